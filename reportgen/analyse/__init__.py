@@ -1,0 +1,1 @@
+"""Pure functions from trajectories to typed results."""

@@ -1,0 +1,1 @@
+"""The steps that the flows and the Python API put together."""

@@ -1,0 +1,1 @@
+"""Objectives: benchmark suites and the user's own."""

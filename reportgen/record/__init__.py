@@ -1,0 +1,1 @@
+"""Recording from the user's own loop."""

@@ -1,0 +1,42 @@
+"""Runs in memory, whether we made them or read them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.arrays import Floats, Ints
+from reportgen.variables import Variable
+
+# "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
+Coverage = Literal["full", "best-of-generation", "improvements"]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run, with a row per solution in the order of time."""
+
+    number: int
+    generation: Ints  # (rows,) from 0, never falling, without gaps
+    x: Floats  # (rows, variables)
+    fitness: Floats  # (rows,) in the user's own sign; NaN where the evaluation failed
+    violation: Floats | None = None  # (rows,) summed constraint violation; 0 is feasible
+    evaluations: Ints | None = None  # (rows,) spent so far; None where each row is one evaluation
+    failed: int = 0  # failed evaluations, whether or not they have a row
+
+    @property
+    def generations(self) -> int:
+        return int(self.generation[-1]) + 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The runs of one algorithm on one problem, as read from the user's records."""
+
+    algorithm: str
+    problem: str
+    variables: tuple[Variable, ...]
+    runs: tuple[Run, ...]
+    maximise: bool = False
+    coverage: Coverage = "full"
+    fitness_name: str = "fitness"
+    notes: tuple[str, ...] = ()  # what the reader understood, in whole sentences
+    sources: tuple[str, ...] = ()  # the paths, as the user gave them

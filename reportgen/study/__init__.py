@@ -1,0 +1,1 @@
+"""Study files: what to run, and with which settings."""

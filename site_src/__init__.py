@@ -1,0 +1,1 @@
+"""Written pages, styles and scripts that every report carries."""

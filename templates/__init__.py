@@ -1,0 +1,1 @@
+"""Jinja templates: all wording of the generated pages."""
