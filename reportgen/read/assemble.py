@@ -1,0 +1,177 @@
+"""Turns logs of any format into one Recording for each pair."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.direction import decide_direction
+from reportgen.read.generations import decide_coverage, number_generations
+from reportgen.read.kinds import align, decide_variables
+from reportgen.read.logs import Log, Trace
+from reportgen.read.options import ReadOptions
+from reportgen.read.pairs import group_pairs
+from reportgen.read.phrases import count, listing, were
+from reportgen.runs import Recording, Run
+
+
+def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[str] = ()) -> list[Recording]:
+    known = list(dict.fromkeys(name for log in logs for name in log.names))
+    for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
+        for name in given:
+            names.find(name, known, f"The list of variables in {logs[0].source}", flag)
+    pairs = group_pairs(logs, options)
+    recordings = []
+    for (algorithm, problem), members in pairs.items():
+        where = listing(dict.fromkeys(log.source for log in members), 4)
+        if len(pairs) > 1:
+            where += f" ({algorithm} on {problem})"
+        recording = _recording(algorithm, problem, members, options, where)
+        recordings.append(replace(recording, notes=(*recording.notes, *shared_notes)))
+    return recordings
+
+
+def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptions, where: str) -> Recording:
+    notes = _merged_notes(logs)
+    if len({names.key(log.fitness_name) for log in logs}) > 1:
+        raise InputError(
+            f"{where}: the fitness is called {listing(dict.fromkeys(log.fitness_name for log in logs))}, so "
+            "these may not be runs of one problem. Give the columns one name, or give --files problems."
+        )
+    titles = align(logs)
+    failures = _clean(logs, where, notes)
+    _drop_repeats(logs, notes)
+    traces = [trace for log in logs for trace in log.traces]
+    maximise, why = decide_direction(logs, options.maximise, where)
+    notes.append(why)
+    coverage = decide_coverage(logs, options, where, notes)
+    generations = number_generations(traces, coverage, options, where, notes)
+    variables = decide_variables(logs, titles, coverage == "full", options, where, notes)
+    constrained = any(trace.violation is not None for trace in traces)
+    runs = [
+        Run(
+            number=number,
+            generation=generation,
+            x=trace.x,
+            fitness=trace.fitness,
+            violation=np.zeros(len(trace.x)) if constrained and trace.violation is None else trace.violation,
+            evaluations=_evaluations(trace, coverage == "full"),
+            failed=failures[id(trace)],
+        )
+        for number, generation, trace in zip(_numbers(traces, notes), generations, traces, strict=True)
+    ]
+    if failed := sum(run.failed for run in runs):
+        notes.append(
+            f"{count(failed, 'evaluation')} gave no finite fitness and {were(failed)} counted as failed."
+        )
+    solutions = count(sum(len(run.x) for run in runs), "solution")
+    sources = listing(dict.fromkeys(log.source for log in logs), 5)
+    return Recording(
+        algorithm=algorithm,
+        problem=problem,
+        variables=variables,
+        runs=tuple(sorted(runs, key=lambda run: run.number)),
+        maximise=maximise,
+        coverage=coverage,
+        fitness_name=logs[0].fitness_name,
+        notes=(f"{solutions} in {count(len(runs), 'run')} came from {sources}.", *notes),
+        sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
+    )
+
+
+def _merged_notes(logs: Sequence[Log]) -> list[str]:
+    """What holds for every file is said once; counts, and what holds only for some, name the files."""
+    sources: dict[str, list[str]] = defaultdict(list)
+    for log in logs:
+        for note in dict.fromkeys(log.notes):
+            sources[note].append(log.source)
+    return [
+        note
+        if len(logs) == 1 or (len(found) == len(logs) and not note[0].isdigit()) or found[0] in note
+        else f"In {'each of ' if len(found) > 1 else ''}{listing(found, 4)}: {note}"
+        for note, found in sources.items()
+    ]
+
+
+def _clean(logs: Sequence[Log], where: str, notes: list[str]) -> dict[int, int]:
+    """Marks failures, drops rows without a position and runs without a result, and counts the failures."""
+    failures = {}
+    unplaced = hopeless = unknown = 0
+    for log in logs:
+        for trace in log.traces:
+            failed = ~np.isfinite(trace.fitness)
+            if failed.any():
+                trace.fitness = np.where(failed, np.nan, trace.fitness)
+            if trace.violation is not None:
+                # SciPy and pymoo's CMA-ES give an infeasible solution no fitness, which is no failure.
+                failed &= ~(trace.violation > 0)
+                if (blank := ~np.isfinite(trace.violation)).any():
+                    unknown += int((blank & ~failed).sum())
+                    worst = trace.violation[~blank].max(initial=0.0) or 1.0
+                    trace.violation = np.where(blank, worst, trace.violation)
+            failures[id(trace)] = int(failed.sum())
+            placed = ~(np.isnan(trace.x).all(axis=1) | np.isinf(trace.x).any(axis=1))
+            if not placed.all():
+                unplaced += int((~placed).sum())
+                trace.keep(np.asarray(placed))
+        kept = [trace for trace in log.traces if not np.isnan(trace.fitness).all()]
+        hopeless += len(log.traces) - len(kept)
+        log.traces = kept
+    if not any(log.traces for log in logs):
+        raise InputError(
+            f"{where}: no solution has both a position and a finite fitness. Check that the evaluations "
+            "succeeded, and that --fitness and --variables name the right columns."
+        )
+    if unplaced:
+        notes.append(f"{count(unplaced, 'row')} with a blank or infinite position {were(unplaced)} left out.")
+    if hopeless:
+        notes.append(f"{count(hopeless, 'run')} without any finite fitness {were(hopeless)} left out.")
+    if unknown:
+        notes.append(
+            f"{count(unknown, 'solution')} with no finite violation {were(unknown)} taken as infeasible."
+        )
+    return failures
+
+
+def _drop_repeats(logs: Sequence[Log], notes: list[str]) -> None:
+    """A run that another file holds too, whole or carried further, counts once."""
+    by_start: dict[bytes, list[tuple[Log, Trace]]] = defaultdict(list)
+    repeats = set()
+    runs = [(log, trace) for log in logs for trace in log.traces]
+    for log, trace in sorted(runs, key=lambda run: -len(run[1].x)):
+        alike = by_start[trace.x[0].tobytes() + trace.fitness[:1].tobytes()]
+        if any(other is not log and _begins(longer, trace) for other, longer in alike):
+            repeats.add(id(trace))
+        else:
+            alike.append((log, trace))
+    for log in logs:
+        log.traces = [trace for trace in log.traces if id(trace) not in repeats]
+    if repeats:
+        notes.append(
+            f"{count(len(repeats), 'run')} that only repeated another {were(len(repeats))} left out."
+        )
+
+
+def _begins(longer: Trace, shorter: Trace) -> bool:
+    rows = len(shorter.x)
+    same_fitness = np.array_equal(longer.fitness[:rows], shorter.fitness, equal_nan=True)
+    return same_fitness and np.array_equal(longer.x[:rows], shorter.x, equal_nan=True)
+
+
+def _numbers(traces: Sequence[Trace], notes: list[str]) -> Sequence[int]:
+    own = [trace.number for trace in traces if trace.number is not None]
+    if len(set(own)) == len(traces):
+        return own
+    if own:
+        notes.append("The log's run numbers do not tell all the runs apart, so they were numbered from 0.")
+    return range(len(traces))
+
+
+def _evaluations(trace: Trace, full: bool) -> Ints | None:
+    if trace.evaluations is None or (full and (np.diff(trace.evaluations) == 1).all()):
+        return None
+    return trace.evaluations.astype(np.int64)

@@ -1,0 +1,244 @@
+"""Columns of a table, built batch by batch so that the text of a large file is never held whole."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.read import names
+from reportgen.read.numerals import numbers_among, quick_numbers
+from reportgen.read.phrases import number_label
+
+Rows = slice | Ints
+
+MAX_WORDS = 100_001  # a column of time stamps or ids would otherwise fill the memory
+_BLANK_WORDS = frozenset(
+    {"na", "n/a", "#n/a", "<na>", "none", "null", "nil", "-", "–", "—", "--", "?", "\\n"}
+)
+_TRUTH = {"false": 0.0, "true": 1.0, "falsch": 0.0, "wahr": 1.0, "faux": 0.0, "vrai": 1.0}
+
+
+class CellError(Exception):
+    """A cell that does not fit its column. The table adds the place."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+@dataclass(frozen=True)
+class Column:
+    """Cells that each hold a number, a word or nothing."""
+
+    numbers: Floats  # NaN for a word or a blank
+    codes: Ints  # an index into `words`, or -1
+    words: tuple[str, ...] = ()
+
+    def filled(self, rows: Rows = slice(None)) -> Bools:
+        return ~np.isnan(self.numbers[rows]) | (self.codes[rows] >= 0)
+
+    def text(self, row: int) -> str:
+        return self.words[self.codes[row]] if self.codes[row] >= 0 else number_label(self.numbers[row])
+
+    def labelled(self, rows: Rows = slice(None)) -> tuple[Ints, list[str]]:
+        """Each cell as an index into a list of labels, numbers included; -1 for a blank."""
+        numbers, codes = self.numbers[rows], self.codes[rows]
+        numeric = ~np.isnan(numbers)
+        if not numeric.any():
+            return codes, list(self.words)
+        encoded = pa.array(numbers + 0.0, mask=~numeric).dictionary_encode()
+        indices = encoded.indices.fill_null(0).to_numpy() + len(self.words)
+        labels = [number_label(value) for value in encoded.dictionary.to_pylist()]
+        return np.where(numeric, indices, codes), [*self.words, *labels]
+
+
+@dataclass(frozen=True)
+class ListColumn:
+    """Cells that each hold a list of numbers. A blank is an empty list."""
+
+    values: Floats
+    offsets: Ints  # (rows + 1,)
+
+    def lengths(self, rows: Rows = slice(None)) -> Ints:
+        return self.offsets[1:][rows] - self.offsets[:-1][rows]
+
+    def filled(self, rows: Rows = slice(None)) -> Bools:
+        return self.lengths(rows) > 0
+
+    def matrix(self, rows: Rows, width: int) -> Floats:
+        """Rows whose lists all have this width or are blank."""
+        starts, filled = self.offsets[:-1][rows], self.filled(rows)
+        if isinstance(rows, slice) and filled.all():
+            return self.values[starts[0] : starts[0] + len(starts) * width].reshape(-1, width)
+        matrix = np.full((len(starts), width), np.nan)
+        for index in range(width):
+            matrix[filled, index] = self.values[starts[filled] + index]
+        return matrix
+
+
+class _Growing:
+    """An array that grows in place, and takes no memory while it holds only its blank value."""
+
+    def __init__(self, blank: np.generic) -> None:
+        self.blank, self.buffer = blank, bytearray()
+
+    def put(self, start: int, values: Floats | Ints) -> None:
+        self.buffer += self.blank.tobytes() * (start - len(self.buffer) // self.blank.itemsize)
+        self.buffer += np.ascontiguousarray(values, self.blank.dtype).data
+
+    def finish(self, size: int) -> np.ndarray:
+        if not self.buffer:
+            return np.broadcast_to(self.blank, (size,))
+        self.put(size, np.empty(0))
+        return np.frombuffer(self.buffer, self.blank.dtype)
+
+
+class ColumnBuilder:
+    """Turns batches of Arrow cells of any type into a Column or a ListColumn."""
+
+    def __init__(self, name: str, decimal: str, labels_only: bool) -> None:
+        self.name, self.decimal = name, decimal
+        self.shape = "scalar" if labels_only else None  # the first filled cell decides
+        self.rows = self.listed = 0
+        self.numbers = _Growing(np.float64("nan"))
+        self.codes = _Growing(np.int32(-1))
+        self.lengths = _Growing(np.int32(0))
+        self.words: dict[str, int] = {}
+
+    def add(self, cells: pa.Array) -> None:
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.dictionary_decode()
+        if cells.null_count == len(cells):
+            pass
+        elif _is_number(cells.type):
+            self.numbers.put(self.rows, _floats(cells))
+        elif (
+            self.shape != "scalar" and hasattr(cells.type, "value_type") and _is_number(cells.type.value_type)
+        ):
+            self.shape = "list"
+            self._add_lists(cells, _floats(cells.flatten()))
+        else:
+            self._add_text(_as_text(cells))
+        self.rows += len(cells)
+
+    def finish(self) -> Column | ListColumn:
+        if self.shape in ("list", "bits"):
+            offsets = np.zeros(self.rows + 1, np.int64)
+            np.cumsum(self.lengths.finish(self.rows), out=offsets[1:])
+            lists = ListColumn(self.numbers.finish(self.listed), offsets)
+            if lists.lengths().max() > 1 or names.key(self.name) in names.POSITION:
+                return lists
+            # DEAP and pymoo write a single objective as a list of one.
+            return Column(lists.matrix(slice(None), 1)[:, 0], self.codes.finish(self.rows))
+        numbers, codes = self.numbers.finish(self.rows), self.codes.finish(self.rows)
+        folded = [word.casefold() for word in self.words]
+        if folded and all(word in _BLANK_WORDS or word in _TRUTH for word in folded):
+            meanings = np.array([_TRUTH.get(word, np.nan) for word in folded])
+            numbers = np.where(codes >= 0, meanings[codes], numbers)
+            return Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)))
+        return Column(numbers, codes, tuple(self.words))
+
+    def _add_text(self, text: pa.Array) -> None:
+        self.shape = self.shape or self._shape_of(trimmed(text).drop_null())
+        if self.shape == "list":
+            self._add_written_lists(trimmed(text))
+        elif self.shape == "bits":
+            self._add_bits(trimmed(text))
+        elif (numbers := quick_numbers(text, self.decimal)) is not None:
+            self.numbers.put(self.rows, _floats(numbers))
+        else:
+            self._add_mixed(text.dictionary_encode())
+
+    def _shape_of(self, filled: pa.Array) -> str | None:
+        if not len(filled):
+            return None
+        sample: list[str] = filled[:200].to_pylist()
+        position = names.key(self.name) in names.POSITION
+        if position and re.fullmatch(r"(array\()?[\[(].*[\])]", sample[0], re.DOTALL):
+            return "list"
+        if re.fullmatch(r"\[[-+\d\s.,eE]+\]|\([-+\d\s.eE]+,[-+\d\s.,eE]*\)", sample[0]):
+            return "list"
+        if all(re.fullmatch("[01]{2,}", cell) for cell in sample):
+            varied = len(set(sample)) > 2 and max(map(len, sample)) > 4
+            if position or varied:
+                return "bits"
+        return "scalar"
+
+    def _add_mixed(self, encoded: pa.DictionaryArray) -> None:
+        distinct = trimmed(encoded.dictionary)
+        numbers = numbers_among(distinct, self.decimal)
+        wordy = np.flatnonzero(np.asarray(pc.and_(numbers.is_null(), distinct.is_valid())))
+        indices = encoded.indices.fill_null(len(distinct)).to_numpy()
+        if numbers.null_count < len(numbers):
+            self.numbers.put(self.rows, np.append(_floats(numbers), np.nan)[indices])
+        if len(wordy):
+            codes = np.full(len(distinct) + 1, -1)
+            codes[wordy] = MAX_WORDS - 1
+            if len(self.words) < MAX_WORDS:
+                codes[wordy] = [self._code(word) for word in distinct.take(wordy).to_pylist()]
+            self.codes.put(self.rows, codes[indices])
+
+    def _code(self, word: str) -> int:
+        if len(self.words) >= MAX_WORDS:
+            return MAX_WORDS - 1
+        return self.words.setdefault(word, len(self.words))
+
+    def _add_lists(self, lists: pa.Array, values: Floats) -> None:
+        self.lengths.put(self.rows, pc.list_value_length(lists).fill_null(0).to_numpy())
+        self.numbers.put(self.listed, values)
+        self.listed += len(values)
+
+    def _add_bits(self, text: pa.Array) -> None:
+        wrong = pc.index(pc.match_substring_regex(text, "^[01]+$"), False).as_py()
+        if wrong >= 0:
+            raise CellError(
+                self.rows + wrong, f"{text[wrong].as_py()!r} is not a string of bits like the rest"
+            )
+        digits = np.frombuffer("".join(text.drop_null().to_pylist()).encode(), np.uint8)
+        self.lengths.put(self.rows, pc.utf8_length(text).fill_null(0).to_numpy())
+        self.numbers.put(self.listed, digits - ord("0"))
+        self.listed += len(digits)
+
+    def _add_written_lists(self, text: pa.Array) -> None:
+        """Lists as JSON, Python, NumPy and DuckDB print them."""
+        inner = pc.utf8_trim(text, "[](), \n")
+        lists = pc.split_pattern(inner, ", ")
+        values = quick_numbers(lists.flatten(), ".")
+        if values is None:
+            inner = pc.replace_substring_regex(text, r"np\.\w+\(|array\(|[\[\](),;]", " ")
+            lists = pc.utf8_split_whitespace(trimmed(inner))
+            items = pc.utf8_lower(lists.flatten())
+            for pattern, number in (("^(null|none)$", "nan"), ("^true$", "1"), ("^false$", "0")):
+                items = pc.replace_substring_regex(items, pattern, number)
+            values = numbers_among(items, ".")
+            if (wrong := pc.index(values.is_null(), True).as_py()) >= 0:
+                row = pc.list_parent_indices(lists)[wrong].as_py()
+                raise CellError(self.rows + row, f"the list holds {items[wrong].as_py()!r}, not a number")
+        self._add_lists(lists, _floats(values))
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    """Without stray spaces and quotes, and null where nothing is left."""
+    text = pc.utf8_trim(text, ' \t\r\n"\u00a0\u200b\ufeff')
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    tests = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal)
+    return any(test(kind) for test in tests)
+
+
+def _floats(cells: pa.Array) -> Floats:
+    return np.asarray(pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_duration(cells.type):
+        return pc.binary_join_element_wise(pc.cast(cells, pa.string()), "0:00:00", " ")
+    try:
+        return pc.cast(cells, pa.string())
+    except pa.ArrowException:
+        return pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())

@@ -1,0 +1,220 @@
+"""CSV and its kin: finds the delimiter, the header and the decimal mark, and reads in batches."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.errors import InputError
+from reportgen.read.header import beyond_the_table, find_header, span
+from reportgen.read.limits import check_size
+from reportgen.read.logs import NotALogError
+from reportgen.read.numerals import decimal_mark, looks_numeric
+from reportgen.read.options import ReadOptions
+from reportgen.read.phrases import count, listing, were
+from reportgen.read.table import Batch, Table, batches_of
+from reportgen.read.text import encoding_of, head_lines, open_bytes, open_text
+
+_DELIMITERS = ("\t", ";", ",", "|", " ")
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_ROWS = 300
+
+
+def read_delimited(path: Path, options: ReadOptions) -> Table:
+    encoding = encoding_of(path, options.encoding)
+    try:
+        return _read(path, encoding, options)
+    except pa.ArrowInvalid as error:
+        # The first byte that is not UTF-8 may lie far beyond the sample.
+        if "UTF8" not in str(error) or options.encoding:
+            raise
+        return _read(path, "cp1252", options)
+
+
+def _read(path: Path, encoding: str, options: ReadOptions) -> Table:
+    lines = head_lines(path, encoding)
+    if not any(line.strip() for line in lines):
+        raise NotALogError(f"{path.name} is empty. Give a log with a row per solution.")
+    if "".join(lines[:5]).lstrip().startswith(("{", "[{", "[\n")):
+        raise NotALogError(f"{path.name} looks like JSON. Save the log as CSV, with a row per solution.")
+    delimiter = _delimiter(lines, options)
+    rows, ends = _split(lines, delimiter)
+    if options.header is None:
+        index = find_header(rows, path.name)
+    elif options.header in ends and span(rows[ends.index(options.header)]):
+        index = ends.index(options.header)
+    else:
+        raise beyond_the_table(path.name, options.header)
+    header = _fitted(rows[index], rows[index + 1 :])
+    check_size(path.name, 0, len(header))
+    cells = (cell for row in rows[index + 1 :] for cell in row)
+    decimal = options.decimal or decimal_mark(cells, path.name, delimiter)
+
+    table = Table(path.name, "line", first=ends[index] + 1)
+    if encoding == "cp1252" and not options.encoding:
+        table.notes.append("The text is not UTF-8, so it was read as Windows-1252.")
+    if decimal == ",":
+        table.notes.append("Commas in numbers were read as decimal marks.")
+    if above := sum(span(row) > 0 for row in rows[:index]):
+        table.notes.append(f"{count(above, 'line')} above the column names {were(above)} skipped.")
+    misfits = _Misfits(table, delimiter, len(header))
+    if delimiter == " ":
+        batches = batches_of(_spaced_rows(path, encoding, misfits), len(header))
+    else:
+        batches = _arrow_batches(path, encoding, misfits)
+    table.fill(header, batches, decimal, options)
+    misfits.settle(cut_short=not _ends_with_newline(path, encoding) if misfits.pending else False)
+    return table
+
+
+def _delimiter(lines: Sequence[str], options: ReadOptions) -> str:
+    if options.delimiter:
+        given = _SPELLED.get(options.delimiter, options.delimiter)
+        if len(given) != 1 or not given.isascii() or given in '"\r\n\0':
+            raise InputError(f"--delimiter must be one character, tab or space, not {options.delimiter!r}.")
+        return given
+
+    def merit(delimiter: str) -> tuple[bool, float]:
+        """Whether it gives a header as wide as the rows, then how much of the rows it turns into numbers."""
+        rows = [row for row in _split(lines[:80], delimiter)[0] if span(row)]
+        widths = Counter(len(row) for row in rows if any(map(looks_numeric, row)))
+        width = widths.most_common(1)[0][0] if widths else 0
+        if width < 2:
+            return False, 0.0
+        try:
+            headed = abs(len(header := rows[find_header(rows, "")]) - width) <= 1 and len(header) > 1
+        except NotALogError:
+            headed = False
+        cells = [cell for row in rows for cell in row if cell.strip()]
+        # Spaces also split titles, dates and ", ", so they are the last resort.
+        return headed, 0.001 if delimiter == " " else sum(map(looks_numeric, cells)) / len(cells)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _split(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the line on which each ends."""
+    if delimiter == " ":
+        spaced = [_words(line) for line in lines[:_SAMPLE_ROWS]]
+        return spaced, list(range(1, len(spaced) + 1))
+    reader = csv.reader(lines, delimiter=delimiter)
+    rows, ends = [], []
+    try:
+        for row in islice(reader, _SAMPLE_ROWS):
+            rows.append(row)
+            ends.append(reader.line_num)
+    except csv.Error:
+        pass  # a cell longer than any log's: the wrong delimiter, or an open quote that the full read reports
+    return rows, ends
+
+
+def _words(line: str) -> list[str]:
+    # NumPy's savetxt puts a comment sign before the column names.
+    return re.findall(r'"[^"]*"|\[[^\]]*\](?!\S)|\S+', re.sub(r"^\s*[#%]\s", "", line))
+
+
+def _fitted(header: list[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The header, with or without a trailing delimiter as the rows are."""
+    header = [re.sub(r"^#\s+(?=\S)", "", header[0]), *header[1:]]
+    filled = [row for row in rows if span(row)]
+    if not filled:
+        return header
+    width = Counter(map(len, filled)).most_common(1)[0][0]
+    if span(header) <= width and all(span(row) <= len(header) for row in filled):
+        return (header + [""] * width)[:width]
+    return header
+
+
+class _Misfits:
+    """Judges lines with the wrong number of cells: remarks are skipped, and damaged rows are refused."""
+
+    def __init__(self, table: Table, delimiter: str, width: int) -> None:
+        self.table, self.delimiter, self.width = table, delimiter, width
+        self.remarks: list[int] = []
+        self.pending: list[tuple[int, int]] = []
+
+    def skip(self, line: int, text: str, cells: int) -> bool:
+        self.table.unparsed.append(line)
+        if not text.strip(self.delimiter + " \t\r\n\x1a"):
+            return True
+        if text.lstrip().startswith(("#", "%")) or (cells == 1 and re.match(r"\W*[^\W\d]{2}", text)):
+            self.remarks.append(line)
+        else:
+            self.pending.append((line, cells))
+        return len(self.pending) < 2
+
+    def refusal(self) -> InputError:
+        line, cells = self.pending[0]
+        return InputError(
+            f"{self.table.source}, line {line} has {count(cells, 'cell')}, but the header has {self.width}. "
+            f"Correct it, quote any cell that holds {self.delimiter!r}, or give --delimiter or --header."
+        )
+
+    def settle(self, cut_short: bool) -> None:
+        if self.pending:
+            line, cells = self.pending[0]
+            table = self.table
+            last = table.first - 1 + table.rows + len(table.dropped) + len(table.unparsed)
+            if not (cut_short and line == last and cells < self.width):
+                raise self.refusal()
+            table.notes.append(f"The last line of {table.source} is cut short and was left out.")
+        if self.remarks:
+            lines = "Line" if len(self.remarks) == 1 else "Lines"
+            self.table.notes.append(
+                f"{lines} {listing(map(str, self.remarks), 5)} of {self.table.source} held only a remark "
+                f"and {were(len(self.remarks))} skipped."
+            )
+
+
+def _arrow_batches(path: Path, encoding: str, misfits: _Misfits) -> Iterator[Batch]:
+    def judge(row: pyarrow.csv.InvalidRow) -> str:
+        return "skip" if misfits.skip(row.number, row.text, row.actual_columns) else "error"
+
+    columns = [str(index) for index in range(misfits.width)]
+    reading = pyarrow.csv.ReadOptions(
+        column_names=columns,
+        skip_rows=misfits.table.first - 1,
+        encoding=encoding,
+        block_size=1 << 21,
+        use_threads=False,  # threads lose the line numbers
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=misfits.delimiter,
+        newlines_in_values=True,
+        ignore_empty_lines=False,
+        invalid_row_handler=judge,
+    )
+    converting = pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(columns, pa.string()), null_values=[""], strings_can_be_null=True
+    )
+    try:
+        with open_bytes(path) as file, pyarrow.csv.open_csv(file, reading, parsing, converting) as reader:
+            for batch in reader:
+                yield batch.columns
+    except pa.ArrowInvalid:
+        if misfits.pending:
+            raise misfits.refusal() from None
+        raise
+
+
+def _spaced_rows(path: Path, encoding: str, misfits: _Misfits) -> Iterator[list[str]]:
+    with open_text(path, encoding) as file:
+        for line, text in islice(enumerate(file, 1), misfits.table.first - 1, None):
+            cells = _words(text)
+            if len(cells) == misfits.width:
+                yield cells
+            elif not misfits.skip(line, text, len(cells)):
+                raise misfits.refusal()
+
+
+def _ends_with_newline(path: Path, encoding: str) -> bool:
+    last = ""
+    with open_text(path, encoding) as file:
+        while block := file.read(1 << 20):
+            last = block
+    return last.endswith("\n")

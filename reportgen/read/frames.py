@@ -1,0 +1,66 @@
+"""Tables that already have types: Parquet files and data frames."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from reportgen.errors import InputError
+from reportgen.read.limits import check_size
+from reportgen.read.options import ReadOptions
+from reportgen.read.table import Table
+
+_BATCH_ROWS = 1 << 16
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Table:
+    table = Table(path.name)
+    with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
+        header = file.schema_arrow.names
+        check_size(path.name, file.metadata.num_rows, len(header))
+        if not header:
+            raise InputError(f"{path.name} has no columns. Give a log with a row per solution.")
+        batches = (batch.columns for batch in file.iter_batches(_BATCH_ROWS, use_threads=False))
+        table.fill(header, batches, options.decimal or ".", options)
+    return table
+
+
+def frame_table(frame: object, options: ReadOptions) -> Table:
+    table = Table("the data frame")
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        data = _from_pandas(frame)
+    else:
+        try:
+            data = pa.table(frame)
+        except (TypeError, ValueError, pa.ArrowException):
+            raise InputError(
+                f"A {type(frame).__name__} cannot be read as a table. Give a pandas, polars or Arrow table."
+            ) from None
+    if not data.num_columns:
+        raise InputError("The data frame has no columns. Give one with a row per solution.")
+    check_size(table.source, data.num_rows, data.num_columns)
+    batches = (batch.columns for batch in data.to_batches(_BATCH_ROWS))
+    table.fill(data.column_names, batches, options.decimal or ".", options)
+    return table
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    """Column by column, since Arrow refuses a whole frame over one column of mixed types."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    elif frame.index.dtype.kind == "i" and not frame.index.is_monotonic_increasing:
+        # The index of a frame that was sorted by fitness still holds the order of time.
+        frame = frame.reset_index(names="Unnamed: index", allow_duplicates=True)
+    header, columns = [], []
+    for name, series in frame.items():
+        header.append(
+            "_".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)
+        )
+        try:
+            columns.append(pa.array(series, from_pandas=True))
+        except (pa.ArrowException, OverflowError):
+            columns.append(
+                pa.array(series.map(str).where(series.notna(), None), pa.string(), from_pandas=True)
+            )
+    return pa.Table.from_arrays(columns, names=header)

@@ -1,0 +1,55 @@
+"""Finds the row of column names beneath any title."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.logs import NotALogError
+from reportgen.read.numerals import looks_numeric
+
+
+def span(row: Sequence[str]) -> int:
+    """The width of a row without its trailing blanks."""
+    return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
+
+
+def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
+    """The index of the header among a table's first rows."""
+    widths = Counter(span(row) for row in rows if any(map(looks_numeric, row)))
+    if not widths:
+        raise NotALogError(f"{source} holds no rows of numbers. Give a log with a row per solution.")
+    usual = max(widths, key=lambda width: (widths[width], width))
+    candidates = []
+    for index, row in enumerate(rows):
+        filled = [cell.strip() for cell in row if cell.strip()]
+        numeric = [cell for cell in filled if looks_numeric(cell)]
+        if span(row) < usual - 1 or 2 * len(filled) < usual or not filled:
+            continue
+        if len(numeric) < len(filled) and _could_be_names(numeric):
+            candidates.append((sum(map(names.is_known, filled)), len(filled), index))
+        elif span(row) >= usual and 2 * len(numeric) >= len(filled):
+            break
+        if len(candidates) > 20:
+            break
+    if not candidates:
+        raise NotALogError(
+            f"{source} has no row of column names above its numbers. Add one, such as "
+            "run,generation,fitness,x1,x2, or give its place with --header."
+        )
+    return max(candidates, key=lambda found: (found[0], found[1], -found[2]))[2]
+
+
+def _could_be_names(numeric: Sequence[str]) -> bool:
+    """Numbers head columns only as a count: 1, 2, 3, in any order."""
+    if not all(re.fullmatch(r"[0-9]{1,5}([.,]0+)?", cell) for cell in numeric):
+        return False
+    values = sorted(int(re.split("[.,]", cell)[0]) for cell in numeric)
+    return not values or (values[0] <= 1 and values == list(range(values[0], values[0] + len(values))))
+
+
+def beyond_the_table(source: str, header: int) -> InputError:
+    return InputError(
+        f"{source} has no column names at --header {header}. Count from 1 at the top of the file."
+    )

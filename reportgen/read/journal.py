@@ -1,0 +1,133 @@
+"""The recorder's files: one Arrow stream for each run, with a batch for each generation.
+
+A stream has no footer, so a file is readable up to its last whole batch whenever the writer stops.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.read.limits import check_size
+from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.variables import Variable
+
+SUFFIX = ".arrows"
+_VERSION = 1
+_KEY = b"reportgen"
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a run's file says about it."""
+
+    algorithm: str | None
+    problem: str | None
+    maximise: bool | None
+    names: tuple[str, ...]
+    declared: tuple[Variable, ...] | None
+    notes: tuple[str, ...] = ()
+
+    def schema(self) -> pa.Schema:
+        columns = dict.fromkeys(("fitness", "violation", "evaluations"), pa.float64())
+        text = json.dumps({"version": _VERSION, **asdict(self)}, default=float)
+        return pa.schema({"x": pa.list_(pa.float64(), len(self.names)), **columns}, {_KEY: text})
+
+
+def encode(
+    schema: pa.Schema, x: Floats, fitness: Floats, violation: Floats | None, spent: int | None
+) -> bytes:
+    blank = pa.nulls(len(x), pa.float64())
+    columns = [
+        pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1]),
+        fitness,
+        blank if violation is None else violation,
+        blank if spent is None else np.full(len(x), float(spent)),
+    ]
+    return bytes(pa.record_batch(columns, schema=schema).serialize())
+
+
+def _heading(schema: pa.Schema, source: str) -> Heading:
+    try:
+        stored = json.loads((schema.metadata or {})[_KEY])
+        if stored.pop("version") > _VERSION:
+            raise InputError(f"{source} was recorded by a newer reportgen. Upgrade to read it.")
+        declared = stored["declared"] and tuple(
+            Variable(**{**variable, "choices": tuple(variable["choices"])}) for variable in stored["declared"]
+        )
+        return Heading(
+            **{
+                **stored,
+                "names": tuple(stored["names"]),
+                "notes": tuple(stored["notes"]),
+                "declared": declared,
+            }
+        )
+    except (KeyError, TypeError, json.JSONDecodeError):
+        raise NotALogError(
+            f"{source} was not written by reportgen's Recorder. Save it as Parquet or CSV."
+        ) from None
+
+
+def _floats(column: pa.ChunkedArray | pa.Array) -> Floats:
+    return np.array(column, dtype=np.float64)
+
+
+def _batches(reader: pa.RecordBatchReader, notes: list[str], source: str) -> Iterator[pa.RecordBatch]:
+    try:
+        yield from reader
+    except (pa.ArrowInvalid, OSError):
+        notes.append(f"The end of {source} was cut off, so its run stops at the last whole generation.")
+
+
+def first_generation(path: Path) -> tuple[Heading, Floats, Floats] | None:
+    """A run's heading, first positions and first fitness, if it got that far."""
+    try:
+        with pa.OSFile(str(path)) as file:
+            reader = pa.ipc.open_stream(file)
+            batch = reader.read_next_batch()
+            x = _floats(batch["x"].flatten()).reshape(len(batch), -1)
+            return _heading(reader.schema, path.name), x, _floats(batch["fitness"])
+    except (pa.ArrowInvalid, OSError, StopIteration, KeyError, NotALogError):
+        return None
+
+
+def read_journal(path: Path) -> list[Log]:
+    if first_generation(path) is None:
+        raise NotALogError(
+            f"{path.name} holds no whole generation from reportgen's Recorder. Record it again."
+        )
+    notes: list[str] = []
+    with pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_stream(file)
+        heading = _heading(reader.schema, path.name)
+        batches = list(_batches(reader, notes, path.name))
+    table = pa.Table.from_batches(batches)
+    check_size(path.name, len(table), len(heading.names))
+    sizes = [len(batch) for batch in batches]
+    x = np.concatenate([batch["x"].flatten().to_numpy() for batch in batches]).reshape(len(table), -1)
+    trace = Trace(x, _floats(table["fitness"]))
+    if max(sizes) > 1:  # otherwise evaluations were recorded one at a time
+        trace.generation = np.repeat(np.arange(len(sizes), dtype=np.float64), sizes)
+    if table["violation"].null_count < len(table):
+        trace.violation = _floats(table["violation"].fill_null(0.0))
+    if not table["evaluations"].null_count:
+        trace.evaluations = _floats(table["evaluations"])
+    return [
+        Log(
+            path.name,
+            heading.names,
+            [trace],
+            path=path.parent,
+            algorithm=heading.algorithm,
+            problem=heading.problem,
+            maximise=heading.maximise,
+            declared=heading.declared,
+            notes=[*heading.notes, *notes],
+        )
+    ]

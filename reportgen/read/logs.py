@@ -1,0 +1,50 @@
+"""What every format is read into, before direction, generations and kinds are settled for a pair."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import InputError
+from reportgen.runs import Coverage
+from reportgen.variables import Variable
+
+
+class NotALogError(InputError):
+    """A file that shows no sign of being a log: an error if it was named, skipped if it was in a folder."""
+
+
+@dataclass
+class Trace:
+    """One run as it was logged, in the order of time."""
+
+    x: Floats
+    fitness: Floats
+    number: int | None = None
+    generation: Floats | None = None  # the log's own numbers, never falling
+    evaluations: Floats | None = None
+    violation: Floats | None = None
+
+    def keep(self, rows: Bools) -> None:
+        for name in ("x", "fitness", "generation", "evaluations", "violation"):
+            if (values := getattr(self, name)) is not None:
+                setattr(self, name, values[rows])
+
+
+@dataclass
+class Log:
+    """The runs of one algorithm on one problem from one source. None means that the source does not say."""
+
+    source: str  # for notes and messages: a file's name, or "the data frame"
+    names: tuple[str, ...]
+    traces: list[Trace]
+    path: Path | None = None
+    algorithm: str | None = None
+    problem: str | None = None
+    maximise: bool | None = None
+    coverage: Coverage | None = None
+    fitness_name: str = "fitness"
+    choices: dict[str, tuple[str, ...]] = field(default_factory=dict)  # x holds indices into these
+    declared: tuple[Variable, ...] | None = None
+    conditional: bool = False  # a variable that never came up has no column
+    notes: list[str] = field(default_factory=list)
+    given: str | None = None  # the path that led here, as the user wrote it

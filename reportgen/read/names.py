@@ -1,0 +1,96 @@
+"""What columns are commonly called."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.errors import InputError, suggestion
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# In order of trust: a later group is looked at only where no column has a name from an earlier one.
+FITNESS = (
+    _words(
+        "fitness fitnessvalue fitnessvalues fit objective objectivevalue objectivefunction obj objval "
+        "objvalue fval fvalue fx fun funcvals functionvalue rawy"
+    ),
+    _words("f value cost loss score error energy reward accuracy target profit result"),
+    _words(
+        "best bestfitness fitnessbest bestf fbest bestvalue bestcost bestloss bestscore bestobjective "
+        "bestsofar besty minfitness maxfitness fmin fopt"
+    ),
+)
+USUALLY_MAXIMISED = _words("score reward accuracy profit bestscore maxfitness")
+RUN = (
+    _words("run runs runid runno runnr runnumber runnum runindex runidx runname"),
+    _words("rep repeat repetition replicate replication restart"),
+    _words("seed randomseed rngseed"),
+    _words("study studyname experiment experimentid"),
+)
+GENERATION = _words("generation generations gen ngen genno gennr genid generationid generationnumber")
+STEP = _words("iteration iterations iter niter nit it itr step epoch round")
+EVALUATIONS = _words(
+    "evaluations evaluation evals eval neval nevals nfev nfe fes fevals functionevaluations evalcount "
+    "evaluationcount numevals evalid evaluationnumber"
+)
+TRIAL = _words("number trial trialnumber trialid trialno trialindex")
+ALGORITHM = (_words("algorithm algo alg algorithmname"), _words("optimiser optimizer solver method sampler"))
+PROBLEM = (_words("problem problemname problemid"), _words("function func fid functionid benchmark"))
+INSTANCE = _words("instance iid instanceid dim dimension dimensions")
+VIOLATION = _words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
+FEASIBLE = _words("feasible isfeasible feas")
+STATE = _words("state status trialstatus")
+POSITION = _words(
+    "x solution position genome genotype chromosome genes individual bits bitstring params xbest"
+)
+MEMBER = _words("individual ind indiv member particle agent candidate solution popindex")
+
+ROW_INDEX = re.compile(r"unnamed(0|index)|indexlevel0|index|idx|id|row|no|nr")
+IDENTIFIER = re.compile(
+    r"unnamed(\d*|index)|level0|indexlevel\d+|id|uuid|idx|index|row|rowno|no|nr|rank|parents?\d*|worker|pid|host"
+)
+TIME = re.compile(
+    r"(wall|wallclock|cpu|run|elapsed|eval|evaluation|total|start|end|exec|execution|compute|fit)?"
+    r"(time|clock|duration|elapsed|seconds|secs)(s|ms|sec|secs|seconds|taken|elapsed)?|timestamp.*|date|datetime.*"
+)
+CONSTRAINT = re.compile(r"(constraints?|constr|cons|con|ineq|eq|cv)\d*|.*(constraint|violation).*|penalty")
+OBJECTIVE = re.compile(r"(f|obj|objective|fitness|fit|values?)\d+")
+STATISTIC = re.compile(
+    r"(best|worst|mean|avg|average|median|std|min|max)(sofar)?(f|fit|value|cost|loss|score|obj|objective|y)?"
+    r"|.*fitness.*|diversity|popsize|populationsize|notes?|comments?|remarks?"
+)
+NUMBERED = re.compile(r"(x|var|variable|gene|bit|param)?\d+")
+
+
+def key(name: str) -> str:
+    """A column's name without its case, punctuation or trailing unit: 'Run No.' gives 'runno'."""
+    bare = re.sub(r"(?<=\S)\s*(\([^()\d]*\)|\[[^\[\]\d]*\])$", "", name.strip())
+    return re.sub(r"[\W_]", "", bare.casefold())
+
+
+def is_known(name: str) -> bool:
+    groups = (*FITNESS, *RUN, GENERATION, STEP, EVALUATIONS, TRIAL)
+    return any(key(name) in group for group in groups) or bool(OBJECTIVE.fullmatch(key(name)))
+
+
+def variable_name(column: str) -> str:
+    """What the page calls a column: Optuna's prefix goes."""
+    return re.sub(r"(?i)^params_(?=.)", "", column)
+
+
+def matching(wanted: str, names: Sequence[str]) -> str | None:
+    """The name that the user means, forgiving case and Optuna's prefix where that leaves no doubt."""
+    if wanted in names:
+        return wanted
+    folded = variable_name(wanted.strip()).casefold()
+    found = [name for name in names if variable_name(name).casefold() == folded]
+    return found[0] if len(found) == 1 else None
+
+
+def find(wanted: str, names: Sequence[str], source: str, flag: str) -> str:
+    found = matching(wanted, names)
+    if found is None:
+        raise InputError(f"{source} has no {wanted!r}, which {flag} names. {suggestion(wanted, names)}")
+    return found

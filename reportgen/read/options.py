@@ -1,0 +1,98 @@
+"""The options that overrule the readers' guesses. Flags, study keys and keywords are made from them."""
+
+from dataclasses import dataclass, field, fields
+
+from reportgen.errors import InputError, suggestion
+
+ALLOWED = {
+    "format": ("csv", "parquet", "xlsx", "stn", "ioh", "pycma", "recorder"),
+    "coverage": ("full", "best-of-generation", "improvements"),
+    "files": ("runs", "algorithms", "problems"),
+    "restarts": ("runs", "ignore"),
+    "decimal": (".", ","),
+}
+
+
+def _about(kind: str, text: str) -> dict[str, str]:
+    return {"type": kind, "help": text}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user knows about a log. Whatever is left unset is worked out from the log."""
+
+    maximise: bool | None = field(default=None, metadata=_about("bool", "whether higher fitness is better"))
+    algorithm: str | None = field(default=None, metadata=_about("str", "the name to give the algorithm"))
+    problem: str | None = field(default=None, metadata=_about("str", "the name to give the problem"))
+    format: str | None = field(default=None, metadata=_about("str", ", ".join(ALLOWED["format"])))
+    fitness: str | None = field(default=None, metadata=_about("str", "the column of fitness"))
+    run: str | None = field(default=None, metadata=_about("str", "the column that tells runs apart"))
+    generation: str | None = field(default=None, metadata=_about("str", "the column of generations"))
+    evaluations: str | None = field(
+        default=None, metadata=_about("str", "the column that counts the evaluations spent")
+    )
+    violation: str | None = field(
+        default=None, metadata=_about("str", "the column of summed constraint violation; 0 is feasible")
+    )
+    constraints: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "columns of constraints that are met at or below 0")
+    )
+    algorithm_column: str | None = field(
+        default=None, metadata=_about("str", "the column that names the algorithm")
+    )
+    problem_column: str | None = field(
+        default=None, metadata=_about("str", "the column that names the problem")
+    )
+    variables: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "the columns of variables; no others are used")
+    )
+    ignore: tuple[str, ...] = field(default=(), metadata=_about("names", "columns to leave out"))
+    log: tuple[str, ...] = field(default=(), metadata=_about("names", "variables on a logarithmic scale"))
+    linear: tuple[str, ...] = field(default=(), metadata=_about("names", "variables on a linear scale"))
+    choices: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "variables whose values are labels, not amounts")
+    )
+    population: int | None = field(
+        default=None, metadata=_about("int", "rows per generation, where there is no generation column")
+    )
+    coverage: str | None = field(
+        default=None, metadata=_about("str", "what the log holds: full, best-of-generation or improvements")
+    )
+    files: str | None = field(
+        default=None, metadata=_about("str", "what separate files are: runs, algorithms or problems")
+    )
+    restarts: str | None = field(
+        default=None,
+        metadata=_about("str", "what a repeated header or a count that starts again means: runs or ignore"),
+    )
+    delimiter: str | None = field(
+        default=None, metadata=_about("str", "the character between cells, or tab or space")
+    )
+    decimal: str | None = field(default=None, metadata=_about("str", "the decimal mark: . or ,"))
+    encoding: str | None = field(default=None, metadata=_about("str", "the text encoding, such as cp1250"))
+    header: int | None = field(
+        default=None, metadata=_about("int", "the line or row of column names, counting from 1")
+    )
+    sheet: str | None = field(default=None, metadata=_about("str", "the sheet of a workbook to read"))
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            flag = "--" + option.name.replace("_", "-")
+            kind = option.metadata["type"]
+            if kind == "names":
+                # Keywords and TOML hand over lists, lone names and numbers.
+                names = [value] if isinstance(value, str | int) else value or ()
+                object.__setattr__(self, option.name, tuple(str(name) for name in names))
+            elif value is None:
+                continue
+            elif kind == "int" and (isinstance(value, bool) or not hasattr(value, "__index__") or value < 1):
+                raise InputError(f"{flag} must be a whole number of 1 or more, not {value!r}.")
+            elif kind == "bool" and value not in (True, False):
+                raise InputError(f"{flag} must be true or false, not {value!r}.")
+            elif kind == "str" and not (isinstance(value, str) and value):
+                raise InputError(f"{flag} must be some text, not {value!r}.")
+            elif option.name in ALLOWED and value not in ALLOWED[option.name]:
+                raise InputError(f"{flag} cannot be {value!r}. {suggestion(value, ALLOWED[option.name])}")
+        if both := sorted(set(self.log) & set(self.linear)):
+            raise InputError(f"{both[0]!r} is given to both --log and --linear. Choose one.")

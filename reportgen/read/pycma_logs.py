@@ -1,0 +1,64 @@
+"""pycma's outcmaes folder, in which only xrecentbest.dat holds evaluated positions."""
+
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.read.limits import check_variables
+from reportgen.read.logs import Log, Trace
+from reportgen.read.matrices import parse_lines
+
+BEST = "xrecentbest.dat"
+_OTHERS = (
+    "axlen.dat", "axlencorr.dat", "axlenprec.dat", "fit.dat", "sigvec.dat", "stddev.dat", "xmean.dat",
+    "x0.dat", "version.txt", "parameters.json2", "stoppings.json2", "all_stoppings.json2",
+)  # fmt: skip
+_ITERATION, _EVALUATIONS, _FITNESS, _FIRST_VARIABLE = 0, 1, 4, 5
+
+
+def companions(best: Path) -> list[Path]:
+    return [best.with_name(best.name.removesuffix(BEST) + name) for name in _OTHERS]
+
+
+def read_pycma(path: Path) -> list[Log]:
+    if not path.name.endswith(BEST) and path.name.endswith(_OTHERS):
+        raise InputError(
+            f"{path.name} holds no evaluated positions. Give pycma's whole folder, or its {BEST}."
+        )
+    with path.open(encoding="utf-8-sig") as file:
+        lines = ["\n" if line.startswith("%") else line for line in file]
+    width = next((len(line.split()) for line in lines if line.strip()), 0)
+    if width <= _FIRST_VARIABLE:
+        raise InputError(f"{path.name} holds no positions. Let pycma run with verb_log=1, and read it again.")
+    check_variables(path.name, width - _FIRST_VARIABLE)
+    rows = parse_lines(lines, path.name, 1, width)
+    # The last iteration is written twice, and iteration 0 has evaluated nothing.
+    rows = rows[
+        np.r_[True, (rows[1:, :2] != rows[:-1, :2]).any(axis=1)][: len(rows)] & (rows[:, _ITERATION] > 0)
+    ]
+    pieces = np.split(rows, np.flatnonzero(np.diff(rows[:, _ITERATION]) <= 0) + 1)
+    notes = ["This is a pycma log; its variables are named x1, x2 and so on."]
+    if len(pieces) > 1:
+        notes.append("Each restart was taken as a run.")
+    if any((np.diff(piece[:, _ITERATION]) > 1).any() for piece in pieces):
+        notes.append("pycma did not log every iteration, so generations here count only the logged ones.")
+    traces = [
+        Trace(
+            piece[:, _FIRST_VARIABLE:].copy(), piece[:, _FITNESS].copy(), evaluations=piece[:, _EVALUATIONS]
+        )
+        for piece in pieces
+    ]
+    prefix = path.name.removesuffix(BEST).strip("-_.")
+    return [
+        Log(
+            f"{path.resolve().parent.name}/{path.name}",
+            tuple(f"x{number}" for number in range(1, width - _FIRST_VARIABLE + 1)),
+            traces,
+            path=path.parent / prefix,
+            algorithm="CMA-ES",
+            maximise=False,
+            coverage="best-of-generation",
+            notes=notes,
+        )
+    ]

@@ -1,0 +1,198 @@
+"""Decides which column is what, from the options and the columns' names."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.columns import Column, ListColumn
+from reportgen.read.logs import NotALogError
+from reportgen.read.options import ReadOptions
+from reportgen.read.phrases import listing, quoted
+from reportgen.read.table import Table
+
+_NAMED = ("fitness", "run", "generation", "evaluations", "violation", "algorithm_column", "problem_column")
+
+
+@dataclass
+class Roles:
+    fitness: str
+    run: str | None = None
+    generation: str | None = None
+    evaluations: str | None = None
+    trial: str | None = None  # gives the order of rows, but is not a count of evaluations
+    algorithm: str | None = None
+    problem: str | None = None
+    instances: list[str] = field(default_factory=list)
+    constraints: list[str] = field(default_factory=list)
+    feasible: str | None = None
+    state: str | None = None
+    optuna: bool = False
+    stated: list[str] = field(default_factory=list)  # variables that the user named
+    rest: list[str] = field(default_factory=list)  # columns that may be variables
+
+    def sentence(self) -> str:
+        roles = {
+            "the fitness": self.fitness,
+            "the run": self.run,
+            "the generation": self.generation,
+            "the count of evaluations": self.evaluations,
+            "the order of the trials": self.trial,
+            "the algorithm": self.algorithm,
+            "the problem": self.problem,
+            "whether a solution is feasible": self.feasible,
+        }
+        return f"Column {listing(f'{quoted([name])} gives {role}' for role, name in roles.items() if name)}."
+
+
+def assign_roles(table: Table, options: ReadOptions) -> Roles:
+    titles = list(table.columns)
+
+    def named(option: str, wanted: Iterable[str]) -> list[str]:
+        return [names.find(name, titles, table.source, "--" + option.replace("_", "-")) for name in wanted]
+
+    if (
+        options.fitness
+        and not any(map(names.is_known, titles))
+        and not names.matching(options.fitness, titles)
+    ):
+        raise NotALogError(f"{table.source} has no column {options.fitness!r}. It has {quoted(titles)}.")
+    given = {role: named(role, [name])[0] for role in _NAMED if (name := getattr(options, role))}
+    stated = named("variables", [_heading(name, titles) for name in options.variables])
+    constraints = named("constraints", options.constraints)
+    used = [*given.values(), *dict.fromkeys(stated), *constraints]
+    if twice := [name for name in used if used.count(name) > 1]:
+        raise InputError(f'{table.source}: column "{twice[0]}" is given two roles. Give it one.')
+    ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
+    free = _Free(table, [name for name in titles if name not in used and name not in ignored])
+
+    optuna = any(names.variable_name(name) != name for name in titles)
+    roles = Roles(given.get("fitness") or _fitness(free, optuna), optuna=optuna, constraints=constraints)
+    roles.stated = [name for name in dict.fromkeys(stated) if name not in ignored]
+    roles.run = given.get("run") or free.take(*names.RUN[:2], flag="--run")
+    roles.generation = given.get("generation") or free.take(names.GENERATION, flag="--generation")
+    if not roles.generation and not options.population:
+        roles.generation = free.take(names.STEP, flag="--generation", counting=True)
+    roles.evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
+    roles.trial = free.take(names.TRIAL, flag="--evaluations", counting=True)
+    if not roles.run and roles.trial and roles.generation and _repeats(table, roles.trial):
+        roles.run, roles.trial = roles.trial, None  # many people call a run a trial
+    roles.run = roles.run or free.take(*names.RUN[2:], flag="--run", grouping=True)
+    for role, (sure, likely) in (("algorithm", names.ALGORITHM), ("problem", names.PROBLEM)):
+        flag = f"--{role}-column"
+        column = given.get(f"{role}_column") or free.take(sure, flag=flag)
+        setattr(roles, role, column or free.take(likely, flag=flag, grouping=True))
+    roles.instances = free.take_all(
+        name for name in free.names if names.key(name) in names.INSTANCE and _in_blocks(table, name)
+    )
+    if "violation" in given:
+        roles.constraints.append(given["violation"])
+    if not roles.constraints:
+        violation = free.take(names.VIOLATION, flag="--violation")
+        tracked = [name for name in free.names if names.key(name).startswith("systemattrsconstraints")]
+        roles.constraints = [violation] if violation else free.take_all(tracked)
+    if not roles.constraints:
+        roles.feasible = free.take(names.FEASIBLE, flag="--violation")
+    roles.state = free.take(names.STATE, flag="--ignore")
+    roles.rest = free.names
+    return roles
+
+
+def _heading(name: str, titles: list[str]) -> str:
+    """The page calls the column headed 3 x3, so the user may too."""
+    return name[1:] if name not in titles and re.fullmatch(r"x\d+", name) and name[1:] in titles else name
+
+
+class _Free:
+    """The columns that have no role yet."""
+
+    def __init__(self, table: Table, titles: list[str]) -> None:
+        self.table = table
+        self.names = [name for name in titles if table.columns[name].filled().any()]
+        self.empty = [name for name in titles if name not in self.names]
+        self.names += [name for name in self.empty if names.variable_name(name) != name]
+
+    def take(
+        self, *groups: frozenset[str], flag: str, counting: bool = False, grouping: bool = False
+    ) -> str | None:
+        for group in groups:
+            found = [name for name in self.names if names.key(name) in group]
+            found = [name for name in found if not counting or _is_count(self.table, name)]
+            found = [name for name in found if not grouping or _in_blocks(self.table, name)]
+            if len(found) > 1:
+                raise InputError(
+                    f"{self.table.source}: {quoted(found)} could each play the same part. Choose with {flag}."
+                )
+            if found:
+                return self.take_all(found)[0]
+        return None
+
+    def take_all(self, titles: Iterable[str]) -> list[str]:
+        taken = list(titles)
+        self.names = [name for name in self.names if name not in taken]
+        return taken
+
+
+def _fitness(free: _Free, optuna: bool) -> str:
+    source = free.table.source
+    keys = {name: names.key(name) for name in free.names if names.variable_name(name) == name}
+    lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
+    tiers = [
+        [name for name, key in keys.items() if key in group and not (key == "f" and lettered)]
+        for group in names.FITNESS
+    ]
+    tiers.insert(2, [name for name, key in keys.items() if names.OBJECTIVE.fullmatch(key)])
+    if optuna:
+        tiers.insert(0, [name for name in keys if re.match(r"(?i)values?(_|$)", name)])
+    if not any(
+        key == "z" or (key == "x" and isinstance(free.table.columns[name], Column))
+        for name, key in keys.items()
+    ):
+        tiers.insert(-1, [name for name, key in keys.items() if key == "y"])
+    found = next(filter(None, tiers), [])
+    if len(found) > 1:
+        raise InputError(
+            f"{source} has several objectives: {quoted(found)}. One is explained at a time: "
+            "choose it with --fitness."
+        )
+    if found and isinstance(free.table.columns[found[0]], ListColumn):
+        raise InputError(
+            f'{source} has several objectives in column "{found[0]}". Give each its own column, and choose '
+            "one with --fitness."
+        )
+    if found:
+        return free.take_all(found)[0]
+    if blank := [name for name in free.empty if any(names.key(name) in group for group in names.FITNESS)]:
+        raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
+    error = InputError if optuna or any(map(names.is_known, free.table.columns)) else NotALogError
+    raise error(
+        f"{source}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
+    )
+
+
+def _is_count(table: Table, name: str) -> bool:
+    """Tells a step that counts from a step that is a variable: a count starts low and is whole."""
+    column = table.columns[name]
+    if isinstance(column, ListColumn):
+        return False
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    return len(numbers) > 0 and bool(numbers.min() >= 0 and (numbers == np.floor(numbers)).all())
+
+
+def _repeats(table: Table, name: str) -> bool:
+    numbers = table.scalar(name).numbers
+    return bool((numbers[1:] == numbers[:-1]).sum() > len(numbers) / 2)
+
+
+def _in_blocks(table: Table, name: str) -> bool:
+    """Tells a method or a seed that labels runs from one that the optimiser varies from row to row."""
+    column = table.columns[name]
+    if isinstance(column, ListColumn):
+        return False
+    codes, labels = column.labelled()
+    lengths = np.diff(np.flatnonzero(np.r_[True, codes[1:] != codes[:-1], True]))
+    even = len(labels) * 5 <= table.rows and len(set(np.bincount(codes + 1)[1:].tolist())) == 1
+    return bool(lengths.min() >= min(5, table.rows) or even)

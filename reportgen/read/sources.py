@@ -1,0 +1,166 @@
+"""The ways in: files and folders, data frames, and arrays."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.read import journal, pycma_logs
+from reportgen.read.assemble import assemble
+from reportgen.read.delimited import read_delimited
+from reportgen.read.folders import is_report, list_folder
+from reportgen.read.frames import frame_table, read_parquet
+from reportgen.read.ioh_logs import is_ioh_data, is_ioh_index, read_ioh
+from reportgen.read.logs import Log, NotALogError
+from reportgen.read.names import find
+from reportgen.read.nested import array_log
+from reportgen.read.options import ReadOptions
+from reportgen.read.phrases import listing, were
+from reportgen.read.stn import is_stn, read_stn
+from reportgen.read.tabular import table_logs
+from reportgen.read.workbook import read_workbook
+from reportgen.runs import Recording
+
+_TABLES = {"csv": read_delimited, "parquet": read_parquet, "xlsx": read_workbook}
+_COLUMN_OPTIONS = (
+    "fitness", "run", "generation", "evaluations", "violation", "constraints", "algorithm_column",
+    "problem_column",
+)  # fmt: skip
+
+
+def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
+    """One Recording for each algorithm and problem in these files and folders."""
+    if not paths:
+        raise InputError("There is nothing to read. Give at least one file or folder.")
+    logs: list[Log] = []
+    skipped: list[str] = []
+    seen: set[Path] = set()
+    for given in paths:
+        path = Path(given).expanduser()
+        with _explained(path):
+            if not path.exists():
+                raise InputError(f"{given} does not exist. Check the path.")
+            if path.is_dir():
+                found = _read_folder(path, options, seen, skipped)
+            elif path.is_file():
+                found = _read_once(path, options, seen)
+            else:
+                raise InputError(f"{given} is not an ordinary file. Save the log to a file first.")
+        for log in found:
+            log.given = str(given)
+        logs += found
+    notes = [f"{listing(skipped, 6)} held no log and {were(len(skipped))} skipped."] if skipped else []
+    return assemble(logs, options, notes)
+
+
+def read_frame(frame: object, options: ReadOptions) -> list[Recording]:
+    """One Recording for each algorithm and problem in a pandas, polars or Arrow table."""
+    return assemble(table_logs(frame_table(frame, options), None, options), options)
+
+
+def read_arrays(
+    x: object, fitness: object, options: ReadOptions, names: Sequence[str] | None = None
+) -> list[Recording]:
+    """The Recording of positions and their fitness.
+
+    `x` is shaped (evaluations, d), (generations, population, d) or (runs, generations, population, d), or
+    is ragged lists of those; `fitness` is shaped like it without the last axis.
+    """
+    return assemble([_narrowed(array_log(x, fitness, names), options)], options)
+
+
+def _read_folder(folder: Path, options: ReadOptions, seen: set[Path], skipped: list[str]) -> list[Log]:
+    if is_report(folder):
+        raise InputError(f"{folder} is a report that reportgen wrote. Give the logs that it was made from.")
+    possible, unrelated = list_folder(folder)
+    already = any(path.resolve() in seen for path in possible)
+    logs, reasons = [], []
+    for path in possible:
+        try:
+            logs += _read_once(path, options, seen)
+        except NotALogError as error:
+            reasons.append(str(error))
+            unrelated.append(path)
+    if not logs and not already:
+        remedy = (
+            reasons[0]
+            if reasons
+            else "Give CSV, Parquet or xlsx files, or an IOHprofiler, pycma or Recorder folder."
+        )
+        raise InputError(f"{folder} holds no log. {remedy}")
+    skipped += [path.relative_to(folder).as_posix() for path in unrelated]
+    return logs
+
+
+def _read_once(path: Path, options: ReadOptions, seen: set[Path]) -> list[Log]:
+    if path.resolve() in seen:
+        return []
+    with _explained(path):
+        logs = _read_file(path, options)
+    seen.add(path.resolve())
+    return logs
+
+
+def _read_file(path: Path, options: ReadOptions) -> list[Log]:
+    form = options.format or _format_of(path, options)
+    if form in _TABLES:
+        return table_logs(_TABLES[form](path, options), path, options)
+    if form == "stn":
+        logs = read_stn(path, options)
+    else:
+        logs = {"ioh": read_ioh, "pycma": pycma_logs.read_pycma, "recorder": journal.read_journal}[form](path)
+    return [_narrowed(log, options) for log in logs]
+
+
+def _format_of(path: Path, options: ReadOptions) -> str:
+    with path.open("rb") as file:
+        start = file.read(16)
+    if path.suffix == journal.SUFFIX:
+        return "recorder"
+    if is_ioh_index(path) or is_ioh_data(path):
+        return "ioh"
+    if start.startswith(b"% # columns="):
+        return "pycma"
+    if start.startswith(b"PAR1\x15") or path.suffix == ".parquet":
+        return "parquet"
+    if start.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    return "stn" if is_stn(path, options) else "csv"
+
+
+def _narrowed(log: Log, options: ReadOptions) -> Log:
+    """Applies the options about columns to a source whose layout is fixed."""
+    if unused := ["--" + name.replace("_", "-") for name in _COLUMN_OPTIONS if getattr(options, name)]:
+        log.notes.append(
+            f"{listing(unused)} {were(len(unused))} not used, since this format has a fixed layout."
+        )
+    if options.variables or options.ignore:
+        wanted = [find(name, log.names, log.source, "--variables") for name in options.variables] or log.names
+        ignored = [find(name, log.names, log.source, "--ignore") for name in options.ignore]
+        kept = [index for index, name in enumerate(log.names) if name in wanted and name not in ignored]
+        if not kept:
+            raise InputError(f"{log.source} has no variables left. Take some out of --ignore.")
+        log.names = tuple(log.names[index] for index in kept)
+        log.declared = log.declared and tuple(log.declared[index] for index in kept)
+        for trace in log.traces:
+            trace.x = trace.x.take(kept, axis=1)
+    return log
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Turns the libraries' complaints about a file into ours."""
+    try:
+        yield
+    except UnicodeError:
+        raise NotALogError(
+            f"{path.name} is not text in the encoding tried. Give its encoding with --encoding."
+        ) from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0][:200].rstrip(".")
+        raise InputError(
+            f"{path.name} cannot be read: {cause}. Check that the file is whole and readable."
+        ) from None

@@ -1,0 +1,98 @@
+"""The text format of Search Trajectory Networks: a row for each step from one solution to the next."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.limits import check_size, check_variables
+from reportgen.read.logs import Log, Trace
+from reportgen.read.options import ReadOptions
+from reportgen.read.phrases import HOW_TO_RECORD, natural
+from reportgen.read.text import encoding_of, head_lines, open_text
+
+_HEADER = ["run", "fitness1", "solution1", "fitness2", "solution2"]
+Point = tuple[float, str]
+
+
+def _cells(line: str) -> list[str]:
+    # Commas separate cells only where nothing else does, since they may be decimal marks.
+    cells = re.split(r"[\s;]+", line.strip().strip(";"))
+    if len(cells) != len(_HEADER):
+        cells = line.strip().strip(",").split(",")
+    return [cell.strip(' ",\t') for cell in cells]
+
+
+def _is_header(line: str) -> bool:
+    return [names.key(cell) for cell in _cells(line)] == _HEADER
+
+
+def is_stn(path: Path, options: ReadOptions) -> bool:
+    return any(map(_is_header, head_lines(path, encoding_of(path, options.encoding))[:20]))
+
+
+def read_stn(path: Path, options: ReadOptions) -> list[Log]:
+    runs: dict[str, list[Point]] = defaultdict(list)
+    width = 0
+    started = not is_stn(path, options)
+    with open_text(path, encoding_of(path, options.encoding)) as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip(" ,;\t\n") or not started or (not line[0].isdigit() and _is_header(line)):
+                started = started or _is_header(line)
+                continue
+            run, *step = _step(line, f"{path.name}, line {number}")
+            for point in step:
+                width = width or len(point[1])
+                _check_bits(point[1], width, f"{path.name}, line {number}")
+            check_variables(path.name, width)
+            check_size(path.name, number, width)
+            # A step starts where the last one ended, so that solution is not counted again.
+            runs[run] += step[1:] if runs[run][-1:] == step[:1] else step
+    if not runs:
+        raise InputError(f"{path.name} has no steps. Give a file with a row for each step of each run.")
+    traces = [_trace(run, runs[run], width) for run in sorted(runs, key=natural)]
+    notes = [f"This is a Search Trajectory Networks file; its bits are x1 to x{width}, from the left."]
+    titles = tuple(f"x{number}" for number in range(1, width + 1))
+    log = Log(path.name, titles, traces, path=path, notes=notes)
+    # The format's own convention for naming files is ALGORITHM_instance.
+    if found := re.fullmatch(
+        r"([A-Z][A-Za-z0-9-]*[A-Z])_(?!run|seed)([A-Za-z].*?)(\.\w+)?(\.gz)?", path.name
+    ):
+        log.algorithm, log.problem = found[1], found[2]
+    return [log]
+
+
+def _step(line: str, place: str) -> tuple[str, Point, Point]:
+    try:
+        run, before, start, after, end = _cells(line)
+        return run, (float(before.replace(",", ".")), start), (float(after.replace(",", ".")), end)
+    except ValueError:
+        raise InputError(
+            f"{place} is not a step. Each line needs Run, Fitness1, Solution1, Fitness2 and Solution2."
+        ) from None
+
+
+def _check_bits(solution: str, width: int, place: str) -> None:
+    if not solution or solution.strip("01"):
+        raise InputError(
+            f"{place}: {solution[:40]!r} is not a string of bits, and other signatures do not give the "
+            f"variables' values. {HOW_TO_RECORD}"
+        )
+    if len(solution) != width:
+        raise InputError(
+            f"{place}: a solution has length {len(solution)}, but the first has {width}. A spreadsheet "
+            "may have dropped leading zeros: use the original file."
+        )
+
+
+def _trace(run: str, points: list[Point], width: int) -> Trace:
+    bits = np.frombuffer("".join(solution for _, solution in points).encode(), np.uint8) - ord("0")
+    return Trace(
+        bits.reshape(-1, width).astype(np.float64),
+        np.array([fitness for fitness, _ in points]),
+        number=int(run) if re.fullmatch("[0-9]{1,9}", run) else None,
+        generation=np.arange(len(points), dtype=np.float64),
+    )

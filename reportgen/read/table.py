@@ -1,0 +1,122 @@
+"""A table of typed columns that remembers where each row came from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Bools
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.limits import check_size
+from reportgen.read.logs import NotALogError
+from reportgen.read.options import ReadOptions
+
+Batch = Sequence[pa.Array]
+
+
+@dataclass
+class Table:
+    source: str
+    unit: str = "row"
+    first: int = 1  # the line or row on which the data start
+    rows: int = 0
+    columns: dict[str, Column | ListColumn] = field(default_factory=dict)
+    unparsed: list[int] = field(default_factory=list)  # lines that never reached a batch
+    dropped: list[int] = field(
+        default_factory=list
+    )  # blank rows and headers, counted among the batches' rows
+    headers: list[int] = field(default_factory=list)  # rows that follow a repeated header
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, row: int, column: str | None = None) -> str:
+        for gap in self.dropped:
+            row += gap <= row
+        line = row + self.first
+        for gap in self.unparsed:
+            line += gap <= line
+        return f"{self.source}, {self.unit} {line}" + (f', column "{column}"' if column else "")
+
+    def scalar(self, name: str) -> Column:
+        column = self.columns[name]
+        if isinstance(column, ListColumn):
+            raise InputError(
+                f"{self.place(int(column.filled().argmax()), name)} holds several values where one is "
+                "needed. Give each its own column, and name the one to use."
+            )
+        return column
+
+    def fill(
+        self, header: Sequence[str], batches: Iterable[Batch], decimal: str, options: ReadOptions
+    ) -> None:
+        check_size(self.source, 0, len(header))
+        titles = self._titles(header)
+        as_labels = {names.matching(name, titles) for name in (*options.choices, *options.ignore)}
+        as_labels |= {title for title in titles if names.variable_name(title) != title}
+        builders = [ColumnBuilder(title, decimal, title in as_labels) for title in titles]
+        for batch in batches:
+            batch = self._without_filler(batch, header)
+            for builder, cells in zip(builders, batch, strict=True):
+                try:
+                    builder.add(cells)
+                except CellError as error:
+                    raise InputError(
+                        f"{self.place(error.row, builder.name)}: {error}. Correct the cell, or leave the "
+                        "column out with --ignore."
+                    ) from None
+            self.rows += len(batch[0])
+            check_size(self.source, self.rows, len(header))
+        if not self.rows:
+            raise NotALogError(
+                f"{self.source} has column names but no rows. Give a log with a row per solution."
+            )
+        self.columns = {builder.name: builder.finish() for builder in builders}
+        self.headers = sorted({row for row in self.headers if 0 < row < self.rows})
+        pa.default_memory_pool().release_unused()
+
+    def _titles(self, header: Sequence[str]) -> list[str]:
+        titles = [
+            re.sub(r"^(\d+)\.0$", r"\1", " ".join(name.strip(' "\ufeff\u200b').split()))
+            or f"Unnamed: {index}"
+            for index, name in enumerate(header)
+        ]
+        title, times = Counter(titles).most_common(1)[0]
+        if times > 1:
+            raise InputError(f'{self.source} has {times} columns named "{title}". Give each its own name.')
+        return titles
+
+    def _without_filler(self, batch: Batch, header: Sequence[str]) -> Batch:
+        blank = _rows_equal(batch, [""] * len(header))
+        repeated = _rows_equal(batch, header) & ~blank
+        filler = blank | repeated
+        if not filler.any():
+            return batch
+        self.headers += (self.rows + np.cumsum(~filler)[repeated]).tolist()
+        self.dropped += (self.rows + len(self.dropped) + np.flatnonzero(filler)).tolist()
+        return [cells.filter(pa.array(~filler)) for cells in batch]
+
+
+def _rows_equal(batch: Batch, wanted: Sequence[str]) -> Bools:
+    equal = np.ones(len(batch[0]), bool)
+    for cells, text in zip(batch, wanted, strict=True):
+        if pa.types.is_string(cells.type):
+            folded = pc.utf8_lower(trimmed(cells)).fill_null("")
+            equal &= np.asarray(pc.equal(folded, pc.utf8_lower(text.strip(' "'))))
+        else:
+            equal &= np.asarray(cells.is_null())
+        if not equal.any():
+            break
+    return equal
+
+
+def batches_of(rows: Iterable[Sequence[str]], width: int) -> Iterator[Batch]:
+    """Batches from rows of text that all have this width."""
+    remaining = iter(rows)
+    while block := list(islice(remaining, 1 + 200_000 // width)):
+        yield [pa.array([cell or None for cell in cells], pa.string()) for cells in zip(*block, strict=True)]

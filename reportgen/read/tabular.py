@@ -1,0 +1,185 @@
+"""Turns a table with a row per solution into logs, one for each algorithm and problem in it."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.errors import InputError
+from reportgen.read import names
+from reportgen.read.columns import ListColumn, Rows
+from reportgen.read.limits import MAX_PAIRS
+from reportgen.read.logs import Log, Trace
+from reportgen.read.options import ReadOptions
+from reportgen.read.phrases import count, quoted, were
+from reportgen.read.positions import Positions, choose_variables
+from reportgen.read.roles import Roles, assign_roles
+from reportgen.read.table import Table
+from reportgen.read.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
+
+_FAILED = frozenset({"fail", "failed", "failure", "error", "crash", "crashed", "timeout"})
+_UNFINISHED = frozenset({"pruned", "running", "waiting", "pending", "abandoned", "cancelled"})
+
+
+def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
+    roles = assign_roles(table, options)
+    groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
+    for name in filter(None, (roles.algorithm, roles.problem, *roles.instances)):
+        groups = [
+            ({**labels, name: label}, members)
+            for labels, rows in groups
+            for label, members in split_by(table, name, rows, MAX_PAIRS)
+        ]
+    varied = [name for name in roles.instances if len({labels[name] for labels, _ in groups}) > 1]
+    logs = []
+    for labels, rows in groups:
+        log = _log(table, roles, rows, options)
+        log.path = path
+        log.algorithm = labels.get(roles.algorithm or "")
+        log.problem = labels.get(roles.problem or "")
+        if varied:
+            stem = log.problem or (path.name.split(".")[0] if path else "problem")
+            log.problem = "-".join([stem, *(names.key(name)[0] + labels[name] for name in varied)])
+            log.notes.append(f"Each value of {quoted(varied)} was taken as a separate problem.")
+        logs.append(log)
+    return logs
+
+
+def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
+    notes = [*table.notes, roles.sentence()]
+    runs = find_runs(table, roles, rows, options, notes)
+    positions = Positions(table, choose_variables(table, roles, runs, notes), rows, options)
+    notes += positions.notes
+    runs = _finished(table, roles, runs, notes)
+    constraints = [name for name in roles.constraints if table.columns[name].filled(rows).any()]
+    if constraints:
+        notes.append(f"A solution is infeasible where a value of {quoted(constraints)} is above 0.")
+    counted = (
+        roles.evaluations
+        if roles.evaluations and table.scalar(roles.evaluations).filled(rows).any()
+        else None
+    )
+    traces = [
+        Trace(
+            x=positions.matrix(run.rows),
+            fitness=_fitness(table, roles, run.rows),
+            number=int(run.label) if run.label and re.fullmatch("[0-9]{1,9}", run.label) else None,
+            generation=counts(table, roles.generation, run.rows) if roles.generation else None,
+            evaluations=counts(table, counted, run.rows) if counted else None,
+            violation=_violation(table, constraints, roles.feasible, run.rows),
+        )
+        for run in runs
+    ]
+    _settle_clocks(traces, roles, options, notes)
+    if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
+        notes.append(f"Runs are numbered from 0 in the order {quoted(run.label or '' for run in runs)}.")
+    return Log(
+        table.source,
+        positions.names,
+        traces,
+        fitness_name=roles.fitness,
+        choices=positions.choices,
+        conditional=roles.optuna,
+        notes=notes,
+    )
+
+
+def _in_state(table: Table, roles: Roles, rows: Rows, states: frozenset[str]) -> Bools:
+    column = table.scalar(roles.state or roles.fitness)
+    wanted = [code for code, word in enumerate(column.words) if _state(word) in states]
+    return np.isin(column.codes[rows], wanted)
+
+
+def _state(word: str) -> str:
+    return word.casefold().removeprefix("trialstate.")
+
+
+def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
+    if not roles.state:
+        return runs
+    column = table.scalar(roles.state)
+    left: Counter[str] = Counter()
+    kept = []
+    for run in runs:
+        unfinished = _in_state(table, roles, run.rows, _UNFINISHED)
+        left.update(_state(column.words[code]) for code in column.codes[run.rows][unfinished])
+        if not unfinished.all():
+            kept.append(RunRows(run.label, compact(indices(run.rows)[~unfinished])))
+    if not kept:
+        raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
+    notes += [f"{count(number, state + ' trial')} {were(number)} left out." for state, number in left.items()]
+    return kept
+
+
+def _fitness(table: Table, roles: Roles, rows: Rows) -> Floats:
+    column = table.scalar(roles.fitness)
+    # A word such as "error" is a failed evaluation; one with digits is a number that must not be lost.
+    mangled = [code for code, word in enumerate(column.words) if re.search(r"\d", word) and word[0] != "#"]
+    mangled += [code for code, word in enumerate(column.words) if word.startswith("##")]
+    if mangled and (wrong := np.isin(column.codes[rows], mangled)).any():
+        row = row_at(rows, wrong.argmax())
+        raise InputError(
+            f"{table.place(row, roles.fitness)} holds {column.text(row)!r}, which is not a plain number. "
+            "Correct it, leave it blank if the evaluation failed, or give the decimal mark with --decimal."
+        )
+    fitness = column.numbers[rows]
+    return np.where(_in_state(table, roles, rows, _FAILED), np.nan, fitness) if roles.state else fitness
+
+
+def _violation(table: Table, constraints: list[str], feasible: str | None, rows: Rows) -> Floats | None:
+    if feasible:
+        column = table.scalar(feasible)
+        codes, labels = column.labelled(rows)
+        meanings = {"1": 0.0, "yes": 0.0, "y": 0.0, "0": 1.0, "no": 1.0, "n": 1.0}
+        if odd := [label for label in labels if label.casefold() not in meanings]:
+            raise InputError(
+                f'{table.source}: column "{feasible}" holds {odd[0]!r}, not true or false. Correct it, or '
+                "leave the column out with --ignore."
+            )
+        return np.array([*(meanings[label.casefold()] for label in labels), np.nan])[codes]
+    parts = []
+    for name in constraints:
+        cells = table.columns[name]
+        if isinstance(cells, ListColumn):
+            lengths = cells.lengths(rows)
+            if len(set(lengths[lengths > 0].tolist())) > 1:
+                raise InputError(
+                    f'{table.source}: the lists in "{name}" differ in length. Give each row every constraint.'
+                )
+            parts.append(cells.matrix(rows, max(1, int(lengths.max()))))
+        elif (wordy := cells.codes[rows] >= 0).any():
+            row = row_at(rows, wordy.argmax())
+            raise InputError(
+                f"{table.place(row, name)} holds {cells.text(row)!r}. A constraint must be a number."
+            )
+        else:
+            parts.append(cells.numbers[rows][:, None])
+    return np.maximum(np.hstack(parts), 0).sum(axis=1) if parts else None
+
+
+def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, notes: list[str]) -> None:
+    """Counters are not always what their names say."""
+    spent = [trace.evaluations for trace in traces if trace.evaluations is not None]
+    if roles.generation and any((np.diff(values) < 0).any() for values in spent):
+        notes.append(f'"{roles.evaluations}" is not a running total, so it was not used.')
+        spent = []
+        for trace in traces:
+            trace.evaluations = None
+    if roles.generation is None:
+        if (
+            spent
+            and not options.population
+            and all(2 * len(np.unique(values)) <= len(values) for values in spent)
+        ):
+            notes.append(f'Rows with the same "{roles.evaluations}" were taken as one generation.')
+            for trace in traces:
+                trace.generation = trace.evaluations
+    elif names.key(roles.generation) in names.STEP and not options.generation:
+        steps = [trace.generation for trace in traces if trace.generation is not None]
+        if all((np.diff(values) > 0).all() for values in steps):
+            # One row an iteration is how annealing, hill climbing and Bayesian search log each evaluation.
+            notes.append(f'"{roles.generation}" has one row for each value, so it gives only their order.')
+            for trace in traces:
+                trace.generation = None

@@ -1,0 +1,131 @@
+"""Callbacks for pymoo and SciPy. Neither library is imported: both take any callable."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.read.nested import check_names
+from reportgen.record.track import Setup, Track
+from reportgen.variables import Kind, Variable
+
+_UNNAMED_PROBLEMS = {"Problem", "ElementwiseProblem", "FunctionalProblem"}
+_PYMOO_KINDS: dict[str, Kind] = {"Real": "real", "Integer": "integer", "Binary": "binary", "Choice": "choice"}
+
+
+def _minimising(setup: Setup, tool: str, *notes: str) -> Setup:
+    """Both tools minimise, so a maximised objective reaches them negated."""
+    if setup.maximise:
+        notes += (f"{tool} minimised the negated objective; its sign was turned back.",)
+    return replace(setup, maximise=bool(setup.maximise), notes=notes)
+
+
+def _own_sign(setup: Setup, fitness: Any) -> Any:
+    return -fitness if setup.maximise else fitness
+
+
+class PymooCallback:
+    """Records `algorithm.pop` after each generation."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = _minimising(setup, "pymoo", "Each generation is pymoo's population after selection.")
+        self._runs: dict[int, tuple[Track, int]] = {}
+
+    def __call__(self, algorithm: Any) -> None:
+        track, last = self._runs.get(id(algorithm), (None, 0))
+        # Python reuses ids, so a count that does not rise also means a new run.
+        if track is None or algorithm.n_iter <= last:
+            track = Track(self._described(algorithm))
+        self._runs[id(algorithm)] = track, algorithm.n_iter
+        population = algorithm.pop
+        if population is None or not len(population):
+            return
+        if algorithm.n_iter == 1 and len(population) == 1 and hasattr(algorithm, "sigma"):
+            return  # CMA-ES's start point is not a generation
+        x = population.get("X")
+        if isinstance(x[0], dict):
+            x = [[solution[name] for name in algorithm.problem.vars] for solution in x]
+        violation = population.get("CV") if algorithm.problem.has_constraints() else None
+        track.record(x, _own_sign(self._setup, population.get("F")), violation, algorithm.evaluator.n_eval)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _described(self, algorithm: Any) -> Setup:
+        problem, setup = algorithm.problem, self._setup
+        if problem.n_obj != 1:
+            raise InputError(
+                f"The problem has {problem.n_obj} objectives, and one is explained at a time. In a callback "
+                'of your own, call recorder.record(algorithm.pop.get("X"), algorithm.pop.get("F")[:, 0]).'
+            )
+        declared = setup.declared or _pymoo_variables(problem)
+        if setup.names and not setup.declared:
+            names = check_names(setup.names, len(declared))
+            if set(names) != {variable.name for variable in declared}:
+                declared = tuple(
+                    replace(variable, name=name) for variable, name in zip(declared, names, strict=True)
+                )
+        if mixed := getattr(problem, "vars", None):
+            by_name = {variable.name: variable for variable in declared}
+            if set(by_name) == set(mixed):
+                declared = tuple(by_name[name] for name in mixed)
+        own_name = type(problem).__name__
+        return replace(
+            setup,
+            algorithm=setup.algorithm or type(algorithm).__name__.replace("CMAES", "CMA-ES"),
+            problem=setup.problem or (None if own_name in _UNNAMED_PROBLEMS else own_name),
+            names=tuple(variable.name for variable in declared),
+            declared=declared,
+        )
+
+
+def _bound(value: Any) -> float | None:
+    return float(value) if value is not None and np.isfinite(value) else None
+
+
+def _pymoo_variables(problem: Any) -> tuple[Variable, ...]:
+    if mixed := getattr(problem, "vars", None):
+        return tuple(_mixed_variable(str(name), variable) for name, variable in mixed.items())
+    kinds: dict[str, Kind] = {"b": "binary", "i": "integer", "u": "integer"}
+    kind = kinds.get(np.dtype(problem.vtype).kind, "real")
+    low, high = (np.broadcast_to(bound, problem.n_var) for bound in (problem.xl, problem.xu))
+    return tuple(
+        Variable(f"x{index + 1}", kind, _bound(low[index]), _bound(high[index]))
+        for index in range(problem.n_var)
+    )
+
+
+def _mixed_variable(name: str, variable: Any) -> Variable:
+    kinds = [_PYMOO_KINDS[base.__name__] for base in type(variable).__mro__ if base.__name__ in _PYMOO_KINDS]
+    kind: Kind = kinds[0] if kinds else "real"
+    if kind == "choice":
+        return Variable(name, kind, choices=tuple(map(str, variable.options)))
+    low, high = getattr(variable, "bounds", (None, None))
+    return Variable(name, kind, _bound(low), _bound(high))
+
+
+class ScipyCallback:
+    """Records the population of `differential_evolution` after each generation."""
+
+    def __init__(self, setup: Setup) -> None:
+        note = "SciPy reports neither its initial population nor its polishing; generation 0 is iteration 1."
+        self._setup = replace(_minimising(setup, "SciPy", note), algorithm=setup.algorithm or "DE")
+        self._track = Track(self._setup)
+        self._last = 0
+
+    # SciPy hands over the population only to a parameter of this name.
+    def __call__(self, intermediate_result: Any) -> None:
+        result = intermediate_result
+        if not hasattr(result, "population"):
+            raise InputError(
+                "recorder.scipy() works only with differential_evolution. With other methods, call "
+                "recorder.record(x, fitness) in the objective."
+            )
+        if result.nit <= self._last:
+            self._track = Track(self._setup)
+        self._last = result.nit
+        energies = result.population_energies
+        # SciPy does not evaluate infeasible members, and does not say by how much they miss.
+        violation = np.isposinf(energies) if "constr" in result else None
+        self._track.record(result.population, _own_sign(self._setup, energies), violation, result.nfev)

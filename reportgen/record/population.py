@@ -1,0 +1,83 @@
+"""Copies a population, however the optimiser holds it, into a matrix of numbers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.read.limits import check_variables
+from reportgen.read.nested import as_floats, check_names
+from reportgen.variables import Variable
+
+
+def to_matrix(
+    x: Any, solutions: int, names: tuple[str, ...] | None, declared: Sequence[Variable] | None
+) -> tuple[Floats, tuple[str, ...]]:
+    """One row for each solution, and the variables' names. `solutions` is how many have a fitness."""
+    if hasattr(x, "to_dict") and hasattr(x, "iloc"):
+        labelled = all(isinstance(name, str) for name in x.keys())  # noqa: SIM118  (a Series iterates values)
+        x = (x.to_dict("records") if x.ndim == 2 else x.to_dict()) if labelled else x.to_numpy()
+    if isinstance(x, Mapping):
+        x = [x]
+    if getattr(x, "ndim", 1) == 0 or isinstance(x, str) or not hasattr(x, "__getitem__") or not len(x):
+        raise InputError("record() needs a population with a row for each solution, or one solution.")
+    if isinstance(x[0], Mapping):
+        names = names or tuple(map(str, x[0]))
+        x = [_in_order(solution, names) for solution in x]
+    elif isinstance(x[0], str) or not np.iterable(x[0]):
+        x = [x] if solutions == 1 else [[value] for value in x]
+    if declared and any(variable.kind == "choice" for variable in declared):
+        x = [_encoded(solution, declared) for solution in x]
+    try:
+        matrix = as_floats(x, "x")
+    except InputError as error:
+        raise InputError(
+            f'{error} Declare a variable with labels as Variable(name, "choice", choices=(...)).'
+        ) from None
+    if matrix.ndim != 2 or not matrix.size:
+        raise InputError(
+            f"x has shape {matrix.shape}. record() takes one generation, with a row for each solution."
+        )
+    width = matrix.shape[1]
+    check_variables("x", width)
+    return matrix, check_names(names or [f"x{number}" for number in range(1, width + 1)], width)
+
+
+def _in_order(solution: Mapping[Any, object], names: tuple[str, ...]) -> list[object]:
+    values = {str(name): value for name, value in solution.items()}
+    if unknown := [name for name in values if name not in names]:
+        raise InputError(f"A solution has the unknown variable {unknown[0]!r}. List them all in variables=.")
+    return [values.get(name) for name in names]
+
+
+def _encoded(solution: Sequence[object], declared: Sequence[Variable]) -> list[object]:
+    check_names([variable.name for variable in declared], len(solution))
+    return [
+        _choice_index(value, variable) if variable.kind == "choice" else value
+        for value, variable in zip(solution, declared, strict=True)
+    ]
+
+
+def _choice_index(value: object, variable: Variable) -> float:
+    """A label is looked up first; failing that, a whole number is taken as an index."""
+    spellings = [str(value)]
+    number = float(value) if isinstance(value, int | float | np.number) else None
+    if number is not None and number.is_integer():
+        spellings.append(str(int(number)))
+    for spelling in spellings:
+        if spelling in variable.choices:
+            return variable.choices.index(spelling)
+    if value is None or (number is not None and np.isnan(number)):
+        return np.nan
+    # Among labels that are numbers, an index could not be told from a label.
+    if (
+        number is not None
+        and number in range(len(variable.choices))
+        and not any(map(str.isdecimal, variable.choices))
+    ):
+        return number
+    raise InputError(
+        f"{variable.name} is {value!r}, which is not among its choices: {', '.join(variable.choices)}."
+    )

@@ -1,0 +1,117 @@
+"""Records an optimiser's populations from the user's own loop."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from reportgen.errors import InputError
+from reportgen.read.journal import SUFFIX
+from reportgen.read.nested import check_names
+from reportgen.read.options import ReadOptions
+from reportgen.read.sources import read_paths
+from reportgen.record.callbacks import PymooCallback, ScipyCallback
+from reportgen.record.track import Setup, Track
+from reportgen.runs import Recording
+from reportgen.variables import Variable
+
+
+class Recorder:
+    """Copies each generation to disk as it is recorded.
+
+    Args:
+        path: The folder to write to; runs already there are kept. By default, a new temporary folder.
+        variables: Names, or `Variable`s for bounds, scales and choices. By default x1, x2, ...
+        maximise: Whether higher fitness is better. If unset, fitness is minimised, and reading stops
+            with a question if it plainly rises.
+        algorithm: The name on the page. By default the tool's, or "optimiser".
+        problem: The name on the page. By default the tool's, or the folder's.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        variables: Sequence[str | Variable] | None = None,
+        maximise: bool | None = None,
+        algorithm: str | None = None,
+        problem: str | None = None,
+    ) -> None:
+        ReadOptions(maximise=maximise, algorithm=algorithm, problem=problem)  # refuses wrong types now
+        names, declared = _described(variables)
+        try:
+            # The inner folder gives a problem without a name a plain one.
+            folder = Path(tempfile.mkdtemp(prefix="reportgen-"), "problem") if path is None else Path(path)
+            self.path = folder.expanduser().absolute()
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be a folder of runs: {error.strerror}. Give another path."
+            ) from None
+        self._setup = Setup(
+            self.path, algorithm, problem, None if maximise is None else bool(maximise), names, declared
+        )
+        self._track = Track(self._setup)
+
+    def record(self, x: object, fitness: object, violation: object = None) -> None:
+        """Adds one generation to the current run.
+
+        Args:
+            x: (population, variables), a list of dictionaries, or one solution.
+            fitness: (population,), in your own sign; NaN or infinity where the evaluation failed.
+            violation: (population,) or (population, constraints); above 0 is infeasible.
+        """
+        self._track.record(x, fitness, violation)
+
+    def new_run(self) -> None:
+        """Ends the current run, if it has begun; the next `record` starts another."""
+        self._track = Track(self._setup)
+
+    def pymoo(self) -> PymooCallback:
+        """A callback for pymoo's `minimize`. Each call of `minimize` is a new run."""
+        return PymooCallback(self._setup)
+
+    def scipy(self) -> ScipyCallback:
+        """A callback for SciPy's `differential_evolution`. Each call of it is a new run."""
+        return ScipyCallback(self._setup)
+
+    def recordings(self, options: ReadOptions | None = None) -> list[Recording]:
+        """Everything in the folder so far, earlier scripts' runs included."""
+        if not any(self.path.glob(f"*{SUFFIX}")):
+            raise InputError(
+                f"Nothing has been recorded in {self.path}. Call record(), or pass the recorder's callback "
+                "to the optimiser."
+            )
+        return read_paths([self.path], options or ReadOptions())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.new_run()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # Optimisers copy problems that hold a recorder; a copy would miss new_run().
+        return self
+
+    def __repr__(self) -> str:
+        return f"Recorder({str(self.path)!r})"
+
+
+def _described(
+    variables: Sequence[str | Variable] | None,
+) -> tuple[tuple[str, ...] | None, tuple[Variable, ...] | None]:
+    if variables is None:
+        return None, None
+    if isinstance(variables, str) or not len(variables):
+        raise InputError(f"variables must be a list of names or Variables, not {variables!r}.")
+    declared = [item if isinstance(item, Variable) else Variable(str(item)) for item in variables]
+    for variable in declared:
+        if (variable.kind == "choice") != bool(variable.choices):
+            raise InputError(f'{variable.name} needs both kind="choice" and choices=(...), or neither.')
+    names = check_names([variable.name for variable in declared], len(declared))
+    if not any(isinstance(item, Variable) for item in variables):
+        return names, None
+    return names, tuple(replace(variable, choices=tuple(map(str, variable.choices))) for variable in declared)
