@@ -1,0 +1,189 @@
+"""The choice of what to say about a pair. The wording is in the templates."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.analyse.credit import SpanCredit
+from reportgen.analyse.pair import Analysis
+from reportgen.analyse.path import WindowShape
+
+DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
+EARNED = 0.01
+MOST_RUNS = 0.9
+SHOWN_ENDINGS = 4
+SHOWN_STRETCHES = 4
+
+Topic = Literal[
+    "outcome", "feasibility", "path", "credit", "influence", "overtaking", "pace", "structure", "probe", "ending"
+]
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: Topic
+    kind: str
+    variables: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    from_threshold: float = 0.0
+    threshold: float = 1.0
+
+
+def choose_findings(analysis: Analysis) -> list[Finding]:
+    return list(_Chooser(analysis).findings())
+
+
+class _Chooser:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.runs = analysis.summaries.runs
+        self.sign = -1 if analysis.subject.maximise else 1
+
+    def findings(self) -> Iterator[Finding]:
+        analysis = self.analysis
+        yield self._outcome()
+        yield from self._feasibility()
+        for index, shape in enumerate(analysis.shapes):
+            yield self._path(shape, analysis.shapes[index - 1] if index else None, analysis.credits[index + 1])
+        if analysis.shapes:
+            yield from map(self._credit, analysis.credits)
+        yield from self._influence()
+        yield from self._overtakings()
+        if pace := analysis.pace:
+            yield Finding("pace", pace.kind, facts={"peak": pace.peak, "plateau": pace.plateau})
+        yield from self._structure()
+        yield from self._probe()
+        yield from self._ending()
+
+    def _names(self, indices: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.analysis.subject.variables[index].name for index in indices)
+
+    def _outcome(self) -> Finding:
+        curves = [run.best_cost[np.isfinite(run.best_cost)] for run in self.runs if run.best_x is not None]
+        if not curves:
+            return Finding("outcome", "infeasible" if self.runs else "failed")
+        starts, ends = np.array([(curve[0], curve[-1]) for curve in curves]).T
+        facts = {
+            "runs": len(ends),
+            "stalled": int((starts == ends).sum()),
+            "start": self.sign * float(np.median(starts)),
+            "median": self.sign * float(np.median(ends)),
+            "best": self.sign * float(ends.min()),
+            "worst": self.sign * float(ends.max()),
+            "spread": float(np.subtract(*np.quantile(ends, [0.75, 0.25]))),
+        }
+        return Finding("outcome", "gained" if (ends < starts).any() else "no_gain", facts=facts)
+
+    def _feasibility(self) -> Iterator[Finding]:
+        firsts = [int(np.isfinite(run.best_cost).argmax()) for run in self.runs if run.best_x is not None]
+        if firsts and any(run.constrained for run in self.analysis.summaries.facts):
+            never = self.analysis.subject.count - len(firsts)
+            facts = {"median": float(np.median(firsts)), "latest": max(firsts), "never": never}
+            yield Finding("feasibility", "later" if max(firsts) else "at_start", facts=facts)
+
+    def _path(self, shape: WindowShape, before: WindowShape | None, credit: SpanCredit) -> Finding:
+        window, verdict = shape.window, credit.verdict
+        members = shape.leaders[0].members if shape.leaders else ()
+        earlier = before.leaders[0].members if before and before.leaders else ()
+        kind: str = shape.leaders[0].kind if shape.leaders else "still"
+        if len(self.analysis.subject.variables) == 1:
+            kind = "only"
+        elif members and verdict.path_recovered is None:
+            kind = "unchecked"
+        elif members and verdict.path_recovered:
+            all_earned = min(verdict.shares[j].value for j in members) >= EARNED
+            kind = "drove" if all_earned and verdict.path_recovered.value >= DROVE else "shaped"
+        facts = {
+            "first": window.first,
+            "last": window.last,
+            "contenders": self._names(shape.leaders[0].contenders if shape.leaders else ()),
+            "recovered": verdict.path_recovered,
+            "arrived": self._names(j for j in members if j not in earlier),
+            "departed": self._names(j for j in earlier if j not in members),
+            "follows_named": bool(earlier),
+            "component": shape.best_component,
+        }
+        return Finding("path", kind, self._names(members), facts, window.from_threshold, window.threshold)
+
+    def _credit(self, credit: SpanCredit) -> Finding:
+        verdict, settling = credit.verdict, self.analysis.settling
+        shares = [share.value for share in verdict.shares]
+        is_whole = credit is self.analysis.credits[0]
+        facts = {
+            "reason": verdict.reason,
+            "runs": verdict.runs,
+            "gaining_runs": credit.gaining_runs,
+            "gain": credit.gain,
+            "recovered": verdict.recovered,
+            "tested": verdict.tested,
+            "held_out": verdict.held_out,
+            "together": verdict.together,
+            "interaction": verdict.interaction,
+            "contributors": self._names(verdict.contributors),
+            "contributor_shares": [shares[j] for j in verdict.contributors],
+            "largest_share": max(shares, default=None),
+            "pairs": [self._names((p.first, p.second)) for p in verdict.interplay if p.named],
+            "rose": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "up"),
+            "fell": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "down"),
+            "method": credit.method,
+            "model": credit.model,
+            "model_error": credit.model_error,
+        }
+        drivers = self._names(verdict.drivers)
+        return Finding("credit", verdict.kind, drivers, facts, credit.from_threshold, credit.threshold)
+
+    def _influence(self) -> Iterator[Finding]:
+        found = self.analysis.influence
+        if found and (found.named or found.inert):
+            facts = {"share": float(found.shares[list(found.named)].sum()), "inert": self._names(found.inert)}
+            yield Finding("influence", "named" if found.named else "inert", self._names(found.named), facts)
+
+    def _overtakings(self) -> Iterator[Finding]:
+        longest = sorted(self.analysis.overtakings, key=lambda stretch: stretch.first - stretch.last)
+        for stretch in sorted(longest[:SHOWN_STRETCHES], key=lambda stretch: stretch.first):
+            facts = {"component": stretch.component, "first": stretch.first, "last": stretch.last}
+            yield Finding("overtaking", stretch.leaders.kind, self._names(stretch.leaders.members), facts)
+
+    def _structure(self) -> Iterator[Finding]:
+        structure = self.analysis.structure
+        if structure and len(self.analysis.subject.variables) > 1:
+            groups = [{"members": self._names(g.members), "opposed": self._names(g.opposed)} for g in structure.groups]
+            grouped = self._names(j for group in structure.groups for j in group.members)
+            yield Finding("structure", structure.kind, grouped, {"groups": groups, "correlation": structure.correlation})
+
+    def _probe(self) -> Iterator[Finding]:
+        if self.analysis.probe is None:
+            return
+        found = self.analysis.correlations.get("loadings_vs_surrogate")
+        if found is None:
+            yield Finding("probe", "flat" if np.ptp(self.analysis.probe) < 1e-12 else "too_few")
+        else:
+            kind = "unrelated" if found.spearman_p >= 0.05 else "agree" if found.spearman > 0 else "oppose"
+            yield Finding("probe", kind, facts={"spearman": found.spearman, "p": found.spearman_p})
+
+    def _ending(self) -> Iterator[Finding]:
+        groups, settling = self.analysis.endings, self.analysis.settling
+        total = sum(len(group.runs) for group in groups)
+        if not total:
+            return
+        shown = [g for g in sorted(groups, key=lambda g: -len(g.runs))[:SHOWN_ENDINGS] if len(g.runs) > 1]
+        if total == 1:
+            kind = "single"
+        elif len(groups) == 1:
+            kind = "one_place"
+        elif sum(len(group.runs) for group in shown) < total / 2:
+            kind = "scattered"
+        else:
+            kind = "optima" if any(group.behind_barrier for group in groups) else "places"
+        facts = {
+            "runs": total,
+            "count": len(groups),
+            "groups": [
+                {"runs": len(g.runs), "median": self.sign * g.median_cost} for g in groups if g in shown
+            ],
+            "on_bounds": self._names(j for j, s in enumerate(settling) if s.bound and s.agreement >= 0.5),
+            "agreed": sum(s.agreement >= MOST_RUNS for s in settling),
+        }
+        yield Finding("ending", kind, facts=facts)

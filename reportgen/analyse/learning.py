@@ -1,0 +1,103 @@
+"""Information gain and angles: how fast, and for how long, the population changed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtr
+
+from reportgen.analyse.encoding import Encoding
+from reportgen.analyse.projection import Projection
+from reportgen.analyse.timeline import Timeline
+from reportgen.arrays import Floats
+
+FREQUENCY_CLIP = 0.001
+VARIANCE_FLOOR = 1e-4  # of generation 0's variance
+PLATEAU = 0.95
+PEAK = 0.9
+CURVES = ("global_gain", "local_gain", "origin_angle", "step_angle")
+
+
+def learning_curves(timeline: Timeline, projection: Projection, encoding: Encoding) -> Floats:
+    """(generations, 4), in the order of CURVES. An angle to a centroid at the origin is NaN."""
+    at = timeline.population_at
+    discrete = encoding.is_discrete[encoding.owner]
+    centroids = projection.centroids[at]
+    references = (np.zeros(len(at), np.intp), np.maximum(np.arange(len(at)) - 1, 0))
+    gains = np.zeros((2, len(at)))
+    if discrete.any():
+        frequencies = (centroids * projection.sd + projection.mean)[:, discrete]
+        p = np.clip(frequencies, FREQUENCY_CLIP, 1 - FREQUENCY_CLIP)
+        # A choice has a column for every value; a bit's column stands for its other value too.
+        two_sided = encoding.is_binary[encoding.owner][discrete]
+        for gain, reference in zip(gains, references, strict=True):
+            q = p[reference]
+            gain += (p * np.log(p / q) + two_sided * (1 - p) * np.log((1 - p) / (1 - q))).sum(axis=1)
+    numeric = ~discrete & projection.varies
+    if numeric.any():
+        mean = centroids[:, numeric]
+        variance = timeline.means(np.square(projection.z)).T[at][:, numeric] - mean**2
+        # Where generation 0 has no spread, the run's own variance, which is 1, sets the floor.
+        variance = np.maximum(variance, VARIANCE_FLOOR * np.where(variance[0] > 1e-12, variance[0], 1))
+        for gain, reference in zip(gains, references, strict=True):
+            ratio = variance / variance[reference]
+            gain += 0.5 * (ratio - 1 - np.log(ratio) + (mean - mean[reference]) ** 2 / variance[reference]).sum(axis=1)
+    scores = centroids @ projection.components.T
+    return np.column_stack([*np.maximum(gains, 0), *(angles(scores, scores[r]) for r in references)])
+
+
+def angles(first: Floats, second: Floats) -> Floats:
+    """Degrees between the rows of two (rows, 3) arrays."""
+    lengths = np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1)
+    degrees = np.degrees(np.arctan2(np.linalg.norm(np.cross(first, second), axis=1), (first * second).sum(axis=1)))
+    return np.where(np.minimum(*lengths) > 1e-12, degrees, np.nan)
+
+
+@dataclass(frozen=True)
+class Pace:
+    kind: Literal["converged", "learning", "none"]
+    peak: tuple[int, int] | None = None  # the generations near the local gain's top, if it has one
+    plateau: int | None = None  # from here on the global gain is within 5% of its highest
+
+
+def pace(curves: Floats) -> Pace:
+    overall, local = curves[:, 0], curves[:, 1]
+    # Sampling noise alone puts a generation as far from its neighbour as from generation 0.
+    if len(curves) < 5 or overall[-1] <= 1e-9 or overall[-1] < 3 * np.median(local[1:]):
+        return Pace("none")
+    top = np.flatnonzero(local >= PEAK * local.max())
+    stands_out = local.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(curves) / 2
+    peak = (int(top[0]), int(top[-1])) if stands_out else None
+    plateau = int(np.flatnonzero(overall < PLATEAU * overall.max())[-1]) + 1
+    if plateau > 0.8 * len(curves):
+        return Pace("learning", peak)
+    return Pace("converged", peak, plateau)
+
+
+@dataclass(frozen=True)
+class Correlation:
+    spearman: float
+    spearman_p: float
+    pearson: float
+    pearson_p: float
+    points: int
+
+
+def ranks(values: Floats) -> Floats:
+    """From 1, with ties sharing their mean rank."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right") + 1) / 2
+
+
+def correlate(first: Floats, second: Floats) -> Correlation | None:
+    """None where either is constant, or there are too few points."""
+    known = np.isfinite(first) & np.isfinite(second)
+    first, second, points = first[known], second[known], int(known.sum())
+    if points < 4 or min(np.ptp(first), np.ptp(second)) < 1e-12:
+        return None
+
+    def with_p(a: Floats, b: Floats) -> tuple[float, float]:
+        r = float(np.corrcoef(a, b)[0, 1])
+        return r, float(2 * stdtr(points - 2, -abs(r) * np.sqrt((points - 2) / max(1 - r * r, 1e-300))))
+
+    return Correlation(*with_p(ranks(first), ranks(second)), *with_p(first, second), points)

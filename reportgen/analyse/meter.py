@@ -1,0 +1,44 @@
+"""The objective as the analyses may use it: as a cost, counted, and within a budget."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.problems.base import Objective
+
+Cost = Callable[[Floats], Floats]  # (rows, variables) to (rows,), lower is better, NaN where it failed
+
+
+class Meter:
+    def __init__(self, objective: Objective, maximise: bool, budget: int | None) -> None:
+        self._objective = objective
+        self._sign = -1.0 if maximise else 1.0
+        self._budget = math.inf if budget is None else budget
+        self.spent = 0
+        self.infeasible = 0
+
+    @property
+    def left(self) -> float:
+        return self._budget - self.spent
+
+    def cost(self, x: Floats) -> Floats:
+        """The cost, whether or not the solution is feasible."""
+        return self._evaluate(x)[0]
+
+    def feasible_cost(self, x: Floats) -> Floats:
+        """The cost, but infinite for a solution that is infeasible or fails."""
+        cost, violation = self._evaluate(x)
+        return np.where((violation > 0) | np.isnan(cost), np.inf, cost)
+
+    def _evaluate(self, x: Floats) -> tuple[Floats, Floats]:
+        if len(x) > self.left:
+            raise RuntimeError("An analysis planned more evaluations than its budget holds.")
+        if not len(x):
+            return np.empty(0), np.empty(0)
+        self.spent += len(x)
+        fitness, violation = self._objective(x)
+        violation = np.zeros(len(x)) if violation is None else violation
+        self.infeasible += int((violation > 0).sum())
+        return self._sign * fitness, violation

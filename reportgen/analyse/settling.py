@@ -1,0 +1,123 @@
+"""Where each variable ended, when it got there, and how far it can move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analyse.encoding import Encoding
+from reportgen.analyse.meter import Meter
+from reportgen.analyse.summary import SETTLED, RunSummary
+from reportgen.arrays import Floats
+
+ON_BOUND = 0.002  # of the range
+DEFAULT_TOLERANCE = 0.01
+SCAN = np.unique(np.concatenate([np.geomspace(1e-6, 1, 13), np.linspace(0.1, 1, 10)]))
+HALVINGS = 8
+AGREED_DIRECTION = 0.9
+
+
+@dataclass(frozen=True)
+class Settling:
+    generation: float  # the median over the runs
+    value: float  # the median of the runs' best solutions, or their commonest choice; NaN for a blank
+    agreement: float  # the share of runs that ended near that value
+    bound: Literal["lower", "upper"] | None
+    travel: float | None  # the mean change from a run's first best to its last, as a share of the range
+    direction: Literal["up", "down"] | None  # where nearly all runs moved it the same way
+
+
+def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> list[Settling]:
+    """`runs` all have a feasible solution."""
+    finals = np.array([run.best_x for run in runs])
+    values = np.array([_typical(finals[:, j], encoding.variables[j].kind) for j in range(finals.shape[1])])
+    agreement = (encoding.distance(finals, values, width) <= SETTLED).mean(axis=0)
+    generations = np.median(np.array([run.settled_at for run in runs]), axis=0)
+    scaled, has_room = encoding.scaled(values), ~encoding.is_discrete & (width > 0)
+    lower = has_room & (scaled - encoding.low <= ON_BOUND * width)
+    upper = has_room & (encoding.high - scaled <= ON_BOUND * width)
+    ends = [encoding.scaled(run.milestones[[0, -1]]) for run in runs if run.milestones is not None]
+    moves = np.nan_to_num([(b - a) / np.where(width > 0, width, 1) for a, b in ends]).reshape(-1, len(width))
+    result = []
+    for j in range(len(values)):
+        travel = float(moves[:, j].mean()) if len(moves) and not encoding.is_choice[j] else None
+        is_agreed = travel and abs(travel) > SETTLED and np.mean(moves[:, j] * travel > 0) >= AGREED_DIRECTION
+        result.append(
+            Settling(
+                float(generations[j]),
+                float(values[j]),
+                float(agreement[j]),
+                "lower" if lower[j] else "upper" if upper[j] else None,
+                travel,
+                None if not travel or not is_agreed else "up" if travel > 0 else "down",
+            )
+        )
+    return result
+
+
+def _typical(values: Floats, kind: str) -> float:
+    known = values[~np.isnan(values)]
+    if 2 * len(known) < len(values):
+        return float("nan")
+    if kind in ("choice", "binary"):
+        return float(np.bincount(known.astype(np.intp)).argmax())
+    # A value that a run really took: between two groups of runs the plain median may be one that none did.
+    return float(np.quantile(known, 0.5, method="lower"))
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """How far one variable of the best solution can move, alone, within the tolerance."""
+
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[int, ...] = ()
+
+
+def default_tolerance(best: RunSummary) -> float:
+    """1% of the best run's gain, or of its fitness where that is smaller and not negligible."""
+    finite = best.best_cost[np.isfinite(best.best_cost)]
+    gain, size = float(finite[0] - finite[-1]), abs(float(finite[-1]))
+    return DEFAULT_TOLERANCE * (size if gain == 0 or 1e-6 * gain < size < gain else gain)
+
+
+def leeway(x: Floats, tolerance: float, low: Floats, high: Floats, encoding: Encoding, meter: Meter) -> list[Leeway]:
+    """Empty if the budget is too small, or `x` no longer evaluates as feasible."""
+    numeric = np.flatnonzero(~encoding.is_choice & ~np.isnan(x))
+    choice_count = sum(len(variable.choices) for variable in encoding.variables)
+    if meter.left < 1 + choice_count + 2 * len(numeric) * (len(SCAN) + HALVINGS):
+        return []
+    limit = meter.feasible_cost(x[None])[0] + tolerance
+    if not np.isfinite(limit):
+        return []
+    columns = np.tile(numeric, 2)
+    origin, far = encoding.scaled(x)[columns], np.concatenate([low[numeric], high[numeric]])
+    is_whole = np.array([variable.kind != "real" for variable in encoding.variables])[columns]
+
+    def values(share: Floats) -> Floats:
+        scaled = origin + share * (far - origin)
+        plain = np.where(encoding.is_log[columns], np.exp(np.minimum(scaled, 700)), scaled)
+        return np.where(is_whole, np.round(plain), plain)
+
+    # Walk out to the first step that is too bad, then bisect between it and the last good one.
+    good, bad = np.zeros(len(columns)), np.full(len(columns), np.nan)
+    for step in range(len(SCAN) + HALVINGS):
+        is_scan = step < len(SCAN)
+        share = np.full(len(columns), SCAN[step]) if is_scan else (good + bad) / 2
+        open_ends = np.isnan(bad) if is_scan else ~np.isnan(bad)
+        holds = open_ends & (values(share) == values(good))
+        tried = np.flatnonzero(open_ends & ~holds)
+        points = np.tile(x, (len(tried), 1))
+        points[np.arange(len(tried)), columns[tried]] = values(share)[tried]
+        holds[tried] = meter.feasible_cost(points) <= limit
+        good, bad = np.where(holds, share, good), np.where(open_ends & ~holds, share, bad)
+    result = [Leeway() for _ in x]
+    reach = np.where(good > 0, values(good), x[columns]).reshape(2, -1)
+    for j, lowest, highest in zip(numeric, *reach.tolist(), strict=True):
+        result[j] = Leeway(lowest, highest)
+    for j in np.flatnonzero(encoding.is_choice):
+        points = np.tile(x, (len(encoding.variables[j].choices), 1))
+        points[:, j] = np.arange(len(points))
+        result[j] = Leeway(choices=tuple(np.flatnonzero(meter.feasible_cost(points) <= limit).tolist()))
+    return result

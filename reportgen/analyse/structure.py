@@ -1,0 +1,86 @@
+"""Groups of variables that moved together, found from where the runs' populations ended."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import gammaln
+
+from reportgen.arrays import Bools, Floats
+
+MIN_RUNS = 10
+MIN_SPREAD = 0.02  # across runs, as a share of the range: less is mutation's noise
+LINK_LEVELS = (0.55, 0.8)
+COHESION = 0.8  # of the level, for the weakest correlation in a group
+NEIGHBOURLY = 0.3
+MOST_NEIGHBOURS = 0.75
+FALSE_ALARM = 0.05
+
+
+@dataclass(frozen=True)
+class Group:
+    members: tuple[int, ...]
+    opposed: tuple[int, ...]  # those that went the other way than the first
+    correlation: float  # the weakest within the group
+
+
+@dataclass(frozen=True)
+class Structure:
+    kind: Literal["blocks", "alternating", "none", "same_end", "too_few_runs"]
+    groups: tuple[Group, ...] = ()
+    correlation: float | None = None  # the weakest within a block, or the median between neighbours
+
+
+def find_structure(finals: Floats, is_bit_string: bool) -> Structure:
+    """`finals` is (runs, variables): the last centroids, in shares of each variable's range."""
+    runs, variables = finals.shape
+    if runs < MIN_RUNS:
+        return Structure("too_few_runs")
+    # A bit counts only if some runs fixed it at 0 and others at 1.
+    varies = (finals.std(axis=0) >= MIN_SPREAD) & ((np.ptp(finals, axis=0) > 0.5) | (not is_bit_string))
+    if not varies.any():
+        return Structure("same_end")
+    z = (finals - finals.mean(axis=0)) / np.where(varies, finals.std(axis=0), np.inf)
+    correlation = z.T @ z / runs
+    high = finals > (finals.min(axis=0) + finals.max(axis=0)) / 2
+    chance = _coincidence(high, correlation > 0)
+
+    neighbours = np.diag(correlation, 1)
+    opposite = (neighbours < -NEIGHBOURLY) & (np.diag(chance, 1) < FALSE_ALARM)
+    if is_bit_string and variables > 4 and opposite.mean() >= MOST_NEIGHBOURS:
+        return Structure("alternating", correlation=float(np.median(neighbours)))
+
+    tests = max(1, varies.sum() * (varies.sum() - 1))  # each pair, in either direction
+    unclaimed = chance < FALSE_ALARM / tests
+    groups = []
+    # The weaker level finds blocks whole; the stronger one finds what is left inside loose chains.
+    for level in LINK_LEVELS if is_bit_string else LINK_LEVELS[1:]:
+        count, labels = connected_components(unclaimed & (np.abs(correlation) >= level), directed=False)
+        for label in range(count):
+            members = np.flatnonzero(labels == label)
+            weakest = float(np.abs(correlation[np.ix_(members, members)]).min())
+            if len(members) > 1 and weakest >= COHESION * level:
+                opposed = members[correlation[members[0], members] < 0]
+                groups.append(Group(tuple(members.tolist()), tuple(opposed.tolist()), weakest))
+                unclaimed[members] = unclaimed[:, members] = False
+    groups.sort(key=lambda group: group.members)
+    if not groups:
+        return Structure("none")
+    return Structure("blocks", tuple(groups), min(group.correlation for group in groups))
+
+
+def _coincidence(high: Bools, is_positive: Bools) -> Floats:
+    """Fisher's exact test for each two variables, one-sided. One odd run cannot make a group this way."""
+    runs, counts = len(high), high.sum(axis=0)
+    both = high.T.astype(np.float64) @ high
+    first, second = counts[:, None], counts[None, :]
+    log_factorial = gammaln(np.arange(runs + 1) + 1)
+    margins = log_factorial[counts] + log_factorial[runs - counts]
+    tail = np.zeros(both.shape)
+    for overlap in range(counts.max() + 1):
+        cells = np.broadcast_arrays(overlap, first - overlap, second - overlap, runs - first - second + overlap)
+        counted = (np.min(cells, axis=0) >= 0) & np.where(is_positive, overlap >= both, overlap <= both)
+        log_p = margins[:, None] + margins - log_factorial[runs] - log_factorial[np.clip(cells, 0, runs)].sum(axis=0)
+        tail += np.exp(np.where(counted, log_p, -np.inf))
+    return tail

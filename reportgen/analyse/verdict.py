@@ -1,0 +1,171 @@
+"""From the moves that the runs made in one span, to what may be said about it."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analyse.resampling import Estimate, clear_set, estimate, estimates, in_tiers, leaders
+from reportgen.analyse.shapley import Move
+from reportgen.arrays import Bools, Floats, Ints
+
+FEW_VARIABLES = 0.4
+FEW_RECOVERED = 0.75
+JOINT = 0.8
+TOGETHER = 0.3
+LARGE_SHARE = 0.1  # a variable with this much joins the drivers, while they are still few
+NOTABLE_SHARE = 0.05
+NEAR_TIE = 0.8
+MAX_NOISE = 0.25  # of the gain
+MAX_FAILED = 0.1
+MIN_RUNS_TO_SPLIT = 10
+PAIRED_VARIABLES = 10
+MAX_CONTRIBUTORS = 5
+
+Kind = Literal["few", "joint", "spread", "unclear"]
+Reason = Literal["no_gain", "noise", "failures", "untrusted", "too_little_data"]
+
+
+@dataclass(frozen=True)
+class Interplay:
+    first: int
+    second: int
+    strength: Estimate  # as a share of the gain
+    named: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    runs: int  # those that the verdict rests on
+    reason: Reason | None = None
+    shares: list[Estimate] = field(default_factory=list)
+    drivers: tuple[int, ...] = ()
+    contributors: tuple[int, ...] = ()  # beside any drivers, those with a share worth naming
+    tested: int = 0  # how many variables `recovered` moved
+    recovered: Estimate | None = None
+    held_out: bool = False
+    interaction: float | None = None
+    together: bool = False
+    path_recovered: Estimate | None = None  # by the variables that shaped the path most
+    exact: bool = False
+    interplay: list[Interplay] = field(default_factory=list)
+
+
+def most_drivers(variables: int) -> int:
+    return max(1, int(FEW_VARIABLES * variables))
+
+
+def follow_up_evaluations(variables: int) -> int:
+    """What `judge` may ask of each sampled move, pairs of variables aside."""
+    return max(1, variables // 2) + 1
+
+
+def pairing_evaluations(variables: int) -> int:
+    count = min(variables, PAIRED_VARIABLES)
+    return count * count
+
+
+def judge(moves: Sequence[Move], recorded: Floats, path_leaders: Sequence[int], with_pairs: bool) -> Verdict:
+    """`recorded` is (moves, 2): the costs that each run had recorded for its a and b."""
+    runs = len(moves)
+    gains = np.array([move.gain for move in moves])
+    if np.isnan(gains).any() or sum(m.failed for m in moves) > MAX_FAILED * sum(m.mixtures for m in moves):
+        return Verdict("unclear", runs, "failures")
+    noise = np.abs(np.array([[move.start, move.end] for move in moves]) - recorded).sum()
+    if noise > MAX_NOISE * (recorded[:, 0] - recorded[:, 1]).sum():
+        return Verdict("unclear", runs, "noise")
+    return weigh([move for move in moves if move.gain > 0], path_leaders, with_pairs)
+
+
+def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) -> Verdict:
+    """The verdict on moves that all gained."""
+    gains = np.array([move.gain for move in moves])
+    credit, alone = np.array([move.credit for move in moves]), np.array([move.alone for move in moves])
+    runs, variables = credit.shape
+    shares = estimates(credit, gains)
+    held_out = runs >= MIN_RUNS_TO_SPLIT
+    choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))
+    order = np.argsort(-credit[choosing].sum(axis=0), kind="stable")
+    prefixes = order.argsort() < np.arange(1, max(1, variables // 2) + 1)[:, None]
+    sets = np.vstack([prefixes, np.isin(np.arange(variables), path_leaders)])
+    values = np.array([move.values(sets) for move in moves])
+    recovered = np.minimum(*(values[part, :-1].sum(axis=0) / gains[part].sum() for part in (choosing, measuring)))
+
+    size = _driver_count(recovered >= FEW_RECOVERED, [shares[j] for j in order], variables)
+    interaction = _interaction(alone, credit)
+    kind: Kind = "few" if size else "joint" if interaction >= JOINT else "spread"
+    drivers, tested = order[:size], size or most_drivers(variables)
+    return Verdict(
+        kind,
+        runs,
+        shares=shares,
+        drivers=in_tiers(credit, drivers),
+        contributors=() if kind == "joint" else in_tiers(credit, _contributors(shares, drivers)),
+        tested=tested,
+        recovered=estimate(values[measuring, tested - 1], gains[measuring]),
+        held_out=held_out,
+        interaction=interaction,
+        together=size > 1 and _interaction(alone[:, drivers], credit[:, drivers]) >= TOGETHER,
+        path_recovered=estimate(values[:, -1], gains) if len(path_leaders) else None,
+        exact=all(move.is_exact for move in moves),
+        interplay=_interplay(moves, credit, gains) if kind == "joint" and with_pairs else [],
+    )
+
+
+def _interaction(alone: Floats, credit: Floats) -> float:
+    return float(np.abs(alone - credit).sum() / np.abs(credit).sum())
+
+
+def _is_positive(share: Estimate) -> bool:
+    return (share.value if share.low is None else share.low) > 0
+
+
+def _driver_count(enough: Bools, ranked: list[Estimate], variables: int) -> int:
+    """The smallest set that recovers enough, and any next variable that it would be unfair to leave out."""
+    limit = most_drivers(variables)
+    if not enough[:limit].any():
+        return 0
+    size = int(enough.argmax()) + 1
+    if min(share.value for share in ranked[:size]) <= 0:
+        return 0
+    while size < len(enough) and enough[size] and _is_positive(ranked[size]):
+        is_tie = ranked[size].value >= NEAR_TIE * ranked[size - 1].value
+        if not is_tie and not (size < limit and ranked[size].value >= LARGE_SHARE):
+            break
+        size += 1
+    return size
+
+
+def _contributors(shares: list[Estimate], drivers: Ints) -> Ints:
+    values = np.array([share.value for share in shares])
+    order = np.argsort(-values, kind="stable")
+    notable = [j for j in order if values[j] >= NOTABLE_SHARE and _is_positive(shares[j]) and j not in drivers]
+    if not len(drivers):
+        # In a widely shared gain, only those that stand apart or clearly exceed an equal share are named.
+        apart, equal = clear_set(values), 1 / len(shares)
+        notable = [j for j in notable if j in apart or (shares[j].low or NEAR_TIE * values[j]) > 1.1 * equal]
+    return np.array(notable[:MAX_CONTRIBUTORS], np.intp)
+
+
+def _interplay(moves: Sequence[Move], credit: Floats, gains: Floats) -> list[Interplay]:
+    """How far two variables' joint effect is from the sum of their own, at the start and the end of a move."""
+    variables = credit.shape[1]
+    top = np.sort(np.argsort(-np.abs(credit).sum(axis=0), kind="stable")[:PAIRED_VARIABLES])
+    one, other = np.array(list(itertools.combinations(range(len(top)), 2))).T
+    singles = np.eye(variables, dtype=bool)[top]
+    pairs = singles[one] | singles[other]
+    sets = np.vstack([pairs, ~pairs, ~singles])
+    strengths = []
+    for move in moves:
+        both, all_but_both, all_but_one = np.split(move.values(sets), [len(pairs), 2 * len(pairs)])
+        at_start = both - move.alone[top[one]] - move.alone[top[other]]
+        at_end = move.gain - all_but_one[one] - all_but_one[other] + all_but_both
+        strengths.append((np.abs(at_start) + np.abs(at_end)) / 2)
+    named = leaders(np.array(strengths), most=3).members
+    return [
+        Interplay(int(top[one[n]]), int(top[other[n]]), strength, n in named)
+        for n, strength in enumerate(estimates(np.array(strengths), gains))
+    ]

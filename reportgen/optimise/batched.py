@@ -1,0 +1,76 @@
+"""The batched engine: many runs of a pair advance together as arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.optimise.bit_ga import BitGeneticAlgorithm
+from reportgen.optimise.cmaes import CmaEs
+from reportgen.optimise.de import DifferentialEvolution
+from reportgen.optimise.ga import GeneticAlgorithm
+from reportgen.optimise.pbil import Pbil
+from reportgen.optimise.population import Algorithm, Population, Setup
+from reportgen.optimise.pso import ParticleSwarm
+from reportgen.optimise.space import Space
+from reportgen.optimise.streams import Streams
+from reportgen.problems.base import Objective
+from reportgen.runs import Run
+from reportgen.study.model import Pair
+
+ALGORITHMS: dict[str, type[Algorithm]] = {
+    "ga": GeneticAlgorithm,
+    "de": DifferentialEvolution,
+    "pso": ParticleSwarm,
+    "cma-es": CmaEs,
+    "bit-ga": BitGeneticAlgorithm,
+    "pbil": Pbil,
+}
+BLOCK = 50  # a run's rows always take the same place in a batch of this many runs
+
+
+def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
+    """The runs with these numbers, which must lie within one block."""
+    size, dimension = pair.population, len(pair.problem.variables)
+    space = Space(pair.problem)
+    setup = Setup(size, dimension, pair.algorithm.options, space.start_box)
+    algorithm = ALGORITHMS[pair.algorithm.kind](setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers))
+    x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
+    outcomes = np.empty((len(numbers), pair.generations, size, 2))
+    lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)
+    slots = np.arange(len(numbers) * size).reshape(-1, size) + numbers.start % BLOCK * size
+    live = np.arange(len(numbers))
+    constrained = False
+
+    def evaluate(unit: NDArray[Any]) -> Population:
+        nonlocal constrained
+        result = objective(space.decode(unit).reshape(-1, dimension), slots[live].ravel())
+        constrained = result.violation is not None
+        outcome = np.empty((len(live), size, 2))
+        outcome[..., 0] = result.fitness.reshape(-1, size)
+        outcome[..., 1] = 0 if result.violation is None else result.violation.reshape(-1, size)
+        failed[live] += np.isnan(outcome[..., 0]).sum(axis=1)
+        return Population(unit, space.cost(result).reshape(-1, size), outcome)
+
+    population = evaluate(algorithm.start())
+    for generation in range(pair.generations):
+        if generation:
+            population = algorithm.tell(population, evaluate(algorithm.ask(population)))
+        x[live, generation], outcomes[live, generation] = space.decode(population.x), population.outcome
+        lengths[live] += 1
+        finished = algorithm.drop_finished(population)
+        if finished is not None and finished.any():
+            population, live = population.only(np.flatnonzero(~finished)), live[~finished]
+            if not len(live):
+                break
+
+    runs = []
+    for index, (number, length) in enumerate(zip(numbers, lengths, strict=True)):
+        generations = np.repeat(np.arange(length, dtype=np.int32), size)
+        fitness, violation = outcomes[index, :length].reshape(-1, 2).T
+        solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
+        spent = (generations + 1).astype(np.int64) * size
+        runs.append(
+            Run(number, generations, solutions, fitness, violation if constrained else None, spent, int(failed[index]))
+        )
+    return runs

@@ -1,0 +1,134 @@
+"""Active CMA-ES with the behaviour of pycma as pymoo runs it.
+
+Hansen (2016), The CMA evolution strategy: a tutorial.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.optimise.cmaes_stopping import StoppingRules
+from reportgen.optimise.population import Algorithm, Population, Setup, pick
+from reportgen.optimise.streams import Streams
+
+MARGIN = 0.05  # the width of the quadratic zone at each bound
+MAX_DEVIATION = 1 / 3
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The strategy's constants, under the tutorial's names."""
+
+    weights: Floats
+    mu: int
+    mueff: float
+    cc: float
+    c1: float
+    cmu: float
+    cs: float
+    damps: float
+    chi: float
+
+    @classmethod
+    def for_shape(cls, size: int, n: int) -> "Rates":
+        raw = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
+        mu = size // 2
+        good, bad = raw[:mu] / raw[:mu].sum(), raw[mu:] / -raw[mu:].sum()
+        mueff = 1 / float(good @ good)
+        c1 = 2 / ((n + 1.3) ** 2 + mueff)
+        cmu = min(1 - c1, 2 * (0.25 + mueff + 1 / mueff - 2) / ((n + 2) ** 2 + mueff))
+        bad_total = min(1 + c1 / cmu, (1 - c1 - cmu) / cmu / n, 1 + 2 / float(bad @ bad) / (mueff + 2))
+        cs = min(0.5, (mueff + 2) / (n + mueff + 3))
+        inner = max(1, 3 * (1 - 0.5 ** (n / 9)))
+        damps = 1 + 2 * max(0, inner * math.sqrt((mueff - 1) / (n + 1)) - 1) + cs
+        chi = math.sqrt(2) * math.exp(math.lgamma((n + 1) / 2) - math.lgamma(n / 2))
+        cc = (4 + mueff / n) / (n + 4 + 2 * mueff / n)
+        return cls(np.concatenate([good, bad * bad_total]), mu, mueff, cc, c1, cmu, cs, damps, chi)
+
+
+def into_cube(genotype: Floats) -> Floats:
+    """pycma's boundary transformation: mirrored far outside, quadratic near a bound, else unchanged."""
+    x = genotype.copy()
+    near = np.flatnonzero((x < MARGIN) | (x > 1 - MARGIN))
+    width = 1 + 2 * MARGIN
+    folded = width - np.abs((x.flat[near] + MARGIN) % (2 * width) - width)
+    depth = np.minimum(folded, width - folded)
+    inside = np.where(depth < 2 * MARGIN, depth**2 / (4 * MARGIN), depth - MARGIN)
+    x.flat[near] = np.where(folded < width / 2, inside, 1 - inside)
+    return x
+
+
+def _out_of_cube(x: Floats) -> Floats:
+    depth = np.minimum(x, 1 - x)
+    stretched = np.where(depth < MARGIN, 2 * np.sqrt(MARGIN * depth) - MARGIN, depth)
+    return np.where(x < 0.5, stretched, 1 - stretched)
+
+
+class CmaEs(Algorithm):
+    _STATE = ("mean", "sigma", "scaling", "covariance", "axes", "lengths", "pc", "ps", "z", "y")
+
+    def __init__(self, setup: Setup, streams: Streams) -> None:
+        super().__init__(setup, streams)
+        runs, n = len(streams), self.dimension
+        low, high = setup.start_box
+        self.rates = Rates.for_shape(self.size, n)
+        self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
+        self.sigma = np.full((runs, 1), float(self.options["sigma"]))
+        self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
+        self.covariance, self.axes = np.tile(np.eye(n), (runs, 1, 1)), np.tile(np.eye(n), (runs, 1, 1))
+        self.pc, self.ps = np.zeros((runs, n)), np.zeros((runs, n))
+        self.iteration = 0
+        self.decompose_every = math.ceil(1 / (self.rates.c1 + self.rates.cmu) / n / 10)
+        self.stopping = StoppingRules(runs, self.size, n, self.options["sigma"])
+
+    def start(self) -> Floats:
+        self.z = self.streams.normal(self.size, self.dimension)
+        self.y = self.z @ (self.axes * self.lengths[:, None]).transpose(0, 2, 1)
+        return into_cube(self.mean[:, None] + (self.sigma * self.scaling)[:, None] * self.y)
+
+    def ask(self, population: Population) -> Floats:
+        return self.start()
+
+    def drop_finished(self, population: Population) -> Bools:
+        """The stopping rules look at the updated distribution, so the update happens here."""
+        order = population.cost.argsort(axis=1)
+        self._update(pick(self.z, order), pick(self.y, order))
+        finished = self.stopping.met(pick(population.cost, order), self.mean, self._deviations(), self.lengths)
+        if finished.any():
+            live = np.flatnonzero(~finished)
+            self.streams = self.streams.only(live)
+            self.stopping.keep(live)
+            for name in self._STATE:
+                setattr(self, name, getattr(self, name)[live])
+        return finished
+
+    def _deviations(self) -> Floats:
+        return np.asarray(self.sigma * self.scaling * np.sqrt(np.einsum("rii->ri", self.covariance)))
+
+    def _update(self, z: Floats, y: Floats) -> None:
+        """One step from the samples, best first: `z` is standard normal, and `y` its image under C."""
+        r, n = self.rates, self.dimension
+        self.iteration += 1
+        shift, whitened = r.weights[: r.mu] @ y[:, : r.mu], r.weights[: r.mu] @ z[:, : r.mu]
+        self.mean = self.mean + self.sigma * self.scaling * shift
+        isotropic = (self.axes @ whitened[..., None])[..., 0]
+        self.ps = (1 - r.cs) * self.ps + math.sqrt(r.cs * (2 - r.cs) * r.mueff) * isotropic
+        ps_squared = (self.ps**2).sum(axis=1, keepdims=True)
+        steady = ps_squared / (1 - (1 - r.cs) ** (2 * self.iteration)) / n < 2 + 4 / (n + 1)
+        self.pc = (1 - r.cc) * self.pc + steady * math.sqrt(r.cc * (2 - r.cc) * r.mueff) * shift
+
+        weights = np.tile(r.cmu * r.weights, (len(z), 1))
+        weights[:, r.mu :] *= n / (np.einsum("rsd,rsd->rs", z[:, r.mu :], z[:, r.mu :]) + 1e-18)
+        decay = 1 - r.c1 * (1 - ~steady * r.cc * (2 - r.cc)) - r.cmu * r.weights.sum()
+        self.covariance = (
+            decay[..., None] * self.covariance
+            + r.c1 * self.pc[:, :, None] * self.pc[:, None]
+            + (y * weights[..., None]).transpose(0, 2, 1) @ y
+        )
+        if self.iteration % self.decompose_every == 0:
+            variances, self.axes = np.linalg.eigh(self.covariance)
+            self.lengths = np.sqrt(np.maximum(variances, 1e-300))
+        self.sigma = self.sigma * np.exp(np.clip((np.sqrt(ps_squared) / r.chi - 1) * r.cs / r.damps, -1, 1))
+        self.scaling = self.scaling * np.minimum(1, MAX_DEVIATION / self._deviations())

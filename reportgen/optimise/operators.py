@@ -1,0 +1,70 @@
+"""Operators that several real-valued algorithms share. All work in the unit cube."""
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.optimise.population import Population, pick
+from reportgen.optimise.streams import Streams
+
+
+def mutate_polynomially(
+    x: Floats, streams: Streams, probability: float, eta: float | Floats, at_least_once: bool = False
+) -> None:
+    """Deb's bounded polynomial mutation, in place. `eta` is one number, or one for each run."""
+    runs, size, dimension = x.shape
+    run, member = np.nonzero(streams.uniform(size) < probability)
+    draws = streams.uniform_for(run, dimension + 1)
+    rate = min(0.5, 1 / dimension)
+    row, column = np.nonzero(draws[:, :dimension] < rate)
+    # A draw that fell below the rate is still uniform below it, so it can set the step as well.
+    u = draws[row, column] / rate
+    if at_least_once:
+        missed = np.flatnonzero(np.bincount(row, minlength=len(run)) == 0)
+        forced_u, forced_column = np.modf(draws[missed, dimension] * dimension)
+        row, u = np.concatenate([row, missed]), np.concatenate([u, forced_u])
+        column = np.concatenate([column, forced_column.astype(np.intp)])
+    place = run[row], member[row], column
+    value, power = x[place], np.broadcast_to(eta, runs)[run[row]] + 1
+    down = u <= 0.5
+    tail = 2 * np.minimum(u, 1 - u)
+    step = 1 - (tail + (1 - tail) * np.where(down, 1 - value, value) ** power) ** (1 / power)
+    x[place] = np.clip(np.where(down, value - step, value + step), 0, 1)
+
+
+def repair_towards(x: Floats, origin: Floats, streams: Streams) -> None:
+    """Put each coordinate that left the cube anywhere between that bound and `origin`, in place."""
+    outside = np.flatnonzero((x < 0) | (x > 1))
+    if len(outside):
+        bound = x.flat[outside] > 1
+        share = streams.uniform_for(outside // x[0].size, 1)[:, 0]
+        x.flat[outside] = bound + share * (origin.flat[outside] - bound)
+
+
+def fingerprints(x: Floats) -> Floats:
+    """One number a solution, equal for equal solutions."""
+    return np.asarray(np.einsum("rsd,d->rs", x, np.sqrt(np.arange(2, x.shape[2] + 2) + np.pi)))
+
+
+def repeats(known: Floats, new: Floats) -> Bools:
+    """Which of the `new` fingerprints equal a known one, or an earlier new one, of the same run."""
+    both = np.concatenate([known, new], axis=1)
+    repeated = np.zeros(both.shape, bool)
+    ordered = np.sort(both, axis=1)
+    equal = ordered[:, 1:] == ordered[:, :-1]
+    runs = np.flatnonzero(equal.any(axis=1))
+    order = np.argsort(both[runs], axis=1, kind="stable")
+    repeated[runs[:, None], order[:, 1:]] = equal[runs]
+    return repeated[:, known.shape[1] :]
+
+
+def replace_if_better(population: Population, offspring: Population) -> Population:
+    """Each child takes its parent's place if it is strictly better and no duplicate."""
+    better = offspring.cost < population.cost
+    better &= ~repeats(fingerprints(population.x), fingerprints(offspring.x))
+    size = better.shape[1]
+    return population.survivors(offspring, np.arange(size) + size * better)
+
+
+def best_of(population: Population) -> Floats:
+    """(runs, 1, variables)."""
+    return pick(population.x, population.cost.argmin(axis=1)[:, None])

@@ -1,0 +1,108 @@
+"""Adaptive particle swarm with the behaviour of pymoo's PSO. The population is the personal bests.
+
+Zhan, Zhang, Li and Chung (2009), Adaptive particle swarm optimization.
+"""
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.optimise.operators import best_of, mutate_polynomially, repair_towards, replace_if_better
+from reportgen.optimise.population import Algorithm, Population, Setup
+from reportgen.optimise.streams import Streams
+
+HYPERCUBE_TRIES = 20
+REDRAWS = (2, 18)  # twenty for a particle that leaves the cube, in two lots since most need few
+# The swarm's state is the fuzzy class with the highest membership. These are the crossing points, and
+# the steps of (c1, c2) when converging, exploiting, exploring and jumping out.
+STATE_EDGES = np.array([7 / 30, 0.5, 23 / 30])
+STATE_STEPS = np.array([[0.5, 0.5], [0.5, -0.5], [1.0, -1.0], [-1.0, 1.0]])
+
+
+def _distances(x: Floats) -> Floats:
+    """(runs, size, size) Euclidean distances; `x` should be centred, for single precision to do."""
+    single = x.astype(np.float32)
+    squares = np.einsum("rsd,rsd->rs", single, single)[..., None]
+    ones = np.ones_like(squares)
+    left = np.concatenate([-2 * single, squares, ones], axis=2)
+    right = np.concatenate([single, ones, squares], axis=2)
+    squared = left @ right.transpose(0, 2, 1)
+    return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
+
+
+class ParticleSwarm(Algorithm):
+    def __init__(self, setup: Setup, streams: Streams) -> None:
+        super().__init__(setup, streams)
+        self.w, self.c1, self.c2 = (np.full(len(streams), float(self.options[k])) for k in ("w", "c1", "c2"))
+        self.speed_limit = self.options["max_velocity_rate"]
+        self.position = self._latin_hypercube()
+        self.velocity = self.streams.uniform(self.size, self.dimension) * self.speed_limit
+        if self.options["initial_velocity"] == "zero":
+            self.velocity[:] = 0
+
+    def start(self) -> Floats:
+        return self.position
+
+    def ask(self, population: Population) -> Floats:
+        x, leader = self.position, best_of(population)
+        inertia = self.w[:, None, None] * self.velocity
+        own_pull = self.c1[:, None, None] * (population.x - x)
+        social_pull = self.c2[:, None, None] * (leader - x)
+        draws = self.streams.uniform(2, self.size, self.dimension)
+        velocity = self._limited(inertia + draws[:, 0] * own_pull + draws[:, 1] * social_pull)
+        moved = x + velocity
+        escaped = np.unique(np.flatnonzero((moved < 0) | (moved > 1)) // self.dimension)
+        for tries in REDRAWS:
+            if not len(escaped):
+                break
+            at = np.divmod(escaped, self.size)
+            draws = self.streams.uniform_for(at[0], 2, tries, self.dimension)
+            options = self._limited(
+                inertia[at][:, None] + draws[:, 0] * own_pull[at][:, None] + draws[:, 1] * social_pull[at][:, None]
+            )
+            landing = x[at][:, None] + options
+            inside = ((landing >= 0) & (landing <= 1)).all(axis=2)
+            chosen = np.arange(len(escaped)), inside.argmax(axis=1)
+            velocity[at], moved[at] = options[chosen], landing[chosen]
+            escaped = escaped[~inside[chosen]]
+        if len(escaped):
+            repair_towards(moved, x, self.streams)
+        if self.options["pertube_best"]:
+            mutate_polynomially(leader, self.streams, 0.9, 5 + 25 * self.streams.uniform(1)[:, 0])
+            moved[np.arange(len(x)), population.cost.argmin(axis=1)] = leader[:, 0]
+        self.position, self.velocity = moved, velocity
+        return moved
+
+    def tell(self, population: Population, offspring: Population) -> Population:
+        survivors = replace_if_better(population, offspring)
+        if self.options["adaptive"]:
+            self._adapt(survivors.x - best_of(population))
+        return survivors
+
+    def _limited(self, velocity: Floats) -> Floats:
+        return np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
+
+    def _adapt(self, from_leader: Floats) -> None:
+        remoteness = (_distances(from_leader) @ np.ones(self.size, np.float32)).astype(np.float64) / (self.size - 1)
+        leader = np.sqrt(np.einsum("rsd,rsd->rs", from_leader, from_leader)).mean(axis=1)
+        factor = (leader - remoteness.min(axis=1)) / (np.ptp(remoteness, axis=1) + 1e-32)
+        steps = STATE_STEPS[np.searchsorted(STATE_EDGES, factor)] * (0.05 + 0.05 * self.streams.uniform(1))
+        c1, c2 = np.clip(self.c1 + steps[:, 0], 1.5, 2.5), np.clip(self.c2 + steps[:, 1], 1.5, 2.5)
+        excess = c1 + c2 > 4
+        self.c1 = np.where(excess, 4 * c1 / (c1 + c2), c1)
+        # As in pymoo, c2 is scaled against the c1 that has already been scaled.
+        self.c2 = np.where(excess, 4 * c2 / (self.c1 + c2), c2)
+        self.w = 1 / (1 + 1.5 * np.exp(-2.6 * np.maximum(factor, -200)))
+
+    def _latin_hypercube(self) -> Floats:
+        """Of several Latin hypercubes, the one whose closest two points are furthest apart."""
+        best = np.empty((len(self.streams), self.size, self.dimension))
+        widest = np.full(len(self.streams), -1.0)
+        for _ in range(HYPERCUBE_TRIES):
+            draws = self.streams.uniform(2, self.size, self.dimension)
+            sample = (draws[:, 0].argsort(axis=1) + draws[:, 1]) / self.size
+            distances = _distances(sample - 0.5)
+            distances[:, np.arange(self.size), np.arange(self.size)] = np.inf
+            closest = distances.min(axis=(1, 2))
+            wider = closest > widest
+            best[wider], widest[wider] = sample[wider], closest[wider]
+        return best

@@ -1,0 +1,113 @@
+"""The reference engine: pymoo itself, one run at a time."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.algorithms.soo.nonconvex.pso import PSO
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.operators.mutation.pm import PM
+
+from reportgen.arrays import Floats
+from reportgen.errors import ObjectiveError, suggestion
+from reportgen.optimise.space import Space
+from reportgen.optimise.streams import run_seed
+from reportgen.problems.base import Objective
+from reportgen.problems.code import blamed, load
+from reportgen.runs import Run
+from reportgen.study.model import AlgorithmSpec, Pair
+
+
+class _CubeProblem(Problem):  # type: ignore[misc]
+    """Our objective as pymoo sees it. Each individual carries its true outcome beside its cost."""
+
+    def __init__(self, pair: Pair, objective: Objective) -> None:
+        super().__init__(n_var=len(pair.problem.variables), n_obj=1, xl=0.0, xu=1.0)
+        self.space, self.objective = Space(pair.problem), objective
+        self.failed = 0
+        self.constrained = False
+
+    def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        result = self.objective(self.space.decode(x))
+        self.failed += int(np.isnan(result.fitness).sum())
+        self.constrained = result.violation is not None
+        violation = np.zeros(len(x)) if result.violation is None else result.violation
+        out["F"] = self.space.cost(result)
+        out["outcome"] = np.column_stack([result.fitness, violation])
+
+
+def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
+    """A pymoo algorithm named by its import path. pymoo would swallow a misspelt option, so check them."""
+    assert spec.code is not None
+    maker = load(spec.code)
+    makers = [cls.__init__ for cls in maker.__mro__] if isinstance(maker, type) else [maker]  # type: ignore[misc]
+    with blamed(f"{spec.code.reference} cannot be created"):
+        known = {name for each in makers for name in inspect.signature(each).parameters} - {"self", "args", "kwargs"}
+        for key in spec.options.keys() - known:
+            raise ObjectiveError(f"{spec.code.reference} has no option {key!r}. {suggestion(key, sorted(known))}")
+        algorithm = maker(**({"pop_size": population} if "pop_size" in known else {}) | spec.options)
+    if not isinstance(algorithm, Algorithm):
+        raise ObjectiveError(f"{spec.code.reference} is not a pymoo algorithm. Name one of its algorithm classes.")
+    return algorithm
+
+
+def _create(pair: Pair, start: Floats) -> Any:
+    kind, size, options = pair.algorithm.kind, pair.population, dict(pair.algorithm.options)
+    if kind == "ga":
+        crossover = SBX(prob=options.pop("crossover_prob"), eta=options.pop("crossover_eta"))
+        mutation = PM(prob=options.pop("mutation_prob"), eta=options.pop("mutation_eta"))
+        return GA(pop_size=size, crossover=crossover, mutation=mutation, **options)
+    if kind == "cma-es":
+        return CMAES(x0=start, pop_size=size, **options)
+    if kind == "pymoo":
+        return import_algorithm(pair.algorithm, size)
+    return {"de": DE, "pso": PSO}[kind](pop_size=size, **options)
+
+
+@contextmanager
+def _own_global_generator(seed: int) -> Iterator[None]:
+    """pycma, and some of pymoo, draw from NumPy's global generator."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
+
+
+def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
+    generator = np.random.default_rng(run_seed(pair.seed, f"pymoo {pair.algorithm.kind}", number))
+    seed = int(generator.integers(1, 2**31 - 1000))  # pycma reads 0 as "seed from the clock"
+    problem = _CubeProblem(pair, objective)
+    algorithm = _create(pair, generator.uniform(*problem.space.start_box, problem.n_var))
+    is_cma = isinstance(algorithm, CMAES)
+    populations: list[tuple[NDArray[Any], Floats, int]] = []
+    with _own_global_generator(seed), np.errstate(all="ignore"):
+        algorithm.setup(problem, seed=seed, termination=("n_gen", 2 * pair.generations + 2))
+        if is_cma:
+            algorithm.next()  # the start point is no generation
+        while len(populations) < pair.generations and algorithm.has_next():
+            algorithm.next()
+            # pycma ends by evaluating its mean alone. An end without that is an exception that pymoo hid.
+            if is_cma and len(algorithm.pop) == 1:
+                continue
+            if is_cma and algorithm.next_X is None:
+                raise RuntimeError(f"pycma failed in generation {len(populations)} of run {number}.")
+            unit, outcome = algorithm.pop.get("X", "outcome")
+            populations.append((unit, outcome, algorithm.evaluator.n_eval))
+    units, outcomes, spent = zip(*populations, strict=True)
+    sizes = [len(unit) for unit in units]
+    fitness, violation = np.concatenate(outcomes).T
+    x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(objective.precision)
+    generations = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    return Run(
+        number, generations, x, fitness, violation if problem.constrained else None, np.repeat(spent, sizes), problem.failed
+    )

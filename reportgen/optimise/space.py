@@ -1,0 +1,49 @@
+"""What both engines need to search a problem: a unit cube for its variables, and one cost to minimise."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats
+from reportgen.problems.base import Evaluation
+from reportgen.study.model import ProblemSpec
+
+INFEASIBLE = 1e200  # beyond any real fitness, so a feasible solution always wins
+
+
+class Space:
+    """Integers, bits and choices each get an equal slice of their axis; log-scaled ones by logarithm."""
+
+    def __init__(self, problem: ProblemSpec) -> None:
+        variables = problem.variables
+        self.sign = -1.0 if problem.maximise else 1.0
+        self.low = np.array([0 if v.choices else v.low for v in variables], np.float64)
+        self.high = np.array([len(v.choices) - 1 if v.choices else v.high for v in variables], np.float64)
+        self._whole = np.array([v.kind != "real" for v in variables])
+        self._log = np.array([v.log for v in variables])
+        self._origin, end = self.low - self._whole / 2, self.high + self._whole / 2
+        self._origin[self._log], end[self._log] = np.log(self._origin[self._log]), np.log(end[self._log])
+        self._width = end - self._origin
+        # One scale for all columns is several times faster than a row of them.
+        self._is_plain = bool(
+            not (self._whole | self._log).any() and np.ptp(self.low) == 0 and np.ptp(self.high) == 0
+        )
+        # The BBOB paper's CMA-ES starts in [0, 1] of each variable's [-5, 5].
+        self.start_box = (0.5, 0.6) if problem.suite == "bbobtorch" else (0.0, 1.0)
+
+    def decode(self, unit: NDArray[Any]) -> NDArray[Any]:
+        if unit.dtype == bool:
+            return unit.view(np.uint8)
+        if self._is_plain:
+            return np.asarray(np.minimum(self._origin[0] + unit * self._width[0], self.high[0]))
+        x = self._origin + unit * self._width
+        x[..., self._log] = np.exp(x[..., self._log])
+        x[..., self._whole] = np.round(x[..., self._whole]) + 0.0  # adding zero turns -0.0 into 0.0
+        return np.asarray(np.clip(x, self.low, self.high))
+
+    def cost(self, evaluation: Evaluation) -> Floats:
+        cost = self.sign * evaluation.fitness
+        if evaluation.violation is not None:
+            cost = np.where(evaluation.violation > 0, INFEASIBLE * (1 + evaluation.violation), cost)
+        return np.where(np.isnan(evaluation.fitness), np.inf, cost)

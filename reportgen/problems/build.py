@@ -1,0 +1,32 @@
+"""From a problem's description to something that evaluates it."""
+
+from reportgen.errors import ObjectiveError
+from reportgen.problems.base import Objective
+from reportgen.problems.bbob import BbobTorch, OfficialBbob
+from reportgen.problems.bits import BitProblem
+from reportgen.problems.code import load
+from reportgen.problems.own import OwnObjective
+from reportgen.study.model import ProblemSpec
+
+
+def build_objective(problem: ProblemSpec) -> Objective:
+    size, options = len(problem.variables), problem.options
+    if problem.code is None:
+        if problem.suite == "bits":
+            return BitProblem(problem.function, size, options["block"], options["shuffle"])
+        suite = BbobTorch if problem.suite == "bbobtorch" else OfficialBbob
+        return suite(int(problem.function), size, problem.instance)
+    if problem.suite == "pymoo":
+        from reportgen.problems.from_pymoo import PymooObjective
+
+        return PymooObjective(problem.code, options)
+    function = load(problem.code)
+    if not callable(function):
+        raise ObjectiveError(f"{problem.code.reference} is not a function. Name one that takes a solution.")
+    return OwnObjective(
+        function,
+        problem.variables,
+        vectorised=options["vectorised"],
+        constraints=load(problem.code, options["constraints"]) if "constraints" in options else None,
+        choice_values=options["choices"],
+    )

@@ -1,0 +1,96 @@
+"""The output folder: its layout, and the right to write to it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from reportgen.errors import InputError
+from reportgen.store.atomic import PARTIAL
+from reportgen.warehouse.connection import open_warehouse
+
+SITE_STAMP = "reportgen-revision.txt"
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    @property
+    def warehouse(self) -> Path:
+        return self.root / "warehouse.duckdb"
+
+    @property
+    def trajectories(self) -> Path:
+        return self.root / "trajectories"
+
+    @property
+    def site(self) -> Path:
+        return self.root / "site"
+
+    @property
+    def state(self) -> Path:
+        """Its presence marks the folder as ours."""
+        return self.root / ".reportgen"
+
+    @property
+    def pending(self) -> Path:
+        """Analysed pairs that have yet to enter the warehouse."""
+        return self.state / "pending"
+
+    @property
+    def scratch(self) -> Path:
+        return self.state / "scratch"
+
+    @property
+    def retired_site(self) -> Path:
+        return self.scratch / "retired-site"
+
+    def site_revision(self) -> str | None:
+        stamp = self.site / SITE_STAMP
+        return stamp.read_text(encoding="utf-8") if stamp.is_file() and (self.site / "index.html").is_file() else None
+
+    def check_ours(self) -> None:
+        """Refuse, before touching anything, a folder whose contents we might destroy."""
+        if self.warehouse.exists():
+            with open_warehouse(self.warehouse):
+                pass
+        foreign = [self.site] if not (self.site / SITE_STAMP).is_file() else []
+        if not self.state.is_dir() and not self.warehouse.exists():
+            foreign.append(self.trajectories)
+        for path in foreign:
+            if path.exists() and (not path.is_dir() or any(path.iterdir())):
+                raise InputError(f"{path} was not made by reportgen, so it is left alone. Move it, or use another --out.")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the folder as its only writer, after clearing what a crash left."""
+        lock = FileLock(self.state / "lock", timeout=0)
+        try:
+            self.check_ours()
+            self.state.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"{self.root}: another reportgen is writing to this folder. Wait for it, or use another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(f"{self.root}: cannot write here ({error.strerror}). Use another --out.") from None
+        try:
+            self._tidy()
+            self.scratch.mkdir()
+            yield
+        finally:
+            self._tidy()
+            lock.release()
+
+    def _tidy(self) -> None:
+        if self.retired_site.exists() and not self.site.exists():
+            self.retired_site.rename(self.site)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        for folder in (self.trajectories, self.pending):
+            for partial in folder.rglob(f"*{PARTIAL}"):
+                partial.unlink(missing_ok=True)

@@ -1,0 +1,135 @@
+"""Runs as Parquet files. A file is never rewritten, and its name ends in its checksum."""
+
+import json
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from reportgen.runs import Run
+from reportgen.store.atomic import commit, partial_file
+
+_METADATA_KEY = b"reportgen"
+
+
+def checksum(path: Path) -> str:
+    value = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            value = zlib.crc32(chunk, value)
+    return f"{value:08x}"
+
+
+def is_intact(path: Path) -> bool:
+    return path.is_file() and path.stem.endswith(f"-{checksum(path)}")
+
+
+def is_readable(path: Path) -> bool:
+    """A quick look at the footer alone."""
+    try:
+        return bool(pq.read_metadata(path).num_rows)
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def write_runs(folder: Path, label: str, names: tuple[str, str], runs: Sequence[Run], about: Mapping[str, Any]) -> Path:
+    """One file, with a row group for each run. `about` is kept in its footer."""
+    listing = [{"number": r.number, "rows": len(r.fitness), "failed": r.failed} for r in runs]
+    footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
+    tables = (_as_table(run, names) for run in runs)
+    first = next(tables)
+    plain = ["algorithm", "problem", "run", "generation", "evaluations"]
+    with partial_file(folder) as partial:
+        with pq.ParquetWriter(
+            partial,
+            first.schema,
+            compression="zstd",
+            store_schema=False,
+            use_dictionary=plain + (["x.list.element"] if runs[0].x.dtype == np.uint8 else []),
+            write_statistics=plain,
+        ) as writer:
+            writer.write_table(first)
+            for table in tables:
+                writer.write_table(table)
+            writer.add_key_value_metadata(footer)
+        path = folder / f"{label}-{checksum(partial)}.parquet"
+        commit(partial, path)
+    return path
+
+
+def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
+    """Wraps the array's memory, with NaN as null. `pa.array` would import pandas first."""
+    values = np.ascontiguousarray(values, kind and kind.to_pandas_dtype())
+    known = ~np.isnan(values) if values.dtype.kind == "f" else np.True_
+    validity = None if known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)])
+
+
+def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:
+    rows, width = run.x.shape
+    zeros = _column(np.zeros(rows, np.int32))
+    algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
+    evaluations = np.arange(1, rows + 1) if run.evaluations is None else run.evaluations
+    return pa.table(
+        {
+            "algorithm": algorithm,
+            "problem": problem,
+            "run": _column(np.full(rows, run.number), pa.int64()),
+            "generation": _column(run.generation, pa.int32()),
+            "fitness": _column(run.fitness, pa.float64()),
+            "x": pa.ListArray.from_arrays(_column(np.arange(rows + 1) * width, pa.int32()), _column(run.x.ravel())),
+            "violation": pa.nulls(rows, pa.float64()) if run.violation is None else _column(run.violation, pa.float64()),
+            "evaluations": _column(evaluations, pa.int64()),
+        }
+    )
+
+
+def footer(path: Path) -> dict[str, Any]:
+    return dict(json.loads(pq.read_metadata(path).metadata[_METADATA_KEY]))
+
+
+def x_type(path: Path) -> str:
+    return str(pq.read_schema(path).field("x").type.value_type)
+
+
+def read_runs(path: Path) -> Iterator[Run]:
+    with pq.ParquetFile(path) as file:
+        group = 0
+        for entry in json.loads(file.metadata.metadata[_METADATA_KEY])["runs"]:
+            groups: list[int] = []  # a long run spills into several
+            while sum(file.metadata.row_group(g).num_rows for g in groups) < entry["rows"]:
+                groups.append(group)
+                group += 1
+            names = ["generation", "fitness", "x", "violation", "evaluations"]
+            table = file.read_row_groups(groups, names, use_threads=False)
+            generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
+            yield Run(
+                entry["number"],
+                _values(generation),
+                _values(x.values).reshape(entry["rows"], -1),
+                _values(fitness),
+                None if violation.null_count == entry["rows"] else _values(violation),
+                _values(evaluations),
+                entry["failed"],
+            )
+
+
+def _values(array: pa.Array) -> NDArray[Any]:
+    return np.asarray(array.to_numpy(zero_copy_only=False))
+
+
+@dataclass(frozen=True)
+class StoredRuns:
+    """The runs in these files, read one at a time, as often as they are walked."""
+
+    paths: Sequence[Path]
+
+    def __iter__(self) -> Iterator[Run]:
+        for path in self.paths:
+            yield from read_runs(path)

@@ -1,0 +1,158 @@
+"""From a TOML file or a preset's name to a checked study."""
+
+import codecs
+import dataclasses
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError, suggestion
+from reportgen.read.options import ReadOptions
+from reportgen.study.algorithms import is_for_bits, lacking_in_batched, paper_algorithms, read_algorithm, suits
+from reportgen.study.fields import Fields
+from reportgen.study.model import (
+    PAPER_THRESHOLDS,
+    AlgorithmSpec,
+    AnalysisSettings,
+    Engine,
+    Pair,
+    ProblemSpec,
+    RecordedSource,
+    Study,
+)
+from reportgen.study.problems import read_problems
+
+PRESETS = Path(__file__).parent / "presets"
+ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations"]
+KEYS = ["title", "runs", "generations", "population", "seed", "problems", "algorithms", "recorded"]
+MAX_FILE_BYTES = 1_000_000
+MAX_VALUES_A_RUN = 50_000_000
+MAX_THRESHOLDS = 10
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+def load_study(source: str, engine: Engine = "batched") -> Study:
+    path = PRESETS / f"{source}.toml" if source in preset_names() else Path(source)
+    text = _read_text(path, source)
+    try:
+        top = Fields(tomllib.loads(text), source)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{source}: this is not valid TOML: {error}. Correct that line.") from None
+    top.allow(KEYS + ANALYSIS_KEYS)
+    folder = path.resolve().parent
+    problems = [problem for entry in top.tables("problems") for problem in read_problems(entry, folder)]
+    recorded = tuple(_read_recorded(entry, path.parent) for entry in top.tables("recorded"))
+    if not problems and not recorded:
+        raise top.error("the study is empty. Add a [[problems]] or a [[recorded]] entry.")
+    algorithms = _read_algorithms(top, problems, folder)
+    _refuse_clashes(top, "problems", (problem.name for problem in problems))
+    _refuse_clashes(top, "algorithms", (algorithm.name for algorithm in algorithms))
+    pairs = tuple(_pair(top, a, p, engine) for p in problems for a in algorithms if suits(a, p))
+    title = top.name("title", path.stem)
+    return Study(title, source, text, pairs, recorded, read_analysis(top), _notices(algorithms, engine))
+
+
+def read_analysis(fields: Fields) -> AnalysisSettings:
+    thresholds = [item.number("thresholds", 0, 1) for item in fields.each("thresholds", [*PAPER_THRESHOLDS])]
+    if thresholds != sorted(set(thresholds) - {0, 1}) or len(thresholds) > MAX_THRESHOLDS:
+        raise fields.error(
+            f"'thresholds' must be up to {MAX_THRESHOLDS} rising numbers above 0 and below 1, "
+            f"such as {list(PAPER_THRESHOLDS)}."
+        )
+    return AnalysisSettings(
+        tuple(thresholds),
+        fields.number("tolerance") if "tolerance" in fields else None,
+        fields.integer("extra_evaluations") if "extra_evaluations" in fields else None,
+    )
+
+
+def _read_text(path: Path, source: str) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        hint = suggestion(source, preset_names())
+        raise InputError(f"{source}: there is no such study file, and no preset of that name. {hint}") from None
+    except OSError as error:
+        raise InputError(f"{source}: cannot read the study ({error.strerror}). Name a TOML file.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{source}: a study file is at most 1 MB. For recorded runs use `reportgen explain`.")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
+        try:
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"{source}: this is not a text file. Save the study as UTF-8.")
+
+
+def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> list[AlgorithmSpec]:
+    entries = top.tables("algorithms")
+    if not entries:
+        return [algorithm for algorithm in paper_algorithms() if any(suits(algorithm, p) for p in problems)]
+    algorithms = [read_algorithm(entry, folder) for entry in entries]
+    for entry, algorithm in zip(entries, algorithms, strict=True):
+        if not any(suits(algorithm, problem) for problem in problems):
+            need = "only binary variables" if is_for_bits(algorithm) else "a problem outside the suite 'bits'"
+            raise entry.error(f"{algorithm.name} suits none of the problems: it needs {need}. Add one, or remove it.")
+    for problem in problems:
+        if not any(suits(algorithm, problem) for algorithm in algorithms):
+            kinds = "'bit-ga' or 'pbil'" if problem.suite == "bits" else "'ga', 'de', 'pso' or 'cma-es'"
+            raise top.error(f"no algorithm suits the problem {problem.name}. Add one of kind {kinds}.")
+    return algorithms
+
+
+def _refuse_clashes(top: Fields, what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise top.error(f"{count} {what} are named {name!r}. Remove one, or give it another 'name'.")
+
+
+def _pair(top: Fields, algorithm: AlgorithmSpec, problem: ProblemSpec, engine: Engine) -> Pair:
+    for_bits = is_for_bits(algorithm)
+    generations = top.integer("generations", 100 if for_bits else 300, 1, 1_000_000)
+    population = top.integer("population", 100 if for_bits else 50, 6, 5_000)
+    if generations * population * len(problem.variables) > MAX_VALUES_A_RUN:
+        raise top.error(
+            f"a run on {problem.name} would hold more than {MAX_VALUES_A_RUN:,} values "
+            "(generations × population × variables). Lower one of them."
+        )
+    if for_bits:
+        engine = "batched"
+    elif lacking_in_batched(algorithm):
+        engine = "pymoo"
+    runs, seed = top.integer("runs", 100, 1, 100_000), top.integer("seed", 1)
+    return Pair(algorithm, problem, runs, generations, population, seed, engine)
+
+
+def _notices(algorithms: list[AlgorithmSpec], engine: Engine) -> tuple[str, ...]:
+    if engine == "pymoo":
+        return tuple(f"{a.name} runs on the batched engine: pymoo lacks it." for a in algorithms if is_for_bits(a))
+    return tuple(
+        f"{algorithm.name} runs on pymoo: the batched engine lacks {', '.join(lacking)}."
+        for algorithm in algorithms
+        if (lacking := lacking_in_batched(algorithm))
+    )
+
+
+def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
+    known = {field.name: field.metadata["type"] for field in dataclasses.fields(ReadOptions)}
+    entry.allow(["path", *known])
+    options: dict[str, Any] = {}
+    for key in entry.values.keys() - {"path"}:
+        if known[key] == "names":
+            options[key] = tuple(item.text(key) for item in entry.each(key))
+        elif known[key] == "int":
+            options[key] = entry.integer(key)
+        elif known[key] == "bool":
+            options[key] = entry.flag(key)
+        else:
+            # A delimiter may be white space, which `text` would strip.
+            options[key] = entry.text(key) or entry.values[key]
+    paths = tuple(folder / Path(item.text("path")).expanduser() for item in entry.each("path"))
+    return RecordedSource(paths, ReadOptions(**options))

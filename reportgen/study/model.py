@@ -1,0 +1,84 @@
+"""A study once it has been read and checked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen.read.options import ReadOptions
+from reportgen.variables import Variable
+
+Suite = Literal["bbobtorch", "bbob", "bits", "objective", "pymoo"]
+Engine = Literal["batched", "pymoo"]
+PAPER_THRESHOLDS = (0.25, 0.5, 0.75, 0.99)
+
+
+@dataclass(frozen=True)
+class Code:
+    """A name in the user's code, with the files that define it, so that it can travel to a worker."""
+
+    reference: str  # "file.py:name" or "package.module:name"
+    folder: str
+    files: dict[str, bytes]  # by path relative to `folder`; empty for an installed module
+
+
+@dataclass(frozen=True)
+class ProblemSpec:
+    name: str
+    suite: Suite
+    function: str
+    variables: tuple[Variable, ...]
+    maximise: bool = False
+    instance: int = 0
+    options: dict[str, Any] = field(default_factory=dict)
+    code: Code | None = None
+    description: str = ""
+    fitness_name: str = "fitness"
+
+
+@dataclass(frozen=True)
+class AlgorithmSpec:
+    name: str
+    kind: str
+    options: dict[str, Any] = field(default_factory=dict)
+    code: Code | None = None
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    thresholds: tuple[float, ...] = PAPER_THRESHOLDS
+    tolerance: float | None = None
+    extra_evaluations: int | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One algorithm on one problem."""
+
+    algorithm: AlgorithmSpec
+    problem: ProblemSpec
+    runs: int
+    generations: int
+    population: int
+    seed: int
+    engine: Engine
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.algorithm.name, self.problem.name
+
+
+@dataclass(frozen=True)
+class RecordedSource:
+    paths: tuple[Path, ...]
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    source: str  # the preset or the file, as the command named it
+    text: str
+    pairs: tuple[Pair, ...]
+    recorded: tuple[RecordedSource, ...]
+    analysis: AnalysisSettings
+    notices: tuple[str, ...]

@@ -1,0 +1,153 @@
+"""The `[[problems]]` entries of a study."""
+
+import json
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen.errors import ObjectiveError
+from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
+from reportgen.problems.code import gather_code
+from reportgen.study.fields import Fields
+from reportgen.study.model import Code, ProblemSpec
+from reportgen.study.variables import read_variables
+from reportgen.variables import MAX_VARIABLES, numbered
+
+SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
+OWN_KEYS = ["name", "description", "fitness_name", "depends_on"]
+OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
+PYMOO_KEYS = ["pymoo", "options"]
+
+
+def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
+    entry.allow(SUITE_KEYS + OWN_KEYS + OBJECTIVE_KEYS + PYMOO_KEYS)
+    if sum(key in entry for key in ("suite", "objective", "pymoo")) != 1:
+        raise entry.error("give exactly one of 'suite', 'objective' and 'pymoo'.")
+    if "objective" in entry:
+        return [_read_objective(entry, folder)]
+    if "pymoo" in entry:
+        return [_read_pymoo(entry, folder)]
+    suite = entry.choice("suite", ["bbobtorch", "bbob", "bits"])
+    if suite == "bits":
+        return _read_bits(entry)
+    return _read_bbob(entry, "bbob" if suite == "bbob" else "bbobtorch")
+
+
+def read_code(entry: Fields, key: str, folder: Path) -> Code:
+    extra = [item.text("depends_on") for item in entry.each("depends_on", [])]
+    try:
+        return gather_code(entry.text(key), folder, extra)
+    except ObjectiveError as error:
+        raise entry.error(str(error)) from None
+
+
+def read_keywords(entry: Fields) -> dict[str, Any]:
+    """Keyword arguments for a pymoo class, which must be fit to store."""
+    options = entry.table("options")
+    try:
+        json.dumps(options.values)
+    except TypeError:
+        raise options.error("dates and times are not supported here. Put them in quotes.") from None
+    return dict(options.values)
+
+
+def _read_bbob(entry: Fields, suite: Literal["bbob", "bbobtorch"]) -> list[ProblemSpec]:
+    entry.allow(["suite", "functions", "dimension", "instances"])
+    official = suite == "bbob"
+    if official and find_spec("ioh") is None:
+        raise entry.error("the suite 'bbob' needs ioh. Install it with: pip install ioh")
+    dimension = entry.integer("dimension", 10, 2, MAX_VARIABLES)
+    first = 1 if official else 0
+    instances = [item.integer("instances", low=first, high=10**6) for item in entry.each("instances", [first])]
+    return [
+        ProblemSpec(
+            name=("BBOB-" if official else "")
+            + f"F{function}"
+            + (f"-d{dimension}" if dimension != 10 else "")
+            + (f"-i{instance}" if instance != first else ""),
+            suite=suite,
+            function=str(function),
+            variables=numbered(dimension, "real", -5.0, 5.0),
+            instance=instance,
+        )
+        for function in (_function_number(entry, item) for item in entry.items("functions", [*range(1, 25)]))
+        for instance in instances
+    ]
+
+
+def _function_number(entry: Fields, item: object) -> int:
+    match = re.fullmatch(r"[Ff]?([0-9]{1,2})", str(item).strip())
+    if not match or not 1 <= int(match[1]) <= 24:
+        raise entry.error(f"unknown function {item!r}. The functions are numbered 1 to 24.")
+    return int(match[1])
+
+
+def _read_bits(entry: Fields) -> list[ProblemSpec]:
+    entry.allow(["suite", "functions", "length", "block", "shuffle"])
+    length = entry.integer("length", 40, 2, MAX_VARIABLES)
+    block = entry.integer("block", 5, 1, MAX_VARIABLES)
+    shuffle = entry.flag("shuffle")
+    problems = []
+    for item in entry.each("functions", ["checkerboard", "royal-road", "trap5"]):
+        function = item.choice("functions", BIT_FUNCTIONS)
+        has_blocks = function in BLOCK_FUNCTIONS
+        if has_blocks and length % block:
+            raise entry.error(
+                f"{function} needs a length that the block size divides, and {block} does not divide {length}. "
+                "Change 'length' or 'block'."
+            )
+        name = (
+            function
+            + (f"-n{length}" if length != 40 else "")
+            + (f"-b{block}" if has_blocks and block != 5 else "")
+            + ("-shuffled" if shuffle else "")
+        )
+        options = {"block": block if has_blocks else 1, "shuffle": shuffle}
+        variables = numbered(length, "binary", 0, 1)
+        problems.append(ProblemSpec(name, "bits", function, variables, maximise=True, options=options))
+    return problems
+
+
+def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
+    entry.allow(OWN_KEYS + OBJECTIVE_KEYS)
+    code = read_code(entry, "objective", folder)
+    variables, choice_values = read_variables(entry.table("variables"))
+    options: dict[str, Any] = {"vectorised": entry.flag("vectorised"), "choices": choice_values}
+    if "constraints" in entry:
+        constraints = read_code(entry, "constraints", folder)
+        options["constraints"] = constraints.reference
+        code = Code(code.reference, code.folder, code.files | constraints.files)
+    return ProblemSpec(
+        name=entry.name("name", code.reference.rpartition(":")[2]),
+        suite="objective",
+        function=code.reference,
+        variables=variables,
+        maximise=entry.flag("maximise"),
+        options=options,
+        code=code,
+        description=entry.text("description", ""),
+        fitness_name=entry.name("fitness_name", "fitness"),
+    )
+
+
+def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
+    from reportgen.problems.from_pymoo import describe_variables, instantiate
+
+    entry.allow(OWN_KEYS + PYMOO_KEYS)
+    code = read_code(entry, "pymoo", folder)
+    options = read_keywords(entry)
+    try:
+        variables = describe_variables(instantiate(code, options))
+    except ObjectiveError as error:
+        raise entry.error(str(error)) from None
+    return ProblemSpec(
+        name=entry.name("name", code.reference.rpartition(":")[2]),
+        suite="pymoo",
+        function=code.reference,
+        variables=variables,
+        options=options,
+        code=code,
+        description=entry.text("description", ""),
+        fitness_name=entry.name("fitness_name", "fitness"),
+    )

@@ -1,0 +1,60 @@
+"""The `variables` table of a user's problem."""
+
+import math
+from typing import Any, cast
+
+from reportgen.study.fields import Fields, is_number
+from reportgen.variables import MAX_VARIABLES, Kind, Variable
+
+
+def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[Any]]]:
+    """The variables, and for each choice the values that the objective is handed."""
+    if not 1 <= len(table.values) <= MAX_VARIABLES:
+        raise table.error(f"list 1 to {MAX_VARIABLES:,} variables, as in variables = {{ width = [0.1, 2.0] }}.")
+    variables, choice_values = [], {}
+    for name, value in table.values.items():
+        if not name.strip():
+            raise table.error("a variable has an empty name. Give it one.")
+        entry = Fields(_spelled_out(value), f"{table.place}, {name!r}")
+        variables.append(_read_variable(name, entry))
+        if variables[-1].kind == "choice":
+            choice_values[name] = entry.items("choices")
+    return tuple(variables), choice_values
+
+
+def _spelled_out(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, str):
+        return {"kind": value}
+    is_words = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return {"choices" if is_words else "bounds": value}
+
+
+def _read_variable(name: str, entry: Fields) -> Variable:
+    entry.allow(["kind", "bounds", "choices", "log", "unit"])
+    kinds = ["real", "integer", "binary", "choice"]
+    kind = cast(Kind, entry.choice("kind", kinds, "choice" if "choices" in entry else "real"))
+    unit = entry.text("unit", "")
+    if kind == "binary":
+        entry.allow(["kind", "unit"])
+        return Variable(name, kind, 0, 1, unit=unit)
+    if kind == "choice":
+        entry.allow(["kind", "choices", "unit"])
+        values = entry.items("choices")
+        labels = tuple(str(value) for value in values)
+        if len(set(labels)) < len(labels) or not all(isinstance(v, str | int | float) for v in values):
+            raise entry.error("the choices must be distinct words or numbers.")
+        return Variable(name, kind, choices=labels, unit=unit)
+    entry.allow(["kind", "bounds", "log", "unit"])
+    bounds = entry.items("bounds")
+    if len(bounds) != 2 or not all(map(is_number, bounds)) or not 0 <= bounds[1] - bounds[0] < math.inf:
+        raise entry.error(
+            f"the bounds must be two finite numbers, [lowest, highest], not {bounds}. "
+            "For a choice among numbers write { choices = [...] }."
+        )
+    if kind == "integer" and any(bound != int(bound) for bound in bounds):
+        raise entry.error(f"an integer's bounds must be whole numbers, not {bounds}.")
+    if entry.flag("log") and bounds[0] <= 0:
+        raise entry.error("a log-scaled variable needs bounds above zero.")
+    return Variable(name, kind, float(bounds[0]), float(bounds[1]), log=entry.flag("log"), unit=unit)
