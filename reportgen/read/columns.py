@@ -1,6 +1,7 @@
 """Columns of a table, built batch by batch so that the text of a large file is never held whole."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.read import names
+from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.numerals import numbers_among, quick_numbers
 from reportgen.read.phrases import number_label
 
@@ -42,6 +44,24 @@ class Column:
 
     def text(self, row: int) -> str:
         return self.words[self.codes[row]] if self.codes[row] >= 0 else number_label(self.numbers[row])
+
+    def with_one_spelling(self) -> tuple["Column", list[tuple[str, str]]]:
+        """Merges labels that differ only as typing does into the commonest; also returns what became what."""
+        if not 1 < len(self.words) <= MAX_CHOICES:
+            return self, []
+        folded = [unicodedata.normalize("NFKC", word).casefold().rstrip(".") for word in self.words]
+        # Single letters are symbols, whose case matters.
+        keys = [key if len(key) > 1 else word for key, word in zip(folded, self.words, strict=True)]
+        if len(set(keys)) == len(keys):
+            return self, []
+        usual: dict[str, int] = {}
+        for code in np.argsort(-np.bincount(self.codes + 1)[1:], kind="stable"):
+            usual.setdefault(keys[code], int(code))
+        targets = [usual[key] for key in keys]
+        merged = [
+            (self.words[code], self.words[target]) for code, target in enumerate(targets) if code != target
+        ]
+        return Column(self.numbers, np.array([*targets, -1])[self.codes], self.words), merged
 
     def labelled(self, rows: Rows = slice(None)) -> tuple[Ints, list[str]]:
         """Each cell as an index into a list of labels, numbers included; -1 for a blank."""

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.errors import InputError
+from reportgen.read.columns import Column
 from reportgen.read.header import beyond_the_table, find_header, span
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
@@ -68,8 +69,22 @@ def _read(path: Path, encoding: str, options: ReadOptions) -> Table:
     else:
         batches = _arrow_batches(path, encoding, misfits)
     table.fill(header, batches, decimal, options)
+    _check_quotes(table, delimiter)
     misfits.settle(cut_short=not _ends_with_newline(path, encoding) if misfits.pending else False)
     return table
+
+
+def _check_quotes(table: Table, delimiter: str) -> None:
+    """A quote that is never closed makes one cell of all the rows after it."""
+    for name, column in table.columns.items():
+        if isinstance(column, Column):
+            for code, word in enumerate(column.words):
+                if word.partition("\n")[2].count(delimiter) >= len(table.columns) - 1 > 0:
+                    raise _open_quote(table.place(int((column.codes == code).argmax()), name))
+
+
+def _open_quote(place: str) -> InputError:
+    return InputError(f"{place} opens a quote that swallows the rows after it. Close or remove the quote.")
 
 
 def _delimiter(lines: Sequence[str], options: ReadOptions) -> str:
@@ -135,6 +150,7 @@ class _Misfits:
 
     def __init__(self, table: Table, delimiter: str, width: int) -> None:
         self.table, self.delimiter, self.width = table, delimiter, width
+        self.open_quote: int | None = None
         self.remarks: list[int] = []
         self.pending: list[tuple[int, int]] = []
 
@@ -142,6 +158,9 @@ class _Misfits:
         self.table.unparsed.append(line)
         if not text.strip(self.delimiter + " \t\r\n\x1a"):
             return True
+        if "\n" in text.strip() and text.count('"') % 2:
+            self.open_quote = line
+            return False
         if text.lstrip().startswith(("#", "%")) or (cells == 1 and re.match(r"\W*[^\W\d]{2}", text)):
             self.remarks.append(line)
         else:
@@ -149,6 +168,8 @@ class _Misfits:
         return len(self.pending) < 2
 
     def refusal(self) -> InputError:
+        if self.open_quote and not self.pending:
+            return _open_quote(f"{self.table.source}, line {self.open_quote}")
         line, cells = self.pending[0]
         return InputError(
             f"{self.table.source}, line {line} has {count(cells, 'cell')}, but the header has {self.width}. "
@@ -197,7 +218,7 @@ def _arrow_batches(path: Path, encoding: str, misfits: _Misfits) -> Iterator[Bat
             for batch in reader:
                 yield batch.columns
     except pa.ArrowInvalid:
-        if misfits.pending:
+        if misfits.pending or misfits.open_quote:
             raise misfits.refusal() from None
         raise
 
@@ -206,7 +227,7 @@ def _spaced_rows(path: Path, encoding: str, misfits: _Misfits) -> Iterator[list[
     with open_text(path, encoding) as file:
         for line, text in islice(enumerate(file, 1), misfits.table.first - 1, None):
             cells = _words(text)
-            if len(cells) == misfits.width:
+            if len(cells) == misfits.width and not text.lstrip().startswith(("#", "%")):
                 yield cells
             elif not misfits.skip(line, text, len(cells)):
                 raise misfits.refusal()

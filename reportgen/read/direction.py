@@ -9,7 +9,7 @@ from reportgen.errors import InputError
 from reportgen.read import names
 from reportgen.read.logs import Log, Trace
 
-_PLAIN_Z = 2.33  # a search with no trend is taken for a rising one once in a hundred times
+_PLAIN_Z = 1.64  # one aimless search in twenty draws a needless question, which beats a wrong page
 _PLAIN_LEAN = 0.1
 
 

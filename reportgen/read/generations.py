@@ -16,7 +16,7 @@ from reportgen.runs import Coverage
 _STEADY_CHANGES = 4  # five random values are in order once in sixty times
 _HOLDS = {
     "improvements": "only improvements",
-    "best-of-generation": "only one solution a generation, presumably the best",
+    "best-of-generation": "one solution a generation, taken to be the best",
 }
 
 

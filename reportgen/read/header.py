@@ -27,8 +27,9 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
         numeric = [cell for cell in filled if looks_numeric(cell)]
         if span(row) < usual - 1 or 2 * len(filled) < usual or not filled:
             continue
-        if len(numeric) < len(filled) and _could_be_names(numeric):
-            candidates.append((sum(map(names.is_known, filled)), len(filled), index))
+        known = sum(map(names.is_known, filled))
+        if len(numeric) < len(filled) and _could_be_names(numeric, known > 1):
+            candidates.append((known, len(filled), index))
         elif span(row) >= usual and 2 * len(numeric) >= len(filled):
             break
         if len(candidates) > 20:
@@ -41,12 +42,20 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
     return max(candidates, key=lambda found: (found[0], found[1], -found[2]))[2]
 
 
-def _could_be_names(numeric: Sequence[str]) -> bool:
-    """Numbers head columns only as a count: 1, 2, 3, in any order."""
-    if not all(re.fullmatch(r"[0-9]{1,5}([.,]0+)?", cell) for cell in numeric):
+def heading_number(cell: str) -> int | None:
+    """The whole number that heads a column, however a spreadsheet has spelled it."""
+    if not re.fullmatch(r"[0-9]{1,5}([.,]0+)?|[0-9][.,][0-9]+[eE]\+?0?[0-4]", cell):
+        return None
+    value = float(cell.replace(",", "."))
+    return int(value) if value.is_integer() else None
+
+
+def _could_be_names(numeric: Sequence[str], vouched: bool) -> bool:
+    """Numbers head columns only as a count, which may have gaps if other names vouch for the row."""
+    values = {number for cell in numeric if (number := heading_number(cell)) is not None}
+    if len(values) < len(numeric):
         return False
-    values = sorted(int(re.split("[.,]", cell)[0]) for cell in numeric)
-    return not values or (values[0] <= 1 and values == list(range(values[0], values[0] + len(values))))
+    return vouched or not values or (min(values) <= 1 and max(values) - min(values) < len(values))
 
 
 def beyond_the_table(source: str, header: int) -> InputError:

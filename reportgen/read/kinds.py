@@ -14,9 +14,9 @@ from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import count, listing, natural, number_label
 from reportgen.variables import Kind, Variable
 
-_EARLY_ROWS = 20
+_EARLY_ROWS = 10  # Optuna samples this many at random before it starts to learn
 _LOG_SPREAD = 30  # the least ratio of largest to smallest for which the scale matters
-_LOG_EVIDENCE = 5.0  # in nats
+_LOG_EVIDENCE = 4.0  # in nats
 
 
 def align(logs: Sequence[Log]) -> tuple[str, ...]:
@@ -140,9 +140,18 @@ def _recode(logs: Sequence[Log], index: int, title: str, where: str) -> tuple[st
     return tuple(labels)
 
 
+def _early_rows(trace: Trace) -> int:
+    first = (
+        0
+        if trace.generation is None
+        else int(np.searchsorted(trace.generation, trace.generation[0], "right"))
+    )
+    return max(first, _EARLY_ROWS)
+
+
 def _sampled_by_logarithm(traces: Sequence[Trace], index: int) -> bool:
     """Only the first rows count: any variable that converges on 0 ends up spanning powers of ten."""
-    early = np.concatenate([trace.x[:_EARLY_ROWS, index] for trace in traces[:50]])
+    early = np.concatenate([trace.x[: _early_rows(trace), index] for trace in traces[:50]])
     early = np.unique(early[~np.isnan(early)])
     if len(early) < 5 or early[-1] < _LOG_SPREAD * early[0]:
         return False

@@ -42,6 +42,10 @@ INSTANCE = _words("instance iid instanceid dim dimension dimensions")
 VIOLATION = _words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
 FEASIBLE = _words("feasible isfeasible feas")
 STATE = _words("state status trialstatus")
+FINISHED = _words("complete completed finished done ok success")
+FAILED = _words("fail failed failure error crash crashed timeout")
+UNFINISHED = _words("pruned running waiting pending abandoned cancelled")
+MAYBE_VARIABLES = _words("step round epoch it number iterations repeat")
 POSITION = _words(
     "x solution position genome genotype chromosome genes individual bits bitstring params xbest"
 )
@@ -70,6 +74,10 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]", "", bare.casefold())
 
 
+def state(word: str) -> str:
+    return word.casefold().removeprefix("trialstate.")
+
+
 def is_known(name: str) -> bool:
     groups = (*FITNESS, *RUN, GENERATION, STEP, EVALUATIONS, TRIAL)
     return any(key(name) in group for group in groups) or bool(OBJECTIVE.fullmatch(key(name)))
@@ -77,7 +85,7 @@ def is_known(name: str) -> bool:
 
 def variable_name(column: str) -> str:
     """What the page calls a column: Optuna's prefix goes."""
-    return re.sub(r"(?i)^params_(?=.)", "", column)
+    return re.sub(r"(?i)^params[_ ](?=.)", "", column)
 
 
 def matching(wanted: str, names: Sequence[str]) -> str | None:

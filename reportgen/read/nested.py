@@ -30,8 +30,8 @@ def one_each(values: object, rows: int, what: str) -> Floats:
     array = as_floats(values, what)
     if array.ndim == 2 and len(array) == rows and array.shape[1] > 1:
         raise InputError(
-            f"{what} has {array.shape[1]} values for each solution. If these are several objectives, pass the "
-            "one to explain, such as fitness[..., 0]."
+            f"{what} has {array.shape[1]} values for each solution. If these are several objectives, "
+            "pass the one to explain, such as fitness[..., 0]."
         )
     if array.size != rows or array.squeeze().ndim > 1:
         raise InputError(

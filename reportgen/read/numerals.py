@@ -15,11 +15,13 @@ _GROUPED = {
     ",": rf"^[-+]?[1-9]\d{{0,2}}([.{_SPACES}]\d{{3}})+(,\d*)?$",
 }
 _FRACTION = {mark: re.compile(rf"[-+]?\d*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
+_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[\[(]\s*(np\.\w+\()?[-+]?\.?\d.*[\])]", re.DOTALL)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def looks_numeric(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+−]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?", cell.strip()))
+    """Whether a cell is a number, or a list of numbers."""
+    return bool(_NUMERIC.fullmatch(cell.strip()))
 
 
 def decimal_mark(cells: Iterable[str], source: str, delimiter: str) -> str:

@@ -90,7 +90,9 @@ def _labels(logs: Sequence[Log], options: ReadOptions) -> dict[Path | None, str]
         families[_without_run(_parts(path))].append(path)
     chosen: dict[Path, Family] = {}
     for family, paths in families.items():
-        together = len(paths) > 1 and _are_runs(paths, by_path, options)
+        # If nothing else tells the files apart, --files must be about their numbers.
+        overruled = options.files and len(families) == 1
+        together = len(paths) > 1 and not overruled and _are_runs(paths, by_path, options)
         chosen |= {path: family if together else _parts(path) for path in paths}
     distinct = set(chosen.values())
     labels = {family: _shortest_name(family, distinct) for family in distinct}
@@ -126,8 +128,6 @@ def _are_runs(paths: Sequence[Path], by_path: dict[Path, list[Log]], options: Re
             "into one file with a generation column, or give --files runs if each is a whole run."
         )
     logs = [log for path in paths for log in by_path[path]]
-    if options.files:
-        return all(_RUN_MARK.search("/".join(_parts(path)[-2:])) for path in paths)
     numbers = [(log.algorithm, log.problem, trace.number) for log in logs for trace in log.traces]
     return all(len(log.traces) == 1 for log in logs) or len(set(numbers)) == len(numbers)
 

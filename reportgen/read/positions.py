@@ -10,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.read import names
 from reportgen.read.columns import Column, ListColumn, Rows
 from reportgen.read.limits import MAX_CHOICES, check_variables
+from reportgen.read.logs import NotALogError
 from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import HOW_TO_RECORD, listing, quoted, were
 from reportgen.read.roles import Roles
@@ -38,7 +39,7 @@ def choose_variables(table: Table, roles: Roles, runs: Sequence[RunRows], notes:
             each = "" if len(left) == 1 else ", each"
             notes.append(f"{subject} {quoted(left)} {were(len(left))} left out{each} {reason}.")
     if not chosen:
-        raise InputError(
+        raise NotALogError(
             f"{table.source} holds fitness but no positions, so there are no variables to explain. "
             f"{HOW_TO_RECORD} If it does hold them, name their columns with --variables."
         )
@@ -68,7 +69,7 @@ def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> 
     if whole and (
         names.IDENTIFIER.fullmatch(key)
         or name == "#"
-        or any(key in group for group in counters)
+        or (key not in names.MAYBE_VARIABLES and any(key in group for group in counters))
         or re.search(r"(?i:[\W_](id|idx|index|uuid))$|[a-z]I[dD]$", name)
     ):
         return "as an identifier"
@@ -84,7 +85,7 @@ def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> 
 def _why_not_words(table: Table, column: Column, runs: Sequence[RunRows], name: str) -> str | None:
     if not np.isnan(column.numbers).all() or _dressed(column):
         return None  # refused later, with the place
-    if len(column.words) > MAX_CHOICES or _ENOUGH_ROWS <= table.rows == len(column.words):
+    if len(column.words) > MAX_CHOICES or 2 < table.rows == len(column.words):
         return "as free text"
     if table.rows >= _ENOUGH_ROWS and all(np.ptp(column.codes[run.rows]) == 0 for run in runs):
         if len({column.codes[run.rows][0] for run in runs}) == 1:

@@ -34,6 +34,8 @@ class Roles:
     stated: list[str] = field(default_factory=list)  # variables that the user named
     rest: list[str] = field(default_factory=list)  # columns that may be variables
 
+    empty: list[str] = field(default_factory=list)
+
     def sentence(self) -> str:
         roles = {
             "the fitness": self.fitness,
@@ -44,6 +46,7 @@ class Roles:
             "the algorithm": self.algorithm,
             "the problem": self.problem,
             "whether a solution is feasible": self.feasible,
+            "whether it finished": self.state,
         }
         return f"Column {listing(f'{quoted([name])} gives {role}' for role, name in roles.items() if name)}."
 
@@ -72,7 +75,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     optuna = any(names.variable_name(name) != name for name in titles)
     roles = Roles(given.get("fitness") or _fitness(free, optuna), optuna=optuna, constraints=constraints)
     roles.stated = [name for name in dict.fromkeys(stated) if name not in ignored]
-    roles.run = given.get("run") or free.take(*names.RUN[:2], flag="--run")
+    roles.run = given.get("run") or free.take(names.RUN[0], flag="--run")
     roles.generation = given.get("generation") or free.take(names.GENERATION, flag="--generation")
     if not roles.generation and not options.population:
         roles.generation = free.take(names.STEP, flag="--generation", counting=True)
@@ -80,7 +83,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     roles.trial = free.take(names.TRIAL, flag="--evaluations", counting=True)
     if not roles.run and roles.trial and roles.generation and _repeats(table, roles.trial):
         roles.run, roles.trial = roles.trial, None  # many people call a run a trial
-    roles.run = roles.run or free.take(*names.RUN[2:], flag="--run", grouping=True)
+    roles.run = roles.run or free.take(*names.RUN[1:], flag="--run", grouping=True)
     for role, (sure, likely) in (("algorithm", names.ALGORITHM), ("problem", names.PROBLEM)):
         flag = f"--{role}-column"
         column = given.get(f"{role}_column") or free.take(sure, flag=flag)
@@ -96,8 +99,14 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         roles.constraints = [violation] if violation else free.take_all(tracked)
     if not roles.constraints:
         roles.feasible = free.take(names.FEASIBLE, flag="--violation")
-    roles.state = free.take(names.STATE, flag="--ignore")
+    roles.state = next(iter(free.take_all(name for name in free.names if _is_state(table, name))), None)
     roles.rest = free.names
+    # Our own export has these two columns whether or not it has anything to put in them.
+    roles.empty = [
+        name
+        for name in free.empty
+        if name not in free.names and not re.match("(violation|evaluations)$|Unnamed", name)
+    ]
     return roles
 
 
@@ -174,12 +183,24 @@ def _fitness(free: _Free, optuna: bool) -> str:
 
 
 def _is_count(table: Table, name: str) -> bool:
-    """Tells a step that counts from a step that is a variable: a count starts low and is whole."""
+    """Tells a step that counts from a step that is a variable: a count is whole, and orderly or unique."""
     column = table.columns[name]
     if isinstance(column, ListColumn):
         return False
     numbers = column.numbers[np.isfinite(column.numbers)]
-    return len(numbers) > 0 and bool(numbers.min() >= 0 and (numbers == np.floor(numbers)).all())
+    if not len(numbers) or numbers.min() < 0 or (numbers != np.floor(numbers)).any():
+        return False
+    if names.key(name) not in names.MAYBE_VARIABLES or (np.diff(numbers) < 0).sum() <= len(numbers) / 5:
+        return True
+    return bool(len(np.unique(numbers)) == len(numbers) and np.ptp(numbers) < 2 * len(numbers))
+
+
+def _is_state(table: Table, name: str) -> bool:
+    column = table.columns[name]
+    if names.key(name) not in names.STATE or isinstance(column, ListColumn):
+        return False
+    known = names.FAILED | names.UNFINISHED | names.FINISHED
+    return names.key(name) != "state" or any(names.state(word) in known for word in column.words)
 
 
 def _repeats(table: Table, name: str) -> bool:

@@ -90,7 +90,7 @@ def _read_folder(folder: Path, options: ReadOptions, seen: set[Path], skipped: l
             if reasons
             else "Give CSV, Parquet or xlsx files, or an IOHprofiler, pycma or Recorder folder."
         )
-        raise InputError(f"{folder} holds no log. {remedy}")
+        raise InputError(f"{folder} holds no log that can be explained. {remedy}")
     skipped += [path.relative_to(folder).as_posix() for path in unrelated]
     return logs
 

@@ -1,6 +1,6 @@
 """A table of typed columns that remembers where each row came from."""
 
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from reportgen.arrays import Bools
 from reportgen.errors import InputError
 from reportgen.read import names
 from reportgen.read.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.header import heading_number
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
 from reportgen.read.options import ReadOptions
@@ -77,15 +78,21 @@ class Table:
                 f"{self.source} has column names but no rows. Give a log with a row per solution."
             )
         self.columns = {builder.name: builder.finish() for builder in builders}
+        for title, column in self.columns.items():
+            if isinstance(column, Column) and title not in as_labels:
+                self.columns[title], merged = column.with_one_spelling()
+                self.notes += [
+                    f'In column "{title}", "{rare}" was read as "{usual}".' for rare, usual in merged[:5]
+                ]
         self.headers = sorted({row for row in self.headers if 0 < row < self.rows})
         pa.default_memory_pool().release_unused()
 
     def _titles(self, header: Sequence[str]) -> list[str]:
-        titles = [
-            re.sub(r"^(\d+)\.0$", r"\1", " ".join(name.strip(' "\ufeff\u200b').split()))
-            or f"Unnamed: {index}"
-            for index, name in enumerate(header)
-        ]
+        titles = []
+        for index, name in enumerate(header):
+            title = unicodedata.normalize("NFC", " ".join(name.strip(' "\ufeff\u200b').split()))
+            number = heading_number(title)
+            titles.append((title or f"Unnamed: {index}") if number is None else str(number))
         title, times = Counter(titles).most_common(1)[0]
         if times > 1:
             raise InputError(f'{self.source} has {times} columns named "{title}". Give each its own name.')

@@ -19,9 +19,6 @@ from reportgen.read.roles import Roles, assign_roles
 from reportgen.read.table import Table
 from reportgen.read.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
 
-_FAILED = frozenset({"fail", "failed", "failure", "error", "crash", "crashed", "timeout"})
-_UNFINISHED = frozenset({"pruned", "running", "waiting", "pending", "abandoned", "cancelled"})
-
 
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
     roles = assign_roles(table, options)
@@ -49,6 +46,8 @@ def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Lo
 
 def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     notes = [*table.notes, roles.sentence()]
+    if roles.empty:
+        notes.append(f"{quoted(roles.empty)} {were(len(roles.empty))} empty and left out.")
     runs = find_runs(table, roles, rows, options, notes)
     positions = Positions(table, choose_variables(table, roles, runs, notes), rows, options)
     notes += positions.notes
@@ -73,6 +72,8 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         for run in runs
     ]
     _settle_clocks(traces, roles, options, notes)
+    if not options.fitness and names.key(roles.fitness) in names.FITNESS[-1]:
+        _check_own_fitness(traces, table.source, roles.fitness)
     if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
         notes.append(f"Runs are numbered from 0 in the order {quoted(run.label or '' for run in runs)}.")
     return Log(
@@ -88,12 +89,8 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
 
 def _in_state(table: Table, roles: Roles, rows: Rows, states: frozenset[str]) -> Bools:
     column = table.scalar(roles.state or roles.fitness)
-    wanted = [code for code, word in enumerate(column.words) if _state(word) in states]
+    wanted = [code for code, word in enumerate(column.words) if names.state(word) in states]
     return np.isin(column.codes[rows], wanted)
-
-
-def _state(word: str) -> str:
-    return word.casefold().removeprefix("trialstate.")
 
 
 def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
@@ -103,8 +100,8 @@ def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str])
     left: Counter[str] = Counter()
     kept = []
     for run in runs:
-        unfinished = _in_state(table, roles, run.rows, _UNFINISHED)
-        left.update(_state(column.words[code]) for code in column.codes[run.rows][unfinished])
+        unfinished = _in_state(table, roles, run.rows, names.UNFINISHED)
+        left.update(names.state(column.words[code]) for code in column.codes[run.rows][unfinished])
         if not unfinished.all():
             kept.append(RunRows(run.label, compact(indices(run.rows)[~unfinished])))
     if not kept:
@@ -125,7 +122,7 @@ def _fitness(table: Table, roles: Roles, rows: Rows) -> Floats:
             "Correct it, leave it blank if the evaluation failed, or give the decimal mark with --decimal."
         )
     fitness = column.numbers[rows]
-    return np.where(_in_state(table, roles, rows, _FAILED), np.nan, fitness) if roles.state else fitness
+    return np.where(_in_state(table, roles, rows, names.FAILED), np.nan, fitness) if roles.state else fitness
 
 
 def _violation(table: Table, constraints: list[str], feasible: str | None, rows: Rows) -> Floats | None:
@@ -183,3 +180,16 @@ def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, note
             notes.append(f'"{roles.generation}" has one row for each value, so it gives only their order.')
             for trace in traces:
                 trace.generation = None
+
+
+def _check_own_fitness(traces: list[Trace], source: str, name: str) -> None:
+    """A column of the best so far, beside the current position, would credit gains to the wrong moves."""
+    tied = [trace.fitness[1:] == trace.fitness[:-1] for trace in traces]
+    moved = [
+        (trace.x[1:] != trace.x[:-1]).any(axis=1)[ties] for trace, ties in zip(traces, tied, strict=True)
+    ]
+    if (moves := np.concatenate(moved)).sum() >= 5 and moves.mean() > 0.9:
+        raise InputError(
+            f'{source}: "{name}" stands still while the variables move, so it seems to be the best so far. '
+            f'Log each solution\'s own fitness, or give --fitness "{name}" if that is what it is.'
+        )
