@@ -44,7 +44,7 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
 
 def heading_number(cell: str) -> int | None:
     """The whole number that heads a column, however a spreadsheet has spelled it."""
-    if not re.fullmatch(r"[0-9]{1,5}([.,]0+)?|[0-9][.,][0-9]+[eE]\+?0?[0-4]", cell):
+    if not re.fullmatch(r"[0-9]{1,5}([.,]0+)?|[0-9]([.,][0-9]+)?[eE]\+?0?[0-4]", cell):
         return None
     value = float(cell.replace(",", "."))
     return int(value) if value.is_integer() else None

@@ -69,8 +69,9 @@ def test_windows_1252_beyond_the_sample(read):
     assert recording.variables[1].choices == ("a", "b", "chêne")
 
 
-def test_the_papers_layout(frame, read):
-    recording = read(frame.set_axis(["Run", "Gen", "F", 1, 2], axis=1).astype(float))
+@pytest.mark.parametrize("headings", [(1, 2), ("1.0", "2.0"), ("1E+00", "2.0E+00")])
+def test_the_papers_layout(headings, frame, read):
+    recording = read(frame.set_axis(["Run", "Gen", "F", *headings], axis=1).astype(float))
     assert [variable.name for variable in recording.variables] == ["x1", "x2"]
     assert [run.number for run in recording.runs] == [3, 7]
 
