@@ -61,7 +61,9 @@ def compare(final_costs: Mapping[str, Floats]) -> tuple[dict[str, float], list[C
     """Mean ranks from 0 (best) to 1, best first, and a test of every two algorithms."""
     pooled = ranks(np.concatenate(list(final_costs.values())))
     parts = np.split((pooled - 0.5) / len(pooled), np.cumsum([len(c) for c in final_costs.values()])[:-1])
-    mean_ranks = dict(sorted(zip(final_costs, (float(p.mean()) for p in parts), strict=True), key=lambda e: e[::-1]))
+    mean_ranks = dict(
+        sorted(zip(final_costs, (float(p.mean()) for p in parts), strict=True), key=lambda e: e[::-1])
+    )
     duels = list(itertools.combinations(mean_ranks, 2))
     tests = [mann_whitney(final_costs[a], final_costs[b]) for a, b in duels]
     adjusted = holm([p for _, p in tests])

@@ -53,7 +53,12 @@ def spans(runs: Sequence[RunSummary], thresholds: Sequence[float]) -> list[Span]
             if run.milestones is not None and np.ptp(costs := run.best_cost[run.crossings][ends]) > 0
         ]
         result.append(
-            Span(levels[ends[0]], levels[ends[1]], np.array([m[0] for m in moves]), np.array([m[1] for m in moves]))
+            Span(
+                levels[ends[0]],
+                levels[ends[1]],
+                np.array([m[0] for m in moves]),
+                np.array([m[1] for m in moves]),
+            )
         )
     return result
 
@@ -68,7 +73,9 @@ def assign_credit(
     for index, span in enumerate(all_spans):
         leading = path_leaders.get((span.from_threshold, span.threshold), ())
         if not len(span.costs):
-            results.append(SpanCredit(span.from_threshold, span.threshold, Verdict("unclear", 0, "no_gain"), 0))
+            results.append(
+                SpanCredit(span.from_threshold, span.threshold, Verdict("unclear", 0, "no_gain"), 0)
+            )
             continue
         share = WHOLE_RUN_BUDGET if index == 0 else (1 - RESERVE) / (len(all_spans) - index + RESERVE)
         result = _by_objective(span, leading, meter, meter.left * share) if meter else None
@@ -83,7 +90,9 @@ def _allowance(runs: int, variables: int) -> int:
 
 
 def _moves(span: Span, cost: Cost, runs: int, allowance: int) -> list[Move]:
-    return [Move(cost, a, b, allowance, np.random.default_rng(run)) for run, (a, b) in enumerate(span.ends[:runs])]
+    return [
+        Move(cost, a, b, allowance, np.random.default_rng(run)) for run, (a, b) in enumerate(span.ends[:runs])
+    ]
 
 
 def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: float) -> SpanCredit | None:

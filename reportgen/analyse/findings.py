@@ -17,7 +17,16 @@ SHOWN_ENDINGS = 4
 SHOWN_STRETCHES = 4
 
 Topic = Literal[
-    "outcome", "feasibility", "path", "credit", "influence", "overtaking", "pace", "structure", "probe", "ending"
+    "outcome",
+    "feasibility",
+    "path",
+    "credit",
+    "influence",
+    "overtaking",
+    "pace",
+    "structure",
+    "probe",
+    "ending",
 ]
 
 
@@ -46,7 +55,9 @@ class _Chooser:
         yield self._outcome()
         yield from self._feasibility()
         for index, shape in enumerate(analysis.shapes):
-            yield self._path(shape, analysis.shapes[index - 1] if index else None, analysis.credits[index + 1])
+            yield self._path(
+                shape, analysis.shapes[index - 1] if index else None, analysis.credits[index + 1]
+            )
         if analysis.shapes:
             yield from map(self._credit, analysis.credits)
         yield from self._influence()
@@ -149,9 +160,14 @@ class _Chooser:
     def _structure(self) -> Iterator[Finding]:
         structure = self.analysis.structure
         if structure and len(self.analysis.subject.variables) > 1:
-            groups = [{"members": self._names(g.members), "opposed": self._names(g.opposed)} for g in structure.groups]
+            groups = [
+                {"members": self._names(g.members), "opposed": self._names(g.opposed)}
+                for g in structure.groups
+            ]
             grouped = self._names(j for group in structure.groups for j in group.members)
-            yield Finding("structure", structure.kind, grouped, {"groups": groups, "correlation": structure.correlation})
+            yield Finding(
+                "structure", structure.kind, grouped, {"groups": groups, "correlation": structure.correlation}
+            )
 
     def _probe(self) -> Iterator[Finding]:
         if self.analysis.probe is None:

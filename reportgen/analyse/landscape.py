@@ -31,7 +31,9 @@ def landscape(
             return None
         flipped = np.tri(len(best) + 1, len(best), -1, dtype=bool)
         steps = np.arange(len(flipped), dtype=np.float64)
-        return Landscape("flips", (), steps, 0 * steps, meter.feasible_cost(np.where(flipped, 1 - best, best)))
+        return Landscape(
+            "flips", (), steps, 0 * steps, meter.feasible_cost(np.where(flipped, 1 - best, best))
+        )
     drawable = ~encoding.is_discrete & (summaries.width > 0) & ~np.isnan(best)
     axes = sorted(by_importance[drawable[by_importance]][:2].tolist())
     if len(axes) < 2 or summaries.sample is None:
@@ -43,7 +45,10 @@ def landscape(
     first, second = (
         grid.ravel()
         for grid in np.meshgrid(
-            *(np.unique(np.round(ticks[:, j])) if encoding.variables[j].kind == "integer" else ticks[:, j] for j in axes)
+            *(
+                np.unique(np.round(ticks[:, j])) if encoding.variables[j].kind == "integer" else ticks[:, j]
+                for j in axes
+            )
         )
     )
     points = np.tile(best, (len(first), 1))

@@ -41,7 +41,9 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
         variance = np.maximum(variance, VARIANCE_FLOOR * np.where(variance[0] > 1e-12, variance[0], 1))
         for gain, reference in zip(gains, references, strict=True):
             ratio = variance / variance[reference]
-            gain += 0.5 * (ratio - 1 - np.log(ratio) + (mean - mean[reference]) ** 2 / variance[reference]).sum(axis=1)
+            gain += 0.5 * (
+                ratio - 1 - np.log(ratio) + (mean - mean[reference]) ** 2 / variance[reference]
+            ).sum(axis=1)
     scores = centroids @ projection.components.T
     return np.column_stack([*np.maximum(gains, 0), *(angles(scores, scores[r]) for r in references)])
 
@@ -49,7 +51,9 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
 def angles(first: Floats, second: Floats) -> Floats:
     """Degrees between the rows of two (rows, 3) arrays."""
     lengths = np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1)
-    degrees = np.degrees(np.arctan2(np.linalg.norm(np.cross(first, second), axis=1), (first * second).sum(axis=1)))
+    degrees = np.degrees(
+        np.arctan2(np.linalg.norm(np.cross(first, second), axis=1), (first * second).sum(axis=1))
+    )
     return np.where(np.minimum(*lengths) > 1e-12, degrees, np.nan)
 
 

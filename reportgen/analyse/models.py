@@ -61,14 +61,18 @@ def _ridge_models(data: Data, standardise: Predict, left: Ints, right: Ints) -> 
     folds = [data.fold == fold for fold in np.unique(data.fold)]
     parts = [design[rows] * root[rows, None] for rows in folds]
     grams = np.array([part.T @ part for part in parts])
-    moments = np.array([part.T @ ((data.cost - centre) * root)[rows] for part, rows in zip(parts, folds, strict=True)])
+    moments = np.array(
+        [part.T @ ((data.cost - centre) * root)[rows] for part, rows in zip(parts, folds, strict=True)]
+    )
     gram, moment = grams.sum(axis=0), moments.sum(axis=0)
 
     def model(ridge: float) -> Model:
         penalty = ridge * data.weight.sum() * np.eye(len(gram))
         held_out = np.empty(len(design))
         for index, rows in enumerate(folds):
-            held_out[rows] = design[rows] @ np.linalg.solve(gram - grams[index] + penalty, moment - moments[index])
+            held_out[rows] = design[rows] @ np.linalg.solve(
+                gram - grams[index] + penalty, moment - moments[index]
+            )
         coefficients = np.linalg.solve(gram + penalty, moment)
         return Model("quadratic", held_out + centre, lambda: lambda x: terms(x) @ coefficients + centre)
 
@@ -95,7 +99,12 @@ def boosted_trees(data: Data) -> Model:
 
     def fit(rows: Ints) -> Predict:
         trees = HistGradientBoostingRegressor(
-            max_iter=150, learning_rate=0.2, max_leaf_nodes=8, min_samples_leaf=5, early_stopping=False, random_state=0
+            max_iter=150,
+            learning_rate=0.2,
+            max_leaf_nodes=8,
+            min_samples_leaf=5,
+            early_stopping=False,
+            random_state=0,
         )
         # Given weights, scikit-learn takes far longer to bin than to fit; leave out the lightest rows instead.
         rows = rows[data.weight[rows] >= min(0.01, np.quantile(data.weight[rows], 0.5))]

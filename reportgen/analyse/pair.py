@@ -72,7 +72,9 @@ class Analysis:
 
 def analyse(subject: Subject, settings: AnalysisSettings) -> Analysis:
     encoding = Encoding(subject.variables)
-    summaries = summarise(subject.runs, subject.count, encoding, subject.maximise, subject.length, settings.thresholds)
+    summaries = summarise(
+        subject.runs, subject.count, encoding, subject.maximise, subject.length, settings.thresholds
+    )
     result = Analysis(subject, encoding, summaries, budget=settings.extra_evaluations)
     if result.budget is None and subject.objective and not subject.is_cheap:
         result.budget = max(MIN_DEFAULT_BUDGET, sum(run.evaluations for run in summaries.facts))
@@ -82,7 +84,11 @@ def analyse(subject: Subject, settings: AnalysisSettings) -> Analysis:
     runs = summaries.runs
     windows = pair_windows([run.crossings for run in runs if run.crossings is not None], settings.thresholds)
     result.shapes = [window_shape(runs, window, encoding) for window in windows]
-    path_leaders = {(s.window.from_threshold, s.window.threshold): s.leaders[0].members for s in result.shapes if s.leaders}
+    path_leaders = {
+        (s.window.from_threshold, s.window.threshold): s.leaders[0].members
+        for s in result.shapes
+        if s.leaders
+    }
     result.credits = assign_credit(spans(runs, settings.thresholds), path_leaders, meter, surrogate)
     if runs:
         _describe_populations(result)
@@ -139,4 +145,6 @@ def _describe_ends(
     if encoding.is_binary.all():
         matters[:] = True
     result.endings = endings(runs, matters, encoding, summaries.width, meter)
-    result.landscape = landscape(best.best_x, np.argsort(-importance, kind="stable"), summaries, encoding, meter)
+    result.landscape = landscape(
+        best.best_x, np.argsort(-importance, kind="stable"), summaries, encoding, meter
+    )

@@ -32,7 +32,9 @@ class ProblemFinding:
     facts: dict[str, Any] = field(default_factory=dict)
 
 
-def choose_problem_findings(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> list[ProblemFinding]:
+def choose_problem_findings(
+    entrants: Sequence[Entrant], comparisons: Sequence[Comparison]
+) -> list[ProblemFinding]:
     """`entrants` are in the order of their mean rank."""
     if len(entrants) == 1:
         return [ProblemFinding("ranking", "alone", {"best": entrants[0].name})]
@@ -80,7 +82,9 @@ def _unused(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> I
     """Shares can be compared only where the variables act largely on their own."""
     best, separable = entrants[0], ("few", "spread")
     beaten = {c.other for c in comparisons if c.algorithm == best.name and c.winner == best.name}
-    weaker = [e for e in entrants if e.name in beaten and e.verdict in separable and best.verdict in separable]
+    weaker = [
+        e for e in entrants if e.name in beaten and e.verdict in separable and best.verdict in separable
+    ]
     cases = []
     for entrant in weaker:
         unused = [
@@ -95,7 +99,9 @@ def _unused(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> I
         ]
         if unused:
             totals = [sum(e.shares[variable].value for variable in unused) for e in (best, entrant)]
-            cases.append({"algorithm": entrant.name, "variables": unused, "best_share": totals[0], "share": totals[1]})
+            cases.append(
+                {"algorithm": entrant.name, "variables": unused, "best_share": totals[0], "share": totals[1]}
+            )
     if weaker:
         yield ProblemFinding("unused", "found" if cases else "none", {"best": best.name, "cases": cases})
 

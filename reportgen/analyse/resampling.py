@@ -88,7 +88,9 @@ def leaders(values: Floats, most: int | None = None) -> Leaders:
         has_gap = not len(rest) or mean[rest[0]] < tie * mean[top[-1]]
         if has_gap and stability >= (STABILITY[size] if runs >= MIN_RUNS else 1):
             contenders = _contenders(samples, mean, rest, most - size, tie)
-            return Leaders("named", in_tiers(values, top), contenders, stability if runs >= MIN_RUNS else None)
+            return Leaders(
+                "named", in_tiers(values, top), contenders, stability if runs >= MIN_RUNS else None
+            )
     ranges = np.ptp(samples[:, order[0]] - samples[:, order[1]])
     return Leaders("tied" if runs == 1 or ranges < (1 - tie) * mean.max() else "disagree")
 
@@ -109,7 +111,8 @@ def in_tiers(values: Floats, members: Ints) -> tuple[int, ...]:
     for column in sorted(members.tolist(), key=lambda column: -mean[column]):
         above = tiers[-1][-1] if tiers else None
         if above is None or (
-            mean[column] < NEAR_TIE * mean[above] and np.mean(samples[:, above] > samples[:, column]) >= SEPARATED
+            mean[column] < NEAR_TIE * mean[above]
+            and np.mean(samples[:, above] > samples[:, column]) >= SEPARATED
         ):
             tiers.append([])
         tiers[-1].append(column)

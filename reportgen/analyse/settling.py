@@ -82,7 +82,9 @@ def default_tolerance(best: RunSummary) -> float:
     return DEFAULT_TOLERANCE * (size if gain == 0 or 1e-6 * gain < size < gain else gain)
 
 
-def leeway(x: Floats, tolerance: float, low: Floats, high: Floats, encoding: Encoding, meter: Meter) -> list[Leeway]:
+def leeway(
+    x: Floats, tolerance: float, low: Floats, high: Floats, encoding: Encoding, meter: Meter
+) -> list[Leeway]:
     """Empty if the budget is too small, or `x` no longer evaluates as feasible."""
     numeric = np.flatnonzero(~encoding.is_choice & ~np.isnan(x))
     choice_count = sum(len(variable.choices) for variable in encoding.variables)

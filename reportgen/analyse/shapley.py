@@ -32,7 +32,9 @@ def least_evaluations(variables: int) -> int:
 class Move:
     """v(S) = cost(a) - cost(a with the variables in S taken from b). A mixture that fails is worth 0."""
 
-    def __init__(self, cost: Cost, a: Floats, b: Floats, allowance: int, generator: np.random.Generator) -> None:
+    def __init__(
+        self, cost: Cost, a: Floats, b: Floats, allowance: int, generator: np.random.Generator
+    ) -> None:
         self._cost, self._a, self._b = cost, a, b
         self._moved = np.flatnonzero((a != b) & ~(np.isnan(a) & np.isnan(b)))
         self._table: Floats | None = None

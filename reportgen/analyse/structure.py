@@ -79,8 +79,15 @@ def _coincidence(high: Bools, is_positive: Bools) -> Floats:
     margins = log_factorial[counts] + log_factorial[runs - counts]
     tail = np.zeros(both.shape)
     for overlap in range(counts.max() + 1):
-        cells = np.broadcast_arrays(overlap, first - overlap, second - overlap, runs - first - second + overlap)
+        cells = np.broadcast_arrays(
+            overlap, first - overlap, second - overlap, runs - first - second + overlap
+        )
         counted = (np.min(cells, axis=0) >= 0) & np.where(is_positive, overlap >= both, overlap <= both)
-        log_p = margins[:, None] + margins - log_factorial[runs] - log_factorial[np.clip(cells, 0, runs)].sum(axis=0)
+        log_p = (
+            margins[:, None]
+            + margins
+            - log_factorial[runs]
+            - log_factorial[np.clip(cells, 0, runs)].sum(axis=0)
+        )
         tail += np.exp(np.where(counted, log_p, -np.inf))
     return tail

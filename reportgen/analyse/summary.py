@@ -89,7 +89,12 @@ def spread_over(count: int, most: int) -> Ints:
 
 
 def summarise(
-    runs: Iterable[Run], count: int, encoding: Encoding, maximise: bool, length: int, thresholds: Sequence[float]
+    runs: Iterable[Run],
+    count: int,
+    encoding: Encoding,
+    maximise: bool,
+    length: int,
+    thresholds: Sequence[float],
 ) -> Summaries:
     result = Summaries(encoding.low, encoding.high)
     for run in runs:
@@ -117,7 +122,9 @@ def summarise(
         summary = RunSummary(
             facts=facts,
             best_cost=best_cost,
-            evaluations=(last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]).astype(float),
+            evaluations=(last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]).astype(
+                float
+            ),
             best_x=best_path[-1].copy() if is_feasible else None,
             settled_at=_settled_at(best_path, best_rows, high - low, encoding) if is_feasible else None,
             crossings=crossed,

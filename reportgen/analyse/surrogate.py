@@ -50,7 +50,10 @@ class Surrogate:
 
         def error(model: Model) -> float:
             # Both ends count: a converged run is mostly solutions near its end, which are easy to predict.
-            return max(float(np.sqrt(np.mean((model.held_out - self._cost)[rows] ** 2))) for rows in judges) / gain
+            return (
+                max(float(np.sqrt(np.mean((model.held_out - self._cost)[rows] ** 2))) for rows in judges)
+                / gain
+            )
 
         best = min(quadratics(self._data(start, gain)), key=error)
         # The slower models are fitted to all qualities at once, and cannot resolve a sliver of the range.
@@ -80,7 +83,11 @@ class Surrogate:
 
     @functools.cached_property
     def _flexible(self) -> list[Model]:
-        return [model for model in (boosted_trees(self._all_qualities), gaussian_process(self._all_qualities)) if model]
+        return [
+            model
+            for model in (boosted_trees(self._all_qualities), gaussian_process(self._all_qualities))
+            if model
+        ]
 
     def _data(self, level: float, scale: float) -> Data:
         """Solutions much worse than `level` count for less, so that their errors do not set the fit."""

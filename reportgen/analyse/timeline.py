@@ -35,7 +35,9 @@ class Timeline:
         numbers = generation[starts]
         standing = np.maximum(np.searchsorted(numbers, np.arange(length), side="right") - 1, 0)
         sizes = np.diff(starts, append=len(cost))
-        return cls(run.x[rows], cost, feasible_cost, starts, sizes, numbers, standing, length - 1 - int(numbers[-1]))
+        return cls(
+            run.x[rows], cost, feasible_cost, starts, sizes, numbers, standing, length - 1 - int(numbers[-1])
+        )
 
     def means(self, values: NDArray[Any]) -> Floats:
         """(..., rows) averaged within each population, as (..., populations)."""

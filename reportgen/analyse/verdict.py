@@ -92,7 +92,9 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     prefixes = order.argsort() < np.arange(1, max(1, variables // 2) + 1)[:, None]
     sets = np.vstack([prefixes, np.isin(np.arange(variables), path_leaders)])
     values = np.array([move.values(sets) for move in moves])
-    recovered = np.minimum(*(values[part, :-1].sum(axis=0) / gains[part].sum() for part in (choosing, measuring)))
+    recovered = np.minimum(
+        *(values[part, :-1].sum(axis=0) / gains[part].sum() for part in (choosing, measuring))
+    )
 
     size = _driver_count(recovered >= FEW_RECOVERED, [shares[j] for j in order], variables)
     interaction = _interaction(alone, credit)
@@ -142,7 +144,9 @@ def _driver_count(enough: Bools, ranked: list[Estimate], variables: int) -> int:
 def _contributors(shares: list[Estimate], drivers: Ints) -> Ints:
     values = np.array([share.value for share in shares])
     order = np.argsort(-values, kind="stable")
-    notable = [j for j in order if values[j] >= NOTABLE_SHARE and _is_positive(shares[j]) and j not in drivers]
+    notable = [
+        j for j in order if values[j] >= NOTABLE_SHARE and _is_positive(shares[j]) and j not in drivers
+    ]
     if not len(drivers):
         # In a widely shared gain, only those that stand apart or clearly exceed an equal share are named.
         apart, equal = clear_set(values), 1 / len(shares)

@@ -34,7 +34,9 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     size, dimension = pair.population, len(pair.problem.variables)
     space = Space(pair.problem)
     setup = Setup(size, dimension, pair.algorithm.options, space.start_box)
-    algorithm = ALGORITHMS[pair.algorithm.kind](setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers))
+    algorithm = ALGORITHMS[pair.algorithm.kind](
+        setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers)
+    )
     x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
     outcomes = np.empty((len(numbers), pair.generations, size, 2))
     lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)
@@ -71,6 +73,14 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
         solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
         spent = (generations + 1).astype(np.int64) * size
         runs.append(
-            Run(number, generations, solutions, fitness, violation if constrained else None, spent, int(failed[index]))
+            Run(
+                number,
+                generations,
+                solutions,
+                fitness,
+                violation if constrained else None,
+                spent,
+                int(failed[index]),
+            )
         )
     return runs

@@ -16,11 +16,15 @@ class BitGeneticAlgorithm(Algorithm):
 
     def ask(self, population: Population) -> Bools:
         matings = (self.size + 1) // 2
-        parents = pick(population.x, select(population.cost, self.options["selection"], 2 * matings, self.streams))
+        parents = pick(
+            population.x, select(population.cost, self.options["selection"], 2 * matings, self.streams)
+        )
         mother, father = parents[:, :matings], parents[:, matings:]
         draws = self.streams.uniform(matings, 2)
         cut = 1 + (draws[..., :1] * (self.dimension - 1)).astype(np.intp)
         swapped = (np.arange(self.dimension) >= cut) & (draws[..., 1:] < self.options["crossover_rate"])
         changed = (mother ^ father) & swapped
         children = np.concatenate([mother ^ changed, father ^ changed], axis=1)[:, : self.size]
-        return np.asarray(children ^ (self.streams.uniform(self.size, self.dimension) < self.options["mutation_rate"]))
+        return np.asarray(
+            children ^ (self.streams.uniform(self.size, self.dimension) < self.options["mutation_rate"])
+        )

@@ -95,7 +95,9 @@ class CmaEs(Algorithm):
         """The stopping rules look at the updated distribution, so the update happens here."""
         order = population.cost.argsort(axis=1)
         self._update(pick(self.z, order), pick(self.y, order))
-        finished = self.stopping.met(pick(population.cost, order), self.mean, self._deviations(), self.lengths)
+        finished = self.stopping.met(
+            pick(population.cost, order), self.mean, self._deviations(), self.lengths
+        )
         if finished.any():
             live = np.flatnonzero(~finished)
             self.streams = self.streams.only(live)

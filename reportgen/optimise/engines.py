@@ -13,7 +13,9 @@ def pieces(pair: Pair, numbers: list[int]) -> list[range]:
     """Split sorted run numbers into ranges that each fit one batch, and become one file."""
     dimension = len(pair.problem.variables)
     values = pair.population * (pair.generations * (dimension + 4) + pair.population) + 4 * dimension**2
-    is_slow = pair.engine == "pymoo" or (pair.problem.code is not None and not pair.problem.options.get("vectorised"))
+    is_slow = pair.engine == "pymoo" or (
+        pair.problem.code is not None and not pair.problem.options.get("vectorised")
+    )
     longest = max(1, min(SLOW_PIECE if is_slow else BLOCK, MAX_BATCH_VALUES // values))
     ranges: list[range] = []
     for number in numbers:

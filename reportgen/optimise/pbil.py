@@ -26,5 +26,7 @@ class Pbil(Algorithm):
         p += options["learning_rate"] * (chosen - p)
         p += options["negative_learning_rate"] * (chosen != worst) * (chosen - p)
         draws = self.streams.uniform(2, self.dimension)
-        p += options["mutation_shift"] * (draws[:, :1] < options["mutation_rate"]) * ((draws[:, 1:] < 0.5) - p)
+        p += (
+            options["mutation_shift"] * (draws[:, :1] < options["mutation_rate"]) * ((draws[:, 1:] < 0.5) - p)
+        )
         return self.start()

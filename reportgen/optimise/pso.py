@@ -57,7 +57,9 @@ class ParticleSwarm(Algorithm):
             at = np.divmod(escaped, self.size)
             draws = self.streams.uniform_for(at[0], 2, tries, self.dimension)
             options = self._limited(
-                inertia[at][:, None] + draws[:, 0] * own_pull[at][:, None] + draws[:, 1] * social_pull[at][:, None]
+                inertia[at][:, None]
+                + draws[:, 0] * own_pull[at][:, None]
+                + draws[:, 1] * social_pull[at][:, None]
             )
             landing = x[at][:, None] + options
             inside = ((landing >= 0) & (landing <= 1)).all(axis=2)
@@ -82,7 +84,9 @@ class ParticleSwarm(Algorithm):
         return np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
 
     def _adapt(self, from_leader: Floats) -> None:
-        remoteness = (_distances(from_leader) @ np.ones(self.size, np.float32)).astype(np.float64) / (self.size - 1)
+        remoteness = (_distances(from_leader) @ np.ones(self.size, np.float32)).astype(np.float64) / (
+            self.size - 1
+        )
         leader = np.sqrt(np.einsum("rsd,rsd->rs", from_leader, from_leader)).mean(axis=1)
         factor = (leader - remoteness.min(axis=1)) / (np.ptp(remoteness, axis=1) + 1e-32)
         steps = STATE_STEPS[np.searchsorted(STATE_EDGES, factor)] * (0.05 + 0.05 * self.streams.uniform(1))

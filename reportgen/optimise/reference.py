@@ -50,12 +50,20 @@ def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
     maker = load(spec.code)
     makers = [cls.__init__ for cls in maker.__mro__] if isinstance(maker, type) else [maker]  # type: ignore[misc]
     with blamed(f"{spec.code.reference} cannot be created"):
-        known = {name for each in makers for name in inspect.signature(each).parameters} - {"self", "args", "kwargs"}
+        known = {name for each in makers for name in inspect.signature(each).parameters} - {
+            "self",
+            "args",
+            "kwargs",
+        }
         for key in spec.options.keys() - known:
-            raise ObjectiveError(f"{spec.code.reference} has no option {key!r}. {suggestion(key, sorted(known))}")
+            raise ObjectiveError(
+                f"{spec.code.reference} has no option {key!r}. {suggestion(key, sorted(known))}"
+            )
         algorithm = maker(**({"pop_size": population} if "pop_size" in known else {}) | spec.options)
     if not isinstance(algorithm, Algorithm):
-        raise ObjectiveError(f"{spec.code.reference} is not a pymoo algorithm. Name one of its algorithm classes.")
+        raise ObjectiveError(
+            f"{spec.code.reference} is not a pymoo algorithm. Name one of its algorithm classes."
+        )
     return algorithm
 
 
@@ -106,8 +114,16 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     units, outcomes, spent = zip(*populations, strict=True)
     sizes = [len(unit) for unit in units]
     fitness, violation = np.concatenate(outcomes).T
-    x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(objective.precision)
+    x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(
+        objective.precision
+    )
     generations = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     return Run(
-        number, generations, x, fitness, violation if problem.constrained else None, np.repeat(spent, sizes), problem.failed
+        number,
+        generations,
+        x,
+        fitness,
+        violation if problem.constrained else None,
+        np.repeat(spent, sizes),
+        problem.failed,
     )

@@ -37,7 +37,9 @@ class BitProblem(Objective):
             ones = np.zeros((len(bits), bits.shape[1] // size), np.int16)
             for offset in range(size):
                 ones += bits[:, offset::size]
-            score_by_ones = np.zeros(size + 1) if self._function == "royal-road" else size - 1.0 - np.arange(size + 1)
+            score_by_ones = (
+                np.zeros(size + 1) if self._function == "royal-road" else size - 1.0 - np.arange(size + 1)
+            )
             score_by_ones[size] = size
             scores = score_by_ones.take(ones)
         return Evaluation(scores @ np.ones(scores.shape[1]))

@@ -43,7 +43,9 @@ def gather_code(reference: str, folder: Path, extra_files: Iterable[str] = ()) -
         try:
             files[relative] = path.read_bytes()
         except OSError as error:
-            raise ObjectiveError(f"cannot read {path} ({error.strerror}). Paths start at the study file.") from None
+            raise ObjectiveError(
+                f"cannot read {path} ({error.strerror}). Paths start at the study file."
+            ) from None
         if path.suffix == ".py":
             pending += _imported_files(path, files[relative], root)
     return Code(f"{module}:{name}", str(folder), files)
@@ -66,7 +68,9 @@ def _imported_files(path: Path, source: bytes, root: Path) -> list[Path]:
             found += [file for alias in node.names for file in _module_files(root, alias.name)]
         elif isinstance(node, ast.ImportFrom):
             base = path.parents[node.level - 1] if node.level else root
-            found += [f for alias in node.names for f in _module_files(base, f"{node.module or ''}.{alias.name}")]
+            found += [
+                f for alias in node.names for f in _module_files(base, f"{node.module or ''}.{alias.name}")
+            ]
     return found
 
 
@@ -103,12 +107,16 @@ def _import(module_name: str, folder: str, files: tuple[tuple[str, bytes], ...])
         return module
     finally:
         ours = {os.path.normpath(home / name) for name, _ in files}
-        _local_modules.update(n for n in set(sys.modules) - before if getattr(sys.modules[n], "__file__", "") in ours)
+        _local_modules.update(
+            n for n in set(sys.modules) - before if getattr(sys.modules[n], "__file__", "") in ours
+        )
 
 
 def _home(folder: Path, files: dict[str, bytes]) -> Path:
     """The study's folder if it still holds these files; else a copy of them, as on a remote worker."""
-    if all((folder / name).is_file() and (folder / name).read_bytes() == data for name, data in files.items()):
+    if all(
+        (folder / name).is_file() and (folder / name).read_bytes() == data for name, data in files.items()
+    ):
         return folder
     depth = max(Path(name).parts.count("..") for name in files)
     home = Path(tempfile.mkdtemp(prefix="reportgen-code-")).joinpath(*["study"] * depth)
@@ -123,7 +131,9 @@ def blame(error: BaseException, what: str) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.filename}, line {error.lineno}: {what}: {error.msg}\n    {(error.text or '').strip()}"
     cause = f"{what}: {type(error).__name__}: {error}"
-    own = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_LIBRARY_FOLDERS)]
+    own = [
+        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_LIBRARY_FOLDERS)
+    ]
     return f"{own[-1].filename}, line {own[-1].lineno}: {cause}\n    {own[-1].line}" if own else cause
 
 

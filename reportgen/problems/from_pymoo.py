@@ -22,11 +22,15 @@ def instantiate(code: Code, options: dict[str, Any]) -> Any:
         with blamed(f"{code.reference} cannot be created"):
             problem = problem(**options)
     if not isinstance(problem, Problem):
-        raise ObjectiveError(f"{code.reference} is not a pymoo problem. For a plain function use 'objective'.")
+        raise ObjectiveError(
+            f"{code.reference} is not a pymoo problem. For a plain function use 'objective'."
+        )
     if problem.n_obj != 1:
         raise ObjectiveError(f"{code.reference} has {problem.n_obj} objectives. Name a problem with one.")
     if problem.n_var > MAX_VARIABLES:
-        raise ObjectiveError(f"{code.reference} has {problem.n_var:,} variables; the limit is {MAX_VARIABLES:,}.")
+        raise ObjectiveError(
+            f"{code.reference} has {problem.n_var:,} variables; the limit is {MAX_VARIABLES:,}."
+        )
     return problem
 
 
@@ -39,7 +43,9 @@ def describe_variables(problem: Any) -> tuple[Variable, ...]:
         return tuple(Variable(f"x{n + 1}", kind, 0, 1) for n in range(problem.n_var))
     if not problem.has_bounds() or not np.isfinite(np.array([problem.xl, problem.xu], float)).all():
         raise ObjectiveError("the pymoo problem has no finite bounds. Set its xl and xu.")
-    return tuple(Variable(f"x{n + 1}", kind, float(problem.xl[n]), float(problem.xu[n])) for n in range(problem.n_var))
+    return tuple(
+        Variable(f"x{n + 1}", kind, float(problem.xl[n]), float(problem.xu[n])) for n in range(problem.n_var)
+    )
 
 
 def _describe(name: str, variable: Any) -> Variable:

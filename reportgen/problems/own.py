@@ -57,7 +57,9 @@ class OwnObjective(Objective):
             for column in self._whole:
                 arguments[:, column] = [value if np.isnan(value) else int(value) for value in x[:, column]]
         for column, values in self._choices.items():
-            arguments[:, column] = [np.nan if np.isnan(index) else values[int(index)] for index in x[:, column]]
+            arguments[:, column] = [
+                np.nan if np.isnan(index) else values[int(index)] for index in x[:, column]
+            ]
         return arguments
 
     def _call(self, function: Function, x: Floats, what: str) -> Floats:

@@ -51,7 +51,11 @@ class Folder:
 
     def site_revision(self) -> str | None:
         stamp = self.site / SITE_STAMP
-        return stamp.read_text(encoding="utf-8") if stamp.is_file() and (self.site / "index.html").is_file() else None
+        return (
+            stamp.read_text(encoding="utf-8")
+            if stamp.is_file() and (self.site / "index.html").is_file()
+            else None
+        )
 
     def check_ours(self) -> None:
         """Refuse, before touching anything, a folder whose contents we might destroy."""
@@ -63,7 +67,9 @@ class Folder:
             foreign.append(self.trajectories)
         for path in foreign:
             if path.exists() and (not path.is_dir() or any(path.iterdir())):
-                raise InputError(f"{path} was not made by reportgen, so it is left alone. Move it, or use another --out.")
+                raise InputError(
+                    f"{path} was not made by reportgen, so it is left alone. Move it, or use another --out."
+                )
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -78,7 +84,9 @@ class Folder:
                 f"{self.root}: another reportgen is writing to this folder. Wait for it, or use another --out."
             ) from None
         except OSError as error:
-            raise InputError(f"{self.root}: cannot write here ({error.strerror}). Use another --out.") from None
+            raise InputError(
+                f"{self.root}: cannot write here ({error.strerror}). Use another --out."
+            ) from None
         try:
             self._tidy()
             self.scratch.mkdir()

@@ -38,7 +38,9 @@ def is_readable(path: Path) -> bool:
         return False
 
 
-def write_runs(folder: Path, label: str, names: tuple[str, str], runs: Sequence[Run], about: Mapping[str, Any]) -> Path:
+def write_runs(
+    folder: Path, label: str, names: tuple[str, str], runs: Sequence[Run], about: Mapping[str, Any]
+) -> Path:
     """One file, with a row group for each run. `about` is kept in its footer."""
     listing = [{"number": r.number, "rows": len(r.fitness), "failed": r.failed} for r in runs]
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
@@ -68,7 +70,9 @@ def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
     values = np.ascontiguousarray(values, kind and kind.to_pandas_dtype())
     known = ~np.isnan(values) if values.dtype.kind == "f" else np.True_
     validity = None if known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)])
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)]
+    )
 
 
 def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:
@@ -83,8 +87,12 @@ def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:
             "run": _column(np.full(rows, run.number), pa.int64()),
             "generation": _column(run.generation, pa.int32()),
             "fitness": _column(run.fitness, pa.float64()),
-            "x": pa.ListArray.from_arrays(_column(np.arange(rows + 1) * width, pa.int32()), _column(run.x.ravel())),
-            "violation": pa.nulls(rows, pa.float64()) if run.violation is None else _column(run.violation, pa.float64()),
+            "x": pa.ListArray.from_arrays(
+                _column(np.arange(rows + 1) * width, pa.int32()), _column(run.x.ravel())
+            ),
+            "violation": pa.nulls(rows, pa.float64())
+            if run.violation is None
+            else _column(run.violation, pa.float64()),
             "evaluations": _column(evaluations, pa.int64()),
         }
     )

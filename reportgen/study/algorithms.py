@@ -27,7 +27,9 @@ def _word(*known: str) -> Reader:
 
 _RATE = _number(0, 1)
 _ETA = _number(1, 100)
-_VARIANTS = [f"DE/{s}/{n}/{x}" for s in ("rand", "best", "target-to-best") for n in (1, 2) for x in ("bin", "exp")]
+_VARIANTS = [
+    f"DE/{s}/{n}/{x}" for s in ("rand", "best", "target-to-best") for n in (1, 2) for x in ("bin", "exp")
+]
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,9 @@ def read_algorithm(entry: Fields, folder: Path) -> AlgorithmSpec:
             raise entry.error("'selection' belongs to the kinds 'bit-ga' and 'pbil'. Remove it.")
         return AlgorithmSpec(entry.name("name", kind.name), key, options)
     selection = _read_selection(entry)
-    return AlgorithmSpec(entry.name("name", f"{kind.name}-{selection}"), key, options | {"selection": selection})
+    return AlgorithmSpec(
+        entry.name("name", f"{kind.name}-{selection}"), key, options | {"selection": selection}
+    )
 
 
 def _read_selection(entry: Fields) -> str:

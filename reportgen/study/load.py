@@ -10,7 +10,13 @@ from typing import Any
 
 from reportgen.errors import InputError, suggestion
 from reportgen.read.options import ReadOptions
-from reportgen.study.algorithms import is_for_bits, lacking_in_batched, paper_algorithms, read_algorithm, suits
+from reportgen.study.algorithms import (
+    is_for_bits,
+    lacking_in_batched,
+    paper_algorithms,
+    read_algorithm,
+    suits,
+)
 from reportgen.study.fields import Fields
 from reportgen.study.model import (
     PAPER_THRESHOLDS,
@@ -77,11 +83,15 @@ def _read_text(path: Path, source: str) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         hint = suggestion(source, preset_names())
-        raise InputError(f"{source}: there is no such study file, and no preset of that name. {hint}") from None
+        raise InputError(
+            f"{source}: there is no such study file, and no preset of that name. {hint}"
+        ) from None
     except OSError as error:
         raise InputError(f"{source}: cannot read the study ({error.strerror}). Name a TOML file.") from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{source}: a study file is at most 1 MB. For recorded runs use `reportgen explain`.")
+        raise InputError(
+            f"{source}: a study file is at most 1 MB. For recorded runs use `reportgen explain`."
+        )
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
         try:
@@ -99,7 +109,9 @@ def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> 
     for entry, algorithm in zip(entries, algorithms, strict=True):
         if not any(suits(algorithm, problem) for problem in problems):
             need = "only binary variables" if is_for_bits(algorithm) else "a problem outside the suite 'bits'"
-            raise entry.error(f"{algorithm.name} suits none of the problems: it needs {need}. Add one, or remove it.")
+            raise entry.error(
+                f"{algorithm.name} suits none of the problems: it needs {need}. Add one, or remove it."
+            )
     for problem in problems:
         if not any(suits(algorithm, problem) for algorithm in algorithms):
             kinds = "'bit-ga' or 'pbil'" if problem.suite == "bits" else "'ga', 'de', 'pso' or 'cma-es'"
@@ -132,7 +144,9 @@ def _pair(top: Fields, algorithm: AlgorithmSpec, problem: ProblemSpec, engine: E
 
 def _notices(algorithms: list[AlgorithmSpec], engine: Engine) -> tuple[str, ...]:
     if engine == "pymoo":
-        return tuple(f"{a.name} runs on the batched engine: pymoo lacks it." for a in algorithms if is_for_bits(a))
+        return tuple(
+            f"{a.name} runs on the batched engine: pymoo lacks it." for a in algorithms if is_for_bits(a)
+        )
     return tuple(
         f"{algorithm.name} runs on pymoo: the batched engine lacks {', '.join(lacking)}."
         for algorithm in algorithms

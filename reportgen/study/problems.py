@@ -59,7 +59,9 @@ def _read_bbob(entry: Fields, suite: Literal["bbob", "bbobtorch"]) -> list[Probl
         raise entry.error("the suite 'bbob' needs ioh. Install it with: pip install ioh")
     dimension = entry.integer("dimension", 10, 2, MAX_VARIABLES)
     first = 1 if official else 0
-    instances = [item.integer("instances", low=first, high=10**6) for item in entry.each("instances", [first])]
+    instances = [
+        item.integer("instances", low=first, high=10**6) for item in entry.each("instances", [first])
+    ]
     return [
         ProblemSpec(
             name=("BBOB-" if official else "")

@@ -10,7 +10,9 @@ from reportgen.variables import MAX_VARIABLES, Kind, Variable
 def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[Any]]]:
     """The variables, and for each choice the values that the objective is handed."""
     if not 1 <= len(table.values) <= MAX_VARIABLES:
-        raise table.error(f"list 1 to {MAX_VARIABLES:,} variables, as in variables = {{ width = [0.1, 2.0] }}.")
+        raise table.error(
+            f"list 1 to {MAX_VARIABLES:,} variables, as in variables = {{ width = [0.1, 2.0] }}."
+        )
     variables, choice_values = [], {}
     for name, value in table.values.items():
         if not name.strip():

@@ -44,7 +44,9 @@ def _table(name: str, length: int, columns: Mapping[str, Any], constants: Mappin
         raise KeyError(f"The table {name} has no columns {sorted(unknown)}.")
     return pa.table(
         {
-            key: _array(columns[key], kind) if key in columns else pa.repeat(pa.scalar(constants.get(key), _TYPES[kind]), length)
+            key: _array(columns[key], kind)
+            if key in columns
+            else pa.repeat(pa.scalar(constants.get(key), _TYPES[kind]), length)
             for key, kind in known.items()
         }
     )

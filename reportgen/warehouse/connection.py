@@ -41,13 +41,17 @@ def copy_database(source: Path, target: Path) -> None:
 def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
     """Read-only. One thread makes sums repeatable, and is quickest for the site's small queries."""
     if not path.is_file():
-        raise InputError(f"{path}: there is no warehouse. Make one with `reportgen run`, or point --out to it.")
+        raise InputError(
+            f"{path}: there is no warehouse. Make one with `reportgen run`, or point --out to it."
+        )
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")))
         connection = stack.enter_context(connect(threads))
         try:
             try:
-                connection.execute(f"ATTACH {literal(str(path.resolve()))} AS warehouse (TYPE duckdb, READ_ONLY)")
+                connection.execute(
+                    f"ATTACH {literal(str(path.resolve()))} AS warehouse (TYPE duckdb, READ_ONLY)"
+                )
             except duckdb.IOException as error:
                 if "lock" not in str(error):
                     raise

@@ -21,18 +21,26 @@ def rebuild_problem(connection: Connection, problem: str) -> None:
     where = f"problem = {literal(problem)}"
     for table in in_scope("problem"):
         connection.execute(f"DELETE FROM {table} WHERE {where}")
-    pairs = _comparable(fetch(connection, f"FROM pairs WHERE {where} ORDER BY listed DESC, problem_key, algorithm"))
+    pairs = _comparable(
+        fetch(connection, f"FROM pairs WHERE {where} ORDER BY listed DESC, problem_key, algorithm")
+    )
     if not pairs:
         return
     where += f" AND algorithm IN ({', '.join(literal(pair['algorithm']) for pair in pairs)})"
     sign = -1.0 if pairs[0]["maximise"] else 1.0
-    finals = _by_algorithm(connection, f"SELECT algorithm, best_fitness FROM runs WHERE {where} ORDER BY algorithm, run")
+    finals = _by_algorithm(
+        connection, f"SELECT algorithm, best_fitness FROM runs WHERE {where} ORDER BY algorithm, run"
+    )
     costs = {
-        name: np.array([np.inf if run["best_fitness"] is None else sign * run["best_fitness"] for run in runs])
+        name: np.array(
+            [np.inf if run["best_fitness"] is None else sign * run["best_fitness"] for run in runs]
+        )
         for name, runs in finals.items()
     }
     mean_ranks, comparisons = compare(costs)
-    entrants = _entrants(connection, where, sorted(pairs, key=lambda p: list(mean_ranks).index(p["algorithm"])))
+    entrants = _entrants(
+        connection, where, sorted(pairs, key=lambda p: list(mean_ranks).index(p["algorithm"]))
+    )
     findings = choose_problem_findings(entrants, comparisons)
     tables = {
         "rankings": _rankings(mean_ranks, comparisons),
@@ -64,21 +72,30 @@ def _by_algorithm(connection: Connection, query: str) -> dict[str, list[Row]]:
 
 def _rankings(mean_ranks: dict[str, float], comparisons: list[Comparison]) -> Iterator[Row]:
     for position, (name, mean_rank) in enumerate(mean_ranks.items(), 1):
-        beaten_by = sum(c.winner is not None and c.winner != name for c in comparisons if name in (c.algorithm, c.other))
+        beaten_by = sum(
+            c.winner is not None and c.winner != name for c in comparisons if name in (c.algorithm, c.other)
+        )
         yield {"algorithm": name, "rank": 1 + beaten_by, "position": position, "mean_rank": mean_rank}
 
 
 def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entrant]:
     whole = f"{where} AND from_threshold = 0 AND threshold = 1"
     verdicts = _by_algorithm(connection, f"FROM verdicts WHERE {whole}")
-    credit = _by_algorithm(connection, f"FROM credit JOIN variables USING (algorithm, problem, variable) WHERE {whole} ORDER BY position")
+    credit = _by_algorithm(
+        connection,
+        f"FROM credit JOIN variables USING (algorithm, problem, variable) WHERE {whole} ORDER BY position",
+    )
     leaders = _by_algorithm(connection, f"FROM leaders WHERE {where} AND component = 1 ORDER BY threshold")
     windows = _by_algorithm(connection, f"FROM windows WHERE {where} ORDER BY threshold DESC")
-    budgets = _by_algorithm(connection, f"SELECT algorithm, max(evaluations) AS most FROM runs WHERE {where} GROUP BY ALL")
+    budgets = _by_algorithm(
+        connection, f"SELECT algorithm, max(evaluations) AS most FROM runs WHERE {where} GROUP BY ALL"
+    )
     entrants = []
     for pair in pairs:
         name = pair["algorithm"]
-        verdict = verdicts[name][0] if verdicts[name] else {"verdict": "unclear", "drivers": [], "contributors": []}
+        verdict = (
+            verdicts[name][0] if verdicts[name] else {"verdict": "unclear", "drivers": [], "contributors": []}
+        )
         last = windows[name][0] if windows[name] else None
         entrants.append(
             Entrant(
@@ -89,7 +106,9 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
                 verdict=verdict["verdict"],
                 earners=(*verdict["drivers"], *verdict["contributors"]),
                 leaders=tuple(leaders[name][0]["variables"]) if leaders[name] else (),
-                shares={row["variable"]: Estimate(row["share"], row["low"], row["high"]) for row in credit[name]},
+                shares={
+                    row["variable"]: Estimate(row["share"], row["low"], row["high"]) for row in credit[name]
+                },
                 last_window=Estimate(last["generation"], last["low"], last["high"]) if last else None,
             )
         )

@@ -18,7 +18,17 @@ from reportgen.store.results import read_tables
 from reportgen.store.trajectories import is_readable
 from reportgen.warehouse import schema
 from reportgen.warehouse.arrow import from_rows, insert
-from reportgen.warehouse.connection import FORMAT_VERSION, Connection, Row, connect, copy_database, fetch, log_of, paths_from, where_pair
+from reportgen.warehouse.connection import (
+    FORMAT_VERSION,
+    Connection,
+    Row,
+    connect,
+    copy_database,
+    fetch,
+    log_of,
+    paths_from,
+    where_pair,
+)
 from reportgen.warehouse.problems import rebuild_problem
 from reportgen.warehouse.schema import literal
 
@@ -51,7 +61,9 @@ def publish(folder: Folder, update: Update) -> None:
         copy_database(folder.warehouse, draft)
     with connect(threads=1) as connection:
         connection.execute(f"SET temp_directory = {literal(str(folder.scratch))}; SET memory_limit = '700MB'")
-        connection.execute(f"ATTACH {literal(str(draft))} AS warehouse (STORAGE_VERSION 'v1.4.0'); USE warehouse")
+        connection.execute(
+            f"ATTACH {literal(str(draft))} AS warehouse (STORAGE_VERSION 'v1.4.0'); USE warehouse"
+        )
         if is_new:
             connection.execute(";".join(["BEGIN", *schema.creation_statements(), "COMMIT"]))
             insert(connection, "published", from_rows("published", _published()))
@@ -70,7 +82,9 @@ def _apply(connection: Connection, update: Update) -> None:
     _delete(connection, [names for names in touched if names in before])
     _insert_results(connection, [path for _, path in sorted(update.results.items())])
     if update.listed is not None:
-        for pair in fetch(connection, "SELECT algorithm, problem, listed FROM pairs WHERE engine != 'recorded'"):
+        for pair in fetch(
+            connection, "SELECT algorithm, problem, listed FROM pairs WHERE engine != 'recorded'"
+        ):
             names = pair["algorithm"], pair["problem"]
             if pair["listed"] != (names in update.listed):
                 connection.execute(f"UPDATE pairs SET listed = NOT listed WHERE {where_pair(*names)}")
@@ -85,7 +99,9 @@ def _apply(connection: Connection, update: Update) -> None:
         insert(connection, "changes", from_rows("changes", changes))
     if update.failures is not None:
         connection.execute("DELETE FROM failures")
-        failures = ({"algorithm": f.algorithm, "problem": f.problem, "message": f.message} for f in update.failures)
+        failures = (
+            {"algorithm": f.algorithm, "problem": f.problem, "message": f.message} for f in update.failures
+        )
         insert(connection, "failures", from_rows("failures", failures))
     _stamp(connection, update.title)
     connection.execute("COMMIT")
@@ -126,7 +142,9 @@ def _main_findings(connection: Connection) -> dict[Names, dict[str, Row]]:
     return dict(found)
 
 
-def _changes(before: dict[Names, dict[str, Row]], after: dict[Names, dict[str, Row]], pairs: list[Names]) -> Iterator[Row]:
+def _changes(
+    before: dict[Names, dict[str, Row]], after: dict[Names, dict[str, Row]], pairs: list[Names]
+) -> Iterator[Row]:
     for names in pairs:
         pair = {"algorithm": names[0], "problem": names[1]}
         if names not in before or names not in after:
@@ -159,7 +177,9 @@ def _stamp(connection: Connection, title: str | None) -> None:
 
 def _define_solutions(connection: Connection, folder: Folder) -> None:
     table = schema.tables()["solutions"]
-    files = fetch(connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path")
+    files = fetch(
+        connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
+    )
     columns = ", ".join(f'"{c.name}"::{c.type} AS "{c.name}"' for c in table.columns)
     # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
     present = [file for file in files if is_readable(folder.root / file["path"])]
@@ -177,7 +197,12 @@ def _published() -> Iterator[Row]:
     for path in sorted((HERE / "published").glob("*.csv")):
         paper, _, source = path.stem.partition("_")
         for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
-            key = {"paper": paper, "source": source, "algorithm": row.pop("algorithm"), "problem": row.pop("problem")}
+            key = {
+                "paper": paper,
+                "source": source,
+                "algorithm": row.pop("algorithm"),
+                "problem": row.pop("problem"),
+            }
             component = int(row.pop("component")) if "component" in row else None
             for measure, value in row.items():
                 yield key | {"component": component, "measure": measure, "value": float(value)}

@@ -66,7 +66,11 @@ def spreadsheet_cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     if isinstance(value, list | tuple | dict):
         return as_json(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else value
+    )
 
 
 def _print_csv(names: Sequence[str], rows: Iterator[Sequence[Any]], out: TextIO) -> None:
@@ -91,4 +95,6 @@ def _print_table(names: Sequence[str], rows: Sequence[Sequence[Any]], out: TextI
     widths = [max(len(row[column]) for row in cells) for column in range(len(names))]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:
-        out.write("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() + "\n")
+        out.write(
+            "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() + "\n"
+        )

@@ -32,7 +32,14 @@ def pair_tables(
     rows = _PairRows(analysis, names)
     parts = [rows.identity(provenance, files), rows.runs()]
     if analysis.summaries.runs:
-        parts += [rows.curves(), rows.projection(), rows.windows(), rows.populations(), rows.credit(), rows.ends()]
+        parts += [
+            rows.curves(),
+            rows.projection(),
+            rows.windows(),
+            rows.populations(),
+            rows.credit(),
+            rows.ends(),
+        ]
     return {name: table for part in parts for name, table in part}
 
 
@@ -103,7 +110,9 @@ class _PairRows:
                 for position, v in enumerate(subject.variables, 1)
             ),
         )
-        yield self._rows("findings", (vars(f) | {"position": n} for n, f in enumerate(choose_findings(analysis), 1)))
+        yield self._rows(
+            "findings", (vars(f) | {"position": n} for n, f in enumerate(choose_findings(analysis), 1))
+        )
 
     def runs(self) -> Named:
         ending = {number: n for n, group in enumerate(self.analysis.endings, 1) for number in group.runs}
@@ -129,7 +138,9 @@ class _PairRows:
     def curves(self) -> Named:
         costs = np.array([run.best_cost for run in self.summaries])
         spent = np.array([run.evaluations for run in self.summaries])
-        lower, median, upper = (self.sign * _quantile(costs, 0.5 + self.sign * side) for side in (-0.25, 0, 0.25))
+        lower, median, upper = (
+            self.sign * _quantile(costs, 0.5 + self.sign * side) for side in (-0.25, 0, 0.25)
+        )
         yield self._grid(
             "convergence",
             generation=self.generations,
@@ -149,7 +160,11 @@ class _PairRows:
         )
 
     def projection(self) -> Named:
-        runs, sample, at = self.summaries, self.analysis.summaries.sample, spread_over(self.subject.length, PATH_GENERATIONS)
+        runs, sample, at = (
+            self.summaries,
+            self.analysis.summaries.sample,
+            spread_over(self.subject.length, PATH_GENERATIONS),
+        )
         yield self._rows(
             "centroids",
             (
@@ -181,7 +196,11 @@ class _PairRows:
             "windows",
             (
                 _interval("generation", s.window.boundary)
-                | {"from_threshold": s.window.from_threshold, "threshold": s.window.threshold, "runs": len(gaining)}
+                | {
+                    "from_threshold": s.window.from_threshold,
+                    "threshold": s.window.threshold,
+                    "runs": len(gaining),
+                }
                 | {"first_generation": s.window.first, "last_generation": s.window.last}
                 | {"best_component": s.best_component}
                 for s in shapes
@@ -198,7 +217,8 @@ class _PairRows:
         yield self._rows(
             "contributions",
             (
-                {"threshold": s.window.threshold, "component": i, "variable": name} | _interval("contribution", value)
+                {"threshold": s.window.threshold, "component": i, "variable": name}
+                | _interval("contribution", value)
                 for s in shapes
                 for i, values in enumerate(s.contributions, 1)
                 for name, value in zip(self.variables, values, strict=True)
@@ -207,7 +227,12 @@ class _PairRows:
         yield self._rows(
             "leaders",
             (
-                {"threshold": s.window.threshold, "component": i, "kind": top.kind, "stability": top.stability}
+                {
+                    "threshold": s.window.threshold,
+                    "component": i,
+                    "kind": top.kind,
+                    "stability": top.stability,
+                }
                 | {"variables": self._names(top.members)}
                 for s in shapes
                 for i, top in enumerate(s.leaders, 1)
@@ -218,9 +243,16 @@ class _PairRows:
         analysis, runs = self.analysis, self.summaries
         if analysis.loadings is not None:
             probe = np.nan if analysis.probe is None else analysis.probe
-            yield self._grid("loadings", variable=self.variables, loading=analysis.loadings.mean(axis=0), probe=probe)
+            yield self._grid(
+                "loadings", variable=self.variables, loading=analysis.loadings.mean(axis=0), probe=probe
+            )
             first = slice(LOADING_RUNS)
-            yield self._grid("run_loadings", run=self.numbers[first], variable=self.variables, loading=analysis.loadings[first])
+            yield self._grid(
+                "run_loadings",
+                run=self.numbers[first],
+                variable=self.variables,
+                loading=analysis.loadings[first],
+            )
         yield self._rows(
             "variable_groups",
             (
@@ -231,14 +263,22 @@ class _PairRows:
         )
         if analysis.learning is None:
             return
-        yield self._grid("learning", generation=self.generations, **dict(zip(CURVES, analysis.learning.T, strict=True)))
-        yield self._rows("correlations", ({"features": k} | asdict(v) for k, v in analysis.correlations.items()))
+        yield self._grid(
+            "learning", generation=self.generations, **dict(zip(CURVES, analysis.learning.T, strict=True))
+        )
+        yield self._rows(
+            "correlations", ({"features": k} | asdict(v) for k, v in analysis.correlations.items())
+        )
         yield from self._alignment()
         if analysis.encoding.is_binary.all():
             at = spread_over(self.subject.length, PROGRESS_GENERATIONS)
             shares = np.clip([run.positions(at) for run in runs], 0, 1)
             yield self._grid(
-                "frequencies", generation=at[:, None], variable=self.variables, frequency=shares.mean(axis=0), first_run=shares[0]
+                "frequencies",
+                generation=at[:, None],
+                variable=self.variables,
+                frequency=shares.mean(axis=0),
+                first_run=shares[0],
             )
 
     def _alignment(self) -> Named:
@@ -281,7 +321,10 @@ class _PairRows:
             verdicts.append(
                 span
                 | {key: getattr(v, key) for key in ("interaction", "held_out", "reason", "runs", "exact")}
-                | {key: getattr(credit, key) for key in ("gain", "method", "evaluations", "infeasible", "model", "model_error")}
+                | {
+                    key: getattr(credit, key)
+                    for key in ("gain", "method", "evaluations", "infeasible", "model", "model_error")
+                }
                 | {
                     "verdict": v.kind,
                     "drivers": self._names(v.drivers),
@@ -292,9 +335,13 @@ class _PairRows:
                     "path_recovered": v.path_recovered and v.path_recovered.value,
                 }
             )
-            shares += [span | {"variable": self.variables[j]} | _interval("share", s) for j, s in enumerate(v.shares)]
+            shares += [
+                span | {"variable": self.variables[j]} | _interval("share", s) for j, s in enumerate(v.shares)
+            ]
             interplay += [
-                span | {"variable": self.variables[p.first], "other": self.variables[p.second]} | _interval("strength", p.strength)
+                span
+                | {"variable": self.variables[p.first], "other": self.variables[p.second]}
+                | _interval("strength", p.strength)
                 for p in v.interplay
             ]
         yield self._rows("verdicts", verdicts)

@@ -1,0 +1,196 @@
+"""The command line. It imports little, so that --help answers at once."""
+
+import argparse
+import dataclasses
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from reportgen.errors import InputError
+from reportgen.read.options import ReadOptions
+
+STUDY_HELP = "a TOML study file, or a preset: tour, bbob, bits or paper"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
+
+
+def _whole_number(low: int, high: int) -> Any:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}, not {text!r}")
+        return int(text)
+
+    return whole_number
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="reportgen", description="Explain optimiser runs.", allow_abbrev=False)
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, has_out: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if has_out:
+            sub.add_argument(
+                "--out", type=Path, default=Path("report"), metavar="DIR", help="the output folder (report)"
+            )
+        return sub
+
+    run = command("run", "run what a study still needs, analyse it and build its site")
+    run.add_argument("study", nargs="?", default="tour", metavar="STUDY", help=f"{STUDY_HELP} (tour)")
+    _add_engine_flags(run)
+
+    explain = command("explain", "explain recorded runs")
+    explain.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders of logs")
+    _add_explain_flags(explain)
+
+    command("site", "rebuild the site from the warehouse")
+
+    serve = command("serve", "preview the site on 127.0.0.1")
+    serve.add_argument("--port", type=_whole_number(0, 65535), help="the port (8000, or a free one)")
+
+    sql = command("sql", "query the warehouse, read-only")
+    sql.add_argument("query", metavar="QUERY")
+    sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
+
+    command("summary", "print the headline findings as Markdown")
+
+    export = command("export", "write the site's figures and tables as files")
+    export.add_argument(
+        "--to", type=Path, default=Path("export"), metavar="FOLDER", help="where to write (export)"
+    )
+    export.add_argument("--figures", choices=["pdf", "svg", "png", "none"], default="pdf")
+    export.add_argument("--tables", choices=["csv", "latex", "none"], default="csv")
+    export.add_argument("--problem", metavar="NAME", help="only this problem's pages")
+    export.add_argument("--algorithm", metavar="NAME", help="only this algorithm's pages")
+
+    prune = command("prune", "list, or with --yes delete, runs that the report no longer needs")
+    prune.add_argument(
+        "--pair",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("ALGORITHM", "PROBLEM"),
+        help="this pair instead",
+    )
+    prune.add_argument("--yes", action="store_true", help="really delete")
+
+    schedule = command("schedule", "keep a study's report up to date")
+    schedule.add_argument("study", metavar="STUDY", help=STUDY_HELP)
+    schedule.add_argument("--cron", required=True, metavar="EXPR", help="when to run, such as '0 6 * * *'")
+    schedule.add_argument("--timezone", default="UTC", help="the time zone of --cron (UTC)")
+    schedule.add_argument(
+        "--port", type=_whole_number(0, 65535), default=0, help="for Prefect's UI (a free one)"
+    )
+    _add_engine_flags(schedule)
+
+    init = command("init", "write a starter study and a CI workflow", has_out=False)
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="FOLDER")
+    return parser
+
+
+def _add_engine_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--engine", choices=["batched", "pymoo"], default="batched", help="pymoo is the slow reference"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=_whole_number(1, 1024), metavar="N", help="processes (one a core)")
+    where.add_argument("--dask", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--on-clash",
+        choices=["error", "add", "replace"],
+        default="error",
+        help="if DIR holds other runs of that name",
+    )
+    parser.add_argument("--objective", metavar="FILE.py:NAME", help="the function, for exact credit")
+    parser.add_argument("--vectorised", action="store_true", help="the function takes a row per solution")
+    parser.add_argument("--extra-evaluations", type=int, metavar="N", help="the most to spend on a pair")
+    parser.add_argument("--thresholds", type=float, nargs="+", metavar="SHARE", help="where the windows end")
+    parser.add_argument(
+        "--tolerance", type=float, help="the worsening of fitness behind each variable's leeway"
+    )
+    guesses = parser.add_argument_group("to overrule a guess")
+    direction = guesses.add_mutually_exclusive_group()
+    direction.add_argument(
+        "--maximise", "--maximize", action="store_true", default=None, help="higher fitness is better"
+    )
+    direction.add_argument(
+        "--minimise",
+        "--minimize",
+        dest="maximise",
+        action="store_false",
+        default=None,
+        help="lower fitness is better",
+    )
+    by_type: dict[str, dict[str, Any]] = {
+        "str": {"metavar": "TEXT"},
+        "int": {"metavar": "N", "type": int},
+        "names": {"metavar": "NAMES", "type": _names, "action": "extend"},
+        "bool": {"action": "store_true", "default": None},
+    }
+    for field in dataclasses.fields(ReadOptions):
+        if field.name != "maximise":
+            flag = "--" + field.name.replace("_", "-")
+            guesses.add_argument(flag, help=field.metadata["help"], **by_type[field.metadata["type"]])
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    parser = build_parser()
+    args = parser.parse_args(arguments)
+    args.typed = list(arguments)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"reportgen {version('reportgen')}")
+        return 0
+    if args.command is None:
+        parser.print_help()
+        return 0
+
+    import duckdb
+
+    from . import commands
+
+    try:
+        return int(getattr(commands, args.command)(args))
+    except InputError as error:
+        print(f"reportgen: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(
+            "reportgen: interrupted. Finished work is kept; run the same command to carry on.",
+            file=sys.stderr,
+        )
+    except BrokenPipeError:
+        return 0  # as with `| head`
+    except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        print(
+            f"reportgen: {error}\nThe last warehouse and site are whole, and finished work is kept.",
+            file=sys.stderr,
+        )
+    return 1
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = run_command(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    finally:
+        # Prefect's background threads can hold up a normal exit for a minute, and all is saved by now.
+        if "prefect" in sys.modules:
+            os._exit(status)
+    sys.exit(status)

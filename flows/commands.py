@@ -1,0 +1,155 @@
+"""One function for each command. Each imports what it needs, so none pays for another's libraries."""
+
+import dataclasses
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from reportgen.store.folder import Folder
+
+from .progress import count, say
+
+
+def run(args: Namespace) -> int:
+    from reportgen.pipeline.update import update_study
+    from reportgen.study.load import load_study
+
+    from .execute import Resources, executor, report_outcome
+
+    study, folder = load_study(args.study, args.engine), Folder(args.out.resolve())
+    return report_outcome(
+        update_study(study, folder, executor(study.title, Resources(args.workers, args.dask)), say), folder
+    )
+
+
+def explain(args: Namespace) -> int:
+    from reportgen.names import digest
+    from reportgen.narrate.pair_page import PairPage
+    from reportgen.narrate.report import Report
+    from reportgen.pipeline.identity import code_identity
+    from reportgen.pipeline.importing import Import
+    from reportgen.pipeline.update import add_recordings, understood
+    from reportgen.problems.code import gather_code, load
+    from reportgen.problems.own import OwnObjective
+    from reportgen.read.options import ReadOptions
+    from reportgen.read.sources import read_paths
+    from reportgen.study.fields import Fields
+    from reportgen.study.load import ANALYSIS_KEYS, read_analysis
+    from reportgen.warehouse.connection import open_warehouse
+
+    given = {key: value for key, value in vars(args).items() if value is not None}
+    settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
+    options = ReadOptions(
+        **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
+    )
+    # The site may be published, so it shows no absolute paths.
+    command = shlex.join(
+        ["reportgen", *(Path(word).name if Path(word).is_absolute() else word for word in args.typed)]
+    )
+    how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
+    if args.objective:
+        code = gather_code(args.objective, Path.cwd())
+        function = load(code)
+        how = dataclasses.replace(
+            how,
+            objective=lambda recording: OwnObjective(
+                function, recording.variables, vectorised=args.vectorised
+            ),
+            objective_key=digest(code_identity(code)),
+        )
+    folder.check_ours()
+    recordings = read_paths(args.paths, options)
+    for recording in recordings:
+        print(understood(recording), flush=True)
+    if not add_recordings(recordings, folder, how, say).computed:
+        say("These runs are already in the report.")
+    with open_warehouse(folder.warehouse) as connection:
+        report = Report(connection)
+        for recording in recordings:
+            print("\n" + " ".join(PairPage(report, (recording.algorithm, recording.problem)).answer()))
+    print(f"\nThe site is at {folder.site / 'index.html'}")
+    return 0
+
+
+def site(args: Namespace) -> int:
+    from reportgen.site.build import build_site
+    from reportgen.warehouse.connection import open_warehouse
+
+    folder = Folder(args.out.resolve())
+    with open_warehouse(folder.warehouse):
+        pass  # a missing warehouse is refused before anything is created
+    with folder.writing():
+        build_site(folder)
+    print(f"The site is at {folder.site / 'index.html'}")
+    return 0
+
+
+def serve(args: Namespace) -> int:
+    from contextlib import suppress
+
+    from reportgen.site.preview import preview_server
+
+    with preview_server(Folder(args.out.resolve()), args.port) as server, suppress(KeyboardInterrupt):
+        print(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl-C", flush=True)
+        server.serve_forever()
+    return 0
+
+
+def sql(args: Namespace) -> int:
+    from reportgen.warehouse.query import print_query
+
+    if shown := print_query(Folder(args.out).warehouse, args.query, args.format, sys.stdout):
+        say(f"Only the first {shown:,} rows are shown. --format csv and --format json give them all.")
+    return 0
+
+
+def summary(args: Namespace) -> int:
+    from reportgen.narrate.study_pages import summary_of
+
+    print(summary_of(Folder(args.out).warehouse))
+    return 0
+
+
+def export(args: Namespace) -> int:
+    from reportgen.site.export import export_pages
+
+    written = export_pages(Folder(args.out), args.to, args.figures, args.tables, args.algorithm, args.problem)
+    print(f"Wrote {count(written, 'file')} to {args.to}")
+    return 0
+
+
+def prune(args: Namespace) -> int:
+    from reportgen.pipeline.prune import prune as prune_folder
+    from reportgen.pipeline.stored import pair_label
+
+    folder = Folder(args.out.resolve())
+    pruning = prune_folder(folder, [(algorithm, problem) for algorithm, problem in args.pair], args.yes)
+    if not pruning.pairs and not pruning.files:
+        print("There is nothing to prune.")
+        return 0
+    for line in (*map(pair_label, pruning.pairs), *(path.relative_to(folder.root) for path in pruning.files)):
+        print(f"  {line}")
+    what = f"{count(len(pruning.pairs), 'pair')} and {count(len(pruning.files), 'file')} ({pruning.size / 1e6:.1f} MB)"
+    print(f"Deleted {what}." if args.yes else f"Would delete {what}. Add --yes to do it.")
+    return 0
+
+
+def schedule(args: Namespace) -> int:
+    from .execute import Resources
+    from .schedule import serve_schedule
+
+    resources = Resources(args.workers, args.dask)
+    serve_schedule(
+        args.study, Folder(args.out.resolve()), args.engine, resources, args.cron, args.timezone, args.port
+    )
+    return 0
+
+
+def init(args: Namespace) -> int:
+    from reportgen.study.scaffold import write_starter
+
+    for path in write_starter(args.folder):
+        print(f"Wrote {path}")
+    print(f"Next: reportgen run {shlex.quote(str(args.folder / 'study.toml'))}")
+    return 0

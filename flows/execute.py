@@ -1,0 +1,70 @@
+"""Setting up what a study's jobs run on, and reporting how they went."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from reportgen.pipeline.jobs import Job
+from reportgen.pipeline.update import Execute, Outcome
+from reportgen.store.folder import Folder
+from reportgen.warehouse.publish import Failure
+
+from .pool import Pool, usable_cores
+from .progress import count, say
+from .server import prefect_server, quieten_prefect
+
+
+@dataclass(frozen=True)
+class Resources:
+    workers: int | None = None
+    dask: str | None = None
+
+
+def executor(title: str, resources: Resources) -> Execute:
+    def execute(jobs: list[Job]) -> list[Failure]:
+        quieten_prefect()
+        missing = [job.missing() for job in jobs]
+        runs = sum(len(piece) for pieces in missing for piece in pieces)
+        say(f"To do: optimise {count(runs, 'run')} and analyse {count(len(jobs), 'pair')}. Starting Prefect.")
+        with ExitStack() as stack:
+            if resources.dask:
+                from .cluster import check_api_reachable, check_cluster, dask_runner
+
+                size = check_cluster(resources.dask, jobs[0].folder)
+                stack.enter_context(prefect_server())
+                check_api_reachable(resources.dask)
+                runner, pool = dask_runner(resources.dask), None
+            else:
+                size = min(resources.workers or usable_cores(), sum(len(pieces) or 1 for pieces in missing))
+                needs_torch = any(job.pair.problem.suite == "bbobtorch" for job in jobs)
+                pool = stack.enter_context(closing(Pool(size, ["sklearn.svm", *["bbobtorch"] * needs_torch])))
+                stack.enter_context(prefect_server())
+                runner = None
+
+            from .study import run_jobs
+
+            return run_jobs(title, jobs, size, pool, runner)
+
+    return execute
+
+
+def report_outcome(outcome: Outcome, folder: Folder) -> int:
+    """Returns the exit status."""
+    by_message: dict[str, list[str]] = {}
+    for failure in outcome.failures:
+        pairs = [f"{failure.algorithm} on {failure.problem}"] if failure.algorithm else []
+        by_message.setdefault(failure.message, []).extend(pairs)
+    for message, pairs in by_message.items():
+        say(f"reportgen: {', '.join(pairs)} failed: {message}" if pairs else f"reportgen: {message}")
+    if outcome.computed:
+        print(f"Computed {count(len(outcome.computed), 'pair')}.")
+    elif not outcome.failures:
+        print(
+            "Nothing to compute: the warehouse is up to date."
+            if folder.warehouse.exists()
+            else "Nothing to compute yet."
+        )
+    if folder.site_revision():
+        print(f"The site is at {folder.site / 'index.html'}")
+    if not outcome.failures:
+        return 0
+    return 2 if all(failure.is_bad_input for failure in outcome.failures) else 1

@@ -1,0 +1,37 @@
+"""The flow that a schedule runs: it reads the study afresh and brings the report up to date."""
+
+from pathlib import Path
+
+from prefect import flow
+from prefect.artifacts import create_markdown_artifact
+
+from reportgen.narrate.study_pages import summary_of
+from reportgen.pipeline.update import update_study
+from reportgen.store.folder import Folder
+from reportgen.study.load import load_study
+from reportgen.study.model import Engine
+
+from .execute import Resources, executor, report_outcome
+from .lifeline import die_with_parent
+from .progress import say
+
+
+@flow(name="reportgen-schedule", persist_result=False)
+def regenerate(
+    study: str, out: str, engine: Engine = "batched", workers: int | None = None, dask: str | None = None
+) -> None:
+    die_with_parent()
+    folder = Folder(Path(out))
+    try:
+        loaded = load_study(study, engine)
+        outcome = update_study(loaded, folder, executor(loaded.title, Resources(workers, dask)), say)
+    except Exception as error:
+        say(f"reportgen: {error}")  # Prefect's own log is kept off the terminal
+        raise
+    report_outcome(outcome, folder)
+    if folder.warehouse.exists():
+        create_markdown_artifact(
+            summary_of(folder.warehouse), key="reportgen-summary", description="Headline findings"
+        )
+    if outcome.failures:
+        raise RuntimeError("; ".join(failure.message for failure in outcome.failures))

@@ -1,0 +1,104 @@
+"""The Prefect server that a flow reports to: the user's if one is configured, else a temporary one."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.errors import InputError
+
+from .lifeline import kill_tree, start_child
+
+START_SECONDS = 300
+# Prefect reads these when it is first imported.
+_QUIET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
+}
+
+
+@dataclass(frozen=True)
+class Server:
+    api_url: str
+    credentials: str | None  # "user:password" if the server is ours
+
+
+def quieten_prefect() -> None:
+    for name, value in _QUIET.items():
+        os.environ.setdefault(name, value)
+
+
+@contextmanager
+def prefect_server(for_schedule: bool = False, port: int = 0) -> Iterator[Server]:
+    """Only a server for a schedule runs Prefect's scheduler and its UI."""
+    quieten_prefect()
+    from prefect.settings import (
+        PREFECT_API_AUTH_STRING,
+        PREFECT_API_URL,
+        get_current_settings,
+        temporary_settings,
+    )
+
+    if configured := get_current_settings().api.url:
+        _check_answers(configured)
+        yield Server(configured, None)
+        return
+    credentials = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or f"reportgen:{secrets.token_urlsafe(18)}"
+    for name in ("no_proxy", "NO_PROXY"):
+        os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-prefect-"))
+        log = stack.enter_context(Path(scratch, "server.log").open("wb"))
+        environment = {
+            "REPORTGEN_SCRATCH": scratch,
+            "REPORTGEN_SERVER": "full" if for_schedule else "temporary",
+            "REPORTGEN_PORT": str(port),
+            "PREFECT_SERVER_API_AUTH_STRING": credentials,
+        }
+        process = stack.enter_context(start_child("server_process", environment, log.fileno()))
+        stack.callback(kill_tree, process.pid)
+        assert process.stdout
+        address = process.stdout.readline().decode().strip()
+        if not address.startswith("http://"):
+            last_words = (
+                Path(log.name).read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
+            )
+            raise OSError(f"Prefect's server did not start. {' '.join(last_words)}")
+        stack.enter_context(
+            temporary_settings({PREFECT_API_URL: f"{address}/api", PREFECT_API_AUTH_STRING: credentials})
+        )
+
+        import httpx
+
+        # The socket already listens, so this returns once the server is up.
+        httpx.get(f"{address}/api/health", timeout=START_SECONDS, trust_env=False).raise_for_status()
+        yield Server(f"{address}/api", credentials)
+
+
+def _check_answers(url: str) -> None:
+    if problem := api_problem():
+        raise InputError(
+            f"The Prefect server at {url} does not answer ({problem}). Start it, or unset PREFECT_API_URL "
+            "to use a temporary one."
+        )
+
+
+def api_problem() -> str | None:
+    """Why the configured server cannot be used, if it cannot."""
+    from prefect.client.orchestration import get_client
+    from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+
+    try:
+        with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}), get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except Exception as error:
+        return str(error).splitlines()[0] if str(error) else type(error).__name__
+    return None

@@ -1,0 +1,176 @@
+"""Explaining recorded runs from Python."""
+
+import dataclasses
+import html
+import os
+import shutil
+import tempfile
+import uuid
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, suggestion
+from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.report import Report
+from reportgen.pipeline.importing import Import, OnClash
+from reportgen.pipeline.update import add_recordings
+from reportgen.problems.own import OwnObjective
+from reportgen.read.options import ReadOptions
+from reportgen.read.sources import read_arrays, read_frame, read_paths
+from reportgen.record.recorder import Recorder
+from reportgen.runs import Recording
+from reportgen.store.folder import Folder
+from reportgen.study.fields import Fields
+from reportgen.study.load import read_analysis
+from reportgen.study.model import PAPER_THRESHOLDS
+from reportgen.warehouse.connection import open_warehouse, where_pair
+from reportgen.warehouse.query import check_reading
+from reportgen.warehouse.schema import in_scope
+
+if TYPE_CHECKING:
+    import altair
+
+PathLike = str | os.PathLike[str]
+
+
+def explain(
+    source: Any,
+    fitness: Any = None,
+    *,
+    out: PathLike | None = None,
+    objective: Callable[[Any], Any] | None = None,
+    vectorised: bool = False,
+    names: Sequence[str] | None = None,
+    thresholds: Sequence[float] = PAPER_THRESHOLDS,
+    tolerance: float | None = None,
+    extra_evaluations: int | None = None,
+    on_clash: OnClash = "error",
+    **options: Any,
+) -> "Explanation":
+    """Explain recorded runs.
+
+    Args:
+        source: a `Recorder`; a path or a list of paths; a pandas, polars or Arrow table; or positions shaped
+            (evaluations, variables), (generations, population, variables) or (runs, generations, population,
+            variables).
+        fitness: with positions, their fitness, shaped like them without the last axis. Otherwise the name
+            of the fitness column, if it cannot be guessed.
+        out: the folder for the warehouse and the site. Without it they are temporary, and no site is built.
+        objective: a function of one solution, a 1-D array, for exact credit. Without it a surrogate is used.
+        vectorised: whether `objective` takes a row per solution and returns a value per row.
+        names: with positions, the names of the variables.
+        thresholds: the shares of the gain at which the windows end.
+        tolerance: the worsening of fitness for which each variable's leeway is given.
+        extra_evaluations: the most evaluations of `objective` to spend on a pair; 0 forbids any.
+        on_clash: what to do if `out` holds other runs under the same names: "error", "add" or "replace".
+        **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
+
+    Raises:
+        InputError: with the place, the cause and the remedy.
+    """
+    Fields(options, "explain").allow(field.name for field in dataclasses.fields(ReadOptions))
+    Fields({"on_clash": on_clash}, "explain").choice("on_clash", get_args(OnClash))
+    given = {"thresholds": thresholds, "tolerance": tolerance, "extra_evaluations": extra_evaluations}
+    plain = {key: np.asarray(value).tolist() for key, value in given.items() if value is not None}
+    how = Import(read_analysis(Fields(plain, "explain")), "reportgen.explain(...)", on_clash)
+    if objective is not None:
+        how = dataclasses.replace(
+            how,
+            objective=lambda recording: OwnObjective(objective, recording.variables, vectorised=vectorised),
+            objective_key=uuid.uuid4().hex,  # a function's source does not tell whether it has changed
+        )
+    if isinstance(fitness, str):
+        fitness, options = None, options | {"fitness": fitness}
+    return Explanation(_read(source, fitness, names, ReadOptions(**options)), how, out)
+
+
+def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadOptions) -> list[Recording]:
+    if fitness is not None:
+        return read_arrays(source, fitness, options, names)
+    if names is not None:
+        raise InputError(
+            "explain: 'names' goes with arrays of positions. Name a Recorder's variables when making it."
+        )
+    if isinstance(source, Recorder):
+        return source.recordings(options)
+    paths = source if isinstance(source, list | tuple) else [source]
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        return read_paths([Path(path) for path in paths], options)
+    if isinstance(source, np.ndarray | list | tuple):
+        raise InputError("explain: positions need their fitness. Call explain(x, fitness).")
+    return read_frame(source, options)
+
+
+class Explanation:
+    """What `explain` found. Printing it gives its sentences."""
+
+    def __init__(self, recordings: Sequence[Recording], how: Import, out: PathLike | None) -> None:
+        self._recordings, self._how = recordings, how
+        self._folder = Folder(Path(tempfile.mkdtemp(prefix="reportgen-") if out is None else out).resolve())
+        if out is None:
+            weakref.finalize(self, shutil.rmtree, self._folder.root, ignore_errors=True)
+        add_recordings(recordings, self._folder, how, _quiet, with_site=out is not None)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The algorithm and the problem of each pair that was read."""
+        return [(recording.algorithm, recording.problem) for recording in self._recordings]
+
+    def sentences(self, pair: tuple[str, str] | None = None) -> list[str]:
+        """The answer that opens the pair's page, as plain text. `pair` is needed only among several."""
+        with self._page(pair) as page:
+            return page.answer()
+
+    def charts(self, pair: tuple[str, str] | None = None) -> "dict[str, altair.TopLevelMixin]":
+        """The page's charts by name, such as "convergence" and "credit"."""
+        import altair
+
+        with self._page(pair) as page:
+            return {name: altair.Chart.from_dict(f.standalone()) for name, f in page.figures().items()}
+
+    def table(self, name: str) -> pa.Table:
+        """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""
+        known = [*in_scope("pair"), *in_scope("view")]
+        if name not in known:
+            raise InputError(f"There is no table {name!r}. {suggestion(name, known)}")
+        return self.sql(f"FROM {name} WHERE {' OR '.join(where_pair(*pair) for pair in self.pairs)}")
+
+    def sql(self, query: str) -> pa.Table:
+        """The result of a read-only query on the warehouse."""
+        with open_warehouse(self._folder.warehouse) as connection:
+            try:
+                check_reading(connection, query)
+                return connection.execute(query).to_arrow_table()
+            except duckdb.Error as error:
+                raise InputError(f"The query failed: {error}") from None
+
+    def site(self, out: PathLike | None = None) -> Path:
+        """Build the site, in `out` if that is given, and return the path of its home page."""
+        folder = self._folder if out is None else Folder(Path(out).resolve())
+        add_recordings(self._recordings, folder, self._how, _quiet)
+        return folder.site / "index.html"
+
+    def __str__(self) -> str:
+        return "\n\n".join(" ".join(self.sentences(pair)) for pair in self.pairs)
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in str(self).split("\n\n"))
+
+    @contextmanager
+    def _page(self, pair: tuple[str, str] | None) -> Iterator[PairPage]:
+        chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else pair
+        if chosen is None or chosen not in self.pairs:
+            raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
+        with open_warehouse(self._folder.warehouse) as connection:
+            yield PairPage(Report(connection), chosen)
+
+
+def _quiet(message: str) -> None:
+    """A library call reports through its result, not on the terminal."""

@@ -1,0 +1,143 @@
+"""Colours, and the building of each kind of chart once."""
+
+import functools
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ParamSpec
+
+import altair as alt
+from altair.utils.schemapi import debug_mode
+
+P = ParamSpec("P")
+Spec = dict[str, Any]
+
+# Okabe and Ito's palette, then Paul Tol's: both are safe for colour-blind readers.
+ALGORITHM_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#8c8c8c")
+PAPER_ALGORITHMS = {
+    name: ALGORITHM_COLOURS[place]
+    for family in (
+        ("GA", "DE", "PSO", "CMA-ES"),
+        ("GA-trunc20", "PBIL-trunc20", "GA-trunc50", "PBIL-trunc50", "GA-tour5", "PBIL-tour5"),
+    )
+    for place, name in enumerate(family)
+}
+VARIABLE_COLOURS = (
+    "#4477aa",
+    "#ee6677",
+    "#228833",
+    "#ccbb44",
+    "#66ccee",
+    "#aa3377",
+    "#ee8866",
+    "#44aa99",
+    "#7766cc",
+    "#999999",
+)
+NEUTRAL, PALE, ACCENT = "#5f7d95", "#b4c0ca", "#d55e00"
+SERIES = [NEUTRAL, ACCENT, PALE]
+DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
+DATA = alt.NamedData("rows")
+CONFIG = {
+    "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
+    "view": {"stroke": None},
+    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 130},
+    "axisQuantitative": {"labelOverlap": True, "labelSeparation": 4, "tickCount": 6},
+    "legend": {"orient": "bottom", "labelFontSize": 12, "titleFontWeight": "normal", "labelLimit": 220},
+    "header": {
+        "labelFontSize": 12,
+        "labelFontWeight": "bold",
+        "labelOrient": "top",
+        "labelAnchor": "start",
+        "labelPadding": 2,
+    },
+    "title": {"anchor": "start", "fontSize": 14},
+    "facet": {"spacing": 8},
+}
+
+
+def algorithm_colours(rivals: Sequence[Sequence[str]]) -> dict[str, str]:
+    """One colour for each algorithm, unlike those that it meets on any problem while the palette lasts."""
+    colours: dict[str, str] = {}
+    for name in sorted(
+        {name for group in rivals for name in group}, key=lambda n: (n not in PAPER_ALGORITHMS, n)
+    ):
+        taken = [colours[other] for group in rivals if name in group for other in group if other in colours]
+        colours[name] = min(
+            (PAPER_ALGORITHMS.get(name, ALGORITHM_COLOURS[0]), *ALGORITHM_COLOURS), key=taken.count
+        )
+    return colours
+
+
+def variable_colours(count: int) -> Sequence[str]:
+    return VARIABLE_COLOURS[:count] if count <= len(VARIABLE_COLOURS) else [NEUTRAL] * count
+
+
+def template(build: Callable[P, Any]) -> Callable[P, str]:
+    """Building a chart is slow and filling one in is not, so each is built once, as JSON with "@name" slots."""
+
+    @functools.wraps(build)
+    def as_json(*args: P.args, **kwargs: P.kwargs) -> str:
+        with debug_mode(False):
+            spec = build(*args, **kwargs).to_dict(validate=False)
+        return json.dumps(spec | {"config": CONFIG})
+
+    return functools.cache(as_json)  # type: ignore[return-value]
+
+
+def filled(chart: str, slots: Mapping[str, Any]) -> Spec:
+    def fill(node: Spec) -> Spec:
+        return {
+            key: slots[value[1:]] if isinstance(value, str) and value[:1] == "@" else value
+            for key, value in node.items()
+        }
+
+    return dict(json.loads(chart, object_hook=fill))
+
+
+def slot(name: str) -> Any:
+    return f"@{name}"
+
+
+def tips(*fields: str) -> list[alt.Tooltip]:
+    """Fields as Altair's shorthand; numbers get six significant digits."""
+    return [
+        alt.Tooltip(
+            field, title=field[:-2].replace("_", " "), **({"format": ".6~g"} if field.endswith(":Q") else {})
+        )  # type: ignore[arg-type]
+        for field in fields
+    ]
+
+
+def generation_axis(stretch_start: bool = False) -> alt.X:
+    if not stretch_start:
+        return alt.X(
+            "generation:Q", title="Generation", scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)
+        )
+    ticks = [0, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
+    scale, axis = alt.Scale(type="symlog", nice=False), alt.Axis(values=ticks, format="d", tickCount=30)
+    return alt.X("generation:Q", title="Generation (logarithmic scale)", scale=scale, axis=axis)
+
+
+def fitness_scale(**more: Any) -> dict[str, Any]:
+    """The arguments of a channel that shows fitness, in the form that the page chose."""
+    scale = alt.Scale(type=slot("fitness_scale"), zero=False, nice=False, padding=8, **more)
+    return {"title": slot("fitness_title"), "scale": scale, "axis": alt.Axis(format=slot("fitness_format"))}
+
+
+def variable_axis() -> alt.X:
+    axis = alt.Axis(
+        labelAngle=slot("label_angle"), labelOverlap=slot("thin_labels"), ticks=False, labelPadding=4
+    )
+    return alt.X("variable:N", title=None, scale=alt.Scale(domain=slot("variables")), axis=axis)
+
+
+def variable_colour() -> alt.Color:
+    return alt.Color(
+        "variable:N", legend=None, scale=alt.Scale(domain=slot("variables"), range=slot("variable_colours"))
+    )
+
+
+def algorithm_colour(legend: bool = True) -> alt.Color:
+    scale = alt.Scale(domain=slot("algorithms"), range=slot("algorithm_colours"))
+    key = alt.Legend(columns=3, symbolOpacity=1, symbolStrokeWidth=3) if legend else None
+    return alt.Color("algorithm:N", title=None, scale=scale, legend=key)

@@ -1,0 +1,107 @@
+"""The page of one algorithm, across its problems."""
+
+from collections import Counter, defaultdict
+from statistics import mean, median
+
+from reportgen.charts import comparison as charts
+from reportgen.narrate.axes import sql_list
+from reportgen.narrate.page import Drawing, Page
+from reportgen.narrate.problem_page import algorithm_slots
+from reportgen.narrate.report import Report, natural
+from reportgen.warehouse.connection import Row
+from reportgen.warehouse.schema import literal
+
+BBOB_GROUP_ENDS = (5, 9, 14, 19, 24)
+
+
+def bbob_group(pair: Row) -> int | None:
+    """From 0."""
+    if pair["suite"] not in ("bbobtorch", "bbob"):
+        return None
+    return sum(int(pair["function"]) > end for end in BBOB_GROUP_ENDS)
+
+
+def standings(report: Report, condition: str = "true") -> list[Row]:
+    """A row for each pair, with its rank among the algorithms on its problem."""
+    rows = report.rows(
+        f"""FROM (
+        SELECT algorithm, problem, rank, count(rank) OVER (PARTITION BY problem) AS rivals,
+          coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1, false) AS won,
+          median, spread, median - optimum AS gap, last_window, verdict, drivers
+        FROM pairs LEFT JOIN rankings USING (algorithm, problem)
+        JOIN (SELECT algorithm, problem, median(best_fitness) AS median,
+          quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs GROUP BY ALL) USING (algorithm, problem)
+        LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL) USING (algorithm, problem)
+        LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
+        ) WHERE {condition}"""
+    )
+    return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
+
+
+class AlgorithmPage(Page):
+    template = "algorithm.md.j2"
+
+    def __init__(self, report: Report, algorithm: str) -> None:
+        super().__init__(report, report.algorithm_path(algorithm), algorithm)
+        self._where = f"algorithm = {literal(algorithm)}"
+        self.pair = report.algorithms[algorithm][0]
+        self.results = standings(report, self._where)
+        self.contested = [row for row in self.results if row["rank"] and row["rivals"] > 1]
+        self.verdicts = Counter(row["verdict"] or "unclear" for row in self.results)
+        self.drawings = self
+
+    def groups(self) -> list[Row]:
+        by_group = defaultdict(list)
+        for row in self.results:
+            group = bbob_group(self.report.pairs[self.title, row["problem"]])
+            if group is not None and row["rank"]:
+                by_group[group].append(row)
+        return [
+            {
+                "group": group,
+                "problems": len(rows),
+                "mean_rank": mean(row["rank"] for row in rows),
+                "wins": sum(row["won"] for row in rows),
+                "last_window": median(times)
+                if (times := [r["last_window"] for r in rows if r["last_window"] is not None])
+                else None,
+                "joint": sum(row["verdict"] == "joint" for row in rows),
+            }
+            for group, rows in sorted(by_group.items())
+        ]
+
+    def top_variables(self) -> list[Row]:
+        """For each problem and component: the stable set, and the rest of the four largest."""
+        rows = self.report.rows(
+            f"""SELECT problem, component, l.variables AS stable,
+              list(variable ORDER BY position) FILTER (NOT list_contains(l.variables, variable) AND contribution > 0) AS others
+            FROM (FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE {self._where}
+              QUALIFY threshold = min(threshold) OVER (PARTITION BY problem)
+                AND row_number() OVER (PARTITION BY problem, threshold, component ORDER BY contribution DESC, position) <= 4)
+            JOIN leaders AS l USING (algorithm, problem, threshold, component) GROUP BY ALL"""
+        )
+        table: dict[str, Row] = {}
+        for row in sorted(rows, key=lambda row: natural(row["problem"])):
+            blank: Row = {f"{kind}_{n}": [] for n in (1, 2, 3) for kind in ("stable", "others")}
+            entry = table.setdefault(row["problem"], {"problem": row["problem"]} | blank)
+            entry |= {f"{kind}_{row['component']}": row[kind] or [] for kind in ("stable", "others")}
+        return list(table.values())
+
+    def targets(self) -> Drawing:
+        problems = [row["problem"] for row in self.results if row["rank"]]
+        rivals = [
+            name
+            for name in self.report.algorithms
+            if all((name, problem) in self.report.pairs for problem in problems) or name == self.title
+        ]
+        # A run keeps the targets that it reached after it has stopped, so each curve is carried on to the right.
+        sql = f"""WITH chosen AS (
+              FROM targets WHERE algorithm IN ({sql_list(rivals)})
+                AND problem IN ({sql_list(problems or [""])}))
+            SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share
+            FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen), (SELECT DISTINCT evaluations FROM chosen)) AS grid
+            ASOF LEFT JOIN chosen ON grid.algorithm = chosen.algorithm AND grid.problem = chosen.problem
+              AND grid.evaluations >= chosen.evaluations
+            GROUP BY ALL ORDER BY ALL"""
+        widths = {"widths": [3.5 if name == self.title else 1.3 for name in rivals]}
+        return Drawing(charts.targets(), sql, algorithm_slots(self.report, rivals) | widths)

@@ -1,0 +1,51 @@
+"""Figures and tables: each is a query on the warehouse, and a way to show its result."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.charts.style import Spec
+from reportgen.warehouse.connection import Row
+
+EXPORT_WIDTH = 520
+
+
+def tidy_sql(query: str) -> str:
+    first, _, rest = query.strip().partition("\n")
+    return re.sub(r"\n\s*\n", "\n", f"{first}\n{textwrap.dedent(rest)}".strip())
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    description: str
+    sql: str
+    rows: list[Row]
+    spec: Spec
+
+    def for_page(self) -> dict[str, Any]:
+        """The rows without their keys, which would treble the page's size."""
+        return {
+            "spec": self.spec,
+            "columns": list(self.rows[0]),
+            "rows": [list(row.values()) for row in self.rows],
+        }
+
+    def standalone(self) -> Spec:
+        """A whole Vega-Lite specification, with its title and its data."""
+        spec = self.spec | {
+            "title": self.title,
+            "description": self.description,
+            "datasets": {"rows": self.rows},
+        }
+        if "facet" in spec:
+            return spec | {"spec": spec["spec"] | {"width": EXPORT_WIDTH}}
+        return spec | {"width": EXPORT_WIDTH}
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]  # as the warehouse gave them
+    header: list[str]
+    cells: list[list[str]]  # as the page shows them

@@ -1,0 +1,125 @@
+"""What all generated pages have in common."""
+
+import functools
+import json
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, ClassVar
+
+import jinja2
+from markupsafe import Markup
+
+from reportgen.charts.style import filled
+from reportgen.narrate import text
+from reportgen.narrate.exhibits import Figure, Table, tidy_sql
+from reportgen.narrate.report import Report
+from reportgen.warehouse.connection import Row
+
+_FILTERS: dict[str, Callable[..., Any]] = {
+    name: getattr(text, name)
+    for name in (
+        "squash",
+        "count",
+        "spelled",
+        "percent",
+        "threshold",
+        "fixed",
+        "number",
+        "p_value",
+        "upper_first",
+    )
+} | {"listing": text.join, "share": text.share_with_interval}
+
+
+@functools.cache
+def environment() -> jinja2.Environment:
+    result = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(str(files("reportgen.templates"))),
+        autoescape=True,
+        finalize=text.escape,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    result.filters.update(_FILTERS)
+    result.globals["generations"] = text.generations
+    return result
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A chart's template, the query that feeds it, and the values for its slots."""
+
+    chart: str
+    sql: str
+    slots: dict[str, Any] = field(default_factory=dict)
+
+
+class Page:
+    template: ClassVar[str]
+
+    def __init__(self, report: Report, path: str, title: str) -> None:
+        self.report, self.path, self.title = report, path, title
+        self.drawings: Any = None  # an object with a method for each figure
+        self._figures: dict[str, Figure] = {}
+        self._tables: dict[str, Table] = {}
+
+    @functools.cached_property
+    def markdown(self) -> str:
+        # MkDocs writes a front-matter title into the HTML as it is.
+        front = f"---\ntitle: {json.dumps(str(text.escape(self.title)), ensure_ascii=False)}\n---\n\n"
+        body = environment().get_template(self.template).render(page=self, report=self.report)
+        if not self._figures:
+            return front + body + "\n"
+        data = json.dumps(
+            {name: f.for_page() for name, f in self._figures.items()}, separators=(",", ":"), allow_nan=False
+        )
+        safe = data.replace("<", "\\u003c").replace("&", "\\u0026")
+        return f'{front}{body}\n\n<script type="application/json" id="rg-figures">{safe}</script>\n'
+
+    def figures(self) -> dict[str, Figure]:
+        _ = self.markdown
+        return self._figures
+
+    def tables(self) -> dict[str, Table]:
+        _ = self.markdown
+        return self._tables
+
+    def link(self, path: str) -> Markup:
+        """Paths are made of slugs, so they need no escaping."""
+        return Markup(posixpath.relpath(path, posixpath.dirname(self.path) or "."))
+
+    def figure(self, name: str, title: str, caller: Callable[[], Markup]) -> Markup:
+        """For a template's call block, whose body says how to read the figure. Nothing if it has no data."""
+        drawing: Drawing | None = getattr(self.drawings, name)()
+        rows = self.report.rows(drawing.sql) if drawing else []
+        if not drawing or not rows:
+            return Markup("")
+        description = text.plain(text.squash(caller()))
+        figure = Figure(
+            text.plain(title), description, tidy_sql(drawing.sql), rows, filled(drawing.chart, drawing.slots)
+        )
+        self._figures[name] = figure
+        html = environment().get_template("parts/figure.html.j2")
+        return Markup(html.render(name=name, figure=figure, sql=self.verbatim(figure.sql)))
+
+    @staticmethod
+    def verbatim(code: str) -> Markup:
+        """For a <pre> block, in which Markdown is inert and line breaks are kept."""
+        return Markup.escape(code.strip()).replace("\n", Markup("&#10;"))
+
+    def table(
+        self, name: str, header: Sequence[str], rows: list[Row], caller: Callable[[Row], Markup]
+    ) -> Markup:
+        """For a template's call block, whose body gives one row's cells with a bar between each two."""
+        if not rows:
+            return Markup("")
+        lines = [text.squash(caller(row)) for row in rows]
+        self._tables[name] = Table(
+            rows, list(header), [[text.plain(cell) for cell in line.split("|")] for line in lines]
+        )
+        head = [" | ".join(map(text.escape, header)), " | ".join("---" for _ in header)]
+        return Markup("\n" + "".join(f"| {line} |\n" for line in (*head, *lines)) + "\n")

@@ -1,0 +1,81 @@
+"""Our figures beside the papers', for the pairs that ran with a paper's settings."""
+
+from statistics import mean
+
+from reportgen.narrate.page import Page
+from reportgen.narrate.report import Report, natural
+from reportgen.warehouse.connection import Row
+
+CLEAR_FUNCTIONS = ("F1", "F2", "F3", "F4", "F6", "F12", "F15")
+
+
+def _published(source: str) -> str:
+    return (
+        f"(FROM published AS p SEMI JOIN pairs USING (algorithm, problem, paper) WHERE source = '{source}')"
+    )
+
+
+# The cuts for "differs" are stated on the page.
+FINAL_FITNESS = f"""
+    SELECT algorithm, problem, value AS published, greatest(median(best_fitness - optimum), 0) AS ours,
+      abs(ours - published) > 0.05 AND greatest(ours, published) > 2 * least(ours, published) AS differs
+    FROM {_published("final_fitness")} JOIN runs USING (algorithm, problem) JOIN pairs USING (algorithm, problem)
+    WHERE measure = 'gap' GROUP BY algorithm, problem, value"""
+WINDOWS = f"""
+    SELECT algorithm, problem, list(value ORDER BY threshold) AS published, list(generation ORDER BY threshold) AS ours,
+      list(abs(generation - value) >= 2 AND greatest(generation, value) > 1.5 * least(generation, value) ORDER BY threshold) AS differing,
+      list_bool_or(differing) AS differs
+    FROM {_published("windows")} JOIN windows USING (algorithm, problem)
+    WHERE measure = 'q' || round(100 * threshold)::INTEGER GROUP BY algorithm, problem"""
+TOP_VARIABLES = f"""
+    SELECT algorithm, problem, component, published, ours, len(list_intersect(published, ours)) AS found,
+      len(variables) AS stable
+    FROM (SELECT algorithm, problem, component, list_sort(list(value::INTEGER)) AS published
+      FROM {_published("top_variables")} GROUP BY ALL)
+    JOIN (SELECT algorithm, problem, component, threshold, list_sort(list(position ORDER BY contribution DESC, position)[:4]) AS ours
+      FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE threshold = 0.25 GROUP BY ALL)
+      USING (algorithm, problem, component)
+    JOIN leaders USING (algorithm, problem, component, threshold)"""
+EXPLAINED_VARIANCE = f"""
+    SELECT algorithm, problem, list(value ORDER BY measure) AS published, list(100 * ratio ORDER BY measure) AS ours,
+      list(abs(100 * ratio - value) > 3 ORDER BY measure) AS differing, list_bool_or(differing) AS differs
+    FROM {_published("explained_variance")} JOIN explained_variance AS e USING (algorithm, problem)
+    WHERE measure = 'pc' || e.component || '_percent' GROUP BY algorithm, problem"""
+CORRELATIONS = f"""
+    SELECT algorithm, problem, measure AS features, value AS published, spearman, pearson,
+      abs(spearman - value) > 0.2 AS differs
+    FROM {_published("correlations")} JOIN correlations USING (algorithm, problem) WHERE measure = features"""
+
+
+class ReproductionPage(Page):
+    template = "reproduction.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "reproduction.md", "Reproduction")
+        self.final_fitness, self.windows = self._sorted(FINAL_FITNESS), self._sorted(WINDOWS)
+        self.top_variables = self._sorted(TOP_VARIABLES)
+        self.explained_variance, self.correlations = (
+            self._sorted(EXPLAINED_VARIANCE),
+            self._sorted(CORRELATIONS),
+        )
+
+    def _sorted(self, query: str) -> list[Row]:
+        rows = self.report.rows(f"{query} ORDER BY ALL")
+        return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
+
+    def run_counts(self, paper: str) -> list[int]:
+        return sorted({pair["runs"] for pair in self.report.pairs.values() if pair["paper"] == paper})
+
+    def found(self, component: int, only_clear: bool = False) -> Row | None:
+        """How many of the published top four are among ours, on average."""
+        rows = [
+            row
+            for row in self.top_variables
+            if row["component"] == component and (row["problem"] in CLEAR_FUNCTIONS or not only_clear)
+        ]
+        problems = sorted({row["problem"] for row in rows}, key=natural)
+        return (
+            {"mean": mean(row["found"] for row in rows), "pairs": len(rows), "problems": problems}
+            if rows
+            else None
+        )

@@ -1,0 +1,113 @@
+"""The pages about the whole study, and the list of every page."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from reportgen.narrate.algorithm_page import AlgorithmPage, standings
+from reportgen.narrate.page import Page, environment
+from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.report import Report
+from reportgen.narrate.reproduction_page import ReproductionPage
+from reportgen.narrate.text import unlinked
+from reportgen.warehouse.connection import Row, open_warehouse
+from reportgen.warehouse.schema import tables
+
+
+class HomePage(Page):
+    template = "home.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "index.md", report.meta["title"])
+        self.standings = {(row["algorithm"], row["problem"]): row for row in standings(report)}
+        self.verdicts = Counter(row["verdict"] or "unclear" for row in self.standings.values())
+        self.failures = report.rows("FROM failures ORDER BY ALL")
+        self.changes = report.rows("FROM changes ORDER BY problem, algorithm, topic")
+
+    @functools.cached_property
+    def maps(self) -> list[Row]:
+        """Problems that the same algorithms ran share a table."""
+        by_algorithms = defaultdict(list)
+        for problem, pairs in self.report.problems.items():
+            by_algorithms[tuple(pair["algorithm"] for pair in pairs)].append(problem)
+        return [
+            {
+                "algorithms": algorithms,
+                "rows": [
+                    {"problem": p} | {f"median of {a}": self.standings[a, p]["median"] for a in algorithms}
+                    for p in problems
+                ],
+                "winners": Counter(
+                    a for p in problems for a in algorithms if self.standings[a, p]["won"]
+                ).most_common(),
+            }
+            for algorithms, problems in by_algorithms.items()
+        ]
+
+    def highlights(self) -> list[Row]:
+        return self.report.rows(
+            """SELECT f.* FROM highlights AS h JOIN findings AS f USING (algorithm, problem)
+            WHERE f.position = h.finding ORDER BY h.position"""
+        )
+
+
+class ProblemIndex(Page):
+    template = "problems.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "problems/index.md", "Problems")
+        self.rows = [
+            {
+                "problem": name,
+                "variables": pairs[0]["dimension"],
+                "algorithms": [pair["algorithm"] for pair in pairs],
+            }
+            for name, pairs in report.problems.items()
+        ]
+
+
+class AlgorithmIndex(Page):
+    template = "algorithms.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "algorithms/index.md", "Algorithms")
+        self.rows = [{"algorithm": name, "problems": len(pairs)} for name, pairs in report.algorithms.items()]
+
+
+class DataPage(Page):
+    template = "data.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "data.md", "Data")
+        self.schema = list(tables().values())
+        self.studies = sorted(
+            {(pair["command"], pair["study"]) for pair in report.pairs.values() if pair["study"]}
+        )
+
+
+def all_pages(report: Report, algorithm: str | None = None, problem: str | None = None) -> Iterator[Page]:
+    """Every generated page, or only those of one algorithm or problem."""
+    if algorithm is None and problem is None:
+        yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
+        if any(pair["paper"] for pair in report.pairs.values()):
+            yield ReproductionPage(report)
+    if algorithm is None:
+        yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
+    if problem is None:
+        yield from (AlgorithmPage(report, name) for name in report.algorithms if algorithm in (None, name))
+    yield from (
+        PairPage(report, names)
+        for names in report.pairs
+        if algorithm in (None, names[0]) and problem in (None, names[1])
+    )
+
+
+def summary_of(warehouse: Path) -> str:
+    """The headline findings as Markdown without links, for a CI job or a Prefect artifact."""
+    with open_warehouse(warehouse) as connection:
+        report = Report(connection)
+        return unlinked(
+            environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
+        )

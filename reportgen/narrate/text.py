@@ -1,0 +1,112 @@
+"""Text and numbers for pages. Whatever a template prints stays text, unless a template itself wrote it."""
+
+import html
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+# Punctuation that Markdown, HTML or attribute lists may act on; and spacing that `squash` would change.
+_ACTIVE = re.compile(
+    r"""[\\`*_{}\[\]()<>#+!|&"'~^=:$@]|^[-\s]|(?<=\d)\.(?=\s|$)|(?<=\s)[\s.,;]|\s$|[\x00-\x1f\x7f]"""
+)
+MAX_DIGITS = 7
+LISTED = 12
+
+
+def escape(value: Any) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError(f"A template tried to print {value}.")
+    return Markup(_ACTIVE.sub(lambda match: f"&#{max(32, ord(match[0]))};", str(value)))
+
+
+def squash(markdown: Markup) -> Markup:
+    """A template's lines as one paragraph."""
+    return Markup(re.sub(r" (?=[.,;:)])", "", " ".join(markdown.split())))
+
+
+def unlinked(markdown: str) -> str:
+    return re.sub(r"\[([^\]]*)\]\([^)]*\)(\{[^}]*\})?", r"\1", markdown)
+
+
+def plain(text: str) -> str:
+    """What a template wrote, without its mark-up."""
+    if not isinstance(text, Markup):
+        return text
+    return html.unescape(re.sub(r"<[^>]*>|\*\*|`", "", unlinked(str(text))).strip())
+
+
+def join(items: Iterable[str], most: int = LISTED) -> str:
+    words = list(items)
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def spelled(number: int) -> str:
+    words = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+    return words[number] if number < len(words) else f"{number:,}"
+
+
+def _signed(text: str) -> str:
+    return text.lstrip("-") if not text.strip("-0.,%") else text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return _signed(f"{share:,.0%}")
+
+
+def threshold(share: float) -> str:
+    return f"{share * 100:.10g}%"
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    return _signed(f"{value:,.{decimals}f}")
+
+
+def number(value: float | None, spread: float | None = None, digits: int = 3) -> str:
+    """`digits` significant digits, and more where the values that it stands among differ by only `spread`."""
+    if value is None:
+        return "–"
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(value)))
+    if spread is not None:
+        digits = max(
+            digits, min(MAX_DIGITS, magnitude - math.floor(math.log10(spread)) + 2 if spread else MAX_DIGITS)
+        )
+    if not -4 <= magnitude < 9:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return _signed(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
+    decimals = digits - 1 - magnitude
+    text = f"{round(value, decimals):,.{max(0, decimals)}f}"
+    return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def share_with_interval(estimate: Mapping[str, Any]) -> str:
+    if estimate["low"] is None:
+        return percent(estimate["value"])
+    low, high = percent(estimate["low"]), percent(estimate["high"])
+    if low == high:
+        return percent(estimate["value"])
+    return f"{percent(estimate['value'])} ({f'{low} to {high}' if '−' in low else f'{low[:-1]}–{high}'})"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.{3 if p < 0.1 else 2}f}"
+
+
+def generations(first: int, last: int) -> str:
+    return f"generation {first:,}" if first == last else f"generations {first:,}–{last:,}"
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,98 @@
+"""What identifies a pair's runs and its results, and the record of how they were made."""
+
+import dataclasses
+import json
+import platform
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any
+
+from reportgen.analyse.pair import METHOD_VERSION
+from reportgen.names import digest
+from reportgen.study.algorithms import paper_algorithms
+from reportgen.study.model import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
+
+# Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
+ENGINE_VERSION = 1
+ANALYSIS_LIBRARIES = ("reportgen", "numpy", "scipy", "scikit-learn")
+_SUITE_LIBRARIES = {"bbobtorch": ("bbobtorch", "torch"), "bbob": ("ioh",), "pymoo": ("pymoo",)}
+
+
+def code_identity(code: Code | None) -> Any:
+    """Not its folder: a study that has moved is the same study. Nor its line endings."""
+    return code and [
+        code.reference,
+        {name: data.replace(b"\r\n", b"\n") for name, data in code.files.items()},
+    ]
+
+
+def problem_key(problem: ProblemSpec) -> str:
+    variables = [(v.name, v.kind, v.low, v.high, v.choices, v.log) for v in problem.variables]
+    definition = [problem.suite, problem.function, problem.instance, problem.maximise, problem.options]
+    return digest([definition, variables, code_identity(problem.code)])
+
+
+def trajectory_key(pair: Pair) -> str:
+    algorithm = [pair.algorithm.kind, pair.algorithm.options, code_identity(pair.algorithm.code)]
+    shape = [pair.generations, pair.population, pair.seed, pair.engine, ENGINE_VERSION]
+    return digest([pair.names, algorithm, problem_key(pair.problem), shape])
+
+
+def analysis_identity(settings: AnalysisSettings) -> Any:
+    return [dataclasses.astuple(settings), METHOD_VERSION]
+
+
+def result_key(pair: Pair, settings: AnalysisSettings) -> str:
+    labels = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
+    return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
+
+
+def versions(libraries: Iterable[str]) -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in libraries}
+
+
+def engine_versions(pair: Pair) -> dict[str, str]:
+    engine = ("pymoo", "cma") if pair.engine == "pymoo" else ()
+    return versions(("reportgen", "numpy", *engine, *_SUITE_LIBRARIES.get(pair.problem.suite, ())))
+
+
+def matching_paper(pair: Pair, settings: AnalysisSettings) -> str | None:
+    """The paper whose settings these are, whatever the seed and the number of runs."""
+    problem = pair.problem
+    if pair.algorithm not in paper_algorithms() or settings.thresholds != PAPER_THRESHOLDS:
+        return None
+    shape = (problem.suite, len(problem.variables), pair.generations, pair.population)
+    if shape == ("bbobtorch", 10, 300, 50) and problem.instance == 0:
+        return "bbob"
+    return (
+        "bits"
+        if shape == ("bits", 40, 100, 100) and problem.name in ("checkerboard", "royal-road", "trap5")
+        else None
+    )
+
+
+def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
+    problem, algorithm = pair.problem, pair.algorithm
+    options = algorithm.options | ({"pymoo": algorithm.code.reference} if algorithm.code else {})
+    return {
+        "engine": pair.engine,
+        "kind": algorithm.kind,
+        "suite": problem.suite,
+        "function": problem.function,
+        "instance": problem.instance if problem.suite in ("bbobtorch", "bbob") else None,
+        "fitness_name": problem.fitness_name,
+        "description": problem.description,
+        "population": pair.population,
+        "seed": pair.seed,
+        "settings": {
+            "algorithm": json.loads(json.dumps(options), parse_constant=str),
+            "problem": json.loads(json.dumps(problem.options), parse_constant=str),
+            "analysis": settings,
+        },
+        "coverage": "full",
+        "notes": [],
+        "paper": matching_paper(pair, settings),
+        "problem_key": problem_key(problem),
+        "trajectory_key": trajectory_key(pair),
+        "result_key": result_key(pair, settings),
+    }

@@ -1,0 +1,131 @@
+"""The work on one pair of a study. Every step can be repeated, and keeps what it has finished."""
+
+import re
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from reportgen.analyse.pair import Subject, analyse
+from reportgen.names import slug
+from reportgen.optimise.engines import optimise, pieces
+from reportgen.pipeline import identity
+from reportgen.problems.base import Objective
+from reportgen.problems.build import build_objective
+from reportgen.store.folder import Folder
+from reportgen.store.results import write_tables
+from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs, x_type
+from reportgen.study.model import AnalysisSettings, Pair
+from reportgen.warehouse.connection import Row
+from reportgen.warehouse.rows import pair_tables
+
+# torch, pycma and the user's modules keep global state, so a process does one step at a time.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    pair: Pair
+    settings: AnalysisSettings
+    folder: Folder
+    command: str
+    study_text: str
+
+    @property
+    def directory(self) -> Path:
+        algorithm, problem = map(slug, self.pair.names)
+        return self.folder.trajectories / problem / f"{algorithm}-{identity.trajectory_key(self.pair)}"
+
+    @property
+    def result(self) -> Path:
+        return self.folder.pending / f"{identity.result_key(self.pair, self.settings)}.zip"
+
+    def stored(self) -> dict[Path, range]:
+        matches = (
+            (path, re.match(r"runs-(\d+)-(\d+)-", path.name))
+            for path in sorted(self.directory.glob("*.parquet"))
+        )
+        return {path: range(int(match[1]), int(match[2]) + 1) for path, match in matches if match}
+
+    def files(self) -> dict[Path, range]:
+        """Stored files that hold only wanted runs, and none of them twice."""
+        chosen, end = {}, 0
+        for path, numbers in sorted(self.stored().items(), key=lambda item: (item[1].start, -item[1].stop)):
+            if end <= numbers.start and numbers.stop <= self.pair.runs:
+                chosen[path], end = numbers, numbers.stop
+        return chosen
+
+    def missing(self) -> list[range]:
+        """The pieces still to be optimised."""
+        held = {number for numbers in self.stored().values() for number in numbers}
+        return pieces(self.pair, [number for number in range(self.pair.runs) if number not in held])
+
+
+def do_step(job: Job, piece: range | None) -> None:
+    """Optimise one piece; or, for None, all that is missing, and analyse the pair."""
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        objective = build_objective(job.pair.problem)
+        for numbers in job.missing() if piece is None else [piece]:
+            if numbers not in job.stored().values():
+                _optimise(job, objective, numbers)
+        if piece is None:
+            _analyse(job, objective)
+
+
+def _label(numbers: range) -> str:
+    return f"runs-{numbers.start:05d}-{numbers.stop - 1:05d}"
+
+
+def _optimise(job: Job, objective: Objective, numbers: range) -> None:
+    runs = optimise(job.pair, objective, numbers)
+    write_runs(
+        job.directory, _label(numbers), job.pair.names, runs, {"versions": identity.engine_versions(job.pair)}
+    )
+
+
+def _copy_out_wanted_runs(job: Job) -> None:
+    """When fewer runs are wanted than a file holds, they get a file of their own, and that one stays."""
+    for path, numbers in job.stored().items():
+        held = {number for chosen in job.files().values() for number in chosen}
+        for part in pieces(job.pair, [n for n in numbers if n < job.pair.runs and n not in held]):
+            runs = [run for run in read_runs(path) if run.number in part]
+            write_runs(
+                job.directory, _label(part), job.pair.names, runs, {"versions": footer(path)["versions"]}
+            )
+
+
+def _analyse(job: Job, objective: Objective) -> None:
+    _copy_out_wanted_runs(job)
+    pair, paths = job.pair, list(job.files())
+    problem = pair.problem
+    subject = Subject(
+        StoredRuns(paths),
+        pair.runs,
+        pair.generations,
+        problem.variables,
+        problem.maximise,
+        objective=objective,
+        is_cheap=problem.code is None,
+    )
+    record = identity.provenance(pair, job.settings) | {
+        "versions": identity.versions(identity.ANALYSIS_LIBRARIES) | footer(paths[0])["versions"],
+        "command": job.command,
+        "study": job.study_text,
+    }
+    write_tables(
+        job.result,
+        pair_tables(analyse(subject, job.settings), pair.names, record, file_rows(job.folder, paths)),
+    )
+
+
+def file_rows(folder: Folder, paths: Iterable[Path]) -> list[Row]:
+    return [
+        {
+            "path": path.relative_to(folder.root).as_posix(),
+            "bytes": path.stat().st_size,
+            "x_type": x_type(path),
+        }
+        for path in paths
+    ]

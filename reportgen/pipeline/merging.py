@@ -1,0 +1,89 @@
+"""Joining newly read runs with those already stored under the same name."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from reportgen.runs import Recording, Run
+from reportgen.variables import Variable
+
+
+def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
+    """Variables that describe both sets of runs, in the new order; None if there are none."""
+    by_name = {variable.name: variable for variable in old}
+    if by_name.keys() != {variable.name for variable in new}:
+        return None
+    merged = []
+    for variable in new:
+        earlier = by_name[variable.name]
+        if bool(earlier.choices) != bool(variable.choices):
+            return None
+        same_bounds = (earlier.low, earlier.high) == (variable.low, variable.high)
+        merged.append(
+            dataclasses.replace(
+                variable,
+                kind=min(earlier.kind, variable.kind, key=["real", "integer", "binary", "choice"].index),
+                choices=tuple(dict.fromkeys(variable.choices + earlier.choices)),
+                log=variable.log and earlier.log,
+                low=variable.low if same_bounds else None,
+                high=variable.high if same_bounds else None,
+            )
+        )
+    return tuple(merged)
+
+
+def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:
+    """The run with its columns, and the indices of its choices, in the order of `new`."""
+    names = [variable.name for variable in old]
+    x = run.x[:, [names.index(variable.name) for variable in new]]
+    for column, variable in enumerate(new):
+        if variable.choices:
+            codes = np.array([*map(variable.choices.index, old[names.index(variable.name)].choices), np.nan])
+            x[:, column] = codes[np.nan_to_num(x[:, column], nan=-1).astype(np.intp)]
+    return dataclasses.replace(run, x=x)
+
+
+def begins(short: Run, long: Run) -> bool:
+    """Whether `long` is `short`, or `short` carried on."""
+    rows = len(short.fitness)
+    return np.array_equal(short.fitness, long.fitness[:rows], equal_nan=True) and np.array_equal(
+        short.x, long.x[:rows], equal_nan=True
+    )
+
+
+def merge(recording: Recording, old: Iterable[Run]) -> tuple[list[Run], list[Run], bool]:
+    """The recording's runs to use, the old runs that those do not hold in full, and whether any run is unknown.
+
+    A run that is already stored keeps its stored number.
+    """
+    runs = recording.runs
+    by_first_row = defaultdict(list)
+    for index, run in enumerate(runs):
+        by_first_row[np.nan_to_num(run.x[0]).tobytes()].append(index)
+    kept, stale, numbers = [], set[int](), dict[int, int]()
+    for run in old:
+        alike = [index for index in by_first_row[np.nan_to_num(run.x[0]).tobytes()] if index not in numbers]
+        successor = next((index for index in alike if begins(run, runs[index])), None)
+        if successor is None:
+            kept.append(run)
+            stale.update(index for index in alike if begins(runs[index], run))
+        else:
+            numbers[successor] = run.number
+    known = [dataclasses.replace(runs[index], number=number) for index, number in numbers.items()]
+    unknown = [run for index, run in enumerate(runs) if index not in numbers and index not in stale]
+    return known + unknown, kept, bool(unknown)
+
+
+def numbered_after(kept: Sequence[Run], added: Sequence[Run]) -> list[Run]:
+    """All the runs; an added one whose number is taken gets the next that is free."""
+    taken = {run.number for run in kept}
+    free = max(run.number for run in (*kept, *added)) + 1
+    runs = list(kept)
+    for run in added:
+        if run.number in taken:
+            run, free = dataclasses.replace(run, number=free), free + 1
+        taken.add(run.number)
+        runs.append(run)
+    return sorted(runs, key=lambda run: run.number)

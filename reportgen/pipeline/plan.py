@@ -1,0 +1,93 @@
+"""Working out what a study still needs, given what the folder holds."""
+
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.errors import InputError
+from reportgen.pipeline import identity
+from reportgen.pipeline.jobs import Job
+from reportgen.pipeline.stored import Stored, listing, pair_label
+from reportgen.problems.build import build_objective
+from reportgen.store.folder import Folder
+from reportgen.store.results import is_whole
+from reportgen.store.trajectories import is_intact
+from reportgen.study.algorithms import is_for_bits, lacking_in_batched
+from reportgen.study.model import Study
+from reportgen.warehouse.publish import Names
+
+
+@dataclass
+class Plan:
+    jobs: list[Job] = field(default_factory=list)
+    analysed: list[Job] = field(default_factory=list)  # by a run that stopped before it could publish them
+    notices: list[str] = field(default_factory=list)
+
+
+def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
+    plan = Plan()
+    changed: list[Names] = []
+    for pair in study.pairs:
+        old = stored.pairs.get(pair.names)
+        if old and old["engine"] == "recorded":
+            raise InputError(
+                f"{folder.root} already holds imported runs named {pair_label(pair.names)}. "
+                "Give the study's algorithm another 'name', or use another --out."
+            )
+        is_forced = (
+            pair.engine == "pymoo"
+            and not lacking_in_batched(pair.algorithm)
+            and not is_for_bits(pair.algorithm)
+        )
+        command = shlex.join(["reportgen", "run", _shown(study.source), *(["--engine", "pymoo"] * is_forced)])
+        job = Job(pair, study.analysis, folder, command, study.text)
+        is_same = old is not None and old["trajectory_key"] == identity.trajectory_key(pair)
+        lost = _set_aside_damage(job, stored.files[pair.names] if is_same else [])
+        plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
+        if old and not is_same:
+            changed.append(pair.names)
+        if not lost and old and old["result_key"] == identity.result_key(pair, study.analysis):
+            continue
+        (plan.analysed if not lost and is_whole(job.result) and not job.missing() else plan.jobs).append(job)
+
+    prune = f"`reportgen prune --out {shlex.quote(str(folder.root))}`"
+    if changed:
+        plan.notices.append(
+            f"The study has changed {listing(changed)}. The old runs leave the report but stay on disk, "
+            f"and come back if you undo the change; {prune} deletes them."
+        )
+    listed = {pair.names for pair in study.pairs}
+    unlisted = [
+        names for names, row in stored.pairs.items() if row["engine"] != "recorded" and names not in listed
+    ]
+    if unlisted:
+        plan.notices.append(
+            f"The study no longer lists {listing(unlisted)}. Those runs stay in the warehouse and on the site; "
+            f"{prune} deletes them."
+        )
+    return plan
+
+
+def _shown(source: str) -> str:
+    """A published site should not give away the folders of the machine that made it."""
+    return Path(source).name if Path(source).is_absolute() else source
+
+
+def _set_aside_damage(job: Job, expected: list[Path]) -> list[Path]:
+    lost = [path for path in sorted({*job.stored(), *expected}) if not is_intact(path)]
+    for path in lost:
+        if path.exists():
+            path.replace(path.with_suffix(".damaged"))
+    return lost
+
+
+def check_code(jobs: list[Job]) -> None:
+    """Import the user's code now, so that a mistake in it is reported before any long work."""
+    for problem in {
+        job.pair.problem.name: job.pair.problem for job in jobs if job.pair.problem.code
+    }.values():
+        build_objective(problem)
+    for pair in {job.pair.algorithm.name: job.pair for job in jobs if job.pair.algorithm.code}.values():
+        from reportgen.optimise.reference import import_algorithm
+
+        import_algorithm(pair.algorithm, pair.population)

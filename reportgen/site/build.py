@@ -1,0 +1,113 @@
+"""Building the static site from the warehouse."""
+
+import logging
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from reportgen.narrate.report import Report
+from reportgen.narrate.study_pages import all_pages
+from reportgen.narrate.text import escape
+from reportgen.store.atomic import replace_folder, write_bytes
+from reportgen.store.folder import SITE_STAMP, Folder
+from reportgen.warehouse.connection import open_warehouse
+
+SOURCES = Path(str(files("reportgen.site_src")))
+VEGA_LITE = "6.4"
+
+
+def build_site(folder: Folder) -> None:
+    """The old site stays until the new one is whole. The caller holds the folder."""
+    work = folder.scratch / uuid.uuid4().hex
+    docs, site = work / "docs", work / "site"
+    shutil.copytree(
+        SOURCES,
+        docs,
+        ignore=shutil.ignore_patterns("*.py", "__pycache__", "*.yml"),
+        copy_function=shutil.copyfile,
+    )
+    for directory in (docs, docs / "assets"):
+        directory.chmod(0o755)  # the installed copies may be read-only
+    (docs / "assets" / "vega.js").write_bytes(_vega_bundle())
+    with open_warehouse(folder.warehouse) as connection:
+        report = Report(connection)
+        for page in all_pages(report):
+            (docs / page.path).parent.mkdir(parents=True, exist_ok=True)
+            (docs / page.path).write_text(page.markdown, encoding="utf-8")
+    _run_mkdocs(
+        docs_dir=str(docs),
+        site_dir=str(site),
+        site_name=str(escape(report.meta["title"])),
+        nav=_navigation(report, has_reproduction=(docs / "reproduction.md").exists()),
+    )
+    (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
+    replace_folder(site, folder.site, folder.retired_site)
+    shutil.rmtree(work)
+
+
+def _navigation(report: Report, has_reproduction: bool) -> list[Any]:
+    """Pairs are reached from their problem, their algorithm and the home page; listing them would bloat every page."""
+    return [
+        {"Home": "index.md"},
+        {"Problems": ["problems/index.md", *map(report.problem_path, report.problems)]},
+        {"Algorithms": ["algorithms/index.md", *map(report.algorithm_path, report.algorithms)]},
+        *["reproduction.md"] * has_reproduction,
+        "reading.md",
+        "glossary.md",
+        "methods.md",
+        "data.md",
+    ]
+
+
+def _vega_bundle() -> bytes:
+    """Vega, Vega-Lite and vega-embed, so that the site needs no network. Making it takes seconds."""
+    cached = user_cache_path("reportgen") / f"vega-{VEGA_LITE}-{version('vl-convert-python')}.js"
+    with suppress(OSError):
+        return cached.read_bytes()
+
+    import vl_convert
+
+    bundle = vl_convert.javascript_bundle(vl_version=VEGA_LITE).encode()  # type: ignore[call-arg]
+    with suppress(OSError):
+        write_bytes(cached, bundle)
+    return bundle
+
+
+def _run_mkdocs(**overrides: Any) -> None:
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+
+    # In a wheel the configuration lies among the sources; in a checkout, at its top.
+    path = next(path for path in (SOURCES / "mkdocs.yml", SOURCES.parent / "mkdocs.yml") if path.exists())
+    with _warnings_only():
+        config = load_config(str(path), **overrides)
+        config.plugins.on_startup(command="build", dirty=False)
+        try:
+            build(config)
+        finally:
+            config.plugins.on_shutdown()
+
+
+@contextmanager
+def _warnings_only() -> Iterator[None]:
+    """Strict mode counts warnings through the logger, so they must get through whatever the caller has set."""
+    logger, handler = logging.getLogger("mkdocs"), logging.StreamHandler()
+    level, propagate = logger.level, logger.propagate
+    logger.setLevel(logging.WARNING)
+    logger.propagate = False
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagate

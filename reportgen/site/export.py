@@ -1,0 +1,101 @@
+"""The site's figures and tables as files, for papers and slides."""
+
+import csv
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError, suggestion
+from reportgen.narrate.exhibits import Figure, Table
+from reportgen.narrate.report import Report
+from reportgen.narrate.study_pages import all_pages
+from reportgen.site.build import VEGA_LITE
+from reportgen.store.folder import Folder
+from reportgen.warehouse.connection import open_warehouse
+from reportgen.warehouse.query import spreadsheet_cell
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "−": "$-$", "–": "--", "×": r"$\times$", "≠": r"$\neq$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "★": r"$\star$", "\n": " "}
+)
+
+
+def export_pages(
+    folder: Folder, target: Path, figures: str, tables: str, algorithm: str | None, problem: str | None
+) -> int:
+    """Files are named after the page and the exhibit, as in pairs/f12/cma-es/credit.pdf. Returns their number."""
+    written = 0
+    with open_warehouse(folder.warehouse) as connection:
+        report = Report(connection)
+        for what, name, known in (
+            ("algorithm", algorithm, report.algorithms),
+            ("problem", problem, report.problems),
+        ):
+            if name is not None and name not in known:
+                raise InputError(f"{folder.root} holds no {what} {name!r}. {suggestion(name, known)}")
+        for page in all_pages(report, algorithm, problem):
+            files: dict[str, bytes] = {}
+            if figures != "none":
+                files |= {
+                    f"{name}.{figures}": _drawn(figure, figures) for name, figure in page.figures().items()
+                }
+            if tables != "none":
+                suffix, write = ("csv", as_csv) if tables == "csv" else ("tex", as_latex)
+                files |= {f"{name}.{suffix}": write(table).encode() for name, table in page.tables().items()}
+            for name, content in files.items():
+                _write(target / page.path.removesuffix(".md") / name, content)
+            written += len(files)
+    return written
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"{path}: cannot write here ({error.strerror}). Use another --to.") from None
+
+
+def _drawn(figure: Figure, style: str) -> bytes:
+    import vl_convert
+
+    convert: Callable[..., Any] = getattr(vl_convert, f"vegalite_to_{style}")
+    image = convert(
+        figure.standalone(),
+        vl_version=VEGA_LITE,
+        allowed_base_urls=[],
+        **({"scale": 3} if style == "png" else {}),
+    )
+    return image.encode() if isinstance(image, str) else bytes(image)
+
+
+def as_csv(table: Table) -> str:
+    """The figures as the warehouse holds them, unrounded."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(spreadsheet_cell, table.rows[0]))
+    writer.writerows(map(spreadsheet_cell, row.values()) for row in table.rows)
+    return out.getvalue()
+
+
+def as_latex(table: Table) -> str:
+    """The cells as the page shows them. It needs the booktabs package."""
+    header, *body = (
+        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in (table.header, *table.cells)
+    )
+    columns = "l" + "r" * (len(table.header) - 1)
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            "",
+        ]
+    )
