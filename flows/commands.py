@@ -147,9 +147,11 @@ def schedule(args: Namespace) -> int:
 
 
 def init(args: Namespace) -> int:
-    from reportgen.study.scaffold import write_starter
+    from reportgen.study.scaffold import installed_from, write_starter
 
     for path in write_starter(args.folder):
         print(f"Wrote {path}")
+    if not installed_from():
+        print("For CI, add reportgen's git URL to requirements-report.txt, as its comment shows.")
     print(f"Next: reportgen run {shlex.quote(str(args.folder / 'study.toml'))}")
     return 0

@@ -62,7 +62,7 @@ def run_jobs(
 
     @flow(
         name="reportgen", task_runner=runner or ThreadPoolTaskRunner(max_workers=size), persist_result=False
-    )  # type: ignore[arg-type]
+    )
     def study_flow(study: str) -> list[Failure]:
         try:
             return _submit_all(jobs, size, pool)

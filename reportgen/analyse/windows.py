@@ -19,7 +19,7 @@ def crossings(best_cost: Floats, thresholds: Sequence[float]) -> Ints | None:
     if not best_cost[first] > best_cost[-1]:
         return None
     gained = best_cost[first] - best_cost[first:]
-    return first + np.searchsorted(gained, np.array([0, *thresholds, 1]) * gained[-1])
+    return np.asarray(first + np.searchsorted(gained, np.array([0, *thresholds, 1]) * gained[-1]))
 
 
 @dataclass(frozen=True)

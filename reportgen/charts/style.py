@@ -102,8 +102,8 @@ def tips(*fields: str) -> list[alt.Tooltip]:
     """Fields as Altair's shorthand; numbers get six significant digits."""
     return [
         alt.Tooltip(
-            field, title=field[:-2].replace("_", " "), **({"format": ".6~g"} if field.endswith(":Q") else {})
-        )  # type: ignore[arg-type]
+            field, title=field[:-2].replace("_", " "), format=".6~g" if field.endswith(":Q") else alt.Undefined
+        )
         for field in fields
     ]
 

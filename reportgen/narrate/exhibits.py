@@ -34,7 +34,7 @@ class Figure:
 
     def standalone(self) -> Spec:
         """A whole Vega-Lite specification, with its title and its data."""
-        spec = self.spec | {
+        spec: Spec = self.spec | {
             "title": self.title,
             "description": self.description,
             "datasets": {"rows": self.rows},

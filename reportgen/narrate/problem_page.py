@@ -74,7 +74,7 @@ class ProblemDrawings:
         views = report.rows(
             f"""SELECT algorithm, kind, first_variable, second_variable, min(fitness) AS low, max(fitness) AS high
             FROM landscape JOIN rankings USING (algorithm, problem) WHERE {self._where}
-            GROUP BY ALL ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
+            GROUP BY 1, 2, 3, 4 ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
         )
         self.view = views[0] if views else None
         self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")

@@ -62,7 +62,7 @@ class ParticleSwarm(Algorithm):
                 + draws[:, 1] * social_pull[at][:, None]
             )
             landing = x[at][:, None] + options
-            inside = ((landing >= 0) & (landing <= 1)).all(axis=2)
+            inside = np.asarray(((landing >= 0) & (landing <= 1)).all(axis=2))
             chosen = np.arange(len(escaped)), inside.argmax(axis=1)
             velocity[at], moved[at] = options[chosen], landing[chosen]
             escaped = escaped[~inside[chosen]]

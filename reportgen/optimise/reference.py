@@ -95,7 +95,7 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     generator = np.random.default_rng(run_seed(pair.seed, f"pymoo {pair.algorithm.kind}", number))
     seed = int(generator.integers(1, 2**31 - 1000))  # pycma reads 0 as "seed from the clock"
     problem = _CubeProblem(pair, objective)
-    algorithm = _create(pair, generator.uniform(*problem.space.start_box, problem.n_var))
+    algorithm = _create(pair, generator.uniform(*problem.space.start_box, len(pair.problem.variables)))
     is_cma = isinstance(algorithm, CMAES)
     populations: list[tuple[NDArray[Any], Floats, int]] = []
     with _own_global_generator(seed), np.errstate(all="ignore"):

@@ -153,7 +153,7 @@ def _label(run: Run) -> str:
     content = hashlib.blake2b(str(run.failed).encode(), digest_size=8)
     spent = np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
     for values in (run.generation, run.x, run.fitness, spent, () if run.violation is None else run.violation):
-        content.update(np.ascontiguousarray(values, np.float64))
+        content.update(np.ascontiguousarray(values, np.float64).data)
     return f"run-{run.number:05d}-{content.hexdigest()}"
 
 

@@ -1,6 +1,9 @@
 """The problems of the bit-string paper, and the count of ones as a control. All are maximised."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.arrays import Floats, Ints
 from reportgen.problems.base import Evaluation, Objective
@@ -28,6 +31,7 @@ class BitProblem(Objective):
         bits = np.asarray(x, np.uint8)
         if self._positions is not None:
             bits = bits[:, self._positions]
+        scores: NDArray[Any]
         if self._function == "checkerboard":
             scores = bits ^ np.roll(bits, 1, axis=1)
         elif self._function == "onemax":

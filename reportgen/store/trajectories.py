@@ -66,13 +66,9 @@ def write_runs(
 
 
 def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
-    """Wraps the array's memory, with NaN as null. `pa.array` would import pandas first."""
-    values = np.ascontiguousarray(values, kind and kind.to_pandas_dtype())
-    known = ~np.isnan(values) if values.dtype.kind == "f" else np.True_
-    validity = None if known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)]
-    )
+    """NaN becomes null."""
+    missing = np.isnan(values) if values.dtype.kind == "f" else np.False_
+    return pa.array(values, kind, mask=missing if missing.any() else None)
 
 
 def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:

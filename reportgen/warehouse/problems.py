@@ -93,7 +93,7 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
     entrants = []
     for pair in pairs:
         name = pair["algorithm"]
-        verdict = (
+        verdict: Row = (
             verdicts[name][0] if verdicts[name] else {"verdict": "unclear", "drivers": [], "contributors": []}
         )
         last = windows[name][0] if windows[name] else None

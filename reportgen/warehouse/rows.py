@@ -372,7 +372,7 @@ class _PairRows:
             ),
         )
         if view := analysis.landscape:
-            axes = np.array(self._names(view.axes) or [None, None], object)
+            axes = self.variables[list(view.axes)] if view.axes else np.full(2, None)
             yield self._grid(
                 "landscape",
                 kind=np.array([view.kind], object),

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+STUDY ?= tour
+OUT ?= report
+BIN := .venv/bin
+
+.PHONY: report test lint
+
+report: .venv/installed
+	$(BIN)/reportgen run $(STUDY) --out $(OUT)
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reportgen needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+# CPU=1 takes torch's CPU build, which spares Linux several gigabytes of CUDA libraries.
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(if $(CPU),$(BIN)/python -m pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu)
+	$(BIN)/python -m pip install --quiet -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	@touch $@

@@ -1,0 +1,74 @@
+# Builds the report for each pull request, and publishes it to GitHub Pages from main and every week.
+# In the repository's settings, set the source of Pages to "GitHub Actions".
+name: Report
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  report:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install
+        run: |
+          pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu
+          pip install -r requirements-report.txt
+          command -v reportgen || { echo "::error::Add reportgen to requirements-report.txt."; exit 1; }
+      # The newest output folder is restored, so only what has changed is computed.
+      - uses: actions/cache/restore@v4
+        with:
+          path: report
+          key: report-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: report-
+      - run: reportgen run study.toml --out report
+      - name: Summarise the findings
+        if: ${{ !cancelled() && hashFiles('report/warehouse.duckdb') != '' }}
+        run: reportgen summary --out report >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ always() && hashFiles('report/trajectories/**') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: report
+          key: report-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Upload the site for preview
+        if: ${{ !cancelled() && hashFiles('report/site/index.html') != '' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: site-preview
+          path: report/site
+      - if: github.event_name != 'pull_request'
+        uses: actions/upload-pages-artifact@v4
+        with:
+          path: report/site
+
+  publish:
+    if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
+    needs: report
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
