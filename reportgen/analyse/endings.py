@@ -11,6 +11,8 @@ from reportgen.analyse.summary import SETTLED, RunSummary
 from reportgen.arrays import Bools, Floats
 
 TESTED_GROUPS = 5
+TIGHT = SETTLED / 20
+MIN_TIGHT_RUNS = 3
 CROSSING = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
@@ -19,6 +21,7 @@ class Ending:
     runs: tuple[int, ...]  # their numbers, best first
     median_cost: float
     best_cost: float
+    is_tight: bool  # its runs meet in a point, unlike runs strung along a valley
     behind_barrier: bool | None  # from the best group; None where that was not tested
 
 
@@ -43,5 +46,9 @@ def endings(
             between = meter.feasible_cost(x[0] + CROSSING[:, None] * (x[group[0]] - x[0]))
             barrier = bool(between.max() > costs[group[0]] + 1e-6 * abs(costs[group[0]]))
         numbers = tuple(ranked[member].facts.number for member in group)
-        result.append(Ending(numbers, float(np.median(costs[group])), float(costs[group[0]]), barrier))
+        apart = encoding.distance(x[group[1:]], x[group[0]], width)[:, matters].max(axis=1, initial=0)
+        is_tight = is_continuous and len(group) >= MIN_TIGHT_RUNS and bool(np.median(apart) <= TIGHT)
+        result.append(
+            Ending(numbers, float(np.median(costs[group])), float(costs[group[0]]), is_tight, barrier)
+        )
     return result

@@ -12,7 +12,6 @@ from reportgen.analyse.path import WindowShape
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01
-MOST_RUNS = 0.9
 SHOWN_ENDINGS = 4
 SHOWN_STRETCHES = 4
 
@@ -192,7 +191,8 @@ class _Chooser:
         elif sum(len(group.runs) for group in shown) < total / 2:
             kind = "scattered"
         else:
-            kind = "optima" if any(group.behind_barrier for group in groups) else "places"
+            points = [group for group in groups if group.is_tight and group.behind_barrier is not False]
+            kind = "optima" if len(points) > 1 else "places"
         facts = {
             "runs": total,
             "count": len(groups),
@@ -200,6 +200,5 @@ class _Chooser:
                 {"runs": len(g.runs), "median": self.sign * g.median_cost} for g in groups if g in shown
             ],
             "on_bounds": self._names(j for j, s in enumerate(settling) if s.bound and s.agreement >= 0.5),
-            "agreed": sum(s.agreement >= MOST_RUNS for s in settling),
         }
         yield Finding("ending", kind, facts=facts)

@@ -30,25 +30,34 @@ def landscape(is_grid: bool) -> Any:
     scale = alt.Scale(type=slot("fitness_scale"), scheme="viridis", reverse=slot("fitness_falls"))
     legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
     chart = alt.Chart(DATA, height=320).encode(
-        x=alt.X("x:Q", title=slot("x_title"), scale=alt.Scale(type=slot("x_scale"), zero=False, nice=False)),
-        y=alt.Y("y:Q", title=slot("y_title"), scale=alt.Scale(type=slot("y_scale"), zero=False, nice=False)),
+        x=alt.X(
+            "x:Q",
+            title=slot("x_title"),
+            scale=alt.Scale(type=slot("x_scale"), zero=slot("x_zero"), nice=False),
+        ),
+        y=alt.Y(
+            "y:Q",
+            title=slot("y_title"),
+            scale=alt.Scale(type=slot("y_scale"), zero=slot("y_zero"), nice=False),
+        ),
         color=alt.Color("fitness:Q", title=slot("fitness_title"), scale=scale, legend=legend),
         tooltip=tips("x:Q", "y:Q", "fitness:Q"),
     )
     if not is_grid:
         return chart.mark_circle(size=30, opacity=0.9)
-    # A hairline of the cell's own colour closes the seams between cells.
-    edge = alt.Stroke("fitness:Q", scale=scale, legend=None)
-    return chart.mark_rect(strokeWidth=0.7).encode(
+    return chart.mark_rect().encode(
         x=alt.X(
-            "x_from:Q", title=slot("x_title"), scale=alt.Scale(type=slot("x_scale"), zero=False, nice=False)
+            "x_from:Q",
+            title=slot("x_title"),
+            scale=alt.Scale(type=slot("x_scale"), zero=slot("x_zero"), nice=False),
         ),
         y=alt.Y(
-            "y_from:Q", title=slot("y_title"), scale=alt.Scale(type=slot("y_scale"), zero=False, nice=False)
+            "y_from:Q",
+            title=slot("y_title"),
+            scale=alt.Scale(type=slot("y_scale"), zero=slot("y_zero"), nice=False),
         ),
         x2="x_to:Q",
         y2="y_to:Q",
-        stroke=edge,
     )
 
 
@@ -67,7 +76,7 @@ def flips() -> Any:
 
 def _dashes() -> alt.StrokeDash:
     return alt.StrokeDash(
-        "algorithm:N", legend=None, scale=alt.Scale(domain=slot("algorithms"), range=slot("algorithm_dashes"))
+        "algorithm:N", title=None, scale=alt.Scale(domain=slot("algorithms"), range=slot("algorithm_dashes"))
     )
 
 
@@ -147,11 +156,7 @@ def targets() -> Any:
             ),
             color=algorithm_colour(),
             strokeDash=_dashes(),
-            strokeWidth=alt.StrokeWidth(
-                "algorithm:N",
-                legend=None,
-                scale=alt.Scale(type="ordinal", domain=slot("algorithms"), range=slot("widths")),
-            ),
+            strokeWidth=alt.StrokeWidth("line_width:Q", scale=None),
             tooltip=tips("algorithm:N", "evaluations:Q", "share:Q"),
         )
     )

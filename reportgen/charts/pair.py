@@ -60,7 +60,7 @@ def credit() -> Any:
     return (
         alt.layer(bars, intervals, height=78)
         .facet(row=_rows("span"), data=DATA)
-        .resolve_scale(y=slot("y_scales"))
+        .resolve_scale(x=slot("row_labels"), y=slot("y_scales"))
     )
 
 
@@ -68,7 +68,7 @@ def credit() -> Any:
 def contributions() -> Any:
     base = alt.Chart().encode(
         x=variable_axis(),
-        xOffset="component:N",
+        xOffset=alt.XOffset("component:N", scale=alt.Scale(domain=slot("series"))),
         tooltip=tips("span:N", "variable:N", "component:N", "contribution:Q", "low:Q", "high:Q"),
     )
     bars = base.mark_bar().encode(
@@ -79,7 +79,7 @@ def contributions() -> Any:
     return (
         alt.layer(bars, intervals, height=78)
         .facet(row=_rows("span"), data=DATA)
-        .resolve_scale(y="independent")
+        .resolve_scale(x=slot("row_labels"), y="independent")
     )
 
 
@@ -206,7 +206,7 @@ def learning() -> Any:
             x=generation_axis(),
             y=alt.Y("value:Q", title="Scaled to 0–1", axis=alt.Axis(tickCount=3)),
             color=_series("measure").legend(symbolType="stroke", symbolOpacity=1, symbolStrokeWidth=2),
-            strokeDash=alt.StrokeDash("measure:N", scale=scale, legend=None),
+            strokeDash=alt.StrokeDash("measure:N", scale=scale, title=None),
             tooltip=tips("generation:Q", "measure:N", "value:Q"),
         )
         .facet(row=_rows("against"), data=DATA)

@@ -85,11 +85,15 @@ def template(build: Callable[P, Any]) -> Callable[P, str]:
 
 
 def filled(chart: str, slots: Mapping[str, Any]) -> Spec:
+    """A slot that is filled with None is left out."""
+
     def fill(node: Spec) -> Spec:
-        return {
-            key: slots[value[1:]] if isinstance(value, str) and value[:1] == "@" else value
+        named = {
+            key: slots[value[1:]]
             for key, value in node.items()
+            if isinstance(value, str) and value[:1] == "@"
         }
+        return {key: value for key, value in (node | named).items() if value is not None or key not in named}
 
     return dict(json.loads(chart, object_hook=fill))
 
@@ -102,7 +106,9 @@ def tips(*fields: str) -> list[alt.Tooltip]:
     """Fields as Altair's shorthand; numbers get six significant digits."""
     return [
         alt.Tooltip(
-            field, title=field[:-2].replace("_", " "), format=".6~g" if field.endswith(":Q") else alt.Undefined
+            field,
+            title=field[:-2].replace("_", " "),
+            format=".6~g" if field.endswith(":Q") else alt.Undefined,
         )
         for field in fields
     ]
@@ -120,7 +126,7 @@ def generation_axis(stretch_start: bool = False) -> alt.X:
 
 def fitness_scale(**more: Any) -> dict[str, Any]:
     """The arguments of a channel that shows fitness, in the form that the page chose."""
-    scale = alt.Scale(type=slot("fitness_scale"), zero=False, nice=False, padding=8, **more)
+    scale = alt.Scale(type=slot("fitness_scale"), zero=slot("fitness_zero"), nice=False, padding=8, **more)
     return {"title": slot("fitness_title"), "scale": scale, "axis": alt.Axis(format=slot("fitness_format"))}
 
 
@@ -139,5 +145,5 @@ def variable_colour() -> alt.Color:
 
 def algorithm_colour(legend: bool = True) -> alt.Color:
     scale = alt.Scale(domain=slot("algorithms"), range=slot("algorithm_colours"))
-    key = alt.Legend(columns=3, symbolOpacity=1, symbolStrokeWidth=3) if legend else None
+    key = alt.Legend(columns=slot("legend_columns"), symbolOpacity=1, symbolStrokeWidth=3) if legend else None
     return alt.Color("algorithm:N", title=None, scale=scale, legend=key)

@@ -98,10 +98,10 @@ class AlgorithmPage(Page):
         sql = f"""WITH chosen AS (
               FROM targets WHERE algorithm IN ({sql_list(rivals)})
                 AND problem IN ({sql_list(problems or [""])}))
-            SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share
+            SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share,
+              if(grid.algorithm = {literal(self.title)}, 3.5, 1.3)::DOUBLE AS line_width
             FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen), (SELECT DISTINCT evaluations FROM chosen)) AS grid
             ASOF LEFT JOIN chosen ON grid.algorithm = chosen.algorithm AND grid.problem = chosen.problem
               AND grid.evaluations >= chosen.evaluations
             GROUP BY ALL ORDER BY ALL"""
-        widths = {"widths": [3.5 if name == self.title else 1.3 for name in rivals]}
-        return Drawing(charts.targets(), sql, algorithm_slots(self.report, rivals) | widths)
+        return Drawing(charts.targets(), sql, algorithm_slots(self.report, rivals))

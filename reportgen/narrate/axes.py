@@ -57,6 +57,7 @@ class FitnessAxis:
             "fitness_title": self.title,
             "fitness_scale": self.scale,
             "fitness_falls": self.falls,
+            "fitness_zero": None if self.scale == "log" else False,
             "fitness_format": number_format,
         }
 
@@ -78,6 +79,11 @@ class VariableAxis:
         return len(self.names) < len(self.voice.variables)
 
     @property
+    def is_unbroken(self) -> bool:
+        """Whether a reader can tell a variable without a label from its neighbours."""
+        return self.names == [variable["variable"] for variable in self.voice.variables[: len(self.names)]]
+
+    @property
     def condition(self) -> str:
         return f"AND variable IN ({sql_list(self.names)})" if self.is_partial else ""
 
@@ -92,11 +98,13 @@ class VariableAxis:
         )
         is_crowded = len(self.names) > MOST_BARS
         width = len(self.names) * (max(map(len, self.names)) + 1)
+        is_level = width <= 44 or (is_crowded and self.voice.is_numbered and self.is_unbroken)
         return {
+            "row_labels": "independent" if is_level else "shared",
             "variables": self.names,
             "variable_colours": [colours[name] for name in self.names],
-            "label_angle": 0 if width <= 44 or (is_crowded and self.voice.is_numbered) else -55,
-            "thin_labels": is_crowded,
+            "label_angle": 0 if is_level else -55,
+            "thin_labels": is_crowded and self.is_unbroken,
         }
 
 

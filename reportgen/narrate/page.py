@@ -29,6 +29,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "number",
         "p_value",
         "upper_first",
+        "stretches",
     )
 } | {"listing": text.join, "share": text.share_with_interval}
 
@@ -43,6 +44,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        extensions=["jinja2.ext.do"],
     )
     result.filters.update(_FILTERS)
     result.globals["generations"] = text.generations
@@ -122,4 +124,5 @@ class Page:
             rows, list(header), [[text.plain(cell) for cell in line.split("|")] for line in lines]
         )
         head = [" | ".join(map(text.escape, header)), " | ".join("---" for _ in header)]
-        return Markup("\n" + "".join(f"| {line} |\n" for line in (*head, *lines)) + "\n")
+        body = "".join(f"| {line} |\n" for line in (*head, *lines))
+        return Markup(f'\n<div class="rg-table" markdown="1">\n\n{body}\n</div>\n\n')

@@ -3,7 +3,7 @@
 import functools
 
 from reportgen.charts import pair as charts
-from reportgen.narrate.axes import FitnessAxis, VariableAxis
+from reportgen.narrate.axes import MOST_BARS, FitnessAxis, VariableAxis
 from reportgen.narrate.page import Drawing
 from reportgen.narrate.report import Report
 from reportgen.narrate.voice import Voice
@@ -31,6 +31,11 @@ class PairDrawings:
 
     @functools.cached_property
     def bars(self) -> VariableAxis:
+        most = (
+            2 * MOST_BARS
+            if self._voice.is_numbered and len(self._voice.variables) <= 2 * MOST_BARS
+            else MOST_BARS
+        )
         sizes = self._report.rows(
             f"""SELECT variable, max(size) AS size FROM (
             SELECT variable, abs(share) / max(abs(share)) OVER () AS size FROM credit
@@ -38,7 +43,7 @@ class PairDrawings:
             UNION ALL SELECT variable, 0.5 * contribution / nullif(max(contribution) OVER (), 0) FROM contributions
             WHERE {self._where} AND component = 1) GROUP BY variable"""
         )
-        return VariableAxis.largest(self._voice, {row["variable"]: row["size"] or 0 for row in sizes})
+        return VariableAxis.largest(self._voice, {row["variable"]: row["size"] or 0 for row in sizes}, most)
 
     @functools.cached_property
     def columns(self) -> VariableAxis:

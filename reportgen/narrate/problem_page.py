@@ -16,7 +16,12 @@ MOST_SHARE_BARS = 12
 
 def algorithm_slots(report: Report, names: list[str]) -> dict[str, Any]:
     colours = [report.colours[name] for name in names]
-    return {"algorithms": names, "algorithm_colours": colours, "algorithm_dashes": charts.dashes_for(colours)}
+    return {
+        "legend_columns": max(1, 36 // (max(map(len, names), default=0) + 3)),
+        "algorithms": names,
+        "algorithm_colours": colours,
+        "algorithm_dashes": charts.dashes_for(colours),
+    }
 
 
 class ProblemPage(Page):
@@ -104,6 +109,7 @@ class ProblemDrawings:
         for side, name in (("x", self.view["first_variable"]), ("y", self.view["second_variable"])):
             slots |= {
                 f"{side}_title": voice.titled(name),
+                f"{side}_zero": None if voice.variable(name)["log_scaled"] else False,
                 f"{side}_scale": "log" if voice.variable(name)["log_scaled"] else "linear",
             }
         points = f"SELECT first_value AS x, second_value AS y, {axis.of('fitness')} AS fitness"

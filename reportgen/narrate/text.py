@@ -1,6 +1,7 @@
 """Text and numbers for pages. Whatever a template prints stays text, unless a template itself wrote it."""
 
 import html
+import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -106,6 +107,12 @@ def p_value(p: float) -> str:
 
 def generations(first: int, last: int) -> str:
     return f"generation {first:,}" if first == last else f"generations {first:,}–{last:,}"
+
+
+def stretches(items: Iterable[str]) -> list[tuple[str, int, int]]:
+    """Each stretch of equal items, with its first and last index."""
+    groups = [list(group) for _, group in itertools.groupby(enumerate(items), key=lambda entry: entry[1])]
+    return [(group[0][1], group[0][0], group[-1][0]) for group in groups]
 
 
 def upper_first(text: str) -> str:

@@ -26,7 +26,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
     "bit-ga": BitGeneticAlgorithm,
     "pbil": Pbil,
 }
-BLOCK = 50  # a run's rows always take the same place in a batch of this many runs
+BLOCK = 100  # a run's rows always take the same place in a batch of this many runs
 
 
 def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:

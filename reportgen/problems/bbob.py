@@ -9,7 +9,7 @@ from reportgen.problems.base import Evaluation, Objective
 
 # Values in a batch. Functions with large intermediate tensors are faster when those stay in the cache.
 BATCH_VALUES = 25_000
-SMALL_BATCH_VALUES = {16: 12_500, 21: 2_500, 22: 12_500, 23: 12_500}
+SMALL_BATCH_VALUES = {16: 12_500, 21: 12_500, 22: 12_500, 23: 12_500}
 
 
 class BbobTorch(Objective):

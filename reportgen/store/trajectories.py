@@ -46,15 +46,17 @@ def write_runs(
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
     tables = (_as_table(run, names) for run in runs)
     first = next(tables)
-    plain = ["algorithm", "problem", "run", "generation", "evaluations"]
+    names_columns, counters = ["algorithm", "problem"], ["run", "generation", "evaluations"]
     with partial_file(folder) as partial:
         with pq.ParquetWriter(
             partial,
             first.schema,
             compression="zstd",
             store_schema=False,
-            use_dictionary=plain + (["x.list.element"] if runs[0].x.dtype == np.uint8 else []),
-            write_statistics=plain,
+            column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
+            write_batch_size=65_536,
+            use_dictionary=names_columns + (["x.list.element"] if runs[0].x.dtype == np.uint8 else []),
+            write_statistics=names_columns + counters,
         ) as writer:
             writer.write_table(first)
             for table in tables:

@@ -20,7 +20,9 @@ def write_starter(folder: Path) -> list[Path]:
     """Nothing is written if any of the files exists."""
     for target in FILES.values():
         if (folder / target).exists():
-            raise InputError(f"{folder / target} already exists, so nothing was written. Name another folder.")
+            raise InputError(
+                f"{folder / target} already exists, so nothing was written. Name another folder."
+            )
     try:
         for source, target in FILES.items():
             text = (STARTER / source).read_text(encoding="utf-8")

@@ -13,7 +13,6 @@ import duckdb
 from reportgen.errors import InputError
 from reportgen.warehouse.connection import Connection, open_warehouse
 
-
 TABLE_ROWS = 1000
 
 

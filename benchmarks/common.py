@@ -1,0 +1,43 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+REPORTGEN = [sys.executable, "-m", "reportgen.flows"]
+
+
+def describe_machine() -> None:
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}", flush=True)
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    peak_gb: float  # of the largest process
+
+
+def timed(*arguments: object) -> Usage:
+    """Run a reportgen command, watching the memory of all its processes."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        [*REPORTGEN, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, *(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+        time.sleep(0.2)
+    if process.returncode:
+        raise SystemExit(f"reportgen {arguments} ended with status {process.returncode}")
+    return Usage(time.perf_counter() - start, peak / 1e9)
+
+
+def size_gb(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
