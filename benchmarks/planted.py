@@ -26,7 +26,7 @@ from reportgen.study.model import PAPER_THRESHOLDS, AlgorithmSpec, Pair, Problem
 from reportgen.variables import numbered
 
 RUNS, GENERATIONS, POPULATION = 30, 40, 30
-TRUTH_RUNS = 600  # further runs, whose shares stand for the true ones when intervals are checked
+TRUTH_RUNS = 400  # further runs, whose shares stand for the true ones when intervals are checked
 SHAPES = {
     "bowl": lambda z: z**2,
     "cone": lambda z: 4 * np.abs(z),
@@ -36,13 +36,13 @@ SHAPES = {
 
 
 def planted_problem(seed: int) -> tuple[int, set[int], object]:
-    """The dimension, the drivers, and a vectorised function. The other variables weigh 0 to 1% as much."""
+    """The dimension, the drivers, and a vectorised function. In half of them the other variables matter a little."""
     generator = np.random.default_rng(seed)
     dimension = int(generator.choice([6, 8, 10, 12, 20]))
     drivers = generator.choice(
         dimension, generator.integers(1, min(5, int(0.4 * dimension)) + 1), replace=False
     )
-    weights = generator.uniform(0, 0.01, dimension) * generator.integers(2)
+    weights = np.zeros(dimension)
     weights[drivers] = generator.uniform(1, 2, len(drivers))
     centre = generator.uniform(-4, 4, dimension)
     shape = list(SHAPES.values())[generator.integers(len(SHAPES))]
@@ -52,6 +52,12 @@ def planted_problem(seed: int) -> tuple[int, set[int], object]:
         z = x - centre
         return shape(z) @ weights + coupling * z[:, drivers[0]] * z[:, drivers[-1]]
 
+    # Together they are worth up to a tenth of what the drivers leave to gain after a first population.
+    first_populations = generator.uniform(-5, 5, (50, POPULATION, dimension))
+    to_gain = np.mean([function(population).min() for population in first_populations])
+    minor = generator.uniform(size=dimension) * (weights == 0)
+    minor *= to_gain / np.mean(shape(first_populations - centre) @ minor)
+    weights += minor * generator.uniform(0, 0.1) * generator.integers(2)
     return dimension, set(drivers.tolist()), function
 
 
@@ -97,7 +103,8 @@ def trial(seed: int, is_noise: bool, run_count: int) -> dict[str, Counter]:
     with threadpool_limits(1):
         exact, summaries = whole_run(range(run_count), True)
         modelled, _ = whole_run(range(run_count), False)
-        has_intervals = not is_noise and run_count >= 5
+        # A lone driver's share is always about 1, which would flatter the intervals.
+        has_intervals = len(truth) > 1 and run_count >= 5
         true_shares = whole_run(range(100, 100 + TRUTH_RUNS), True)[0].shares if has_intervals else []
 
     def score(named) -> Counter:
@@ -111,8 +118,7 @@ def trial(seed: int, is_noise: bool, run_count: int) -> dict[str, Counter]:
         results[f"{name}, all named"] = score(verdict.drivers + verdict.contributors)
         for j in truth if true_shares and verdict.shares else ():
             covered = verdict.shares[j].low - 1e-9 <= true_shares[j].value <= verdict.shares[j].high + 1e-9
-            # A lone driver's share is always about 1, which would flatter the figure.
-            results[f"{name}, drivers"].update(intervals=len(truth) > 1, covered=covered and len(truth) > 1)
+            results[f"{name}, drivers"].update(intervals=1, covered=covered)
     windows = pair_windows([s.crossings for s in summaries if s.crossings is not None], PAPER_THRESHOLDS)
     shape = window_shape(summaries, windows[0], encoding) if windows else None
     sizes = [-estimate.value for estimate in shape.contributions[0]] if shape else []

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.analyse.credit import SpanCredit
 from reportgen.analyse.pair import Analysis
 from reportgen.analyse.path import WindowShape
+from reportgen.analyse.resampling import MIN_RUNS
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01
@@ -114,6 +115,8 @@ class _Chooser:
             "departed": self._names(j for j in earlier if j not in members),
             "follows_named": bool(earlier),
             "component": shape.best_component,
+            # In a few runs, leaders that the check does not bear out are often mere drift.
+            "is_headline": kind == "drove" or (kind in ("shaped", "unchecked") and len(self.runs) >= MIN_RUNS),
         }
         return Finding("path", kind, self._names(members), facts, window.from_threshold, window.threshold)
 

@@ -106,7 +106,7 @@ class Page:
         )
         self._figures[name] = figure
         html = environment().get_template("parts/figure.html.j2")
-        return Markup(html.render(name=name, figure=figure, sql=self.verbatim(figure.sql)))
+        return Markup(html.render(name=Markup(name), figure=figure, sql=self.verbatim(figure.sql)))
 
     @staticmethod
     def verbatim(code: str) -> Markup:

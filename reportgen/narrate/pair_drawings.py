@@ -97,7 +97,7 @@ class PairDrawings:
                 round(share, 4) AS credit_for_the_gain
               FROM contributions JOIN credit USING (algorithm, problem, threshold, variable)
               WHERE {self._where} AND component = 1 AND from_threshold = 0)
-            WHERE true {self.bars.condition}
+            WHERE credit_for_the_gain IS NOT NULL {self.bars.condition}
             ORDER BY variable"""
         chart = charts.side_by_side(
             "contribution_to_the_path", "credit_for_the_gain", "Share of the total", "%"

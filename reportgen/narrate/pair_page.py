@@ -31,6 +31,11 @@ class PairPage(Page):
         matches = (f for f in self.findings(topic) if f["from_threshold"] == from_threshold)
         return next((f for f in matches if threshold in (None, f["threshold"])), None)
 
+    @property
+    def answers_with_path(self) -> bool:
+        path = self.finding("path")
+        return bool(path and path["facts"]["is_headline"])
+
     def settling(self) -> list[Row]:
         return self.report.rows(
             f"""SELECT s.* FROM settling AS s JOIN variables USING (algorithm, problem, variable) WHERE {self._where}

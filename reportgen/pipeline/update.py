@@ -48,14 +48,11 @@ def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Ou
         was_listed = {
             names for names, row in stored.pairs.items() if row["listed"] and row["engine"] != "recorded"
         }
-        is_same = (stored.title, set(stored.failures), was_listed) == (
-            study.title,
-            set(failures),
-            stored.pairs.keys() & listed,
-        )
+        shown = [failure.for_publishing() for failure in failures]
+        is_same = stored.title == study.title and set(stored.failures) == set(shown) and was_listed == stored.pairs.keys() & listed
         if results or (stored.pairs and not is_same):
             say("Writing the warehouse.")
-            publish(folder, Update(results, title=study.title, listed=listed, failures=failures))
+            publish(folder, Update(results, title=study.title, listed=listed, failures=shown))
         return Outcome(tuple(results), tuple(failures), refresh_site(folder, say))
 
 

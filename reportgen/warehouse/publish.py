@@ -2,10 +2,11 @@
 
 import csv
 import itertools
+import re
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -43,6 +44,10 @@ class Failure:
     problem: str | None
     message: str
     is_bad_input: bool = field(default=False, compare=False)
+
+    def for_publishing(self) -> "Failure":
+        """Without the folders of its paths, which a published site should not give away."""
+        return replace(self, message=re.sub(r"(?<![\w:/])(?:[A-Z]:\\|/)(?:[^\s/\\:,\"']+[/\\])+", "", self.message))
 
 
 @dataclass(frozen=True)

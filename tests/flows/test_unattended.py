@@ -1,0 +1,185 @@
+"""Real Prefect, real Dask and real signals, all on loopback."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from contextlib import ExitStack
+
+import httpx
+import numpy as np
+import psutil
+import pytest
+
+from kills import contents, is_alive, kill_and_wait, workers_of
+from support import REPORTGEN, cli, page_text, query, run_here, write_study
+
+# While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed point to kill at.
+SOURCE = """
+import os, pathlib, time
+GATE = pathlib.Path(os.environ.get("TEST_GATE", "/nowhere"))
+def cost(x):
+    while (GATE / "hold").exists() and any(GATE.glob("out/trajectories/*/*/*.parquet")):
+        (GATE / f"held-{os.getpid()}").touch()
+        time.sleep(0.05)
+    return float(x ** 2 @ [9, 1, 1])
+def faulty(x):
+    with open(GATE / "attempts", "a") as file:
+        file.write("x")
+    raise KeyError("no such material")
+"""
+PROBLEM = '[[problems]]\nobjective = "own.py:{}"\nvariables = {{ a = [-1, 2], b = [-1, 2], c = [-1, 2] }}\n'
+STUDY = 'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\nkind = "cma-es"\n' + PROBLEM.format("cost")
+
+
+def until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Starts processes, and kills whatever is left of them at the end."""
+    monkeypatch.setenv("TEST_GATE", str(tmp_path))
+    with ExitStack() as stack:
+
+        def popen(*arguments):
+            log = stack.enter_context((tmp_path / "log").open("a"))
+            process = psutil.Popen(list(map(str, arguments)), stdout=log, stderr=log)
+            stack.callback(lambda: process.poll() is None and kill_and_wait(process, process))
+            return process
+
+        yield popen
+
+
+@pytest.fixture
+def study(tmp_path):
+    path = write_study(tmp_path, STUDY, own=SOURCE)
+    run_here(path, tmp_path / "alone")
+    return path
+
+
+def held(tmp_path):
+    return next((psutil.Process(int(path.name[5:])) for path in tmp_path.glob("held-*")), None)
+
+
+def test_one_worker_and_two_give_the_same_tables(tmp_path):
+    text = 'runs = 12\ngenerations = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
+    text += '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "cma-es"\noptions = { CMA_active = false }'
+    for workers in (1, 2):
+        result = cli("run", write_study(tmp_path, text), "--workers", workers, "--out", tmp_path / str(workers))
+        assert result.returncode == 0 and "CMA-ES runs on pymoo" in result.stderr, result.stderr
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+
+
+def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path, study, start):
+    out, command = tmp_path / "out", [*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "2"]
+
+    process = start(*command)
+    until(lambda: len(process.children()) == 3)  # two workers, and Prefect's server as it starts
+    assert kill_and_wait(process, process) == []
+
+    (tmp_path / "hold").touch()
+    process = start(*command)
+    until(lambda: held(tmp_path))
+    family = process.children(recursive=True)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 1 and not any(map(is_alive, family))
+    assert "Traceback" not in (tmp_path / "log").read_text() and "interrupted" in (tmp_path / "log").read_text()
+    finished = {path: path.stat().st_mtime_ns for path in out.rglob("*.parquet")}
+
+    for path in tmp_path.glob("held-*"):
+        path.unlink()
+    process = start(*command)
+    victim = until(lambda: held(tmp_path))
+    assert victim in workers_of(process)
+    victim.kill()
+    (tmp_path / "hold").unlink()
+    until(lambda: any((out / ".reportgen" / "scratch").glob("*.duckdb")))
+    assert kill_and_wait(process, process) == []
+
+    process = start(*command)
+    until(lambda: any((out / ".reportgen" / "scratch").glob("*/docs")))
+    assert kill_and_wait(process, process) == []
+
+    assert start(*command).wait() == 0
+    assert contents(out) == contents(tmp_path / "alone") and (out / "site" / "pairs" / "cost" / "de.html").exists()
+    assert finished and all(path.stat().st_mtime_ns == stamp for path, stamp in finished.items())
+
+
+def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start):
+    text = 'runs = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n' + PROBLEM.format("faulty") + PROBLEM.format("cost")
+    result = cli("run", write_study(tmp_path, text, own=SOURCE), "--out", tmp_path / "out")
+    assert result.returncode == 2 and "own.py, line 12" in result.stderr and "Traceback" not in result.stderr
+    assert (tmp_path / "attempts").read_text() == "xxx"
+    assert query(tmp_path / "out", "SELECT problem FROM pairs") == [{"problem": "cost"}]
+    home = page_text(tmp_path / "out" / "site" / "index.html")
+    assert "DE on faulty failed" in home and str(tmp_path) not in home
+
+
+def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, study, start):
+    address, dask = f"tcp://127.0.0.1:{free_port()}", [sys.executable, "-m", "dask"]
+    start(*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    for _ in range(2):
+        start(*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    until(lambda: (tmp_path / "log").read_text().count("Registered to") == 2)
+    (tmp_path / "hold").touch()
+    process = start(*REPORTGEN, "run", study, "--out", tmp_path / "out", "--dask", address)
+    until(lambda: process.poll() is not None or held(tmp_path))
+    assert process.poll() is None, (tmp_path / "log").read_text()
+    held(tmp_path).kill()
+    (tmp_path / "own.py").unlink()  # the workers must do with the source that was sent to them
+    (tmp_path / "hold").unlink()
+    assert process.wait(200) == 0, (tmp_path / "log").read_text()
+    assert contents(tmp_path / "out") == contents(tmp_path / "alone")
+
+
+def test_servers_that_do_not_answer_are_reported(tmp_path):
+    path, port = write_study(tmp_path, STUDY, own=SOURCE), free_port()
+    dask = cli("run", path, "--out", tmp_path / "out", "--dask", f"tcp://127.0.0.1:{port}")
+    prefect = cli("run", path, "--out", tmp_path / "out", env=os.environ | {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"})
+    assert dask.returncode == 2 and "No Dask scheduler answers" in dask.stderr
+    assert prefect.returncode == 2 and "does not answer" in prefect.stderr
+
+
+def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
+    def write_log(name, seed):
+        x = np.random.default_rng(seed).normal(size=(60, 2)) * np.linspace(3, 0.1, 60)[:, None]
+        rows = np.c_[np.arange(60) // 6, x, x**2 @ [9, 1]]
+        np.savetxt(tmp_path / "logs" / name, rows, delimiter=",", header="generation,a,b,cost", comments="")
+
+    def home():
+        path = out / "site" / "index.html"
+        return page_text(path) if path.exists() else ""
+
+    out = tmp_path / "out"
+    (tmp_path / "logs").mkdir()
+    write_log("run1.csv", 1)
+    text = 'runs = 2\ngenerations = 5\n[[algorithms]]\nkind = "de"\n[[recorded]]\npath = "logs"\n' + PROBLEM.format("cost")
+    process = start(*REPORTGEN, "schedule", write_study(tmp_path, text, own=SOURCE), "--cron", "* * * * *", "--out", out)
+    until(lambda: process.poll() is not None or "explains 3 runs" in home())
+    assert process.poll() is None, (tmp_path / "log").read_text()
+    write_log("run2.csv", 2)
+    until(lambda: "explains 4 runs" in home())
+    assert "What changed" in home() and "optimiser on logs" in home().partition("What changed")[2]
+
+    login = out / ".reportgen" / "prefect-login"
+    settings = dict(line.split("=", 1) for line in login.read_text().split())
+    url, credentials = f"{settings['PREFECT_API_URL']}/artifacts/filter", tuple(settings["PREFECT_API_AUTH_STRING"].split(":"))
+    assert url.startswith("http://127.0.0.1:") and login.stat().st_mode & 0o077 == 0
+    assert httpx.post(url, json={}, trust_env=False).status_code == 401
+    until(lambda: "explains 4 runs" in httpx.post(url, json={}, auth=credentials, trust_env=False).text)
+
+    family = process.children(recursive=True)
+    process.terminate()
+    assert process.wait(60) == 0, (tmp_path / "log").read_text()
+    until(lambda: not any(map(is_alive, family)), 10)
