@@ -147,7 +147,7 @@ class Explanation:
         with open_warehouse(self._folder.warehouse) as connection:
             try:
                 check_reading(connection, query)
-                return connection.execute(query).to_arrow_table()
+                return connection.sql(query).to_arrow_table()
             except duckdb.Error as error:
                 raise InputError(f"The query failed: {error}") from None
 

@@ -28,7 +28,9 @@ AWKWARD_NAMES = ["</script>", "a|b", "*x*{: id=y}", "{{7*7}}", "../up", "a.b[0]"
 
 
 def cli(*arguments, **options):
-    return subprocess.run([*REPORTGEN, *map(str, arguments)], capture_output=True, text=True, timeout=400, **options)
+    return subprocess.run(
+        [*REPORTGEN, *map(str, arguments)], capture_output=True, text=True, timeout=400, **options
+    )
 
 
 def write_study(folder, text, **files):
@@ -65,17 +67,34 @@ def runs_of(pair, objective=None):
 def analyse_pair(pair):
     objective = build_objective(pair.problem)
     problem = pair.problem
-    subject = Subject(runs_of(pair, objective), pair.runs, pair.generations, problem.variables, problem.maximise, True, objective, True)
+    subject = Subject(
+        runs_of(pair, objective),
+        pair.runs,
+        pair.generations,
+        problem.variables,
+        problem.maximise,
+        True,
+        objective,
+        True,
+    )
     return analyse(subject, AnalysisSettings())
 
 
-def analyse_function(function, dimension, runs=20, generations=25, with_objective=True, kind="de", **settings):
+def analyse_function(
+    function, dimension, runs=20, generations=25, with_objective=True, kind="de", **settings
+):
     """An optimiser on a vectorised function in [-5, 5]."""
     variables = numbered(dimension, "real", -5, 5)
     objective = OwnObjective(function, variables, vectorised=True)
     algorithm = AlgorithmSpec(kind, kind, default_options(kind))
     pair = Pair(algorithm, ProblemSpec("p", "objective", "", variables), runs, generations, 20, 1, "batched")
-    subject = Subject(runs_of(pair, objective), runs, generations, variables, objective=objective if with_objective else None)
+    subject = Subject(
+        runs_of(pair, objective),
+        runs,
+        generations,
+        variables,
+        objective=objective if with_objective else None,
+    )
     return analyse(subject, AnalysisSettings(**settings))
 
 
@@ -83,7 +102,13 @@ def as_run(populations, fitness=None, **more):
     """A run from a list of populations."""
     x = np.concatenate([np.asarray(population, float) for population in populations])
     generation = np.repeat(np.arange(len(populations)), [len(population) for population in populations])
-    return Run(0, generation, x, (x**2).sum(axis=1) if fitness is None else np.concatenate(fitness).astype(float), **more)
+    return Run(
+        0,
+        generation,
+        x,
+        (x**2).sum(axis=1) if fitness is None else np.concatenate(fitness).astype(float),
+        **more,
+    )
 
 
 class _Article(HTMLParser):
@@ -122,7 +147,9 @@ BLEMISHES = re.compile(
 
 def blemishes(site):
     """Signs of a broken sentence on any generated page."""
-    pages = [path for path in site.rglob("*.html") if path.parent != site or path.stem in ("index", "reproduction")]
+    pages = [
+        path for path in site.rglob("*.html") if path.parent != site or path.stem in ("index", "reproduction")
+    ]
     assert pages
     return [
         f"{path.relative_to(site)}: {line[max(0, match.start() - 40) : match.end() + 40]}"

@@ -116,7 +116,8 @@ class _Chooser:
             "follows_named": bool(earlier),
             "component": shape.best_component,
             # In a few runs, leaders that the check does not bear out are often mere drift.
-            "is_headline": kind == "drove" or (kind in ("shaped", "unchecked") and len(self.runs) >= MIN_RUNS),
+            "is_headline": kind == "drove"
+            or (kind in ("shaped", "unchecked") and len(self.runs) >= MIN_RUNS),
         }
         return Finding("path", kind, self._names(members), facts, window.from_threshold, window.threshold)
 

@@ -35,6 +35,7 @@ class Model:
 def _standardiser(data: Data) -> Predict:
     mean = np.average(data.features, axis=0, weights=data.weight)
     sd = np.sqrt(np.average((data.features - mean) ** 2, axis=0, weights=data.weight))
+    sd = np.maximum(sd, 1e-9 * data.features.std(axis=0))
     varies = np.ptp(data.features, axis=0) > 0
     return lambda features: (features - mean)[:, varies] / sd[varies]
 
@@ -67,7 +68,7 @@ def _ridge_models(data: Data, standardise: Predict, left: Ints, right: Ints) -> 
     gram, moment = grams.sum(axis=0), moments.sum(axis=0)
 
     def model(ridge: float) -> Model:
-        penalty = ridge * data.weight.sum() * np.eye(len(gram))
+        penalty = ridge * np.diag(np.maximum(np.diag(gram) / 3, data.weight.sum()))
         held_out = np.empty(len(design))
         for index, rows in enumerate(folds):
             held_out[rows] = design[rows] @ np.linalg.solve(

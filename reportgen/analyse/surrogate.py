@@ -10,7 +10,7 @@ from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Cost
 from reportgen.analyse.models import Data, Model, boosted_trees, gaussian_process, quadratics
 from reportgen.analyse.summary import spread_over
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.runs import Run
 
 TRAINING_ROWS = 5000
@@ -37,7 +37,9 @@ class Surrogate:
         self._cost = -fitness if maximise else fitness
         columns = encoding.columns(x).T
         known = ~np.isnan(columns)
-        self._can_be_blank = ~known.all(axis=0)
+        self._can_be_blank = _tells_more(
+            ~known, np.nan_to_num(columns[:, encoding.is_discrete[encoding.owner] & known.all(axis=0)])
+        )
         self._filler = np.where(known, columns, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
         self._training = self._features(x)
         self.has_enough = len(x) >= max(MIN_ROWS, 3 * x.shape[1]) and len(np.unique(self._fold)) > 1
@@ -106,6 +108,16 @@ class Surrogate:
     def _as_cost(self, model: Model) -> Cost:
         predict = model.fit()
         return lambda x: predict(self._features(x))
+
+
+def _tells_more(blank: Bools, indicators: Floats) -> Bools:
+    """Which columns' blanks do not follow from the choices.
+
+    A conditional variable is blank under certain choices. As a feature, that would steal their credit.
+    """
+    design = np.column_stack([np.ones(len(blank)), indicators])
+    residuals = blank - design @ np.linalg.lstsq(design, blank.astype(np.float64))[0]
+    return np.asarray(np.abs(residuals).max(axis=0) > 1e-6)
 
 
 def _training_rows(runs: Iterable[Run], count: int) -> tuple[Floats, Floats, Ints]:

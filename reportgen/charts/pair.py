@@ -226,7 +226,7 @@ def _heat(field: str, title: str, **scale: Any) -> alt.Color:
 @template
 def run_loadings() -> Any:
     y = alt.Y("run:O", title="Run", axis=alt.Axis(labelOverlap=True, ticks=False))
-    colour = _heat("loading", "Loading", domainMid=0)
+    colour = _heat("loading", "Loading", domain=slot("loading_range"))
     return (
         alt.Chart(DATA, height=220)
         .mark_rect()

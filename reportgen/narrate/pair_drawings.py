@@ -192,10 +192,11 @@ class PairDrawings:
               {self.columns.condition}
             QUALIFY dense_rank() OVER (ORDER BY run) <= {MOST_CELLS // len(self.columns.names)}
             ORDER BY run, variable"""
-        return (
-            Drawing(charts.run_loadings(), sql, self.columns.slots)
-            if self._pair["runs"] > 1 and self._components
-            else None
+        if self._pair["runs"] == 1 or not self._components:
+            return None
+        (row,) = self._report.rows(f"SELECT max(abs(loading)) AS most FROM run_loadings WHERE {self._where}")
+        return Drawing(
+            charts.run_loadings(), sql, self.columns.slots | {"loading_range": [-row["most"], 0, row["most"]]}
         )
 
     def frequencies(self) -> Drawing:

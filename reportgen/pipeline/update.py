@@ -49,7 +49,11 @@ def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Ou
             names for names, row in stored.pairs.items() if row["listed"] and row["engine"] != "recorded"
         }
         shown = [failure.for_publishing() for failure in failures]
-        is_same = stored.title == study.title and set(stored.failures) == set(shown) and was_listed == stored.pairs.keys() & listed
+        is_same = (
+            stored.title == study.title
+            and set(stored.failures) == set(shown)
+            and was_listed == stored.pairs.keys() & listed
+        )
         if results or (stored.pairs and not is_same):
             say("Writing the warehouse.")
             publish(folder, Update(results, title=study.title, listed=listed, failures=shown))

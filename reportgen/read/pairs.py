@@ -92,7 +92,9 @@ def _labels(logs: Sequence[Log], options: ReadOptions) -> dict[Path | None, str]
     for family, paths in families.items():
         # If nothing else tells the files apart, --files must be about their numbers.
         overruled = options.files and len(families) == 1
-        together = len(paths) > 1 and not overruled and _are_runs(paths, by_path, options)
+        # In a folder, the first run gets the name that it will keep when others join it.
+        may_grow = Path(by_path[paths[0]][0].given or paths[0]).is_dir() and not options.files
+        together = (len(paths) > 1 or may_grow) and not overruled and _are_runs(paths, by_path, options)
         chosen |= {path: family if together else _parts(path) for path in paths}
     distinct = set(chosen.values())
     labels = {family: _shortest_name(family, distinct) for family in distinct}

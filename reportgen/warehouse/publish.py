@@ -47,7 +47,9 @@ class Failure:
 
     def for_publishing(self) -> "Failure":
         """Without the folders of its paths, which a published site should not give away."""
-        return replace(self, message=re.sub(r"(?<![\w:/])(?:[A-Z]:\\|/)(?:[^\s/\\:,\"']+[/\\])+", "", self.message))
+        return replace(
+            self, message=re.sub(r"(?<![\w:/])(?:[A-Z]:\\|/)(?:[^\s/\\:,\"']+[/\\])+", "", self.message)
+        )
 
 
 @dataclass(frozen=True)

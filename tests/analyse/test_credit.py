@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import analyse_function
 
 from reportgen.analyse.findings import choose_findings
 from reportgen.analyse.resampling import estimate, leaders
 from reportgen.analyse.shapley import Move
-from support import analyse_function
 
 
 def planted(x):
@@ -53,17 +53,21 @@ def test_planted_drivers_are_found(with_objective, runs):
 
 
 def test_an_ignored_variable_earns_nothing_even_when_it_moves_furthest():
+    from support import as_run
+
     from reportgen.analyse.pair import Subject, analyse
     from reportgen.problems.own import OwnObjective
     from reportgen.study.model import AnalysisSettings
     from reportgen.variables import numbered
-    from support import as_run
 
     generator, variables = np.random.default_rng(0), numbered(4, "real", None, None)
     objective = OwnObjective(lambda x: (x[:, 1:] ** 2).sum(axis=1), variables, vectorised=True)
     runs = []
     for _ in range(12):
-        populations = [generator.normal([50 * 0.5**g, 2 * 0.8**g, 0, 0], [0.1, *[0.8**g] * 3], (20, 4)) for g in range(20)]
+        populations = [
+            generator.normal([50 * 0.5**g, 2 * 0.8**g, 0, 0], [0.1, *[0.8**g] * 3], (20, 4))
+            for g in range(20)
+        ]
         runs.append(as_run(populations, [objective(population).fitness for population in populations]))
     analysis = analyse(Subject(runs, 12, 20, variables, objective=objective), AnalysisSettings())
     assert 0 in analysis.shapes[0].leaders[0].members
@@ -92,7 +96,9 @@ def test_the_budget_is_kept(budget, dimension):
 @pytest.mark.parametrize(("with_objective", "reason"), [(True, "noise"), (False, "untrusted")])
 def test_noise_has_no_drivers(with_objective, reason):
     generator = np.random.default_rng(0)
-    analysis = analyse_function(lambda x: generator.normal(size=len(x)), 6, runs=8, with_objective=with_objective)
+    analysis = analyse_function(
+        lambda x: generator.normal(size=len(x)), 6, runs=8, with_objective=with_objective
+    )
     assert (analysis.credits[0].verdict.kind, analysis.credits[0].verdict.reason) == ("unclear", reason)
     assert not any(credit.verdict.drivers for credit in analysis.credits)
     assert analysis.influence is None
@@ -100,7 +106,9 @@ def test_noise_has_no_drivers(with_objective, reason):
 
 def test_a_narrow_diagonal_valley_is_joint():
     def valley(x):
-        return 300 * (x[:, 0] - x[:, 1]) ** 2 + (x[:, 0] + x[:, 1] - 8) ** 2 + 0.01 * (x[:, 2:] ** 2).sum(axis=1)
+        return (
+            300 * (x[:, 0] - x[:, 1]) ** 2 + (x[:, 0] + x[:, 1] - 8) ** 2 + 0.01 * (x[:, 2:] ** 2).sum(axis=1)
+        )
 
     verdict = analyse_function(valley, 4, generations=60).credits[0].verdict
     assert (verdict.kind, verdict.drivers, verdict.contributors) == ("joint", (), ())
@@ -123,7 +131,11 @@ def test_two_optima_are_told_apart_but_a_valley_is_not_called_several():
         return next(finding for finding in choose_findings(analysis) if finding.topic == "ending")
 
     wells = ending(lambda x: (x[:, 0] ** 2 - 9) ** 2 + x[:, 1] ** 2, 80)
-    assert (wells.kind, wells.facts["count"], sum(group["runs"] for group in wells.facts["groups"])) == ("optima", 2, 30)
+    assert (wells.kind, wells.facts["count"], sum(group["runs"] for group in wells.facts["groups"])) == (
+        "optima",
+        2,
+        30,
+    )
     assert ending(lambda x: (x[:, 0] ** 2 + x[:, 1] ** 2 - 9) ** 2, 80).kind != "optima"
 
 

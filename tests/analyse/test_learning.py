@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.svm import SVR
+from support import as_run
 
 from reportgen.analyse.compare import compare, holm, mann_whitney
 from reportgen.analyse.encoding import Encoding
@@ -14,7 +15,6 @@ from reportgen.analyse.probe import probe
 from reportgen.analyse.projection import project
 from reportgen.analyse.timeline import Timeline
 from reportgen.variables import numbered
-from support import as_run
 
 
 def curves(populations, kind):
@@ -28,7 +28,9 @@ def divergence(p, q):
 
 
 def test_information_gain_of_bits_worked_by_hand():
-    found = curves([[[0, 1], [0, 1], [1, 1], [1, 1]], [[0, 1], [1, 1], [1, 1], [1, 1]], [[1, 1]] * 4], "binary")
+    found = curves(
+        [[[0, 1], [0, 1], [1, 1], [1, 1]], [[0, 1], [1, 1], [1, 1], [1, 1]], [[1, 1]] * 4], "binary"
+    )
     np.testing.assert_allclose(found[:, 0], [0, divergence(0.75, 0.5), divergence(0.999, 0.5)], atol=1e-12)
     np.testing.assert_allclose(found[:, 1], [0, divergence(0.75, 0.5), divergence(0.999, 0.75)], atol=1e-12)
 
@@ -46,7 +48,9 @@ def test_angles_worked_by_hand():
 
 def test_a_population_that_does_not_learn_gives_no_signal():
     assert pace(curves([[[1, 0]] * 3] * 10, "binary")).kind == "none"
-    assert pace(curves(list(np.random.default_rng(0).integers(2, size=(50, 100, 40))), "binary")).kind == "none"
+    assert (
+        pace(curves(list(np.random.default_rng(0).integers(2, size=(50, 100, 40))), "binary")).kind == "none"
+    )
     assert correlate(np.zeros(9), np.arange(9.0)) is None
 
 
@@ -68,7 +72,9 @@ def test_statistics_match_scipy(seed):
     np.testing.assert_allclose([found.pearson, found.pearson_p], stats.pearsonr(a, a + b))
     for first, second in ((a, b + 1), (generator.normal(size=6), generator.normal(1, size=7))):
         theirs = stats.mannwhitneyu(second, first)
-        np.testing.assert_allclose(mann_whitney(first, second), [theirs.statistic / len(first) / len(second), theirs.pvalue])
+        np.testing.assert_allclose(
+            mann_whitney(first, second), [theirs.statistic / len(first) / len(second), theirs.pvalue]
+        )
 
 
 def test_holms_correction_and_runs_that_never_became_feasible():

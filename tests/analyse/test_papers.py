@@ -5,13 +5,13 @@ import dataclasses
 
 import numpy as np
 import pytest
+from support import ROOT, analyse_pair, runs_of
 
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.findings import choose_findings
 from reportgen.analyse.summary import summarise
 from reportgen.problems.bits import shuffled_positions
 from reportgen.study.load import load_study
-from support import ROOT, analyse_pair, runs_of
 
 PAIRS = {pair.names: pair for pair in load_study("paper").pairs}
 BLOCKS = np.arange(40).reshape(8, 5)
@@ -19,11 +19,15 @@ BLOCKS = np.arange(40).reshape(8, 5)
 
 def analysed(algorithm, problem, runs, **changes):
     pair = PAIRS[algorithm, problem]
-    return analyse_pair(dataclasses.replace(pair, runs=runs, problem=dataclasses.replace(pair.problem, **changes)))
+    return analyse_pair(
+        dataclasses.replace(pair, runs=runs, problem=dataclasses.replace(pair.problem, **changes))
+    )
 
 
 @pytest.mark.parametrize("runs", [24, 30, 60])
-@pytest.mark.parametrize(("names", "published"), [(("CMA-ES", "F12"), {1, 2, 6, 3}), (("GA", "F3"), {2, 3, 4, 8})])
+@pytest.mark.parametrize(
+    ("names", "published"), [(("CMA-ES", "F12"), {1, 2, 6, 3}), (("GA", "F3"), {2, 3, 4, 8})]
+)
 def test_the_papers_headline_variables_are_named(names, published, runs):
     first = next(finding for finding in choose_findings(analysed(*names, runs)) if finding.topic == "path")
     expected, named = {f"x{number}" for number in published}, set(first.variables)
@@ -31,7 +35,10 @@ def test_the_papers_headline_variables_are_named(names, published, runs):
     assert named == expected or (runs == 24 and named < expected <= named | set(first.facts["contenders"]))
 
 
-@pytest.mark.parametrize(("problem", "kind"), [("F1", "spread"), ("F2", "few"), ("F10", "joint"), ("F11", "joint"), ("F23", "joint")])
+@pytest.mark.parametrize(
+    ("problem", "kind"),
+    [("F1", "spread"), ("F2", "few"), ("F10", "joint"), ("F11", "joint"), ("F23", "joint")],
+)
 def test_the_gas_verdicts(problem, kind):
     verdict = analysed("GA", problem, 30).credits[0].verdict
     assert verdict.kind == kind
@@ -42,7 +49,9 @@ def test_the_gas_verdicts(problem, kind):
 def test_the_blocks_of_trap5_are_found(shuffle):
     structure = analysed("GA-trunc20", "trap5", 100, options={"block": 5, "shuffle": shuffle}).structure
     blocks = shuffled_positions(40)[BLOCKS] if shuffle else BLOCKS
-    assert {group.members for group in structure.groups} == {tuple(sorted(block)) for block in blocks.tolist()}
+    assert {group.members for group in structure.groups} == {
+        tuple(sorted(block)) for block in blocks.tolist()
+    }
 
 
 @pytest.mark.parametrize("algorithm", ["GA-trunc20", "GA-trunc50", "PBIL-trunc50"])

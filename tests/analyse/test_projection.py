@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
+from support import as_run
 
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.projection import align, contributions, project
 from reportgen.analyse.timeline import Timeline
 from reportgen.analyse.windows import crossings, pair_windows
 from reportgen.variables import Variable, numbered
-from support import as_run
 
 
 def projected(populations, length=None, variables=None):
@@ -23,8 +23,13 @@ def projected(populations, length=None, variables=None):
 @given(st.integers(0, 10**6), st.integers(3, 8), st.integers(0, 5))
 def test_the_projection_equals_scikit_learns(seed, dimension, repeats):
     generator = np.random.default_rng(seed)
-    mixing, scale = generator.normal(size=(dimension, dimension)), 10.0 ** generator.integers(-6, 6, dimension)
-    populations = [(generator.normal(g, 1, (generator.integers(3, 12), dimension)) @ mixing) * scale for g in range(6)]
+    mixing, scale = (
+        generator.normal(size=(dimension, dimension)),
+        10.0 ** generator.integers(-6, 6, dimension),
+    )
+    populations = [
+        (generator.normal(g, 1, (generator.integers(3, 12), dimension)) @ mixing) * scale for g in range(6)
+    ]
     _, ours, _ = projected(populations, 6 + repeats)
     z = StandardScaler().fit_transform(np.concatenate(populations + populations[-1:] * repeats))
     theirs = PCA().fit(z)
@@ -38,14 +43,18 @@ def test_contributions_of_a_case_worked_by_hand():
     # The first two variables fall together and the third is constant, so p1 = (1, 1, 0) / sqrt(2) and z = ±1.
     _, projection, encoding = projected([[[2, 20, 0.1]] * 2, [[0, 0, 0.1]] * 2])
     expected = [[0.5**0.5, 0.5**0.5, 0], [0, 0, 0], [0, 0, 0]]
-    np.testing.assert_allclose(contributions(projection.components, projection.centroids, encoding), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        contributions(projection.components, projection.centroids, encoding), expected, atol=1e-12
+    )
 
 
 @given(st.integers(0, 10**6))
 def test_alignment_follows_its_definition(seed):
     generator = np.random.default_rng(seed)
     populations = [generator.normal(g, 1, (generator.integers(2, 7), 6)) for g in range(4)]
-    timeline, projection, encoding = projected([np.insert(population, 6, 3.0, axis=1) for population in populations])
+    timeline, projection, encoding = projected(
+        [np.insert(population, 6, 3.0, axis=1) for population in populations]
+    )
     ours = align(timeline, projection, encoding)
     z = StandardScaler().fit_transform(np.concatenate(populations))
     generation = np.repeat(np.arange(4), [len(population) for population in populations])
@@ -54,7 +63,9 @@ def test_alignment_follows_its_definition(seed):
         for g in range(4):
             share = aligned[generation == g].mean(axis=0)
             np.testing.assert_allclose(ours.by_variable[g, i], [*share, np.nan])
-            np.testing.assert_allclose(ours.overall[g, i], [share.mean(), share[np.argsort(-abs(p))[:4]].mean()])
+            np.testing.assert_allclose(
+                ours.overall[g, i], [share.mean(), share[np.argsort(-abs(p))[:4]].mean()]
+            )
 
 
 @pytest.mark.parametrize(("dimension", "level"), [(2, 0.75), (10, 0.59), (40, 0.55)])
@@ -65,10 +76,16 @@ def test_the_level_of_chance_is_what_noise_gives(dimension, level):
 
 
 def test_logarithms_choices_and_blanks_are_encoded():
-    variables = [Variable("rate", log=True), Variable("kind", "choice", choices=("a", "b")), Variable("maybe")]
+    variables = [
+        Variable("rate", log=True),
+        Variable("kind", "choice", choices=("a", "b")),
+        Variable("maybe"),
+    ]
     _, projection, _ = projected([[[1, 0, 1], [10, 0, np.nan]], [[100, 1, 3]]], variables=variables)
     a, b = 0.5**0.5, 2**0.5
-    np.testing.assert_allclose(projection.z, [[-(1.5**0.5), 0, 1.5**0.5], [a, a, -b], [-a, -a, b], [-1, 0, 1]], atol=1e-12)
+    np.testing.assert_allclose(
+        projection.z, [[-(1.5**0.5), 0, 1.5**0.5], [a, a, -b], [-a, -a, b], [-1, 0, 1]], atol=1e-12
+    )
 
 
 def test_windows_of_a_case_worked_by_hand():
@@ -83,7 +100,11 @@ def test_windows_of_a_case_worked_by_hand():
 
 
 def test_windows_start_at_the_first_feasible_solution():
-    run = as_run([[[0]], [[1]], [[2]], [[3]], [[4]]], [[np.nan], [-50], [8], [-50], [4]], violation=np.array([0, 1, 0, 1, 0.0]))
+    run = as_run(
+        [[[0]], [[1]], [[2]], [[3]], [[4]]],
+        [[np.nan], [-50], [8], [-50], [4]],
+        violation=np.array([0, 1, 0, 1, 0.0]),
+    )
     rows = Timeline.of(run, False, 6).best_rows()
     assert rows.tolist() == [-1, -1, 1, 1, 3, 3]
     assert crossings(np.array([np.inf, np.inf, 8, 8, 4, 4]), [0.5]).tolist() == [2, 4, 4]

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import pytest
-
 from support import ROOT, blemishes, cli, page_text
 
 
@@ -17,7 +16,11 @@ print({"numpy", "duckdb", "prefect", "torch"} & set(sys.modules))"""
 
 def test_the_library_never_imports_prefect_or_the_flows():
     for path in (ROOT / "reportgen").rglob("*.py"):
-        imports = [line for line in path.read_text(encoding="utf-8").splitlines() if line.strip().startswith(("import ", "from "))]
+        imports = [
+            line
+            for line in path.read_text(encoding="utf-8").splitlines()
+            if line.strip().startswith(("import ", "from "))
+        ]
         assert not [line for line in imports if "prefect" in line or "flows" in line], path
 
 
@@ -48,7 +51,9 @@ def test_the_starter_study_runs_as_it_is(tmp_path):
     result = cli("run", "study.toml", cwd=tmp_path)
     assert result.returncode == 0 and "Computed 3 pairs" in result.stdout, result.stderr
     assert "prefect." not in result.stderr and "s left" in result.stderr
-    assert "Moving variable fillet never changed the cost" in page_text(tmp_path / "report/site/pairs/bracket/de.html")
+    assert "Moving variable fillet never changed the cost" in page_text(
+        tmp_path / "report/site/pairs/bracket/de.html"
+    )
     assert blemishes(tmp_path / "report" / "site") == []
     again = cli("run", "study.toml", cwd=tmp_path)
     assert again.stdout.startswith("Nothing to compute") and "Prefect" not in again.stderr
@@ -57,6 +62,9 @@ def test_the_starter_study_runs_as_it_is(tmp_path):
 
 def test_both_workflows_pass_actionlint(needs):
     actionlint = needs(shutil.which("actionlint"), "actionlint is not on PATH")
-    workflows = [ROOT / ".github" / "workflows" / "ci.yml", ROOT / "reportgen" / "study" / "starter" / "workflow.yml"]
+    workflows = [
+        ROOT / ".github" / "workflows" / "ci.yml",
+        ROOT / "reportgen" / "study" / "starter" / "workflow.yml",
+    ]
     result = subprocess.run([actionlint, *workflows], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")

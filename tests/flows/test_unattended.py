@@ -11,7 +11,6 @@ import httpx
 import numpy as np
 import psutil
 import pytest
-
 from kills import contents, is_alive, kill_and_wait, workers_of
 from support import REPORTGEN, cli, page_text, query, run_here, write_study
 
@@ -30,7 +29,10 @@ def faulty(x):
     raise KeyError("no such material")
 """
 PROBLEM = '[[problems]]\nobjective = "own.py:{}"\nvariables = {{ a = [-1, 2], b = [-1, 2], c = [-1, 2] }}\n'
-STUDY = 'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\nkind = "cma-es"\n' + PROBLEM.format("cost")
+STUDY = (
+    'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\nkind = "cma-es"\n'
+    + PROBLEM.format("cost")
+)
 
 
 def until(condition, seconds=180):
@@ -76,7 +78,9 @@ def test_one_worker_and_two_give_the_same_tables(tmp_path):
     text = 'runs = 12\ngenerations = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
     text += '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "cma-es"\noptions = { CMA_active = false }'
     for workers in (1, 2):
-        result = cli("run", write_study(tmp_path, text), "--workers", workers, "--out", tmp_path / str(workers))
+        result = cli(
+            "run", write_study(tmp_path, text), "--workers", workers, "--out", tmp_path / str(workers)
+        )
         assert result.returncode == 0 and "CMA-ES runs on pymoo" in result.stderr, result.stderr
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
@@ -94,7 +98,9 @@ def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path
     family = process.children(recursive=True)
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 1 and not any(map(is_alive, family))
-    assert "Traceback" not in (tmp_path / "log").read_text() and "interrupted" in (tmp_path / "log").read_text()
+    assert (
+        "Traceback" not in (tmp_path / "log").read_text() and "interrupted" in (tmp_path / "log").read_text()
+    )
     finished = {path: path.stat().st_mtime_ns for path in out.rglob("*.parquet")}
 
     for path in tmp_path.glob("held-*"):
@@ -112,12 +118,19 @@ def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path
     assert kill_and_wait(process, process) == []
 
     assert start(*command).wait() == 0
-    assert contents(out) == contents(tmp_path / "alone") and (out / "site" / "pairs" / "cost" / "de.html").exists()
+    assert (
+        contents(out) == contents(tmp_path / "alone")
+        and (out / "site" / "pairs" / "cost" / "de.html").exists()
+    )
     assert finished and all(path.stat().st_mtime_ns == stamp for path, stamp in finished.items())
 
 
 def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start):
-    text = 'runs = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n' + PROBLEM.format("faulty") + PROBLEM.format("cost")
+    text = (
+        'runs = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n'
+        + PROBLEM.format("faulty")
+        + PROBLEM.format("cost")
+    )
     result = cli("run", write_study(tmp_path, text, own=SOURCE), "--out", tmp_path / "out")
     assert result.returncode == 2 and "own.py, line 12" in result.stderr and "Traceback" not in result.stderr
     assert (tmp_path / "attempts").read_text() == "xxx"
@@ -130,7 +143,19 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, stu
     address, dask = f"tcp://127.0.0.1:{free_port()}", [sys.executable, "-m", "dask"]
     start(*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     for _ in range(2):
-        start(*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        start(
+            *dask,
+            "worker",
+            address,
+            "--host",
+            "127.0.0.1",
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        )
     until(lambda: (tmp_path / "log").read_text().count("Registered to") == 2)
     (tmp_path / "hold").touch()
     process = start(*REPORTGEN, "run", study, "--out", tmp_path / "out", "--dask", address)
@@ -146,7 +171,13 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, stu
 def test_servers_that_do_not_answer_are_reported(tmp_path):
     path, port = write_study(tmp_path, STUDY, own=SOURCE), free_port()
     dask = cli("run", path, "--out", tmp_path / "out", "--dask", f"tcp://127.0.0.1:{port}")
-    prefect = cli("run", path, "--out", tmp_path / "out", env=os.environ | {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"})
+    prefect = cli(
+        "run",
+        path,
+        "--out",
+        tmp_path / "out",
+        env=os.environ | {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"},
+    )
     assert dask.returncode == 2 and "No Dask scheduler answers" in dask.stderr
     assert prefect.returncode == 2 and "does not answer" in prefect.stderr
 
@@ -164,8 +195,19 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
     out = tmp_path / "out"
     (tmp_path / "logs").mkdir()
     write_log("run1.csv", 1)
-    text = 'runs = 2\ngenerations = 5\n[[algorithms]]\nkind = "de"\n[[recorded]]\npath = "logs"\n' + PROBLEM.format("cost")
-    process = start(*REPORTGEN, "schedule", write_study(tmp_path, text, own=SOURCE), "--cron", "* * * * *", "--out", out)
+    text = (
+        'runs = 2\ngenerations = 5\n[[algorithms]]\nkind = "de"\n[[recorded]]\npath = "logs"\n'
+        + PROBLEM.format("cost")
+    )
+    process = start(
+        *REPORTGEN,
+        "schedule",
+        write_study(tmp_path, text, own=SOURCE),
+        "--cron",
+        "* * * * * */20",
+        "--out",
+        out,
+    )
     until(lambda: process.poll() is not None or "explains 3 runs" in home())
     assert process.poll() is None, (tmp_path / "log").read_text()
     write_log("run2.csv", 2)
@@ -174,7 +216,10 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
 
     login = out / ".reportgen" / "prefect-login"
     settings = dict(line.split("=", 1) for line in login.read_text().split())
-    url, credentials = f"{settings['PREFECT_API_URL']}/artifacts/filter", tuple(settings["PREFECT_API_AUTH_STRING"].split(":"))
+    url, credentials = (
+        f"{settings['PREFECT_API_URL']}/artifacts/filter",
+        tuple(settings["PREFECT_API_AUTH_STRING"].split(":")),
+    )
     assert url.startswith("http://127.0.0.1:") and login.stat().st_mode & 0o077 == 0
     assert httpx.post(url, json={}, trust_env=False).status_code == 401
     until(lambda: "explains 4 runs" in httpx.post(url, json={}, auth=credentials, trust_env=False).text)

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import blemishes, page_text, run_here, write_study
 
 import reportgen
 from reportgen.names import distinct_slugs
 from reportgen.narrate import text
-from support import blemishes, page_text, run_here, write_study
 
 HOSTILE = st.text(st.sampled_from(list("\\`*_{}[]()<>#+-.,;!|&\"':=~ 1aß")), min_size=1, max_size=12)
 
@@ -30,7 +30,13 @@ def test_distinct_names_get_distinct_safe_slugs(names):
 
 @pytest.mark.parametrize(
     ("value", "spread", "shown"),
-    [(129.89123, 0.01, "129.891"), (54_612_345.0, None, "54,600,000"), (-0.000012345, None, "−1.23e−5"), (36.0, 0, "36"), (1016.72, 28, "1,017")],
+    [
+        (129.89123, 0.01, "129.891"),
+        (54_612_345.0, None, "54,600,000"),
+        (-0.000012345, None, "−1.23e−5"),
+        (36.0, 0, "36"),
+        (1016.72, 28, "1,017"),
+    ],
 )
 def test_numbers_are_rounded_to_what_is_known(value, spread, shown):
     assert text.number(value, spread) == shown

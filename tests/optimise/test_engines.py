@@ -2,15 +2,19 @@ import dataclasses
 
 import numpy as np
 import pytest
+from support import runs_of, write_study
 
 from reportgen.optimise.engines import optimise
 from reportgen.optimise.selection import select
 from reportgen.optimise.streams import Streams
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from support import runs_of, write_study
 
-PAIRS = {pair.algorithm.kind: dataclasses.replace(pair, generations=15) for pair in load_study("tour").pairs if pair.problem.name in ("F15", "trap5")}
+PAIRS = {
+    pair.algorithm.kind: dataclasses.replace(pair, generations=15)
+    for pair in load_study("tour").pairs
+    if pair.problem.name in ("F15", "trap5")
+}
 REAL_KINDS = ["ga", "de", "pso", "cma-es"]
 
 
@@ -62,7 +66,10 @@ def test_any_pymoo_problem_and_algorithm_by_import_path(tmp_path):
     text = """runs = 2\ngenerations = 60\npopulation = 30
 [[problems]]\npymoo = "pymoo.problems.single.g:G6"
 [[algorithms]]\npymoo = "pymoo.algorithms.soo.nonconvex.de:DE"\n"""
-    best = min(run.fitness[run.violation == 0].min() for run in runs_of(load_study(str(write_study(tmp_path, text))).pairs[0]))
+    best = min(
+        run.fitness[run.violation == 0].min()
+        for run in runs_of(load_study(str(write_study(tmp_path, text))).pairs[0])
+    )
     assert -6961.82 < best < -4000  # the published optimum is -6961.81
 
 

@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 from cma import CMAEvolutionStrategy
 from cma.transformations import BoxConstraintsLinQuadTransformation
-
 from equivalence import compare_measures, measures, survivors
+
 from reportgen.optimise import cmaes, de
 from reportgen.study.load import load_study
 
 pytestmark = pytest.mark.xdist_group("equivalence")
-PAIRS = {pair.algorithm.kind: dataclasses.replace(pair, generations=40) for pair in load_study("tour").pairs if pair.problem.name == "F3"}
+PAIRS = {
+    pair.algorithm.kind: dataclasses.replace(pair, generations=40)
+    for pair in load_study("tour").pairs
+    if pair.problem.name == "F3"
+}
 
 
 @functools.cache
@@ -31,8 +35,13 @@ def test_the_engines_agree(kind):
 
 
 def test_a_wrong_operator_is_caught(monkeypatch):
-    monkeypatch.setattr(de, "replace_if_better", lambda population, offspring: population.survivors(
-        offspring, np.argsort(np.hstack([population.cost, offspring.cost]), axis=1)[:, :50]))
+    monkeypatch.setattr(
+        de,
+        "replace_if_better",
+        lambda population, offspring: population.survivors(
+            offspring, np.argsort(np.hstack([population.cost, offspring.cost]), axis=1)[:, :50]
+        ),
+    )
     assert any("final fitness" in line for line in differences("de"))
 
 
@@ -50,4 +59,6 @@ def test_cma_es_has_pycmas_constants(size, dimension):
 def test_cma_es_has_pycmas_bounds():
     genotype = np.linspace(-3, 4, 701)
     theirs = BoxConstraintsLinQuadTransformation([[0, 1]])
-    np.testing.assert_allclose(cmaes.into_cube(genotype), [theirs([value])[0] for value in genotype], atol=1e-12)
+    np.testing.assert_allclose(
+        cmaes.into_cube(genotype), [theirs([value])[0] for value in genotype], atol=1e-12
+    )

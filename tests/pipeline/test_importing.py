@@ -4,18 +4,20 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from kills import contents
+from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
 
 import reportgen
-from kills import contents
 from reportgen.pipeline.prune import prune
 from reportgen.store.folder import Folder
-from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
 
 
 def log(seed, rows=120, run=0):
     generator = np.random.default_rng(seed)
     x = generator.uniform(-3, 3, (120, 3)) * np.linspace(1, 0.05, 120)[:, None] + [0, 0, 1]
-    frame = pd.DataFrame(x, columns=["a", "b", "c"]).assign(run=run, generation=np.arange(120) // 6, metal=generator.choice(["tin", f"alloy{seed}"], 120))
+    frame = pd.DataFrame(x, columns=["a", "b", "c"]).assign(
+        run=run, generation=np.arange(120) // 6, metal=generator.choice(["tin", f"alloy{seed}"], 120)
+    )
     return frame.assign(fitness=50 * frame.a**2 + frame.b**2)[:rows]
 
 
@@ -32,7 +34,11 @@ def test_imports_neither_double_nor_lose_runs(tmp_path):
     before = contents(tmp_path)
     explain(log(1))
     assert sizes(tmp_path) == [120]
-    for frame, words in ((log(2), "with other runs"), (log(1).drop(columns="c"), "with other variables"), (log(1).drop(columns="fitness"), "fitness")):
+    for frame, words in (
+        (log(2), "with other runs"),
+        (log(1).drop(columns="c"), "with other variables"),
+        (log(1).drop(columns="fitness"), "fitness"),
+    ):
         with pytest.raises(reportgen.InputError, match=words):
             explain(frame)
     assert contents(tmp_path) == before
@@ -58,9 +64,14 @@ def test_the_python_result(tmp_path):
     spent = len(calls)
     assert result.table("pairs")["extra_evaluations"].to_pylist() == [spent] and 0 < spent <= 900
     assert result.sentences()[0].startswith("Variable ") and "<b>" not in result._repr_html_()
-    assert result.sql("SELECT max(abs(share)) AS most FROM credit WHERE variable = 'c'").to_pylist() == [{"most": 0}]
+    assert result.sql("SELECT max(abs(share)) AS most FROM credit WHERE variable = 'c'").to_pylist() == [
+        {"most": 0}
+    ]
     assert result.charts()["credit"].to_dict()["datasets"]["rows"]
-    assert "120" in page_text(result.site(tmp_path / "out").parent / "pairs" / "problem" / "optimiser.html") and len(calls) == spent
+    assert (
+        "120" in page_text(result.site(tmp_path / "out").parent / "pairs" / "problem" / "optimiser.html")
+        and len(calls) == spent
+    )
     with pytest.raises(reportgen.InputError, match="Did you mean 'maximise'"):
         reportgen.explain(frame, maximize=True)
 
@@ -68,31 +79,50 @@ def test_the_python_result(tmp_path):
 def test_our_own_trajectories_read_back_the_same(tmp_path):
     text = 'runs = 5\ngenerations = 30\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [2]\n[[algorithms]]\nkind = "cma-es"\n[[algorithms]]\nkind = "ga"'
     run_here(write_study(tmp_path, text), tmp_path / "first")
-    (tmp_path / "all.csv").write_text(cli("sql", "FROM solutions", "--format", "csv", "--out", tmp_path / "first").stdout)
+    (tmp_path / "all.csv").write_text(
+        cli("sql", "FROM solutions", "--format", "csv", "--out", tmp_path / "first").stdout
+    )
     script = "import sys; from reportgen.flows.cli import run_command; print(run_command(sys.argv[1:]), {'prefect', 'torch'} & set(sys.modules))"
-    result = subprocess.run([sys.executable, "-c", script, "explain", tmp_path / "all.csv", "--out", tmp_path / "second"], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script, "explain", tmp_path / "all.csv", "--out", tmp_path / "second"],
+        capture_output=True,
+        text=True,
+    )
     assert result.stdout.endswith("0 set()\n"), result.stderr
     for table in ("windows", "contributions"):
-        assert query(tmp_path / "first", f"FROM {table} ORDER BY ALL") == query(tmp_path / "second", f"FROM {table} ORDER BY ALL")
+        assert query(tmp_path / "first", f"FROM {table} ORDER BY ALL") == query(
+            tmp_path / "second", f"FROM {table} ORDER BY ALL"
+        )
 
 
 @pytest.mark.parametrize("tool", ["pymoo", "scipy", "pycma", "deap", "optuna"])
 def test_each_example_names_the_planted_drivers(tmp_path, tool):
-    result = subprocess.run([sys.executable, ROOT / "examples" / f"with_{tool}.py"], cwd=tmp_path, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, ROOT / "examples" / f"with_{tool}.py"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stderr
     assert named(tmp_path / "report") == {"speed", "depth"}
-    assert "speed" in result.stdout and "depth" in result.stdout and blemishes(tmp_path / "report" / "site") == []
+    assert (
+        "speed" in result.stdout
+        and "depth" in result.stdout
+        and blemishes(tmp_path / "report" / "site") == []
+    )
 
 
 def named(out):
     """The variables that the page's answer says earned the gain, or that the fitness responded to."""
-    rows = query(out, "SELECT variables FROM findings WHERE topic IN ('credit', 'influence') AND threshold - from_threshold = 1")
+    rows = query(
+        out,
+        "SELECT variables FROM findings WHERE topic IN ('credit', 'influence') AND threshold - from_threshold = 1",
+    )
     return {name for row in rows for name in row["variables"]}
 
 
 def test_the_welded_beam_reaches_its_known_cost(tmp_path):
     run_here(ROOT / "examples" / "welded_beam" / "study.toml", tmp_path)
-    assert query(tmp_path, "SELECT min(best_fitness) AS best FROM runs")[0]["best"] == pytest.approx(1.7249, abs=1e-4)
+    assert query(tmp_path, "SELECT min(best_fitness) AS best FROM runs")[0]["best"] == pytest.approx(
+        1.7249, abs=1e-4
+    )
     assert "infeasible" in page_text(tmp_path / "site" / "pairs" / "welded-beam" / "de.html")
     assert blemishes(tmp_path / "site") == []
 
@@ -105,12 +135,20 @@ def write_optuna(folder):
     import optuna
 
     def score(trial):
-        rate, kind = trial.suggest_float("rate", 1e-6, 1, log=True), trial.suggest_categorical("kind", ["a", "b", "c"])
-        idle = [trial.suggest_float("idle", 0, 1), trial.suggest_int("count", 1, 9), kind == "a" and trial.suggest_float("only_a", 0, 1)]
+        rate, kind = (
+            trial.suggest_float("rate", 1e-6, 1, log=True),
+            trial.suggest_categorical("kind", ["a", "b", "c"]),
+        )
+        idle = [
+            trial.suggest_float("idle", 0, 1),
+            trial.suggest_int("count", 1, 9),
+            kind == "a" and trial.suggest_float("only_a", 0, 1),
+        ]
         if trial.number % 17 == 16:
             raise optuna.TrialPruned if idle[1] % 2 else ValueError
         return -((np.log10(rate) + 5) ** 2) + 6 * (kind == "c")
 
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=2))
     study.optimize(score, n_trials=150, catch=ValueError)
     study.trials_dataframe().to_csv(folder / "trials.csv")
@@ -123,7 +161,9 @@ def write_ioh(folder, every=True):
 
     problem = ioh.wrap_problem(bowl, f"bowl{every}", dimension=6, lb=-5, ub=5)
     triggers = [ioh.logger.trigger.ALWAYS if every else ioh.logger.trigger.ON_IMPROVEMENT]
-    logger = ioh.logger.Analyzer(triggers, root=str(folder), folder_name="ioh", algorithm_name="DE", store_positions=True)
+    logger = ioh.logger.Analyzer(
+        triggers, root=str(folder), folder_name="ioh", algorithm_name="DE", store_positions=True
+    )
     problem.attach_logger(logger)
     for seed in range(3):
         differential_evolution(problem, [(-5, 5)] * 6, popsize=4, maxiter=20, polish=False, rng=seed)
@@ -151,16 +191,30 @@ def table_writer(suffix):
         from scipy.optimize import differential_evolution
 
         rows = []
-        differential_evolution(lambda x: rows.append([*x, bowl(x)]) or rows[-1][-1], [(-5, 5)] * 6, popsize=4, maxiter=25, polish=False, rng=3)
+        differential_evolution(
+            lambda x: rows.append([*x, bowl(x)]) or rows[-1][-1],
+            [(-5, 5)] * 6,
+            popsize=4,
+            maxiter=25,
+            polish=False,
+            rng=3,
+        )
         frame, path = pd.DataFrame(rows, columns=[*"abcdeg", "cost"]), folder / f"log.{suffix}"
-        writers = {"xlsx": frame.to_excel, "parquet": frame.to_parquet, "tsv": lambda *a, **k: frame.to_csv(*a, sep="\t", **k)}
+        writers = {
+            "xlsx": frame.to_excel,
+            "parquet": frame.to_parquet,
+            "tsv": lambda *a, **k: frame.to_csv(*a, sep="\t", **k),
+        }
         writers.get(suffix, frame.to_csv)(path, index=False)
         return [path], {"b", "e"}
 
     return pytest.param(write, id=suffix)
 
 
-@pytest.mark.parametrize("write", [write_optuna, write_ioh, write_bit_strings, *map(table_writer, ["csv.gz", "tsv", "xlsx", "parquet"])])
+@pytest.mark.parametrize(
+    "write",
+    [write_optuna, write_ioh, write_bit_strings, *map(table_writer, ["csv.gz", "tsv", "xlsx", "parquet"])],
+)
 def test_each_format_names_the_planted_drivers(tmp_path, write):
     arguments, drivers = write(tmp_path)
     result = cli("explain", *arguments, "--out", tmp_path / "out")
@@ -171,7 +225,12 @@ def test_each_format_names_the_planted_drivers(tmp_path, write):
 def write_pycma(folder):
     import cma
 
-    cma.fmin2(bowl, np.zeros(6), 1.0, {"seed": 1, "maxiter": 50, "verb_disp": 0, "verb_filenameprefix": f"{folder}/outcmaes/"})
+    cma.fmin2(
+        bowl,
+        np.zeros(6),
+        1.0,
+        {"seed": 1, "maxiter": 50, "verb_disp": 0, "verb_filenameprefix": f"{folder}/outcmaes/"},
+    )
     return folder / "outcmaes"
 
 
@@ -179,5 +238,7 @@ def write_pycma(folder):
 def test_a_thin_log_says_what_it_cannot_support(tmp_path, write):
     assert cli("explain", write(tmp_path), "--out", tmp_path / "out").returncode == 0
     (page,) = (tmp_path / "out" / "site" / "pairs").rglob("*.html")
-    assert "cannot support claims about the population" in page_text(page) and "of its gain by generation" in page_text(page)
+    assert "cannot support claims about the population" in page_text(
+        page
+    ) and "of its gain by generation" in page_text(page)
     assert query(tmp_path / "out", "FROM alignment") == [] and blemishes(tmp_path / "out" / "site") == []

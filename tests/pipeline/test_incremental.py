@@ -3,12 +3,12 @@ import subprocess
 import sys
 
 import pytest
-
 from kills import contents
+from support import ROOT, page_text, query, run_here, write_study
+
 from reportgen.errors import InputError
 from reportgen.pipeline.prune import prune
 from reportgen.store.folder import Folder
-from support import ROOT, page_text, query, run_here, write_study
 
 SOURCE = "from weights import W\ndef cost(x): return x ** 2 @ W"
 PROBLEM = '[[problems]]\nname = "p"\nobjective = "own.py:cost"\nvectorised = true\nvariables = { a = [-1, 2], b = [-1, 2], c = [-1, 2] }\n'
@@ -36,7 +36,10 @@ def test_only_what_is_missing_is_computed(update, tmp_path):
     assert (tmp_path / "out" / "warehouse.duckdb").read_bytes() == warehouse
     assert update(algorithms=DE + GA)[0] == {("GA", "p"): 6}
     assert update(runs=9, algorithms=DE + GA)[0] == {("DE", "p"): 3, ("GA", "p"): 3}
-    assert update(runs=4, algorithms=DE + GA, extra="thresholds = [0.5]")[0] == {("DE", "p"): 0, ("GA", "p"): 0}
+    assert update(runs=4, algorithms=DE + GA, extra="thresholds = [0.5]")[0] == {
+        ("DE", "p"): 0,
+        ("GA", "p"): 0,
+    }
     assert first.items() <= files(tmp_path).items()
     update(runs=4, algorithms=DE + GA, extra="thresholds = [0.5]", out="fresh")
     assert contents(tmp_path / "out") == contents(tmp_path / "fresh")
@@ -88,11 +91,16 @@ def test_a_folder_that_we_did_not_make_is_never_cleared(update, tmp_path, name):
 def test_a_disk_that_fills_leaves_the_last_report_whole(update, tmp_path, limit):
     update()
     before = contents(tmp_path / "out"), Folder(tmp_path / "out").site_revision()
-    (tmp_path / "study.toml").write_text((tmp_path / "study.toml").read_text().replace("runs = 6", "runs = 8"))
+    (tmp_path / "study.toml").write_text(
+        (tmp_path / "study.toml").read_text().replace("runs = 6", "runs = 8")
+    )
     script = "import pathlib, support; support.run_here('study.toml', pathlib.Path('out').resolve())"
     result = subprocess.run(
         [sys.executable, "-c", f"import sys; sys.path.append({str(ROOT / 'tests')!r}); {script}"],
-        cwd=tmp_path, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     )
     assert "File too large" in result.stderr
     assert (contents(tmp_path / "out"), Folder(tmp_path / "out").site_revision()) == before

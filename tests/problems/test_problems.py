@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from support import ROOT, write_study
 
 from reportgen.errors import ObjectiveError
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from support import ROOT, write_study
 
 AUTHORS_ROWS = ROOT.parent / "shared" / "published" / "bbob_f3_sample_rows.csv"
 
@@ -33,7 +33,9 @@ def test_the_official_sphere_is_a_sphere():
 
     centre = ioh.get_problem(1, 1, 3).optimum.x
     sphere = OfficialBbob(1, 3, 1)
-    np.testing.assert_allclose(sphere(centre + np.array([[0, 0, 0], [1, 2, 0]])).fitness - sphere.optimum, [0, 5], atol=1e-9)
+    np.testing.assert_allclose(
+        sphere(centre + np.array([[0, 0, 0], [1, 2, 0]])).fitness - sphere.optimum, [0, 5], atol=1e-9
+    )
 
 
 @given(arrays(np.uint8, 12, elements=st.integers(0, 1)))
@@ -73,12 +75,16 @@ def test_a_faulty_objective_is_reported_with_the_users_line(tmp_path, source, ex
 
 def test_nan_and_infinity_are_failed_evaluations(tmp_path):
     objective = build_objective(own(tmp_path, "import numpy as np\ndef cost(x): return np.log(x[0])"))
-    np.testing.assert_array_equal(objective(np.array([[1.0, 0], [0, 0], [-1, 0]])).fitness, [0, np.nan, np.nan])
+    np.testing.assert_array_equal(
+        objective(np.array([[1.0, 0], [0, 0], [-1, 0]])).fitness, [0, np.nan, np.nan]
+    )
 
 
 def test_a_choice_arrives_as_its_value(tmp_path):
     source = "def cost(x): return len(x[0]) + x[1] + len(range(x[2]))"
-    variables = 'm = ["al", "steel"], size = { choices = [10, 200] }, n = { kind = "integer", bounds = [1, 5] }'
+    variables = (
+        'm = ["al", "steel"], size = { choices = [10, 200] }, n = { kind = "integer", bounds = [1, 5] }'
+    )
     assert build_objective(own(tmp_path, source, variables))(np.array([[1.0, 1, 3]])).fitness == [208]
 
 

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-
 from support import AWKWARD_NAMES, run_here, write_study
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -27,7 +26,10 @@ runs = 10
 [[algorithms]]\nkind = "bit-ga"
 [[algorithms]]\nkind = "bit-ga"\nselection = "tour5"
 """
-    run_here(write_study(folder, text, own="def cost(x): return x ** 2 @ [9, 9, 9, .1, .1, .1, .1, .1]"), folder / "sub path" / "out")
+    run_here(
+        write_study(folder, text, own="def cost(x): return x ** 2 @ [9, 9, 9, .1, .1, .1, .1, .1]"),
+        folder / "sub path" / "out",
+    )
     return folder / "sub path" / "out"
 
 

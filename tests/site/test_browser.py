@@ -4,10 +4,10 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from support import AWKWARD_NAMES
 
 from reportgen.site.preview import preview_server
 from reportgen.store.folder import Folder
-from support import AWKWARD_NAMES
 
 pytestmark = pytest.mark.xdist_group("site")
 ODD = "i-odd-i-name"
@@ -26,10 +26,15 @@ def visit(browser, report):
         base = base or (report / "site").as_uri()
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, color_scheme=theme))
         page = contexts[-1].new_page()
-        page.on("console", lambda message: message.type in ("error", "warning") and trouble.append(message.text))
+        page.on(
+            "console", lambda message: message.type in ("error", "warning") and trouble.append(message.text)
+        )
         page.on("pageerror", lambda error: trouble.append(str(error)))
         page.on("requestfailed", lambda request: trouble.append(request.url))
-        page.on("request", lambda request: request.url.startswith((base, "data:", "blob:")) or trouble.append(request.url))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((base, "data:", "blob:")) or trouble.append(request.url),
+        )
         page.goto(f"{base}/{name}.html")
         return page
 
@@ -57,7 +62,15 @@ def test_every_kind_of_page_works(visit, name, width, theme):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("svg [d*='NaN'], svg [transform*='NaN']").count() == 0
     # The marks inside a chart are one image to a screen reader, and thousands of nodes to axe.
-    found = Axe().run(page, {"exclude": [[".rg-chart svg"]]}, {"resultTypes": ["violations"], "iframes": False}).response["violations"]
+    found = (
+        Axe()
+        .run(
+            page,
+            {"exclude": [[".rg-chart svg"]]},
+            {"resultTypes": ["violations"], "iframes": False, "preload": False},
+        )
+        .response["violations"]
+    )
     assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
     for href in set(page.evaluate("[...document.links].map(link => link.href)")):
         url = urlparse(href)
@@ -85,7 +98,7 @@ def test_awkward_names_appear_literally(visit):
 def test_search_works_from_disk(visit):
     page = visit("index")
     page.click(".md-search__input")
-    page.keyboard.type("odd", delay=50)
+    page.keyboard.type("name", delay=50)
     page.locator(".md-search-result__link", has_text="<i>odd</i> | name").first.wait_for()
 
 

@@ -4,11 +4,11 @@ import re
 
 import altair
 import pytest
+from support import blemishes, cli, page_text
 
 from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages
 from reportgen.warehouse.connection import open_warehouse
-from support import blemishes, cli, page_text
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -18,20 +18,28 @@ def test_every_query_on_the_site_gives_its_charts_data(report):
     with open_warehouse(report / "warehouse.duckdb") as connection:
         for path in (report / "site").rglob("*.html"):
             source = path.read_text(encoding="utf-8")
-            queries = [html.unescape(sql) for sql in re.findall(r'<code class="rg-sql">(.*?)</code>', source, re.S)]
+            queries = [
+                html.unescape(sql) for sql in re.findall(r'<code class="rg-sql">(.*?)</code>', source, re.S)
+            ]
             data = re.search(r'id="rg-figures">(.*?)</script>', source, re.S)
             results = [[list(row) for row in connection.execute(sql).fetchall()] for sql in queries]
             assert all(results)
             if data:
                 figures = json.loads(data[1])
-                assert results == [figures[name]["rows"] for name in re.findall(r'data-figure="(\w+)"', source)]
+                assert results == [
+                    figures[name]["rows"] for name in re.findall(r'data-figure="(\w+)"', source)
+                ]
             checked += len(queries)
     assert checked > 100
 
 
 def test_every_kind_of_chart_is_valid_vega_lite(report):
     with open_warehouse(report / "warehouse.duckdb") as connection:
-        figures = {(page.template, name): f for page in all_pages(Report(connection)) for name, f in page.figures().items()}
+        figures = {
+            (page.template, name): f
+            for page in all_pages(Report(connection))
+            for name, f in page.figures().items()
+        }
     assert len(figures) >= 18
     for figure in figures.values():
         chart = altair.Chart.from_dict(figure.standalone() | {"datasets": {"rows": figure.rows[:2]}})
@@ -49,7 +57,10 @@ def test_no_two_paragraphs_of_a_pair_differ_only_in_their_numbers(report):
 
 
 def test_names_that_slug_alike_keep_their_own_pages(report):
-    titles = {page_text(path).strip().split("\n")[0].strip() for path in (report / "site" / "pairs" / "f3").iterdir()}
+    titles = {
+        page_text(path).strip().split("\n")[0].strip()
+        for path in (report / "site" / "pairs" / "f3").iterdir()
+    }
     assert titles == {"GA on F3", "Ga on F3"}
 
 
@@ -59,13 +70,21 @@ def test_the_reproduction_page_holds_only_pairs_with_the_papers_settings(report)
     assert "Ga on F3" not in text and "this report 10" in text
 
 
-@pytest.mark.parametrize(("figures", "magic", "tables", "name", "words"), [
-    ("pdf", b"%PDF", "latex", "settling.tex", r"\{\{7{*}7\}\} &"),
-    ("svg", b"<svg", "csv", "settling.csv", ",'=1+1,"),
-])
+@pytest.mark.parametrize(
+    ("figures", "magic", "tables", "name", "words"),
+    [
+        ("pdf", b"%PDF", "latex", "settling.tex", r"\{\{7{*}7\}\} &"),
+        ("svg", b"<svg", "csv", "settling.csv", ",'=1+1,"),
+    ],
+)
 def test_export(report, tmp_path, figures, magic, tables, name, words):
     chosen = ["--problem", "<i>odd</i> | name", "--algorithm", "GA"]
-    assert cli("export", "--out", report, "--to", tmp_path, "--figures", figures, "--tables", tables, *chosen).returncode == 0
+    assert (
+        cli(
+            "export", "--out", report, "--to", tmp_path, "--figures", figures, "--tables", tables, *chosen
+        ).returncode
+        == 0
+    )
     folder = tmp_path / "pairs" / "i-odd-i-name" / "ga"
     assert (folder / f"credit.{figures}").read_bytes().startswith(magic)
     assert words in (folder / name).read_text(encoding="utf-8")

@@ -1,8 +1,8 @@
 import pytest
+from support import write_study
 
 from reportgen.errors import InputError
 from reportgen.study.load import load_study
-from support import write_study
 
 F3 = '[[problems]]\nsuite = "bbobtorch"\nfunctions = [3]\n'
 OWN = '[[problems]]\nobjective = "own.py:cost"\nvariables = {{ a = {} }}\n'
@@ -13,7 +13,9 @@ def test_presets_have_the_papers_settings(preset, pairs):
     study = load_study(preset)
     assert len(study.pairs) == pairs
     for pair in study.pairs:
-        assert (pair.runs, pair.generations, pair.population) == ((100, 100, 100) if pair.problem.suite == "bits" else (100, 300, 50))
+        assert (pair.runs, pair.generations, pair.population) == (
+            (100, 100, 100) if pair.problem.suite == "bits" else (100, 300, 50)
+        )
 
 
 @pytest.mark.parametrize(
@@ -34,8 +36,14 @@ def test_presets_have_the_papers_settings(preset, pairs):
         (F3 + '[[algorithms]]\nkind = "de"\noptions = { CR = 2 }', "from 0 to 1"),
         (F3 + '[[algorithms]]\nkind = "pbil"', "suits none of the problems"),
         ('[[problems]]\nsuite = "bits"\nlength = 42', "5 does not divide 42"),
-        ('[[problems]]\nsuite = "bits"\n[[algorithms]]\nkind = "pbil"\nselection = "trunc0"', "unknown selection"),
-        ('[[problems]]\nsuite = "bits"\n[[algorithms]]\nkind = "pbil"\noptions = { learning_rate = 1.5 }', "from 0 to 1"),
+        (
+            '[[problems]]\nsuite = "bits"\n[[algorithms]]\nkind = "pbil"\nselection = "trunc0"',
+            "unknown selection",
+        ),
+        (
+            '[[problems]]\nsuite = "bits"\n[[algorithms]]\nkind = "pbil"\noptions = { learning_rate = 1.5 }',
+            "from 0 to 1",
+        ),
         (OWN.format("[2, 1]"), "[lowest, highest]"),
         (OWN.format("{ bounds = [0, 1], log = true }"), "above zero"),
         (OWN.format("[0, 1]").replace("own.py", "gone.py"), "cannot read"),
@@ -56,7 +64,10 @@ def test_sizes_and_instances_get_distinct_names(tmp_path):
 
 
 def test_an_option_that_the_batched_engine_lacks_goes_to_pymoo(tmp_path):
-    text = F3 + '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "de"\noptions = { variant = "DE/best/1/exp" }'
+    text = (
+        F3
+        + '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "de"\noptions = { variant = "DE/best/1/exp" }'
+    )
     study = load_study(str(write_study(tmp_path, text)))
     assert [pair.engine for pair in study.pairs] == ["batched", "pymoo"]
     assert study.notices == ("DE runs on pymoo: the batched engine lacks variant = DE/best/1/exp.",)

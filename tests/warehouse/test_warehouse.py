@@ -7,9 +7,9 @@ import tarfile
 
 import duckdb
 import pytest
+from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
 
 from reportgen.warehouse.schema import tables
-from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
 
 pytestmark = pytest.mark.xdist_group("warehouse")
 STUDY = 'runs = 3\ngenerations = 8\npopulation = 10\n[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n[[algorithms]]\nkind = "pbil"\n'
@@ -40,12 +40,16 @@ def out(made, tmp_path):
 
 
 def test_the_fixed_names_exist_and_everything_has_a_comment(out):
-    columns = query(out, "FROM duckdb_columns() WHERE database_name = 'warehouse' AND NOT internal ORDER BY column_index")
+    columns = query(
+        out, "FROM duckdb_columns() WHERE database_name = 'warehouse' AND NOT internal ORDER BY column_index"
+    )
     for table, names in FIXED_NAMES.items():
         expected = ["algorithm", "problem", *names.split()]
         assert [c["column_name"] for c in columns if c["table_name"] == table][: len(expected)] == expected
     assert [c["column_name"] for c in columns if not c["comment"]] == []
-    described = "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views() WHERE NOT internal"
+    described = (
+        "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views() WHERE NOT internal"
+    )
     assert sum(bool(row["comment"]) for row in query(out, described)) == len(tables())
 
 
@@ -53,13 +57,24 @@ def test_sql_formats(out):
     def sql(text, style):
         return cli("sql", text, "--out", out, "--format", style, cwd="/").stdout
 
-    assert json.loads(sql("SELECT count(*) AS n, max(len(x)) AS d, 'nan'::DOUBLE AS z FROM solutions", "json")) == [{"n": 240, "d": 6, "z": None}]
+    assert json.loads(
+        sql("SELECT count(*) AS n, max(len(x)) AS d, 'nan'::DOUBLE AS z FROM solutions", "json")
+    ) == [{"n": 240, "d": 6, "z": None}]
     assert sql("SELECT '=a' AS t, -1.5 AS n, [1, NULL] AS l", "csv") == 't,n,l\n\'=a,-1.5,"[1, null]"\n'
     assert sql("SELECT 1 AS one", "table").split() == ["one", "---", "1"]
 
 
 @pytest.mark.parametrize(
-    "text", ["SELEC 1", "FROM nowhere", "DROP TABLE runs", "COPY runs TO 'x.csv'", "EXPLAIN ANALYZE COPY runs TO 'x.csv'", "SELECT 1; SELECT 2", ""]
+    "text",
+    [
+        "SELEC 1",
+        "FROM nowhere",
+        "DROP TABLE runs",
+        "COPY runs TO 'x.csv'",
+        "EXPLAIN ANALYZE COPY runs TO 'x.csv'",
+        "SELECT 1; SELECT 2",
+        "",
+    ],
 )
 def test_bad_or_writing_sql_is_refused(out, tmp_path, text):
     result = cli("sql", text, "--out", out, cwd=tmp_path)
@@ -68,12 +83,20 @@ def test_bad_or_writing_sql_is_refused(out, tmp_path, text):
 
 
 def test_duckdb_1_4_opens_the_folder(out, needs):
-    old = needs(os.environ.get("REPORTGEN_OLD_DUCKDB"), "REPORTGEN_OLD_DUCKDB names no folder with duckdb 1.4 in it")
+    old = needs(
+        os.environ.get("REPORTGEN_OLD_DUCKDB"), "REPORTGEN_OLD_DUCKDB names no folder with duckdb 1.4 in it"
+    )
     script = """import duckdb
 c = duckdb.connect("warehouse.duckdb", read_only=True)
 sizes = {name: len(c.execute(f"FROM {name}").fetchall()) for (name,) in c.execute("SHOW TABLES").fetchall()}
 print(duckdb.__version__[:3], len(sizes), sizes["solutions"])"""
-    result = subprocess.run([sys.executable, "-c", script], cwd=out, env=os.environ | {"PYTHONPATH": old}, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=out,
+        env=os.environ | {"PYTHONPATH": old},
+        capture_output=True,
+        text=True,
+    )
     assert result.stdout.split() == ["1.4", str(len(tables())), "240"], result.stderr
 
 
@@ -96,7 +119,9 @@ if not {read_only}:
 for _ in range(2):
     print(c.execute("SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM solutions)").fetchall(), flush=True)
     input()"""
-    with subprocess.Popen([sys.executable, "-c", script], cwd=out, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as reader:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=out, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as reader:
         assert reader.stdout.readline() == "[(3, 240)]\n"
         run_here(write_study(tmp_path, STUDY.replace("runs = 3", "runs = 5")), out)
         assert reader.communicate("\n\n")[0] == "[(3, 240)]\n"
@@ -112,7 +137,11 @@ def test_format_1_still_opens_whole(tmp_path):
 
     def check():
         for table, (columns, size) in held.items():
-            where = "WHERE problem != 'onemax-n6'" if "problem" in columns and table not in ("highlights", "changes") else ""
+            where = (
+                "WHERE problem != 'onemax-n6'"
+                if "problem" in columns and table not in ("highlights", "changes")
+                else ""
+            )
             rows = query(out, f"SELECT {', '.join(map(json.dumps, columns))} FROM {table} {where}")
             assert len(rows) == size or table in ("highlights", "changes")
 
