@@ -95,7 +95,8 @@ def main() -> None:
     for title, scores in (("by function", single), ("pooled over functions", pooled)):
         found, uncorrected = survivors(scores), np.mean([abs(z) > 1.96 for z in scores.values()])
         print(
-            f"{len(scores)} tests {title}: {uncorrected:.1%} have p < 0.05, and {len(found)} survive the correction"
+            f"{len(scores)} tests {title}: {uncorrected:.1%} have p < 0.05, "
+            f"and {len(found)} survive the correction"
         )
         print(*(f"  {line}\n" for line in found), sep="", end="")
 

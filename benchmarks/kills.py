@@ -27,7 +27,7 @@ ABOUT_TIME = ("meta", "changes")
 
 
 def contents(out: Path) -> dict[str, object]:
-    """Every table's size and a checksum of its rows. Files may be split differently, but not their solutions."""
+    """Each table's size and checksum. Files may be split differently, but not their solutions."""
     with open_warehouse(Folder(out).warehouse) as connection:
         return {
             name: connection.execute(f"SELECT count(*), sum(hash(t)) FROM {name} AS t").fetchall()
@@ -87,7 +87,10 @@ def main() -> None:
             is_good = is_whole and not left and contents(out) == expected
             passed += is_good
             print(
-                f"{'parent' if victim is command else 'worker'} killed after {moment:4.1f} s: {'same' if is_good else 'DIFFERENT'}",
+                (
+                    f"{'parent' if victim is command else 'worker'} killed after {moment:4.1f} s: "
+                    f"{'same' if is_good else 'DIFFERENT'}"
+                ),
                 flush=True,
             )
     print(f"{passed} of {kills} gave the same tables, left the last report whole and left no process behind")

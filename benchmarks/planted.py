@@ -1,7 +1,7 @@
 """Are the variables that a page names the true drivers?
 
-Runs optimisers on random problems in which only a few planted variables matter, and on pure noise. Counts what
-is named for the whole run by the objective, by the surrogate, and by the paper's measure as a baseline.
+Runs optimisers on random problems in which only a few planted variables matter, and on pure noise. Counts
+what is named for the whole run by the objective, by the surrogate, and by the paper's measure as a baseline.
 """
 
 import argparse
@@ -36,7 +36,7 @@ SHAPES = {
 
 
 def planted_problem(seed: int) -> tuple[int, set[int], object]:
-    """The dimension, the drivers, and a vectorised function. In half of them the other variables matter a little."""
+    """The dimension, the drivers and a function. In half of them the other variables matter a little."""
     generator = np.random.default_rng(seed)
     dimension = int(generator.choice([6, 8, 10, 12, 20]))
     drivers = generator.choice(
@@ -145,15 +145,15 @@ def main() -> None:
         planted = totals(pool, arguments.problems, False, arguments.runs)
         noise = totals(pool, arguments.problems // 2, True, arguments.runs)
     print(
-        f"{arguments.problems} planted and {arguments.problems // 2} noise problems, {arguments.runs} runs each"
+        f"{arguments.problems} planted and {arguments.problems // 2} noise problems, "
+        f"{arguments.runs} runs each"
     )
     print(f"{'':30}{'named are true':>16}{'true are named':>16}{'named in noise':>16}{'intervals cover':>17}")
     for name, c in planted.items():
         cover = f"{c['covered'] / c['intervals']:.1%}" if c["intervals"] else "-"
         in_noise = noise[name]["naming"] / noise[name]["cases"]
-        print(
-            f"{name:30}{c['hits'] / max(1, c['named']):16.1%}{c['hits'] / c['true']:16.1%}{in_noise:16.1%}{cover:>17}"
-        )
+        precision, recall = c["hits"] / max(1, c["named"]), c["hits"] / c["true"]
+        print(f"{name:30}{precision:16.1%}{recall:16.1%}{in_noise:16.1%}{cover:>17}")
 
 
 if __name__ == "__main__":

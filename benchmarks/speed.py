@@ -106,7 +106,8 @@ def engines() -> tuple[float, float]:
     for name, values in seconds.items():
         ratio = geometric_mean(seconds["pymoo"][names] / value for names, value in values.items())
         print(
-            f"  {name:16}{1 / geometric_mean(values.values()):8.1f} runs a core-second, {ratio:6.1f} x pymoo, {len(values)} pairs"
+            f"  {name:16}{1 / geometric_mean(values.values()):8.1f} runs a core-second, "
+            f"{ratio:6.1f} x pymoo, {len(values)} pairs"
         )
     for algorithm in ("GA", "DE", "PSO", "CMA-ES"):
         ratio = geometric_mean(
@@ -122,10 +123,12 @@ def engines() -> tuple[float, float]:
 def whole_study(out: Path, pymoo_seconds: float, checking: float) -> None:
     usage, cores = timed("run", "bbob", "--out", out), usable_cores()
     print(
-        f"run bbob: {usage.seconds:.0f} s, {usage.peak_gb:.2f} GB in the largest process, {size_gb(out):.2f} GB on disk"
+        f"run bbob: {usage.seconds:.0f} s, {usage.peak_gb:.2f} GB in the largest process, "
+        f"{size_gb(out):.2f} GB on disk"
     )
     print(
-        f"  pymoo would need {pymoo_seconds / cores:.0f} s on {cores} cores for the runs alone: {pymoo_seconds / cores / usage.seconds:.1f} x"
+        f"  pymoo would need {pymoo_seconds / cores:.0f} s on {cores} cores for the runs alone: "
+        f"{pymoo_seconds / cores / usage.seconds:.1f} x"
     )
     print(f"  checking the explanations adds {checking / cores / (usage.seconds - checking / cores):.0%}")
     print(f"  again, with nothing to do: {timed('run', 'bbob', '--out', out).seconds:.1f} s")

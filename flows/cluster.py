@@ -72,8 +72,9 @@ def check_api_reachable(address: str) -> None:
     for worker, problem in problems.items():
         if problem:
             raise InputError(
-                f"The Dask worker {worker} cannot reach Prefect at {settings.api.url} ({problem}). Workers on "
-                "other machines need a Prefect server that they can reach: set PREFECT_API_URL to one."
+                f"The Dask worker {worker} cannot reach Prefect at {settings.api.url} ({problem}). "
+                "Workers on other machines need a Prefect server that they can reach: "
+                "set PREFECT_API_URL to one."
             )
 
 

@@ -130,7 +130,10 @@ def prune(args: Namespace) -> int:
         return 0
     for line in (*map(pair_label, pruning.pairs), *(path.relative_to(folder.root) for path in pruning.files)):
         print(f"  {line}")
-    what = f"{count(len(pruning.pairs), 'pair')} and {count(len(pruning.files), 'file')} ({pruning.size / 1e6:.1f} MB)"
+    what = (
+        f"{count(len(pruning.pairs), 'pair')} and {count(len(pruning.files), 'file')} "
+        f"({pruning.size / 1e6:.1f} MB)"
+    )
     print(f"Deleted {what}." if args.yes else f"Would delete {what}. Add --yes to do it.")
     return 0
 

@@ -139,9 +139,12 @@ def page_text(path):
 
 
 BLEMISHES = re.compile(
-    r"\b(nan|NaN|inf|None|null|Undefined)\b|\[\]|\(\s*\)|\*\*|\{[:%]|&#| [,.;:](?:\s|$)|[a-z]\.[A-Z][a-z]|\w\((?:the|lower|upper) "
-    r"|(?<![\d.,–])\b1 (?:runs|variables|bits|generations|problems|algorithms|pairs|evaluations|mixtures|cases)\b"
-    r"|(?:Over|In|of|all|All) (?:[2-9]|\d\d+) (?:run|problem|pair)\b(?!')|[Vv]ariables? (?:drove|earned most|shaped the search path most)"
+    r"\b(nan|NaN|inf|None|null|Undefined)\b|\[\]|\(\s*\)|\*\*|\{[:%]|&#| [,.;:](?:\s|$)"
+    r"|[a-z]\.[A-Z][a-z]|\w\((?:the|lower|upper) "
+    r"|(?<![\d.,–])\b1 (?:runs|variables|bits|generations|"
+    r"problems|algorithms|pairs|evaluations|mixtures|cases)\b"
+    r"|(?:Over|In|of|all|All) (?:[2-9]|\d\d+) (?:run|problem|pair)\b(?!')|[Vv]ariables? "
+    r"(?:drove|earned most|shaped the search path most)"
 )
 
 

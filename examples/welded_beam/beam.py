@@ -1,6 +1,6 @@
 """The welded beam: the cheapest bar, and weld, that carry 6,000 lb at 14 inches from a wall.
 
-This is the classic design problem of Ragsdell and Phillips (1976), in the form whose best known cost is 1.7249.
+This is a classic design problem, in the form whose best known cost is 1.7249.
 Each function takes a row per solution.
 """
 

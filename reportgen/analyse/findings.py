@@ -141,6 +141,7 @@ class _Chooser:
             "pairs": [self._names((p.first, p.second)) for p in verdict.interplay if p.named],
             "rose": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "up"),
             "fell": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "down"),
+            "infeasible": credit.infeasible,
             "method": credit.method,
             "model": credit.model,
             "model_error": credit.model_error,

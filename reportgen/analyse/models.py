@@ -107,7 +107,8 @@ def boosted_trees(data: Data) -> Model:
             early_stopping=False,
             random_state=0,
         )
-        # Given weights, scikit-learn takes far longer to bin than to fit; leave out the lightest rows instead.
+        # Given weights, scikit-learn takes far longer to bin than to fit; leave out the lightest rows
+        # instead.
         rows = rows[data.weight[rows] >= min(0.01, float(np.median(data.weight[rows])))]
         trees.fit(data.features[rows], (data.cost[rows] - centre) / scale)
         return lambda features: np.asarray(trees.predict(features) * scale + centre)

@@ -120,7 +120,7 @@ def in_tiers(values: Floats, members: Ints) -> tuple[int, ...]:
 
 
 def clear_set(shares: Floats) -> Ints:
-    """The columns that hold at least 85% of the whole and are each three times any other, if there are such."""
+    """The columns, if any, that hold 85% of the whole and are each three times any other."""
     order = np.argsort(-shares, kind="stable")
     ranked = shares[order]
     floor = 0.02 / len(shares)  # keeps rounding noise from making gaps among the negligible

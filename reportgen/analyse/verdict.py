@@ -155,7 +155,7 @@ def _contributors(shares: list[Estimate], drivers: Ints) -> Ints:
 
 
 def _interplay(moves: Sequence[Move], credit: Floats, gains: Floats) -> list[Interplay]:
-    """How far two variables' joint effect is from the sum of their own, at the start and the end of a move."""
+    """How far two variables' joint effect is from the sum of their own, at both ends of a move."""
     variables = credit.shape[1]
     top = np.sort(np.argsort(-np.abs(credit).sum(axis=0), kind="stable")[:PAIRED_VARIABLES])
     one, other = np.array(list(itertools.combinations(range(len(top)), 2))).T

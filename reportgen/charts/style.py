@@ -73,7 +73,7 @@ def variable_colours(count: int) -> Sequence[str]:
 
 
 def template(build: Callable[P, Any]) -> Callable[P, str]:
-    """Building a chart is slow and filling one in is not, so each is built once, as JSON with "@name" slots."""
+    """Building a chart is slow, so each kind is built once, as JSON with "@name" slots to fill."""
 
     @functools.wraps(build)
     def as_json(*args: P.args, **kwargs: P.kwargs) -> str:

@@ -26,12 +26,15 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
     rows = report.rows(
         f"""FROM (
         SELECT algorithm, problem, rank, count(rank) OVER (PARTITION BY problem) AS rivals,
-          coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1, false) AS won,
+          coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1,
+            false) AS won,
           median, spread, median - optimum AS gap, last_window, verdict, drivers
         FROM pairs LEFT JOIN rankings USING (algorithm, problem)
         JOIN (SELECT algorithm, problem, median(best_fitness) AS median,
-          quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs GROUP BY ALL) USING (algorithm, problem)
-        LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL) USING (algorithm, problem)
+          quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs
+            GROUP BY ALL) USING (algorithm, problem)
+        LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL)
+          USING (algorithm, problem)
         LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
         ) WHERE {condition}"""
     )
@@ -74,10 +77,12 @@ class AlgorithmPage(Page):
         """For each problem and component: the stable set, and the rest of the four largest."""
         rows = self.report.rows(
             f"""SELECT problem, component, l.variables AS stable,
-              list(variable ORDER BY position) FILTER (NOT list_contains(l.variables, variable) AND contribution > 0) AS others
+              list(variable ORDER BY position)
+                FILTER (NOT list_contains(l.variables, variable) AND contribution > 0) AS others
             FROM (FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE {self._where}
               QUALIFY threshold = min(threshold) OVER (PARTITION BY problem)
-                AND row_number() OVER (PARTITION BY problem, threshold, component ORDER BY contribution DESC, position) <= 4)
+                AND row_number() OVER (PARTITION BY problem, threshold, component
+                  ORDER BY contribution DESC, position) <= 4)
             JOIN leaders AS l USING (algorithm, problem, threshold, component) GROUP BY ALL"""
         )
         table: dict[str, Row] = {}
@@ -94,13 +99,15 @@ class AlgorithmPage(Page):
             for name in self.report.algorithms
             if all((name, problem) in self.report.pairs for problem in problems) or name == self.title
         ]
-        # A run keeps the targets that it reached after it has stopped, so each curve is carried on to the right.
+        # A run keeps the targets that it reached after it has stopped, so each curve is carried on to
+        # the right.
         sql = f"""WITH chosen AS (
               FROM targets WHERE algorithm IN ({sql_list(rivals)})
                 AND problem IN ({sql_list(problems or [""])}))
             SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share,
               if(grid.algorithm = {literal(self.title)}, 3.5, 1.3)::DOUBLE AS line_width
-            FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen), (SELECT DISTINCT evaluations FROM chosen)) AS grid
+            FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen),
+              (SELECT DISTINCT evaluations FROM chosen)) AS grid
             ASOF LEFT JOIN chosen ON grid.algorithm = chosen.algorithm AND grid.problem = chosen.problem
               AND grid.evaluations >= chosen.evaluations
             GROUP BY ALL ORDER BY ALL"""

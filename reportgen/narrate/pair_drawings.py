@@ -23,7 +23,8 @@ class PairDrawings:
         self._colour = {"colour": report.colours[self._pair["algorithm"]]}
         (extent,) = report.rows(
             f"""SELECT min(lower_quartile) AS low, max(upper_quartile) AS high,
-            (SELECT count(DISTINCT component) FROM explained_variance WHERE {self._where} AND ratio > 1e-10) AS components
+            (SELECT count(DISTINCT component) FROM explained_variance WHERE {self._where}
+              AND ratio > 1e-10) AS components
             FROM convergence WHERE {self._where}"""
         )
         self.fitness = FitnessAxis.choose(self._pair, extent["low"], extent["high"])
@@ -40,7 +41,8 @@ class PairDrawings:
             f"""SELECT variable, max(size) AS size FROM (
             SELECT variable, abs(share) / max(abs(share)) OVER () AS size FROM credit
             WHERE {self._where} AND threshold - from_threshold = 1
-            UNION ALL SELECT variable, 0.5 * contribution / nullif(max(contribution) OVER (), 0) FROM contributions
+            UNION ALL SELECT variable, 0.5 * contribution / nullif(max(contribution) OVER (), 0)
+              FROM contributions
             WHERE {self._where} AND component = 1) GROUP BY variable"""
         )
         return VariableAxis.largest(self._voice, {row["variable"]: row["size"] or 0 for row in sizes}, most)
@@ -132,7 +134,8 @@ class PairDrawings:
         return Drawing(charts.explained_variance(), sql)
 
     def alignment(self) -> Drawing:
-        sql = f"""SELECT unnest(['All variables', 'The component''s top four']) AS "over", unnest([1, 2]) AS place,
+        sql = f"""SELECT unnest(['All variables', 'The component''s top four']) AS "over",
+              unnest([1, 2]) AS place,
               generation, {self.fitness.of("median")} AS fitness,
               'Component ' || component AS component,
               round(unnest([all_variables, top_variables]), 3) AS aligned,
@@ -201,7 +204,8 @@ class PairDrawings:
 
     def frequencies(self) -> Drawing:
         step = 1 + 60 * len(self.columns.names) // MOST_CELLS
-        sql = f"""SELECT generation, lead(generation, 1, generation + 1) OVER (PARTITION BY variable ORDER BY generation) AS until,
+        sql = f"""SELECT generation, lead(generation, 1, generation + 1)
+              OVER (PARTITION BY variable ORDER BY generation) AS until,
               variable, round(first_run, 2) AS first_run, round(frequency, 2) AS all_runs
             FROM (FROM frequencies WHERE {self._where}
               {self.columns.condition}

@@ -38,8 +38,10 @@ class PairPage(Page):
 
     def settling(self) -> list[Row]:
         return self.report.rows(
-            f"""SELECT s.* FROM settling AS s JOIN variables USING (algorithm, problem, variable) WHERE {self._where}
-            QUALIFY row_number() OVER (ORDER BY influence DESC, position) <= {MOST_TABLE_ROWS} ORDER BY position"""
+            f"""SELECT s.* FROM settling AS s JOIN variables USING (algorithm, problem, variable)
+              WHERE {self._where}
+            QUALIFY row_number() OVER (ORDER BY influence DESC, position) <= {MOST_TABLE_ROWS}
+              ORDER BY position"""
         )
 
     def stopped_early(self) -> int:

@@ -31,13 +31,16 @@ class ProblemPage(Page):
         super().__init__(report, report.problem_path(problem), problem)
         self._where = f"problem = {literal(problem)}"
         self.results = report.rows(
-            f"""SELECT algorithm, rank, count(*) AS runs, count(best_fitness) AS feasible_runs, median(best_fitness) AS median,
-            if(maximise, max(best_fitness), min(best_fitness)) AS best, if(maximise, min(best_fitness), max(best_fitness)) AS worst,
+            f"""SELECT algorithm, rank, count(*) AS runs, count(best_fitness) AS feasible_runs,
+              median(best_fitness) AS median,
+            if(maximise, max(best_fitness), min(best_fitness)) AS best,
+              if(maximise, min(best_fitness), max(best_fitness)) AS worst,
             quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS interquartile_range,
             median(r.evaluations) AS evaluations, verdict, drivers
             FROM rankings JOIN pairs USING (algorithm, problem) JOIN runs AS r USING (algorithm, problem)
             LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
-            WHERE {self._where} GROUP BY algorithm, rank, position, maximise, verdict, drivers ORDER BY position"""
+            WHERE {self._where} GROUP BY algorithm, rank, position, maximise, verdict, drivers
+              ORDER BY position"""
         )
         names = [row["algorithm"] for row in self.results]
         self.voice = report.voice(names[0], problem)
@@ -54,15 +57,18 @@ class ProblemPage(Page):
 
     def comparisons(self) -> list[Row]:
         return self.report.rows(
-            f"""SELECT algorithm, other, a12, p, adjusted_p FROM comparisons JOIN rankings USING (algorithm, problem)
+            f"""SELECT algorithm, other, a12, p, adjusted_p FROM comparisons JOIN rankings
+              USING (algorithm, problem)
             WHERE {self._where} ORDER BY position, a12, other"""
         )
 
     def selections(self) -> list[Row]:
         return self.report.rows(
             f"""SELECT algorithm, settings ->> '$.algorithm.selection' AS selection,
-            (SELECT median(best_fitness) FROM runs WHERE algorithm = p.algorithm AND problem = p.problem) AS median,
-            (SELECT max(generation) FROM windows WHERE algorithm = p.algorithm AND problem = p.problem) AS last_window,
+            (SELECT median(best_fitness) FROM runs WHERE algorithm = p.algorithm AND problem = p.problem)
+              AS median,
+            (SELECT max(generation) FROM windows WHERE algorithm = p.algorithm AND problem = p.problem)
+              AS last_window,
             (facts ->> 'plateau')::INTEGER AS plateau
             FROM pairs AS p JOIN findings USING (algorithm, problem)
             WHERE {self._where} AND topic = 'pace' AND selection IS NOT NULL ORDER BY p.kind, algorithm"""
@@ -77,7 +83,8 @@ class ProblemDrawings:
             self._where += f" AND algorithm IN ({sql_list(algorithms)})"
         self._algorithms = algorithm_slots(report, algorithms)
         views = report.rows(
-            f"""SELECT algorithm, kind, first_variable, second_variable, min(fitness) AS low, max(fitness) AS high
+            f"""SELECT algorithm, kind, first_variable, second_variable, min(fitness) AS low,
+              max(fitness) AS high
             FROM landscape JOIN rankings USING (algorithm, problem) WHERE {self._where}
             GROUP BY 1, 2, 3, 4 ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
         )
@@ -117,7 +124,10 @@ class ProblemDrawings:
             sql = f"{points}\n{source} AND x + y IS NOT NULL ORDER BY position"
             return Drawing(charts.landscape(False), sql, slots)
         edges = ",\n  ".join(
-            f"({side} + {step}({side}, 1, {side}) OVER (PARTITION BY {other} ORDER BY {side})) / 2 AS {side}_{end}"
+            (
+                f"({side} + {step}({side}, 1, {side}) OVER (PARTITION BY {other} ORDER BY {side})) / 2 "
+                f"AS {side}_{end}"
+            )
             for side, other in ("xy", "yx")
             for step, end in (("lag", "from"), ("lead", "to"))
         )
@@ -156,7 +166,8 @@ class ProblemDrawings:
             for row in self._report.rows(f"SELECT variable, max(share) AS size {source} GROUP BY 1")
         }
         bars = VariableAxis.largest(self._voice, sizes, MOST_SHARE_BARS)
-        sql = f"""SELECT algorithm, variable, round(share, 4) AS share, round(low, 4) AS low, round(high, 4) AS high
+        sql = f"""SELECT algorithm, variable, round(share, 4) AS share, round(low, 4) AS low,
+              round(high, 4) AS high
             {source}
               {bars.condition}
             ORDER BY algorithm, variable"""

@@ -19,11 +19,14 @@ def _published(source: str) -> str:
 FINAL_FITNESS = f"""
     SELECT algorithm, problem, value AS published, greatest(median(best_fitness - optimum), 0) AS ours,
       abs(ours - published) > 0.05 AND greatest(ours, published) > 2 * least(ours, published) AS differs
-    FROM {_published("final_fitness")} JOIN runs USING (algorithm, problem) JOIN pairs USING (algorithm, problem)
+    FROM {_published("final_fitness")} JOIN runs USING (algorithm, problem) JOIN pairs
+      USING (algorithm, problem)
     WHERE measure = 'gap' GROUP BY algorithm, problem, value"""
 WINDOWS = f"""
-    SELECT algorithm, problem, list(value ORDER BY threshold) AS published, list(generation ORDER BY threshold) AS ours,
-      list(abs(generation - value) >= 2 AND greatest(generation, value) > 1.5 * least(generation, value) ORDER BY threshold) AS differing,
+    SELECT algorithm, problem, list(value ORDER BY threshold) AS published,
+      list(generation ORDER BY threshold) AS ours,
+      list(abs(generation - value) >= 2 AND greatest(generation, value) > 1.5 * least(generation, value)
+        ORDER BY threshold) AS differing,
       list_bool_or(differing) AS differs
     FROM {_published("windows")} JOIN windows USING (algorithm, problem)
     WHERE measure = 'q' || round(100 * threshold)::INTEGER GROUP BY algorithm, problem"""
@@ -32,12 +35,15 @@ TOP_VARIABLES = f"""
       len(variables) AS stable
     FROM (SELECT algorithm, problem, component, list_sort(list(value::INTEGER)) AS published
       FROM {_published("top_variables")} GROUP BY ALL)
-    JOIN (SELECT algorithm, problem, component, threshold, list_sort(list(position ORDER BY contribution DESC, position)[:4]) AS ours
-      FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE threshold = 0.25 GROUP BY ALL)
+    JOIN (SELECT algorithm, problem, component, threshold,
+      list_sort(list(position ORDER BY contribution DESC, position)[:4]) AS ours
+      FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE threshold = 0.25
+        GROUP BY ALL)
       USING (algorithm, problem, component)
     JOIN leaders USING (algorithm, problem, component, threshold)"""
 EXPLAINED_VARIANCE = f"""
-    SELECT algorithm, problem, list(value ORDER BY measure) AS published, list(100 * ratio ORDER BY measure) AS ours,
+    SELECT algorithm, problem, list(value ORDER BY measure) AS published,
+      list(100 * ratio ORDER BY measure) AS ours,
       list(abs(100 * ratio - value) > 3 ORDER BY measure) AS differing, list_bool_or(differing) AS differs
     FROM {_published("explained_variance")} JOIN explained_variance AS e USING (algorithm, problem)
     WHERE measure = 'pc' || e.component || '_percent' GROUP BY algorithm, problem"""

@@ -42,7 +42,11 @@ class Voice:
 
     def names(self, names: Sequence[str], in_ranges: bool = False) -> str:
         """As in "variables 1, 2 and 6"."""
-        return f"{self.noun}{'s' * (len(names) != 1)} {text.join(self.labels(names, in_ranges))}"
+        return f"{self.nouns(len(names))} {text.join(self.labels(names, in_ranges))}"
+
+    def nouns(self, count: int) -> str:
+        """What comes before a list of names. Without "the", a name would read as part of the phrase."""
+        return f"{'' if self.is_numbered else 'the '}{self.noun}{'s' * (count != 1)}"
 
     def groups(self, groups: Sequence[Sequence[str]]) -> str:
         """As in "1–5 and 6–10", with brackets where a group is no plain range."""

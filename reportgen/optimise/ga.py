@@ -55,7 +55,8 @@ class GeneticAlgorithm(Algorithm):
         draws = streams.uniform(x.shape[1] // 2, dimension + 1).reshape(-1, dimension + 1)
         mates = draws[:, dimension:] < self.options["crossover_prob"]
         mating, column = np.nonzero((draws[:, :dimension] < VARIABLE_CROSSING) & mates)
-        # The draw that chose a variable is still uniform: its leading bit sets the sides, the rest the spread.
+        # The draw that chose a variable is still uniform: its leading bit sets the sides, the rest the
+        # spread.
         draw = draws[mating, column] * (2 / VARIABLE_CROSSING)
         swap = draw >= 1
         u = draw - swap

@@ -84,8 +84,9 @@ def _check_size(recording: Recording) -> None:
     longest = max(run.generations for run in recording.runs)
     if len(recording.runs) * longest * (len(recording.variables) + 10) > MAX_CENTROID_VALUES:
         raise InputError(
-            f"{pair_label((recording.algorithm, recording.problem))}: {len(recording.runs):,} runs of up to {longest:,} "
-            "generations are more than can be analysed. Group the rows into fewer generations with --population."
+            f"{pair_label((recording.algorithm, recording.problem))}: "
+            f"{len(recording.runs):,} runs of up to {longest:,} generations are more than can be analysed. "
+            "Group the rows into fewer generations with --population."
         )
 
 
@@ -113,8 +114,9 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, on_c
         raise InputError(f"{taken}, optimised in the other direction. Use --on-clash replace, or {rename}.")
     if has_news and on_clash == "error":
         raise InputError(
-            f"{taken}, with other runs. Use --on-clash add to keep both sets, --on-clash replace to keep only "
-            f"the new one, or {rename}. (In Python these are on_clash=, algorithm= and problem=.)"
+            f"{taken}, with other runs. Use --on-clash add to keep both sets, "
+            "--on-clash replace to keep only the new one, "
+            f"or {rename}. (In Python these are on_clash=, algorithm= and problem=.)"
         )
     runs = tuple(numbered_after(kept, added))
     notes = (*recording.notes, "The pair also holds runs from earlier imports.")

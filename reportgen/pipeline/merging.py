@@ -54,7 +54,7 @@ def begins(short: Run, long: Run) -> bool:
 
 
 def merge(recording: Recording, old: Iterable[Run]) -> tuple[list[Run], list[Run], bool]:
-    """The recording's runs to use, the old runs that those do not hold in full, and whether any run is unknown.
+    """The recording's runs to use, the old runs that those do not hold, and whether any run is unknown.
 
     A run that is already stored keeps its stored number.
     """

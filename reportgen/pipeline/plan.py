@@ -62,8 +62,8 @@ def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
     ]
     if unlisted:
         plan.notices.append(
-            f"The study no longer lists {listing(unlisted)}. Those runs stay in the warehouse and on the site; "
-            f"{prune} deletes them."
+            f"The study no longer lists {listing(unlisted)}. "
+            f"Those runs stay in the warehouse and on the site; {prune} deletes them."
         )
     return plan
 

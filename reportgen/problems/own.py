@@ -42,8 +42,8 @@ class OwnObjective(Objective):
         fitness = self._call(self._function, x, "the objective")
         if fitness.shape[1] != 1:
             raise ObjectiveError(
-                f"{_place(self._function)}the objective returned {fitness.shape[1]} numbers for one solution. "
-                "Return exactly one."
+                f"{_place(self._function)}the objective returned {fitness.shape[1]} numbers for one "
+                "solution. Return exactly one."
             )
         if self._constraints is None:
             return Evaluation(fitness[:, 0])

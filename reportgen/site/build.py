@@ -54,7 +54,7 @@ def build_site(folder: Folder) -> None:
 
 
 def _navigation(report: Report, has_reproduction: bool) -> list[Any]:
-    """Pairs are reached from their problem, their algorithm and the home page; listing them would bloat every page."""
+    """Pairs are reached through links: listing them here would bloat every page."""
     return [
         {"Home": "index.md"},
         {"Problems": ["problems/index.md", *map(report.problem_path, report.problems)]},
@@ -99,7 +99,7 @@ def _run_mkdocs(**overrides: Any) -> None:
 
 @contextmanager
 def _warnings_only() -> Iterator[None]:
-    """Strict mode counts warnings through the logger, so they must get through whatever the caller has set."""
+    """Strict mode counts warnings through the logger, so they must pass whatever the caller has set."""
     logger, handler = logging.getLogger("mkdocs"), logging.StreamHandler()
     level, propagate = logger.level, logger.propagate
     logger.setLevel(logging.WARNING)

@@ -26,7 +26,7 @@ _LATEX = str.maketrans(
 def export_pages(
     folder: Folder, target: Path, figures: str, tables: str, algorithm: str | None, problem: str | None
 ) -> int:
-    """Files are named after the page and the exhibit, as in pairs/f12/cma-es/credit.pdf. Returns their number."""
+    """Writes files such as pairs/f12/cma-es/credit.pdf, and returns their number."""
     written = 0
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)

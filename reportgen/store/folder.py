@@ -81,7 +81,8 @@ class Folder:
             lock.acquire()
         except Timeout:
             raise InputError(
-                f"{self.root}: another reportgen is writing to this folder. Wait for it, or use another --out."
+                f"{self.root}: another reportgen is writing to this folder. Wait for it, "
+                "or use another --out."
             ) from None
         except OSError as error:
             raise InputError(

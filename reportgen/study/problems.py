@@ -96,8 +96,8 @@ def _read_bits(entry: Fields) -> list[ProblemSpec]:
         has_blocks = function in BLOCK_FUNCTIONS
         if has_blocks and length % block:
             raise entry.error(
-                f"{function} needs a length that the block size divides, and {block} does not divide {length}. "
-                "Change 'length' or 'block'."
+                f"{function} needs a length that the block size divides, "
+                f"and {block} does not divide {length}. Change 'length' or 'block'."
             )
         name = (
             function

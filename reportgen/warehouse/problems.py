@@ -118,7 +118,8 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
 def _shared_paths(connection: Connection, where: str) -> Iterator[Row]:
     columns = fetch(
         connection,
-        f"SELECT algorithm, list([variable] || coalesce(choices, []) || [log_scaled::VARCHAR] ORDER BY position) AS layout "
+        "SELECT algorithm, list([variable] || coalesce(choices, "
+        "[]) || [log_scaled::VARCHAR] ORDER BY position) AS layout "
         f"FROM variables WHERE {where} GROUP BY ALL ORDER BY algorithm",
     )
     alike = {row["algorithm"] for row in columns if row["layout"] == columns[0]["layout"]}

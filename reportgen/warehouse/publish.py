@@ -143,7 +143,8 @@ def _main_findings(connection: Connection) -> dict[Names, dict[str, Row]]:
     for row in fetch(
         connection,
         """SELECT algorithm, problem, topic, kind, variables FROM findings WHERE from_threshold = 0
-        AND (topic IN ('outcome', 'path', 'structure') OR (topic = 'credit' AND threshold = 1)) ORDER BY position""",
+        AND (topic IN ('outcome', 'path', 'structure') OR (topic = 'credit' AND threshold = 1))
+          ORDER BY position""",
     ):
         found[row["algorithm"], row["problem"]][row["topic"]] = row
     return dict(found)

@@ -51,7 +51,7 @@ def test_the_starter_study_runs_as_it_is(tmp_path):
     result = cli("run", "study.toml", cwd=tmp_path)
     assert result.returncode == 0 and "Computed 3 pairs" in result.stdout, result.stderr
     assert "prefect." not in result.stderr and "s left" in result.stderr
-    assert "Moving variable fillet never changed the cost" in page_text(
+    assert "Moving the variable fillet never changed the cost" in page_text(
         tmp_path / "report/site/pairs/bracket/de.html"
     )
     assert blemishes(tmp_path / "report" / "site") == []

@@ -14,7 +14,8 @@ import pytest
 from kills import contents, is_alive, kill_and_wait, workers_of
 from support import REPORTGEN, cli, page_text, query, run_here, write_study
 
-# While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed point to kill at.
+# While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed
+# point to kill at.
 SOURCE = """
 import os, pathlib, time
 GATE = pathlib.Path(os.environ.get("TEST_GATE", "/nowhere"))
@@ -30,9 +31,9 @@ def faulty(x):
 """
 PROBLEM = '[[problems]]\nobjective = "own.py:{}"\nvariables = {{ a = [-1, 2], b = [-1, 2], c = [-1, 2] }}\n'
 STUDY = (
-    'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\nkind = "cma-es"\n'
-    + PROBLEM.format("cost")
-)
+    'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\n'
+    'kind = "cma-es"\n'
+) + PROBLEM.format("cost")
 
 
 def until(condition, seconds=180):

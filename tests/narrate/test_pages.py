@@ -60,11 +60,19 @@ def small(x): return 1.7 - x[0]
         "frozen": 'objective = "own.py:bowl"\nvariables = { a = [2, 2], b = [1, 1] }',
         "broken": 'objective = "own.py:broken"\nvariables = { a = [0, 1], b = [0, 1] }',
         "patchy": 'objective = "own.py:patchy"\nvariables = { a = [-1, 2], b = [-1, 2] }',
-        "never": 'objective = "own.py:bowl"\nconstraints = "own.py:never"\nvariables = { a = [0, 1], b = [0, 1] }',
-        "late": 'objective = "own.py:bowl"\nconstraints = "own.py:small"\nvariables = { a = [-9, 2], b = [-1, 2] }',
+        "never": (
+            'objective = "own.py:bowl"\nconstraints = "own.py:never"\nvariables = { a = [0, 1], b = [0, 1] }'
+        ),
+        "late": (
+            'objective = "own.py:bowl"\nconstraints = "own.py:small"\n'
+            "variables = { a = [-9, 2], b = [-1, 2] }"
+        ),
     }
     entries = "".join(f'[[problems]]\nname = "{name}"\n{entry}\n' for name, entry in problems.items())
-    head = 'runs = 6\ngenerations = 25\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\nkind = "cma-es"\n'
+    head = (
+        'runs = 6\ngenerations = 25\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\n'
+        'kind = "cma-es"\n'
+    )
     run_here(write_study(folder, head + entries, own=source), folder / "out")
     generator = np.random.default_rng(0)
     logs = {
@@ -85,7 +93,7 @@ def small(x): return 1.7 - x[0]
         ("flat/de", "No run improved on its first generation"),
         ("frozen/cma-es", "No run improved on its first generation"),
         ("one/de", "The only variable, a, accounts for"),
-        ("fixed/de", "Variable a earned most"),
+        ("fixed/de", "The variable a earned most"),
         ("broken/de", "Every evaluation failed"),
         ("patchy/de", "of 1,500 evaluations failed, and are left out"),
         ("never/de", "No run found a feasible solution"),

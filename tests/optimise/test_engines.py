@@ -50,7 +50,11 @@ def limit(x):
 """
     text = f"""runs = 3\ngenerations = 40\npopulation = 30
 [[problems]]\nobjective = "own.py:score"\nconstraints = "own.py:limit"\nmaximise = true
-variables = {{ r = {{ bounds = [0.1, 10], log = true }}, n = {{ kind = "integer", bounds = [-2, 3] }}, c = ["a", "b", "c"], f = "binary" }}
+[problems.variables]
+r = {{ bounds = [0.1, 10], log = true }}
+n = {{ kind = "integer", bounds = [-2, 3] }}
+c = ["a", "b", "c"]
+f = "binary"
 [[algorithms]]\nkind = "{kind}"\n"""
     runs = runs_of(load_study(str(write_study(tmp_path, text, own=source)), engine).pairs[0])
     x = np.concatenate([run.x for run in runs])

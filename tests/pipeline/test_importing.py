@@ -63,7 +63,7 @@ def test_the_python_result(tmp_path):
     result = reportgen.explain(x, fitness, names=["a", "<b>", "c"], objective=cost, extra_evaluations=900)
     spent = len(calls)
     assert result.table("pairs")["extra_evaluations"].to_pylist() == [spent] and 0 < spent <= 900
-    assert result.sentences()[0].startswith("Variable ") and "<b>" not in result._repr_html_()
+    assert result.sentences()[0].startswith("The variable ") and "<b>" not in result._repr_html_()
     assert result.sql("SELECT max(abs(share)) AS most FROM credit WHERE variable = 'c'").to_pylist() == [
         {"most": 0}
     ]
@@ -77,12 +77,18 @@ def test_the_python_result(tmp_path):
 
 
 def test_our_own_trajectories_read_back_the_same(tmp_path):
-    text = 'runs = 5\ngenerations = 30\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [2]\n[[algorithms]]\nkind = "cma-es"\n[[algorithms]]\nkind = "ga"'
+    text = (
+        'runs = 5\ngenerations = 30\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [2]\n'
+        '[[algorithms]]\nkind = "cma-es"\n[[algorithms]]\nkind = "ga"'
+    )
     run_here(write_study(tmp_path, text), tmp_path / "first")
     (tmp_path / "all.csv").write_text(
         cli("sql", "FROM solutions", "--format", "csv", "--out", tmp_path / "first").stdout
     )
-    script = "import sys; from reportgen.flows.cli import run_command; print(run_command(sys.argv[1:]), {'prefect', 'torch'} & set(sys.modules))"
+    script = (
+        "import sys; from reportgen.flows.cli import run_command; print(run_command(sys.argv[1:]), "
+        "{'prefect', 'torch'} & set(sys.modules))"
+    )
     result = subprocess.run(
         [sys.executable, "-c", script, "explain", tmp_path / "all.csv", "--out", tmp_path / "second"],
         capture_output=True,
@@ -113,7 +119,10 @@ def named(out):
     """The variables that the page's answer says earned the gain, or that the fitness responded to."""
     rows = query(
         out,
-        "SELECT variables FROM findings WHERE topic IN ('credit', 'influence') AND threshold - from_threshold = 1",
+        (
+            "SELECT variables FROM findings WHERE topic IN ('credit', "
+            "'influence') AND threshold - from_threshold = 1"
+        ),
     )
     return {name for row in rows for name in row["variables"]}
 

@@ -11,7 +11,10 @@ from reportgen.pipeline.prune import prune
 from reportgen.store.folder import Folder
 
 SOURCE = "from weights import W\ndef cost(x): return x ** 2 @ W"
-PROBLEM = '[[problems]]\nname = "p"\nobjective = "own.py:cost"\nvectorised = true\nvariables = { a = [-1, 2], b = [-1, 2], c = [-1, 2] }\n'
+PROBLEM = (
+    '[[problems]]\nname = "p"\nobjective = "own.py:cost"\nvectorised = true\n'
+    "variables = { a = [-1, 2], b = [-1, 2], c = [-1, 2] }\n"
+)
 DE, GA = ('[[algorithms]]\nkind = "de"\n', '[[algorithms]]\nkind = "ga"\n')
 
 

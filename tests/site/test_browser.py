@@ -12,14 +12,26 @@ from reportgen.store.folder import Folder
 pytestmark = pytest.mark.xdist_group("site")
 ODD = "i-odd-i-name"
 PAGES = [
-    "index", "problems/index", "algorithms/index", "problems/f3", "problems/trap5", "algorithms/ga", "pairs/f10/ga",
-    "pairs/trap5/ga-trunc20", f"pairs/{ODD}/ga", "reproduction", "reading", "glossary", "methods", "data",
-]  # fmt: skip
+    "index",
+    "problems/index",
+    "algorithms/index",
+    "problems/f3",
+    "problems/trap5",
+    "algorithms/ga",
+    "pairs/f10/ga",
+    "pairs/trap5/ga-trunc20",
+    f"pairs/{ODD}/ga",
+    "reproduction",
+    "reading",
+    "glossary",
+    "methods",
+    "data",
+]
 
 
 @pytest.fixture
 def visit(browser, report):
-    """Opens a page from disk; at the end, no error may have been logged and nothing fetched from elsewhere."""
+    """Opens a page from disk. No error may be logged, and nothing fetched from elsewhere."""
     contexts, trouble = [], []
 
     def open_page(name, width=1280, theme="light", base=None):

@@ -12,7 +12,10 @@ from support import ROOT, blemishes, cli, page_text, query, run_here, write_stud
 from reportgen.warehouse.schema import tables
 
 pytestmark = pytest.mark.xdist_group("warehouse")
-STUDY = 'runs = 3\ngenerations = 8\npopulation = 10\n[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n[[algorithms]]\nkind = "pbil"\n'
+STUDY = (
+    'runs = 3\ngenerations = 8\npopulation = 10\n[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\n'
+    'length = 6\n[[algorithms]]\nkind = "pbil"\n'
+)
 FIXED_NAMES = {
     "runs": "run generations best_fitness",
     "solutions": "run generation fitness x",
@@ -117,7 +120,8 @@ c = duckdb.connect("warehouse.duckdb", read_only={read_only})
 if not {read_only}:
     c.execute("CREATE TABLE mine AS SELECT 42 AS answer")
 for _ in range(2):
-    print(c.execute("SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM solutions)").fetchall(), flush=True)
+    sizes = c.execute("SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM solutions)")
+    print(sizes.fetchall(), flush=True)
     input()"""
     with subprocess.Popen(
         [sys.executable, "-c", script], cwd=out, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
@@ -147,7 +151,7 @@ def test_format_1_still_opens_whole(tmp_path):
 
     check()
     assert cli("site", "--out", out).returncode == 0
-    assert "Variable width earned most" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
+    assert "The variable width earned most" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
     run_here(write_study(tmp_path / "new", STUDY), out)
     check()
     assert blemishes(out / "site") == []
