@@ -7,6 +7,8 @@ import argparse
 import dataclasses
 import tempfile
 import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
@@ -71,37 +73,34 @@ def checking_seconds(pair, objective, runs) -> float:
     return sum(spent)
 
 
+def time_pair(index: int, pair) -> dict[str, float]:
+    """Core-seconds a run, by what ran it. One algorithm on each function, in turn, gets more measures."""
+    objective, brief = build_objective(pair.problem), dataclasses.replace(pair, generations=2)
+    watch, seconds = Stopwatch(objective), {}
+    with threadpool_limits(1):
+        # A brief run first, so that imports are not timed.
+        for timed_pair in (brief, pair):
+            reference = dataclasses.replace(timed_pair, engine="pymoo")
+            seconds["pymoo"] = core_seconds(optimise, reference, objective, range(1))[0]
+        spent, runs = core_seconds(optimise, pair, watch, range(100))
+        seconds |= {"batched": spent / 100, "objective alone": watch.seconds / 100}
+        if index % 4 == index // 4 % 4:
+            seconds["checking"] = checking_seconds(pair, objective, runs) / 100
+            for name, (module, run) in rivals.RIVALS.items():
+                for timed_pair in (brief, pair) if find_spec(module) else ():
+                    seconds[name] = core_seconds(run, timed_pair, objective)[0]
+    return seconds
+
+
 def engines() -> tuple[float, float]:
     """Core-seconds for the whole BBOB study: by pymoo, and for checking the explanations."""
-    seconds: dict[str, dict[tuple[str, str], float]] = {
-        name: {} for name in ("pymoo", "batched", "objective alone")
-    }
-    checking = 0.0
     pairs = load_study("bbob").pairs
-    for engine in ("pymoo", "batched"):  # imports and first calls are not timed
-        optimise(
-            dataclasses.replace(pairs[3], engine=engine, generations=2),
-            build_objective(pairs[0].problem),
-            range(1),
-        )
-    for index, pair in enumerate(pairs):
-        objective = build_objective(pair.problem)
-        watch = Stopwatch(objective)
-        spent, runs = core_seconds(optimise, pair, watch, range(100))
-        seconds["batched"][pair.names], seconds["objective alone"][pair.names] = (
-            spent / 100,
-            watch.seconds / 100,
-        )
-        seconds["pymoo"][pair.names] = core_seconds(
-            optimise, dataclasses.replace(pair, engine="pymoo"), objective, range(1)
-        )[0]
-        if index % 4 == index // 4 % 4:  # one algorithm on each function, in turn
-            checking += 4 * checking_seconds(pair, objective, runs)
-            for name, (module, run) in rivals.RIVALS.items():
-                if find_spec(module):
-                    if name not in seconds:
-                        run(dataclasses.replace(pair, generations=2), objective)
-                    seconds.setdefault(name, {})[pair.names] = core_seconds(run, pair, objective)[0]
+    seconds: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+    with ProcessPoolExecutor(usable_cores()) as pool:  # every core is busy, as in a real study
+        for pair, measured in zip(pairs, pool.map(time_pair, range(len(pairs)), pairs), strict=True):
+            for name, value in measured.items():
+                seconds[name][pair.names] = value
+    checking = 4 * 100 * sum(seconds.pop("checking").values())
     print("Optimising, as geometric means over the pairs measured")
     for name, values in seconds.items():
         ratio = geometric_mean(seconds["pymoo"][names] / value for names, value in values.items())
