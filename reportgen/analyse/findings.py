@@ -10,9 +10,11 @@ from reportgen.analyse.credit import SpanCredit
 from reportgen.analyse.pair import Analysis
 from reportgen.analyse.path import WindowShape
 from reportgen.analyse.resampling import MIN_RUNS
+from reportgen.analyse.verdict import NOTABLE_SHARE
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01
+MOST_GROUPED = 0.75  # with fewer variables in groups, these may be fragments of larger ones
 SHOWN_ENDINGS = 4
 SHOWN_STRETCHES = 4
 
@@ -137,6 +139,7 @@ class _Chooser:
             "interaction": verdict.interaction,
             "contributors": self._names(verdict.contributors),
             "contributor_shares": [shares[j] for j in verdict.contributors],
+            "foremost": self._names(j for j in verdict.drivers if shares[j] >= NOTABLE_SHARE),
             "largest_share": max(shares, default=None),
             "pairs": [self._names((p.first, p.second)) for p in verdict.interplay if p.named],
             "rose": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "up"),
@@ -169,8 +172,12 @@ class _Chooser:
                 for g in structure.groups
             ]
             grouped = self._names(j for group in structure.groups for j in group.members)
+            is_partial = 0 < len(grouped) < MOST_GROUPED * len(self.analysis.subject.variables)
             yield Finding(
-                "structure", structure.kind, grouped, {"groups": groups, "correlation": structure.correlation}
+                "structure",
+                structure.kind,
+                grouped,
+                {"groups": groups, "correlation": structure.correlation, "is_partial": is_partial},
             )
 
     def _probe(self) -> Iterator[Finding]:

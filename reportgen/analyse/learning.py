@@ -69,13 +69,13 @@ def pace(curves: Floats) -> Pace:
     # Sampling noise alone puts a generation as far from its neighbour as from generation 0.
     if len(curves) < 5 or overall[-1] <= 1e-9 or overall[-1] < 3 * np.median(local[1:]):
         return Pace("none")
-    top = np.flatnonzero(local >= PEAK * local.max())
-    stands_out = local.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(curves) / 2
-    peak = (int(top[0]), int(top[-1])) if stands_out else None
     plateau = int(np.flatnonzero(overall < PLATEAU * overall.max())[-1]) + 1
-    if plateau > 0.8 * len(curves):
-        return Pace("learning", peak)
-    return Pace("converged", peak, plateau)
+    # On the plateau a collapsed population's jitter can look like a large local gain.
+    learning = local[: plateau + 1]
+    top = np.flatnonzero(learning >= PEAK * learning.max())
+    stands_out = learning.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(curves) / 2
+    peak = (int(top[0]), int(top[-1])) if stands_out else None
+    return Pace("learning", peak) if plateau > 0.8 * len(curves) else Pace("converged", peak, plateau)
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,11 @@ def _selection(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -
         facts |= {"family": family, "quickest": None, "slowest": None}
         if len(timed) > 1 and (timed[0][0].high or float("inf")) < (timed[-1][0].low or 0):
             (quick, _), (slow, slowest) = timed[0], timed[-1]
-            quickest = [name for time, name in timed if (time.low or 0) <= (quick.high or 0)]
-            facts |= {"quickest": quickest, "slowest": slowest, "quick": quick.value, "slow": slow.value}
+            quickest = {name: time.value for time, name in timed if (time.low or 0) <= (quick.high or 0)}
+            facts |= {
+                "quickest": list(quickest),
+                "slowest": slowest,
+                "quick": list(quickest.values()),
+                "slow": slow.value,
+            }
         yield ProblemFinding("selection", kind, facts)

@@ -78,14 +78,16 @@ def leaders(values: Floats, most: int | None = None) -> Leaders:
     moving = int((mean > 1e-9 * mean.max()).sum()) if mean.max() > 1e-12 else 0
     if not moving:
         return Leaders("still")
+    if columns == 1:
+        return Leaders("named", (0,))
     most = min(most or MAX_LEADERS, (columns + 1) // 2, moving)
     order = np.argsort(-mean, kind="stable")
     samples = resampled_means(values) if runs >= MIN_RUNS else values
     tie = NEAR_TIE if runs >= MIN_RUNS else FEW_RUNS_NEAR_TIE
     for size in range(most, 0, -1):
         top, rest = order[:size], order[size:]
-        stability = float(np.mean(samples[:, top].min(axis=1) > samples[:, rest].max(axis=1, initial=0)))
-        has_gap = not len(rest) or mean[rest[0]] < tie * mean[top[-1]]
+        stability = float(np.mean(samples[:, top].min(axis=1) > samples[:, rest].max(axis=1)))
+        has_gap = mean[rest[0]] < tie * mean[top[-1]]
         if has_gap and stability >= (STABILITY[size] if runs >= MIN_RUNS else 1):
             contenders = _contenders(samples, mean, rest, most - size, tie)
             return Leaders(

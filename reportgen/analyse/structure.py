@@ -44,7 +44,7 @@ def find_structure(finals: Floats, is_bit_string: bool) -> Structure:
     z = (finals - finals.mean(axis=0)) / np.where(varies, finals.std(axis=0), np.inf)
     correlation = z.T @ z / runs
     high = finals > (finals.min(axis=0) + finals.max(axis=0)) / 2
-    chance = _coincidence(high, correlation > 0)
+    chance = _coincidence(high, correlation)
 
     neighbours = np.diag(correlation, 1)
     opposite = (neighbours < -NEIGHBOURLY) & (np.diag(chance, 1) < FALSE_ALARM)
@@ -70,24 +70,26 @@ def find_structure(finals: Floats, is_bit_string: bool) -> Structure:
     return Structure("blocks", tuple(groups), min(group.correlation for group in groups))
 
 
-def _coincidence(high: Bools, is_positive: Bools) -> Floats:
-    """Fisher's exact test for each two variables, one-sided. One odd run cannot make a group this way."""
+def _coincidence(high: Bools, correlation: Floats) -> Floats:
+    """Fisher's exact test for each two variables, one-sided. One odd run cannot make a group this way.
+
+    Those that hardly correlate are not tested, and get 1.
+    """
+    one, other = np.nonzero(np.abs(correlation) > NEIGHBOURLY)
     runs, counts = len(high), high.sum(axis=0)
-    both = high.T.astype(np.float64) @ high
-    first, second = counts[:, None], counts[None, :]
+    both, first, second = (high.T.astype(np.float64) @ high)[one, other], counts[one], counts[other]
     log_factorial = gammaln(np.arange(runs + 1) + 1)
-    margins = log_factorial[counts] + log_factorial[runs - counts]
-    tail = np.zeros(both.shape)
+    margins = (
+        log_factorial[np.array([first, runs - first, second, runs - second])].sum(axis=0)
+        - log_factorial[runs]
+    )
+    chance = np.ones(correlation.shape)
+    chance[one, other] = 0
     for overlap in range(counts.max() + 1):
-        cells = np.broadcast_arrays(
-            overlap, first - overlap, second - overlap, runs - first - second + overlap
+        cells = np.array(
+            [0 * first + overlap, first - overlap, second - overlap, runs - first - second + overlap]
         )
-        counted = (np.min(cells, axis=0) >= 0) & np.where(is_positive, overlap >= both, overlap <= both)
-        log_p = (
-            margins[:, None]
-            + margins
-            - log_factorial[runs]
-            - log_factorial[np.clip(cells, 0, runs)].sum(axis=0)
-        )
-        tail += np.exp(np.where(counted, log_p, -np.inf))
-    return tail
+        is_as_extreme = np.where(correlation[one, other] > 0, overlap >= both, overlap <= both)
+        log_p = margins - log_factorial[np.clip(cells, 0, runs)].sum(axis=0)
+        chance[one, other] += np.exp(np.where(is_as_extreme & (cells.min(axis=0) >= 0), log_p, -np.inf))
+    return chance

@@ -21,6 +21,7 @@ NEAR_TIE = 0.8
 MAX_NOISE = 0.25  # of the gain
 MAX_FAILED = 0.1
 MIN_RUNS_TO_SPLIT = 10
+OWN_RUNS_WEIGHT = 0.65  # of the absolute credit, for a set that is measured on the runs that chose it
 PAIRED_VARIABLES = 10
 MAX_CONTRIBUTORS = 5
 
@@ -96,7 +97,12 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
         *(values[part, :-1].sum(axis=0) / gains[part].sum() for part in (choosing, measuring))
     )
 
-    size = _driver_count(recovered >= FEW_RECOVERED, [shares[j] for j in order], variables)
+    enough = recovered >= FEW_RECOVERED
+    if not held_out:
+        # Among gains and losses that cancel, picking the gains recovers much and means nothing.
+        sizes = np.abs(credit.sum(axis=0))
+        enough &= prefixes @ sizes >= OWN_RUNS_WEIGHT * sizes.sum()
+    size = _driver_count(enough, [shares[j] for j in order], variables)
     interaction = _interaction(alone, credit)
     kind: Kind = "few" if size else "joint" if interaction >= JOINT else "spread"
     drivers, tested = order[:size], size or most_drivers(variables)
@@ -133,8 +139,9 @@ def _driver_count(enough: Bools, ranked: list[Estimate], variables: int) -> int:
     size = int(enough.argmax()) + 1
     if min(share.value for share in ranked[:size]) <= 0:
         return 0
+    last = ranked[size - 1].value
     while size < len(enough) and enough[size] and _is_positive(ranked[size]):
-        is_tie = ranked[size].value >= NEAR_TIE * ranked[size - 1].value
+        is_tie = ranked[size].value >= NEAR_TIE * last and last >= NOTABLE_SHARE
         if not is_tie and not (size < limit and ranked[size].value >= LARGE_SHARE):
             break
         size += 1
@@ -143,15 +150,18 @@ def _driver_count(enough: Bools, ranked: list[Estimate], variables: int) -> int:
 
 def _contributors(shares: list[Estimate], drivers: Ints) -> Ints:
     values = np.array([share.value for share in shares])
-    order = np.argsort(-values, kind="stable")
-    notable = [
-        j for j in order if values[j] >= NOTABLE_SHARE and _is_positive(shares[j]) and j not in drivers
-    ]
-    if not len(drivers):
-        # In a widely shared gain, only those that stand apart or clearly exceed an equal share are named.
-        apart, equal = clear_set(values), 1 / len(shares)
-        notable = [j for j in notable if j in apart or (shares[j].low or NEAR_TIE * values[j]) > 1.1 * equal]
-    return np.array(notable[:MAX_CONTRIBUTORS], np.intp)
+    others = [j for j in np.argsort(-values, kind="stable").tolist() if j not in drivers]
+    apart = clear_set(values)
+
+    def stands_out(j: int) -> bool:
+        if values[j] < NOTABLE_SHARE or not _is_positive(shares[j]):
+            return False
+        # In a shared gain, a variable must belong to a small set apart, or clearly exceed an equal share.
+        is_apart = j in apart and len(apart) <= MAX_CONTRIBUTORS
+        return bool(len(drivers) or is_apart or (shares[j].low or NEAR_TIE * values[j]) > 1.1 / len(shares))
+
+    # They are called the largest, so none is named after a larger one that is not.
+    return np.array(list(itertools.takewhile(stands_out, others))[:MAX_CONTRIBUTORS], np.intp)
 
 
 def _interplay(moves: Sequence[Move], credit: Floats, gains: Floats) -> list[Interplay]:

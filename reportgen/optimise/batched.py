@@ -67,19 +67,20 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
                 break
 
     runs = []
+    generations = np.repeat(np.arange(pair.generations, dtype=np.int32), size)
+    spent = (generations + 1).astype(np.int64) * size
     for index, (number, length) in enumerate(zip(numbers, lengths, strict=True)):
-        generations = np.repeat(np.arange(length, dtype=np.int32), size)
+        rows = slice(length * size)
         fitness, violation = outcomes[index, :length].reshape(-1, 2).T
         solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
-        spent = (generations + 1).astype(np.int64) * size
         runs.append(
             Run(
                 number,
-                generations,
+                generations[rows],
                 solutions,
                 fitness,
                 violation if constrained else None,
-                spent,
+                spent[rows],
                 int(failed[index]),
             )
         )

@@ -5,21 +5,23 @@ from reportgen.problems.base import Objective
 from reportgen.runs import Run
 from reportgen.study.model import Pair
 
-MAX_BATCH_VALUES = 40_000_000
+MAX_BATCH_BYTES = 600_000_000
+PIECE_SIZES = (BLOCK, 50, 25, 10, 5, 2, 1)  # each divides the block, so no piece straddles two
 SLOW_PIECE = 10  # runs between saves where a run takes seconds
+_X_BYTES = {"bbobtorch": 4, "bits": 1}
 
 
 def pieces(pair: Pair, numbers: list[int]) -> list[range]:
     """Split sorted run numbers into ranges that each fit one batch, and become one file."""
-    dimension = len(pair.problem.variables)
-    values = pair.population * (pair.generations * (dimension + 4) + pair.population) + 4 * dimension**2
-    is_slow = pair.engine == "pymoo" or (
-        pair.problem.code is not None and not pair.problem.options.get("vectorised")
-    )
-    longest = max(1, min(SLOW_PIECE if is_slow else BLOCK, MAX_BATCH_VALUES // values))
+    problem, size, dimension = pair.problem, pair.population, len(pair.problem.variables)
+    record = pair.generations * size * (dimension * _X_BYTES.get(problem.suite, 8) + 16)
+    state = 8 * (size**2 + 5 * dimension**2 + 40 * size * dimension)
+    is_slow = pair.engine == "pymoo" or (problem.code is not None and not problem.options.get("vectorised"))
+    most = min(SLOW_PIECE if is_slow else BLOCK, MAX_BATCH_BYTES // (record + state))
+    longest = next((count for count in PIECE_SIZES if count <= most), 1)
     ranges: list[range] = []
     for number in numbers:
-        if ranges and ranges[-1].stop == number and number % BLOCK and len(ranges[-1]) < longest:
+        if ranges and ranges[-1].stop == number and number % longest:
             ranges[-1] = range(ranges[-1].start, number + 1)
         else:
             ranges.append(range(number, number + 1))
