@@ -11,6 +11,7 @@ from reportgen.analyse.summary import RunSummary
 from reportgen.arrays import Floats
 
 MIN_SOLUTIONS = 8
+MOST_NAMED = 0.75  # of the variables
 
 
 @dataclass(frozen=True)
@@ -40,5 +41,10 @@ def influence(runs: Sequence[RunSummary], cost: Cost, budget: float) -> Influenc
         return None
     shares = effect / effect.sum()
     moved = (np.nan_to_num(early) != np.nan_to_num(best))[complete].sum(axis=0) >= MIN_SOLUTIONS
-    inert = tuple(np.flatnonzero(moved & (effect == 0)).tolist())
-    return Influence(shares, tuple(sorted(clear_set(shares).tolist())), inert, int(complete.sum()))
+    named = clear_set(shares)
+    if len(named) > MOST_NAMED * variables:
+        named = named[:0]
+    # Where nearly all variables matter now and then, as on a plateau, one can show no effect by luck.
+    is_telling = len(named) or (changes[complete] > 0).mean() > 0.5
+    inert = np.flatnonzero(moved & (effect == 0)).tolist() if is_telling else []
+    return Influence(shares, tuple(sorted(named.tolist())), tuple(inert), int(complete.sum()))

@@ -21,7 +21,7 @@ NEAR_TIE = 0.8
 MAX_NOISE = 0.25  # of the gain
 MAX_FAILED = 0.1
 MIN_RUNS_TO_SPLIT = 10
-OWN_RUNS_WEIGHT = 0.65  # of the absolute credit, for a set that is measured on the runs that chose it
+ABOVE_LOSSES = 1.5  # times the largest loss, for each of a set that is measured on the runs that chose it
 PAIRED_VARIABLES = 10
 MAX_CONTRIBUTORS = 5
 
@@ -100,8 +100,8 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     enough = recovered >= FEW_RECOVERED
     if not held_out:
         # Among gains and losses that cancel, picking the gains recovers much and means nothing.
-        sizes = np.abs(credit.sum(axis=0))
-        enough &= prefixes @ sizes >= OWN_RUNS_WEIGHT * sizes.sum()
+        totals = credit.sum(axis=0)
+        enough &= totals[order[: len(enough)]] >= -ABOVE_LOSSES * totals.min()
     size = _driver_count(enough, [shares[j] for j in order], variables)
     interaction = _interaction(alone, credit)
     kind: Kind = "few" if size else "joint" if interaction >= JOINT else "spread"

@@ -132,7 +132,11 @@ def fitness_scale(**more: Any) -> dict[str, Any]:
 
 def variable_axis() -> alt.X:
     axis = alt.Axis(
-        labelAngle=slot("label_angle"), labelOverlap=slot("thin_labels"), ticks=False, labelPadding=4
+        labelAngle=slot("label_angle"),
+        labelOverlap=slot("thin_labels"),
+        ticks=False,
+        labelPadding=4,
+        labelSeparation=4,
     )
     return alt.X("variable:N", title=None, scale=alt.Scale(domain=slot("variables")), axis=axis)
 

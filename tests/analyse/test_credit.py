@@ -2,11 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import analyse_function
+from support import analyse_function, as_run
 
 from reportgen.analyse.findings import choose_findings
+from reportgen.analyse.pair import Subject, analyse
 from reportgen.analyse.resampling import estimate, leaders
 from reportgen.analyse.shapley import Move
+from reportgen.analyse.verdict import weigh
+from reportgen.problems.own import OwnObjective
+from reportgen.study.model import AnalysisSettings
+from reportgen.variables import numbered
 
 
 def planted(x):
@@ -53,12 +58,6 @@ def test_planted_drivers_are_found(with_objective, runs):
 
 
 def test_an_ignored_variable_earns_nothing_even_when_it_moves_furthest():
-    from support import as_run
-
-    from reportgen.analyse.pair import Subject, analyse
-    from reportgen.problems.own import OwnObjective
-    from reportgen.study.model import AnalysisSettings
-    from reportgen.variables import numbered
 
     generator, variables = np.random.default_rng(0), numbered(4, "real", None, None)
     objective = OwnObjective(lambda x: (x[:, 1:] ** 2).sum(axis=1), variables, vectorised=True)
@@ -155,3 +154,10 @@ def test_equal_variables_seldom_have_leaders(runs):
 def test_near_ties_are_not_ranked():
     values = np.random.default_rng(0).normal([1, 5, 5.05, 9, 1, 1], 0.3, (40, 6))
     assert leaders(values).members == (3, 1, 2)
+
+
+def test_in_one_run_gains_that_offset_losses_name_no_drivers():
+    effects = np.random.default_rng(0).normal(0.1, 1, 60)
+    move = Move(lambda x: -x @ effects, np.zeros(60), np.ones(60), 500, np.random.default_rng(0))
+    verdict = weigh([move], (), with_pairs=False)
+    assert verdict.recovered.value > 1 and (verdict.kind, verdict.drivers) == ("spread", ())
