@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class Span:
     ends: Floats  # (gaining runs, 2, variables): each run's a and b
     costs: Floats  # (gaining runs, 2)
 
+    def judged(self, verdict: Verdict, **how: Any) -> SpanCredit:
+        gain = float(np.median(self.costs[:, 0] - self.costs[:, 1])) if len(self.costs) else None
+        return SpanCredit(self.from_threshold, self.threshold, verdict, len(self.costs), gain, **how)
+
 
 def spans(runs: Sequence[RunSummary], thresholds: Sequence[float]) -> list[Span]:
     """The whole run, then each window, then the endgame."""
@@ -73,9 +77,7 @@ def assign_credit(
     for index, span in enumerate(all_spans):
         leading = path_leaders.get((span.from_threshold, span.threshold), ())
         if not len(span.costs):
-            results.append(
-                SpanCredit(span.from_threshold, span.threshold, Verdict("unclear", 0, "no_gain"), 0)
-            )
+            results.append(span.judged(Verdict("unclear", 0, "no_gain")))
             continue
         share = WHOLE_RUN_BUDGET if index == 0 else (1 - RESERVE) / (len(all_spans) - index + RESERVE)
         result = _by_objective(span, leading, meter, meter.left * share) if meter else None
@@ -111,15 +113,8 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
         allowance = min(allowance, affordable)
     spent, infeasible = meter.spent, meter.infeasible
     verdict = judge(_moves(span, meter.cost, runs, allowance), span.costs[:runs], leading, with_pairs)
-    return SpanCredit(
-        span.from_threshold,
-        span.threshold,
-        verdict,
-        gaining,
-        _typical_gain(span),
-        "objective",
-        meter.spent - spent,
-        meter.infeasible - infeasible,
+    return span.judged(
+        verdict, method="objective", evaluations=meter.spent - spent, infeasible=meter.infeasible - infeasible
     )
 
 
@@ -135,17 +130,9 @@ def _by_surrogate(span: Span, leading: Sequence[int], surrogate: Surrogate) -> S
         # The model must also see the gains that it is asked to share out.
         if np.abs([move.gain for move in moves] - recorded).sum() < 2 * MAX_ERROR * recorded.sum():
             verdict = weigh([move for move in moves if move.gain > 0], leading, with_pairs=True)
-    return SpanCredit(
-        span.from_threshold,
-        span.threshold,
+    return span.judged(
         verdict,
-        gaining,
-        _typical_gain(span),
-        "surrogate",
+        method="surrogate",
         model=stand_in.name if stand_in else None,
         model_error=stand_in.error if stand_in else None,
     )
-
-
-def _typical_gain(span: Span) -> float:
-    return float(np.median(span.costs[:, 0] - span.costs[:, 1]))

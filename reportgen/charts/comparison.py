@@ -29,35 +29,25 @@ _HOVER = alt.OverlayMarkDef(size=50, opacity=0)
 def landscape(is_grid: bool) -> Any:
     scale = alt.Scale(type=slot("fitness_scale"), scheme="viridis", reverse=slot("fitness_falls"))
     legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
+
+    def axis(side: str) -> dict[str, Any]:
+        scale = alt.Scale(type=slot(f"{side}_scale"), zero=slot(f"{side}_zero"), nice=False)
+        return {
+            "shorthand": f"{side}_from:Q" if is_grid else f"{side}:Q",
+            "title": slot(f"{side}_title"),
+            "scale": scale,
+        }
+
     chart = alt.Chart(DATA, height=320).encode(
-        x=alt.X(
-            "x:Q",
-            title=slot("x_title"),
-            scale=alt.Scale(type=slot("x_scale"), zero=slot("x_zero"), nice=False),
-        ),
-        y=alt.Y(
-            "y:Q",
-            title=slot("y_title"),
-            scale=alt.Scale(type=slot("y_scale"), zero=slot("y_zero"), nice=False),
-        ),
+        x=alt.X(**axis("x")),
+        y=alt.Y(**axis("y")),
         color=alt.Color("fitness:Q", title=slot("fitness_title"), scale=scale, legend=legend),
         tooltip=tips("x:Q", "y:Q", "fitness:Q"),
     )
-    if not is_grid:
-        return chart.mark_circle(size=30, opacity=0.9)
-    return chart.mark_rect().encode(
-        x=alt.X(
-            "x_from:Q",
-            title=slot("x_title"),
-            scale=alt.Scale(type=slot("x_scale"), zero=slot("x_zero"), nice=False),
-        ),
-        y=alt.Y(
-            "y_from:Q",
-            title=slot("y_title"),
-            scale=alt.Scale(type=slot("y_scale"), zero=slot("y_zero"), nice=False),
-        ),
-        x2="x_to:Q",
-        y2="y_to:Q",
+    return (
+        chart.mark_rect().encode(x2="x_to:Q", y2="y_to:Q")
+        if is_grid
+        else chart.mark_circle(size=30, opacity=0.9)
     )
 
 
