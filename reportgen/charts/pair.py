@@ -42,8 +42,8 @@ def convergence() -> Any:
     )
     marked = base.transform_filter("isValid(datum.reached)")
     rules = marked.mark_rule(strokeDash=[3, 3], opacity=0.6)
-    labels = marked.mark_text(angle=270, align="right", baseline="top", dy=3, dx=-2, fontSize=11).encode(
-        y=alt.value(0), text="reached:N"
+    labels = marked.mark_text(angle=270, align=slot("label_align"), baseline="top", dy=3, fontSize=11).encode(
+        y=alt.value(slot("label_y")), text="reached:N"
     )
     return alt.layer(band, line, rules, labels, data=DATA, height=260)
 

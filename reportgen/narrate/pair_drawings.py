@@ -63,7 +63,10 @@ class PairDrawings:
             WHERE {self._where} AND convergence.median IS NOT NULL
               AND (sampled OR reached IS NOT NULL)
             ORDER BY generation"""
-        return Drawing(charts.convergence(), sql, self.fitness.slots | self._colour)
+        # The windows' labels go in the corner that the early curve leaves free.
+        label_y, label_align = ("height", "left") if self.fitness.falls else (0, "right")
+        labels = {"label_y": label_y, "label_align": label_align}
+        return Drawing(charts.convergence(), sql, self.fitness.slots | self._colour | labels)
 
     def credit(self) -> Drawing:
         sql = f"""SELECT if(threshold - from_threshold = 1, 'Whole run',
