@@ -1,5 +1,6 @@
 """Real Prefect, real Dask and real signals, all on loopback."""
 
+import functools
 import os
 import signal
 import socket
@@ -57,7 +58,9 @@ def start(tmp_path, monkeypatch):
 
         def popen(*arguments):
             log = stack.enter_context((tmp_path / "log").open("a"))
-            process = psutil.Popen(list(map(str, arguments)), stdout=log, stderr=log)
+            # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+            hear_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            process = psutil.Popen(list(map(str, arguments)), stdout=log, stderr=log, preexec_fn=hear_ctrl_c)
             stack.callback(lambda: process.poll() is None and kill_and_wait(process, process))
             return process
 
