@@ -1,6 +1,7 @@
 """The pages about the whole study, and the list of every page."""
 
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -108,6 +109,6 @@ def summary_of(warehouse: Path) -> str:
     """The headline findings as Markdown without links, for a CI job or a Prefect artifact."""
     with open_warehouse(warehouse) as connection:
         report = Report(connection)
-        return unlinked(
-            environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
-        )
+        markdown = environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
+    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert.
+    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), unlinked(markdown))
