@@ -32,9 +32,9 @@ def check_cluster(address: str, folder: Folder) -> int:
         from importlib import metadata
 
         try:
-            installed = metadata.version("reportgen")
+            installed = f"reportgen {metadata.version('reportgen')}"
         except metadata.PackageNotFoundError:
-            installed = "no"
+            installed = "no reportgen"
         try:
             Path(token).open("r+b").close()
         except OSError:
@@ -50,9 +50,9 @@ def check_cluster(address: str, folder: Folder) -> int:
             raise InputError(f"The Dask scheduler at {address} has no workers. Start some first.") from None
         answers = client.run(inspect, str(token))
     for worker, (installed, sees_folder) in answers.items():
-        if installed != version("reportgen"):
+        if installed != f"reportgen {version('reportgen')}":
             raise InputError(
-                f"The Dask worker {worker} has {installed} reportgen, and this is {version('reportgen')}. "
+                f"The Dask worker {worker} has {installed}, and this is {version('reportgen')}. "
                 "Install the same version on every worker."
             )
         if not sees_folder:
