@@ -44,7 +44,8 @@ def resampled_means(values: Floats) -> Floats:
 def estimates(values: Floats, denominators: Floats | None = None) -> list[Estimate]:
     """For each column of (runs, columns), the mean, or its sum over the sum of `denominators`.
 
-    The percentile interval is widened as in Hesterberg (2015), since it is too narrow in small samples.
+    The percentile interval is too narrow in small samples. It is widened as in Hesterberg (2015), and then
+    to hold the jackknife's, which allows for one run that carries much of the sum.
     """
     runs = len(values)
     weights = np.ones(runs) if denominators is None else denominators
@@ -53,8 +54,17 @@ def estimates(values: Floats, denominators: Floats | None = None) -> list[Estima
         return [Estimate(value) for value in point]
     tail = ndtr(math.sqrt(runs / (runs - 1)) * stdtrit(runs - 1, 0.025))
     ratios = resampled_means(values) / resampled_means(weights)[:, None]
-    low, high = np.quantile(ratios, [tail, 1 - tail], axis=0).tolist()
-    return [Estimate(v, min(v, a), max(v, b)) for v, a, b in zip(point, low, high, strict=True)]
+    ends = np.vstack([point, np.quantile(ratios, [tail, 1 - tail], axis=0), _jackknife(values, weights)])
+    return list(map(Estimate, point, ends.min(axis=0).tolist(), ends.max(axis=0).tolist()))
+
+
+def _jackknife(values: Floats, weights: Floats) -> Floats:
+    """(2, columns): Student's interval, kept within what single runs gave."""
+    runs, total = len(values), values.sum(axis=0)
+    others = np.maximum(weights.sum() - weights, 1e-16 * weights.sum())
+    reach = ((total - values) / others[:, None]).std(axis=0) * math.sqrt(runs - 1) * stdtrit(runs - 1, 0.975)
+    own = values / weights[:, None]
+    return np.asarray(np.clip(total / weights.sum() + [-reach, reach], own.min(axis=0), own.max(axis=0)))
 
 
 def estimate(values: Floats, denominators: Floats | None = None) -> Estimate:

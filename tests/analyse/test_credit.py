@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 from support import analyse_function, as_run
@@ -161,3 +162,11 @@ def test_in_one_run_gains_that_offset_losses_name_no_drivers():
     move = Move(lambda x: -x @ effects, np.zeros(60), np.ones(60), 500, np.random.default_rng(0))
     verdict = weigh([move], (), with_pairs=False)
     assert verdict.recovered.value > 1 and (verdict.kind, verdict.drivers) == ("spread", ())
+
+
+def test_an_interval_of_a_mean_holds_students_and_stays_within_the_runs():
+    values = np.random.default_rng(3).exponential(size=8)
+    low, high = scipy.stats.ttest_1samp(values, 0).confidence_interval()
+    found = estimate(values)
+    assert values.min() <= found.low <= max(low, values.min()) + 1e-12
+    assert high - 1e-12 <= found.high <= values.max()
