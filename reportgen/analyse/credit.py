@@ -1,7 +1,7 @@
 """Credit for each span of a pair: by the objective where the budget allows, else by a surrogate."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -32,6 +32,7 @@ class SpanCredit:
     infeasible: int = 0
     model: str | None = None
     model_error: float | None = None
+    dependent: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
         allowance = min(allowance, affordable)
     spent, infeasible = meter.spent, meter.infeasible
     verdict = judge(_moves(span, meter.cost, runs, allowance), span.costs[:runs], leading, with_pairs)
+    if verdict.reason == "noise" and meter.noise(span.ends[0, 0]) == 0:
+        verdict = replace(verdict, reason="mismatch")
     return span.judged(
         verdict, method="objective", evaluations=meter.spent - spent, infeasible=meter.infeasible - infeasible
     )
@@ -120,6 +123,10 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
 
 def _by_surrogate(span: Span, leading: Sequence[int], surrogate: Surrogate) -> SpanCredit:
     gaining, _, variables = span.ends.shape
+    if surrogate.dependent:
+        return span.judged(
+            Verdict("unclear", gaining, "dependent"), method="surrogate", dependent=surrogate.dependent
+        )
     stand_in = surrogate.for_span(span.costs) if surrogate.has_enough else None
     verdict = Verdict("unclear", gaining, "untrusted" if stand_in else "too_little_data")
     if stand_in and stand_in.cost:

@@ -10,7 +10,9 @@ from reportgen.analyse.credit import SpanCredit
 from reportgen.analyse.pair import Analysis
 from reportgen.analyse.path import WindowShape
 from reportgen.analyse.resampling import MIN_RUNS
+from reportgen.analyse.summary import SETTLED
 from reportgen.analyse.verdict import NOTABLE_SHARE
+from reportgen.arrays import Floats
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01
@@ -65,10 +67,18 @@ class _Chooser:
         yield from self._influence()
         yield from self._overtakings()
         if pace := analysis.pace:
-            yield Finding("pace", pace.kind, facts={"peak": pace.peak, "plateau": pace.plateau})
+            yield Finding(
+                "pace", pace.kind, facts={"peak": pace.peak, "plateau": pace.plateau, "spread": pace.spread}
+            )
         yield from self._structure()
         yield from self._probe()
         yield from self._ending()
+
+    @property
+    def _is_aimless(self) -> bool:
+        """With too few runs to resample, a population that only jitters would still get leaders."""
+        pace = self.analysis.pace
+        return len(self.runs) < MIN_RUNS and pace is not None and pace.kind == "none"
 
     def _names(self, indices: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.analysis.subject.variables[index].name for index in indices)
@@ -81,6 +91,7 @@ class _Chooser:
         facts = {
             "runs": len(ends),
             "stalled": int((starts == ends).sum()),
+            "generations": max(run.facts.generations for run in self.runs),
             "start": self.sign * float(np.median(starts)),
             "median": self.sign * float(np.median(ends)),
             "best": self.sign * float(ends.min()),
@@ -101,18 +112,22 @@ class _Chooser:
         members = shape.leaders[0].members if shape.leaders else ()
         earlier = before.leaders[0].members if before and before.leaders else ()
         kind: str = shape.leaders[0].kind if shape.leaders else "still"
+        idle = [j for j in members if verdict.shares and verdict.shares[j].value < EARNED]
         if len(self.analysis.subject.variables) == 1:
             kind = "only"
+        elif self._is_aimless:
+            kind, members, earlier = "still", (), ()
         elif members and verdict.path_recovered is None:
             kind = "unchecked"
-        elif members and verdict.path_recovered:
-            all_earned = min(verdict.shares[j].value for j in members) >= EARNED
-            kind = "drove" if all_earned and verdict.path_recovered.value >= DROVE else "shaped"
+        elif members and (recovered := verdict.path_recovered):
+            is_borne_out = recovered.value >= DROVE and (recovered.low is None or recovered.low > 0)
+            kind = "drove" if is_borne_out and not idle else "shaped"
         facts = {
             "first": window.first,
             "last": window.last,
-            "contenders": self._names(shape.leaders[0].contenders if shape.leaders else ()),
+            "contenders": self._names(shape.leaders[0].contenders if members else ()),
             "recovered": verdict.path_recovered,
+            "idle": self._names(idle),
             "arrived": self._names(j for j in members if j not in earlier),
             "departed": self._names(j for j in earlier if j not in members),
             "follows_named": bool(earlier),
@@ -145,6 +160,9 @@ class _Chooser:
             "rose": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "up"),
             "fell": self._names(j for j, s in enumerate(settling) if is_whole and s.direction == "down"),
             "infeasible": credit.infeasible,
+            "unseen_constraints": self.analysis.unseen_constraints,
+            "dependent": self._names(credit.dependent),
+            "outsized": verdict.outsized,
             "method": credit.method,
             "model": credit.model,
             "model_error": credit.model_error,
@@ -190,11 +208,23 @@ class _Chooser:
             kind = "unrelated" if found.spearman_p >= 0.05 else "agree" if found.spearman > 0 else "oppose"
             yield Finding("probe", kind, facts={"spearman": found.spearman, "p": found.spearman_p})
 
+    def _spread_of_ends(self) -> Floats:
+        """For each variable, the furthest that any run ended from the best, as a share of its range."""
+        analysis = self.analysis
+        assert analysis.best and analysis.best.best_x is not None
+        ends = np.array([run.best_x for run in self.runs if run.best_x is not None])
+        return np.asarray(
+            analysis.encoding.distance(ends, analysis.best.best_x, analysis.summaries.width).max(axis=0)
+        )
+
     def _ending(self) -> Iterator[Finding]:
         groups, settling = self.analysis.endings, self.analysis.settling
         total = sum(len(group.runs) for group in groups)
         if not total:
             return
+        matters = self.analysis.matters
+        assert matters is not None
+        uneven = [j for j, spread in enumerate(self._spread_of_ends()) if spread > SETTLED]
         shown = [g for g in sorted(groups, key=lambda g: -len(g.runs))[:SHOWN_ENDINGS] if len(g.runs) > 1]
         if total == 1:
             kind = "single"
@@ -212,5 +242,8 @@ class _Chooser:
                 {"runs": len(g.runs), "median": self.sign * g.median_cost} for g in groups if g in shown
             ],
             "on_bounds": self._names(j for j, s in enumerate(settling) if s.bound and s.agreement >= 0.5),
+            "differing": self._names(j for j in uneven if matters[j]),
+            "drifting": self._names(j for j in uneven if not matters[j]),
+            "no_leeway": self.analysis.no_leeway,
         }
         yield Finding("ending", kind, facts=facts)

@@ -1,5 +1,6 @@
 """Information gain and angles: how fast, and for how long, the population changed."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,16 +16,24 @@ FREQUENCY_CLIP = 0.001
 VARIANCE_FLOOR = 1e-4  # of generation 0's variance
 PLATEAU = 0.95
 PEAK = 0.9
+CONVERGED = 0.1  # of generation 0's spread
+CONVERGED_DISCRETE = 0.5  # one odd bit in 15 leaves this much
+MIN_GENERATIONS = 5  # to speak of a pace
+EXACT_POINTS = 8
 CURVES = ("global_gain", "local_gain", "origin_angle", "step_angle")
 
 
 def learning_curves(timeline: Timeline, projection: Projection, encoding: Encoding) -> Floats:
-    """(generations, 4), in the order of CURVES. An angle to a centroid at the origin is NaN."""
+    """(generations, 5): CURVES, then the median variable's spread as a share of generation 0's.
+
+    An angle to a centroid at the origin is NaN.
+    """
     at = timeline.population_at
     discrete = encoding.is_discrete[encoding.owner]
     centroids = projection.centroids[at]
     references = (np.zeros(len(at), np.intp), np.maximum(np.arange(len(at)) - 1, 0))
     gains = np.zeros((2, len(at)))
+    variances = np.maximum(timeline.means(np.square(projection.z)).T[at] - centroids**2, 0)
     if discrete.any():
         frequencies = (centroids * projection.sd + projection.mean)[:, discrete]
         p = np.clip(frequencies, FREQUENCY_CLIP, 1 - FREQUENCY_CLIP)
@@ -35,8 +44,7 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
             gain += (p * np.log(p / q) + two_sided * (1 - p) * np.log((1 - p) / (1 - q))).sum(axis=1)
     numeric = ~discrete & projection.varies
     if numeric.any():
-        mean = centroids[:, numeric]
-        variance = timeline.means(np.square(projection.z)).T[at][:, numeric] - mean**2
+        mean, variance = centroids[:, numeric], variances[:, numeric]
         # Where generation 0 has no spread, the run's own variance, which is 1, sets the floor.
         variance = np.maximum(variance, VARIANCE_FLOOR * np.where(variance[0] > 1e-12, variance[0], 1))
         for gain, reference in zip(gains, references, strict=True):
@@ -45,7 +53,11 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
                 ratio - 1 - np.log(ratio) + (mean - mean[reference]) ** 2 / variance[reference]
             ).sum(axis=1)
     scores = centroids @ projection.components.T
-    return np.column_stack([*np.maximum(gains, 0), *(angles(scores, scores[r]) for r in references)])
+    started = variances[0] > 1e-12
+    spread = (
+        np.median(variances[:, started] / variances[0, started], axis=1) ** 0.5 if started.any() else 0 * at
+    )
+    return np.column_stack([*np.maximum(gains, 0), *(angles(scores, scores[r]) for r in references), spread])
 
 
 def angles(first: Floats, second: Floats) -> Floats:
@@ -59,15 +71,16 @@ def angles(first: Floats, second: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Pace:
-    kind: Literal["converged", "learning", "none"]
+    kind: Literal["converged", "levelled", "learning", "none"]
     peak: tuple[int, int] | None = None  # the generations near the local gain's top, if it has one
     plateau: int | None = None  # from here on the global gain is within 5% of its highest
+    spread: float | None = None  # at the end
 
 
-def pace(curves: Floats) -> Pace:
+def pace(curves: Floats, is_discrete: bool = False) -> Pace:
     overall, local = curves[:, 0], curves[:, 1]
     # Sampling noise alone puts a generation as far from its neighbour as from generation 0.
-    if len(curves) < 5 or overall[-1] <= 1e-9 or overall[-1] < 3 * np.median(local[1:]):
+    if overall[-1] <= 1e-9 or overall[-1] < 3 * np.median(local[1:]):
         return Pace("none")
     plateau = int(np.flatnonzero(overall < PLATEAU * overall.max())[-1]) + 1
     # On the plateau a collapsed population's jitter can look like a large local gain.
@@ -75,7 +88,10 @@ def pace(curves: Floats) -> Pace:
     top = np.flatnonzero(learning >= PEAK * learning.max())
     stands_out = learning.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(curves) / 2
     peak = (int(top[0]), int(top[-1])) if stands_out else None
-    return Pace("learning", peak) if plateau > 0.8 * len(curves) else Pace("converged", peak, plateau)
+    if plateau > 0.8 * len(curves):
+        return Pace("learning", peak)
+    has_contracted = curves[plateau:, 4].min() <= (CONVERGED_DISCRETE if is_discrete else CONVERGED)
+    return Pace("converged" if has_contracted else "levelled", peak, plateau, float(curves[-1, 4]))
 
 
 @dataclass(frozen=True)
@@ -104,4 +120,13 @@ def correlate(first: Floats, second: Floats) -> Correlation | None:
         r = float(np.corrcoef(a, b)[0, 1])
         return r, float(2 * stdtr(points - 2, -abs(r) * np.sqrt((points - 2) / max(1 - r * r, 1e-300))))
 
-    return Correlation(*with_p(ranks(first), ranks(second)), *with_p(first, second), points)
+    spearman, spearman_p = with_p(ranks(first), ranks(second))
+    if points <= EXACT_POINTS:
+        spearman_p = _permutation_p(ranks(first), ranks(second))
+    return Correlation(spearman, spearman_p, *with_p(first, second), points)
+
+
+def _permutation_p(first: Floats, second: Floats) -> float:
+    """With few points Student's approximation gives p-values that no ordering of them could."""
+    products = np.abs(np.array(list(itertools.permutations(first))) @ (second - second.mean()))
+    return float(np.mean(products >= products[0] - 1e-9))

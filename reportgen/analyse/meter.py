@@ -9,6 +9,7 @@ from reportgen.arrays import Floats
 from reportgen.problems.base import Objective
 
 Cost = Callable[[Floats], Floats]  # (rows, variables) to (rows,), lower is better, NaN where it failed
+REPEATS = 8
 
 
 class Meter:
@@ -18,6 +19,7 @@ class Meter:
         self._budget = math.inf if budget is None else budget
         self.spent = 0
         self.infeasible = 0
+        self.sees_constraints = False  # known from the first evaluation on
 
     @property
     def left(self) -> float:
@@ -32,6 +34,18 @@ class Meter:
         cost, violation = self._evaluate(x)
         return np.where((violation > 0) | np.isnan(cost), np.inf, cost)
 
+    def noise(self, x: Floats) -> float | None:
+        """The standard deviation of one solution's cost; None if the budget does not cover that."""
+        if self.left < REPEATS:
+            return None
+        costs = self.cost(np.tile(x, (REPEATS, 1)))
+        known = costs[~np.isnan(costs)]
+        if len(known) < 2:
+            return None
+        # The last digits may depend on a solution's place in the batch, which is no noise.
+        is_steady = np.ptp(known) <= 16 * np.spacing(self._objective.precision(abs(known[0])))
+        return 0.0 if is_steady else float(known.std(ddof=1))
+
     def _evaluate(self, x: Floats) -> tuple[Floats, Floats]:
         if len(x) > self.left:
             raise RuntimeError("An analysis planned more evaluations than its budget holds.")
@@ -39,6 +53,7 @@ class Meter:
             return np.empty(0), np.empty(0)
         self.spent += len(x)
         fitness, violation = self._objective(x)
+        self.sees_constraints = violation is not None
         violation = np.zeros(len(x)) if violation is None else violation
         self.infeasible += int((violation > 0).sum())
         return self._sign * fitness, violation

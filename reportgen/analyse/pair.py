@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.endings import Ending, endings
 from reportgen.analyse.influence import Influence, influence
 from reportgen.analyse.landscape import Landscape, landscape
-from reportgen.analyse.learning import Correlation, Pace, correlate, pace
+from reportgen.analyse.learning import MIN_GENERATIONS, Correlation, Pace, correlate, pace
 from reportgen.analyse.meter import Meter
 from reportgen.analyse.path import Overtaking, WindowShape, overtakings, window_shape
 from reportgen.analyse.settling import Leeway, Settling, default_tolerance, leeway, settle
@@ -19,7 +20,7 @@ from reportgen.analyse.structure import Structure, find_structure
 from reportgen.analyse.summary import RunSummary, Summaries, mean_of_known, summarise
 from reportgen.analyse.surrogate import Surrogate
 from reportgen.analyse.windows import pair_windows
-from reportgen.arrays import Floats
+from reportgen.arrays import Bools, Floats
 from reportgen.problems.base import Objective
 from reportgen.runs import Run
 from reportgen.study.model import AnalysisSettings
@@ -29,6 +30,7 @@ from reportgen.variables import Variable
 METHOD_VERSION = 1
 MIN_DEFAULT_BUDGET = 20_000
 STRUCTURE_RUNS = 300
+ABOVE_NOISE = 10  # standard deviations, for a tolerance
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,10 @@ class Analysis:
     settling: list[Settling] = field(default_factory=list)
     tolerance: float | None = None
     leeway: list[Leeway] = field(default_factory=list)
+    no_leeway: Literal["noise", "constraints"] | None = None  # why an objective at hand could not give it
+    unseen_constraints: bool = False  # the runs had constraints, which the analysis could not evaluate
     influence: Influence | None = None
+    matters: Bools | None = None  # the variables that set endings apart
     endings: list[Ending] = field(default_factory=list)
     landscape: Landscape | None = None
     budget: int | None = None
@@ -108,7 +113,9 @@ def _describe_populations(result: Analysis) -> None:
         return
     result.overtakings = overtakings(runs, encoding)
     curves = result.learning = mean_of_known(np.array([run.learning for run in runs]))
-    result.pace = pace(curves)
+    result.pace = (
+        pace(curves, bool(encoding.is_discrete.mean() >= 0.5)) if len(curves) >= MIN_GENERATIONS else None
+    )
     # Generation 0 is compared with itself, so it is no evidence.
     found = {
         "global_vs_origin_angle": correlate(curves[1:, 0], curves[1:, 2]),
@@ -129,10 +136,13 @@ def _describe_ends(
     assert best.best_x is not None
     result.settling = settle(runs, encoding, summaries.width)
     result.tolerance = default_tolerance(best) if settings.tolerance is None else settings.tolerance
-    if whole.verdict.reason == "noise":
-        meter = None  # single evaluations of a noisy objective would show only the noise
-    if meter:
-        result.leeway = leeway(best.best_x, result.tolerance, summaries.low, summaries.high, encoding, meter)
+    if whole.verdict.reason in ("noise", "mismatch"):
+        meter = None  # its evaluations would say nothing about these runs
+    noise = (meter.noise(best.best_x) or 0) if meter else 0
+    is_constrained = any(run.constrained for run in summaries.facts)
+    result.unseen_constraints = is_constrained and not (meter and meter.sees_constraints)
+    if meter and meter.spent:
+        _find_leeway(result, settings, meter, noise)
         result.influence = influence(runs, meter.cost, meter.left * 0.7)
     if whole.method == "surrogate" and not result.influence and surrogate().has_enough:
         model = surrogate().overall()
@@ -141,10 +151,28 @@ def _describe_ends(
         result.influence = found and Influence(found.shares, found.named, (), found.solutions)
     importance = result.influence.shares if result.influence else np.ones(len(best.best_x))
     # A variable with next to no effect drifts, and would set every run apart.
-    matters = importance > (0 if meter else 0.01) * importance.max()
-    if encoding.is_binary.all():
+    if result.leeway:
+        matters = np.array([not room.is_free for room in result.leeway])
+    else:
+        matters = importance > (0 if meter and not noise else 0.01) * importance.max()
+    if encoding.is_binary.all() or not matters.any() or result.unseen_constraints:
         matters[:] = True
-    result.endings = endings(runs, matters, encoding, summaries.width, meter)
+    if result.unseen_constraints:
+        meter = None  # what follows would take infeasible ground for feasible
+    result.matters = matters
+    result.endings = endings(runs, matters, encoding, summaries.width, None if noise else meter)
     result.landscape = landscape(
         best.best_x, np.argsort(-importance, kind="stable"), summaries, encoding, meter
     )
+
+
+def _find_leeway(result: Analysis, settings: AnalysisSettings, meter: Meter, noise: float) -> None:
+    assert result.best and result.best.best_x is not None and result.tolerance is not None
+    if result.unseen_constraints:
+        result.no_leeway = "constraints"
+    elif settings.tolerance is not None and settings.tolerance < ABOVE_NOISE * noise:
+        result.no_leeway = "noise"
+    else:
+        result.tolerance = max(result.tolerance, ABOVE_NOISE * noise)
+        low, high = result.summaries.low, result.summaries.high
+        result.leeway = leeway(result.best.best_x, result.tolerance, low, high, result.encoding, meter)

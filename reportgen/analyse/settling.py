@@ -21,11 +21,11 @@ AGREED_DIRECTION = 0.9
 @dataclass(frozen=True)
 class Settling:
     generation: float  # the median over the runs
-    value: float  # the median of the runs' best solutions, or their commonest choice; NaN for a blank
+    value: float  # the median of the runs' best solutions, or a value that many share; NaN for a blank
     agreement: float  # the share of runs that ended near that value
     bound: Literal["lower", "upper"] | None
     travel: float | None  # the mean change from a run's first best to its last, as a share of the range
-    direction: Literal["up", "down"] | None  # where nearly all runs moved it the same way
+    direction: Literal["up", "down"] | None  # where nearly all runs that moved it did so the same way
 
 
 def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> list[Settling]:
@@ -42,7 +42,8 @@ def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> lis
     result = []
     for j in range(len(values)):
         travel = float(moves[:, j].mean()) if len(moves) and not encoding.is_choice[j] else None
-        is_agreed = travel and abs(travel) > SETTLED and np.mean(moves[:, j] * travel > 0) >= AGREED_DIRECTION
+        moved = moves[moves[:, j] != 0, j]  # a bit starts at its final value in half of the runs
+        is_agreed = travel and abs(travel) > SETTLED and np.mean(moved * travel > 0) >= AGREED_DIRECTION
         result.append(
             Settling(
                 float(generations[j]),
@@ -60,8 +61,9 @@ def _typical(values: Floats, kind: str) -> float:
     known = values[~np.isnan(values)]
     if 2 * len(known) < len(values):
         return float("nan")
-    if kind in ("choice", "binary"):
-        return float(np.bincount(known.astype(np.intp)).argmax())
+    distinct, counts = np.unique(known, return_counts=True)
+    if kind in ("choice", "binary") or (kind == "integer" and 3 * counts.max() > max(3, len(known))):
+        return float(distinct[counts.argmax()])
     # A value that a run really took: between two groups of runs the plain median may be one that none did.
     return float(np.quantile(known, 0.5, method="lower"))
 
@@ -73,6 +75,7 @@ class Leeway:
     low: float | None = None
     high: float | None = None
     choices: tuple[int, ...] = ()
+    is_free: bool = False  # over all its values
 
 
 def default_tolerance(best: RunSummary) -> float:
@@ -116,10 +119,12 @@ def leeway(
         good, bad = np.where(holds, share, good), np.where(open_ends & ~holds, share, bad)
     result = [Leeway() for _ in x]
     reach = np.where(good > 0, values(good), x[columns]).reshape(2, -1)
-    for j, lowest, highest in zip(numeric, *reach.tolist(), strict=True):
-        result[j] = Leeway(lowest, highest)
+    unbounded = np.isnan(bad).reshape(2, -1).all(axis=0).tolist()
+    for j, lowest, highest, is_free in zip(numeric, *reach.tolist(), unbounded, strict=True):
+        result[j] = Leeway(lowest, highest, is_free=is_free)
     for j in np.flatnonzero(encoding.is_choice):
         points = np.tile(x, (len(encoding.variables[j].choices), 1))
         points[:, j] = np.arange(len(points))
-        result[j] = Leeway(choices=tuple(np.flatnonzero(meter.feasible_cost(points) <= limit).tolist()))
+        holds = meter.feasible_cost(points) <= limit
+        result[j] = Leeway(choices=tuple(np.flatnonzero(holds).tolist()), is_free=bool(holds.all()))
     return result

@@ -16,6 +16,7 @@ COHESION = 0.8  # of the level, for the weakest correlation in a group
 NEIGHBOURLY = 0.3
 MOST_NEIGHBOURS = 0.75
 FALSE_ALARM = 0.05
+MIN_MINORITY = 0.045  # of the runs
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,10 @@ def find_structure(finals: Floats, is_bit_string: bool) -> Structure:
     if is_bit_string and variables > 4 and opposite.mean() >= MOST_NEIGHBOURS:
         return Structure("alternating", correlation=float(np.median(neighbours)))
 
+    # Variables that a handful of odd runs happen to share are no structure of the search.
+    is_common = np.minimum(high.mean(axis=0), 1 - high.mean(axis=0)) >= MIN_MINORITY
     tests = max(1, varies.sum() * (varies.sum() - 1))  # each pair, in either direction
-    unclaimed = chance < FALSE_ALARM / tests
+    unclaimed = (chance < FALSE_ALARM / tests) & is_common & is_common[:, None]
     groups = []
     # The weaker level finds blocks whole; the stronger one finds what is left inside loose chains.
     for level in LINK_LEVELS if is_bit_string else LINK_LEVELS[1:]:

@@ -45,7 +45,7 @@ class RunSummary:
     sd: Floats
     alignment: Floats  # (generations, 3, 2)
     chance: Floats  # (3, 2)
-    learning: Floats  # (generations, 4)
+    learning: Floats  # (generations, 5)
     probe: Floats | None
     early_x: Floats
 

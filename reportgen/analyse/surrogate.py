@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analyse.dependence import dependent_variables
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Cost
 from reportgen.analyse.models import Data, Model, boosted_trees, gaussian_process, quadratics
@@ -43,6 +44,8 @@ class Surrogate:
         self._filler = np.where(known, columns, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
         self._training = self._features(x)
         self.has_enough = len(x) >= max(MIN_ROWS, 3 * x.shape[1]) and len(np.unique(self._fold)) > 1
+        # A model can share their effect among them in any way, and predict the log equally well.
+        self.dependent = dependent_variables(runs, count, encoding) if self.has_enough else ()
 
     def for_span(self, recorded: Floats) -> StandIn:
         """The best model for moves between these (runs, 2) costs, judged on solutions of that quality."""
@@ -71,7 +74,7 @@ class Surrogate:
         def unexplained(model: Model) -> float:
             return float(np.mean((model.held_out - self._cost)[rows] ** 2) / variance)
 
-        if variance == 0:
+        if variance == 0 or self.dependent:
             return None
         best = min(quadratics(self._all_qualities), key=unexplained)
         if unexplained(best) > GOOD_ENOUGH:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analyse.resampling import Estimate, clear_set, estimate, estimates, in_tiers, leaders
+from reportgen.analyse.resampling import Estimate, clear_set, estimates, in_tiers, leaders
 from reportgen.analyse.shapley import Move
 from reportgen.arrays import Bools, Floats, Ints
 
@@ -20,13 +20,14 @@ NOTABLE_SHARE = 0.05
 NEAR_TIE = 0.8
 MAX_NOISE = 0.25  # of the gain
 MAX_FAILED = 0.1
+OUTSIZED = 1000  # times the median run's credits, as at a penalty: one such run would drown all the others
 MIN_RUNS_TO_SPLIT = 10
 ABOVE_LOSSES = 1.5  # times the largest loss, for each of a set that is measured on the runs that chose it
 PAIRED_VARIABLES = 10
 MAX_CONTRIBUTORS = 5
 
 Kind = Literal["few", "joint", "spread", "unclear"]
-Reason = Literal["no_gain", "noise", "failures", "untrusted", "too_little_data"]
+Reason = Literal["no_gain", "noise", "mismatch", "failures", "dependent", "untrusted", "too_little_data"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Verdict:
     tested: int = 0  # how many variables `recovered` moved
     recovered: Estimate | None = None
     held_out: bool = False
+    outsized: int = 0  # runs left out
     interaction: float | None = None
     together: bool = False
     path_recovered: Estimate | None = None  # by the variables that shaped the path most
@@ -61,7 +63,7 @@ def most_drivers(variables: int) -> int:
 
 def follow_up_evaluations(variables: int) -> int:
     """What `judge` may ask of each sampled move, pairs of variables aside."""
-    return max(1, variables // 2) + 1
+    return max(1, variables // 2) + 2
 
 
 def pairing_evaluations(variables: int) -> int:
@@ -83,44 +85,55 @@ def judge(moves: Sequence[Move], recorded: Floats, path_leaders: Sequence[int], 
 
 def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) -> Verdict:
     """The verdict on moves that all gained."""
+    sizes = np.array([np.abs(move.credit).sum() for move in moves])
+    is_typical = sizes <= OUTSIZED * np.median(sizes)
+    moves = list(itertools.compress(moves, is_typical))
     gains = np.array([move.gain for move in moves])
     credit, alone = np.array([move.credit for move in moves]), np.array([move.alone for move in moves])
     runs, variables = credit.shape
-    shares = estimates(credit, gains)
-    held_out = runs >= MIN_RUNS_TO_SPLIT
-    choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))
-    order = np.argsort(-credit[choosing].sum(axis=0), kind="stable")
-    prefixes = order.argsort() < np.arange(1, max(1, variables // 2) + 1)[:, None]
-    sets = np.vstack([prefixes, np.isin(np.arange(variables), path_leaders)])
-    values = np.array([move.values(sets) for move in moves])
-    recovered = np.minimum(
-        *(values[part, :-1].sum(axis=0) / gains[part].sum() for part in (choosing, measuring))
-    )
-
-    enough = recovered >= FEW_RECOVERED
-    if not held_out:
-        # Among gains and losses that cancel, picking the gains recovers much and means nothing.
-        totals = credit.sum(axis=0)
-        enough &= totals[order[: len(enough)]] >= -ABOVE_LOSSES * totals.min()
-    size = _driver_count(enough, [shares[j] for j in order], variables)
-    interaction = _interaction(alone, credit)
-    kind: Kind = "few" if size else "joint" if interaction >= JOINT else "spread"
-    drivers, tested = order[:size], size or most_drivers(variables)
+    shares, interaction = estimates(credit, gains), _interaction(alone, credit)
+    drivers, recovered = _find_drivers(moves, credit, shares)
+    kind: Kind = "few" if recovered else "joint" if interaction >= JOINT else "spread"
+    best = np.argsort(-credit.sum(axis=0), kind="stable")[: most_drivers(variables)]
+    sets = np.array([np.isin(np.arange(variables), members) for members in (best, path_leaders)])
+    by_best, by_path = estimates(np.array([move.values(sets) for move in moves]), gains)
     return Verdict(
         kind,
         runs,
         shares=shares,
         drivers=in_tiers(credit, drivers),
-        contributors=() if kind == "joint" else in_tiers(credit, _contributors(shares, drivers)),
-        tested=tested,
-        recovered=estimate(values[measuring, tested - 1], gains[measuring]),
-        held_out=held_out,
+        contributors=() if interaction >= JOINT else in_tiers(credit, _contributors(shares, drivers)),
+        tested=len(drivers) or len(best),
+        recovered=recovered or by_best,
+        held_out=runs >= MIN_RUNS_TO_SPLIT,
+        outsized=len(is_typical) - runs,
         interaction=interaction,
-        together=size > 1 and _interaction(alone[:, drivers], credit[:, drivers]) >= TOGETHER,
-        path_recovered=estimate(values[:, -1], gains) if len(path_leaders) else None,
+        together=len(drivers) > 1 and _interaction(alone[:, drivers], credit[:, drivers]) >= TOGETHER,
+        path_recovered=by_path if len(path_leaders) else None,
         exact=all(move.is_exact for move in moves),
         interplay=_interplay(moves, credit, gains) if kind == "joint" and with_pairs else [],
     )
+
+
+def _find_drivers(
+    moves: Sequence[Move], credit: Floats, shares: list[Estimate]
+) -> tuple[Ints, Estimate | None]:
+    """The drivers, if any, and what they recover."""
+    gains, (runs, variables) = np.array([move.gain for move in moves]), credit.shape
+    held_out = runs >= MIN_RUNS_TO_SPLIT
+    choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))
+    order = np.argsort(-credit[choosing].sum(axis=0), kind="stable")
+    prefixes = order.argsort() < np.arange(1, max(1, variables // 2) + 1)[:, None]
+    values = np.array([move.values(prefixes) for move in moves])
+    measured = estimates(values[measuring], gains[measuring])
+    enough = values[choosing].sum(axis=0) / gains[choosing].sum() >= FEW_RECOVERED
+    enough &= [found.value >= FEW_RECOVERED and _is_positive(found) for found in measured]
+    if not held_out:
+        # Among gains and losses that cancel, picking the gains recovers much and means nothing.
+        totals = credit.sum(axis=0)
+        enough &= totals[order[: len(enough)]] >= -ABOVE_LOSSES * totals.min()
+    size = _driver_count(enough, [shares[j] for j in order], variables)
+    return order[:size], measured[size - 1] if size else None
 
 
 def _interaction(alone: Floats, credit: Floats) -> float:
@@ -158,7 +171,10 @@ def _contributors(shares: list[Estimate], drivers: Ints) -> Ints:
             return False
         # In a shared gain, a variable must belong to a small set apart, or clearly exceed an equal share.
         is_apart = j in apart and len(apart) <= MAX_CONTRIBUTORS
-        return bool(len(drivers) or is_apart or (shares[j].low or NEAR_TIE * values[j]) > 1.1 / len(shares))
+        # The interval is stretched, since of many equal variables one will often look larger by luck.
+        low = shares[j].low
+        at_least = NEAR_TIE * values[j] if low is None else values[j] - 1.5 * (values[j] - low)
+        return bool(len(drivers) or is_apart or at_least > 1.1 / len(shares))
 
     # They are called the largest, so none is named after a larger one that is not.
     return np.array(list(itertools.takewhile(stands_out, others))[:MAX_CONTRIBUTORS], np.intp)

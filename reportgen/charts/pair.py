@@ -79,7 +79,8 @@ def contributions() -> Any:
     return (
         alt.layer(bars, intervals, height=78)
         .facet(row=_rows("span"), data=DATA)
-        .resolve_scale(x=slot("row_labels"), y="independent")
+        # Offsets are measured within the x scale's bands, so they must be shared exactly when it is.
+        .resolve_scale(x=slot("row_labels"), xOffset=slot("row_labels"), y="independent")
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.charts.style import variable_colours
-from reportgen.narrate.text import upper_first
+from reportgen.narrate.text import MAX_DIGITS, digits_to_show, upper_first
 from reportgen.narrate.voice import Voice
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -24,25 +24,26 @@ class FitnessAxis:
     falls: bool
     optimum: float | None = None  # subtracted, where the axis shows the gap
     floor: float = 0.0  # where a gap of zero is drawn
+    reaches_floor: bool = False
+    digits: int = MAX_DIGITS
 
     @classmethod
     def choose(cls, pair: Row, low: float | None, high: float | None) -> "FitnessAxis":
         """`low` and `high` are the extremes of the fitness to be shown."""
         if pair["suite"] in ("bbobtorch", "bbob"):
             step = abs(float(np.spacing(np.float32(pair["optimum"])))) if pair["suite"] == "bbobtorch" else 0
+            floor = float(f"{max(step / 2, BBOB_PRECISION):.0e}")
+            reaches_floor = low is not None and low - pair["optimum"] <= floor
             return cls(
-                "Gap to the optimum (logarithmic scale)",
-                "log",
-                True,
-                pair["optimum"],
-                float(f"{max(step / 2, BBOB_PRECISION):.0e}"),
+                "Gap to the optimum (logarithmic scale)", "log", True, pair["optimum"], floor, reaches_floor
             )
         title = (
             upper_first(pair["fitness_name"]) if pair["fitness_name"] == "fitness" else pair["fitness_name"]
         )
         if low is not None and high is not None and low > 0 and high > LOG_RANGE * low:
             return cls(f"{title} (logarithmic scale)", "log", not pair["maximise"])
-        return cls(title, "linear", not pair["maximise"])
+        digits = 0 if low is None or high is None else digits_to_show(high, high - low) + 1
+        return cls(title, "linear", not pair["maximise"], digits=max(MAX_DIGITS, digits))
 
     def of(self, column: str) -> str:
         """The SQL for a fitness on this axis."""
@@ -52,7 +53,7 @@ class FitnessAxis:
 
     @property
     def slots(self) -> dict[str, Any]:
-        number_format = ".3~g" if self.scale == "log" else ",.7~g"
+        number_format = ".3~g" if self.scale == "log" else f",.{self.digits}~g"
         return {
             "fitness_title": self.title,
             "fitness_scale": self.scale,

@@ -55,6 +55,13 @@ class ProblemPage(Page):
             f"FROM problem_findings WHERE {self._where} AND topic IN ({sql_list(topics)}) ORDER BY position"
         )
 
+    def median_lead(self, algorithm: str, other: str) -> float | None:
+        """None where a median leaves out infeasible runs, and so would flatter."""
+        rows = [next(row for row in self.results if row["algorithm"] == name) for name in (algorithm, other)]
+        if any(row["feasible_runs"] < row["runs"] for row in rows):
+            return None
+        return float(rows[0]["median"] - rows[1]["median"]) * (1 if self.pair["maximise"] else -1)
+
     def comparisons(self) -> list[Row]:
         return self.report.rows(
             f"""SELECT algorithm, other, a12, p, adjusted_p FROM comparisons JOIN rankings
@@ -90,6 +97,7 @@ class ProblemDrawings:
         )
         self.view = views[0] if views else None
         self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")
+        self.final_fitness = self._axis("runs", "best_fitness", "best_fitness")
 
     def _axis(self, table: str, low: str, high: str) -> FitnessAxis:
         (extent,) = self._report.rows(
@@ -144,7 +152,7 @@ class ProblemDrawings:
         return Drawing(charts.race(), sql, self.fitness.slots | self._algorithms)
 
     def finals(self) -> Drawing:
-        axis = self._axis("runs", "best_fitness", "best_fitness")
+        axis = self.final_fitness
         sql = f"""SELECT algorithm, run, {axis.of("best_fitness")} AS fitness
             FROM runs WHERE {self._where} AND best_fitness IS NOT NULL
             QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}

@@ -13,7 +13,8 @@ from markupsafe import Markup
 _ACTIVE = re.compile(
     r"""[\\`*_{}\[\]()<>#+!|&"'~^=:$@]|^[-\s]|(?<=\d)\.(?=\s|$)|(?<=\s)[\s.,;]|\s$|[\x00-\x1f\x7f]"""
 )
-MAX_DIGITS = 7
+MAX_DIGITS = 7  # for a spread, which may be rounding noise
+DOUBLE_DIGITS = 15
 LISTED = 12
 
 
@@ -65,6 +66,11 @@ def percent(share: float) -> str:
     return _signed(f"{share:,.0%}")
 
 
+def chance(share: float) -> str:
+    """Says 100% only of what always happened."""
+    return "over 99%" if 0.995 <= share < 1 else percent(share)
+
+
 def threshold(share: float) -> str:
     return f"{share * 100:.10g}%"
 
@@ -84,12 +90,19 @@ def number(value: float | None, spread: float | None = None, digits: int = 3) ->
         digits = max(
             digits, min(MAX_DIGITS, magnitude - math.floor(math.log10(spread)) + 2 if spread else MAX_DIGITS)
         )
-    if not -4 <= magnitude < 9:
+    if not -4 <= magnitude < max(9, digits):
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return _signed(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
     decimals = digits - 1 - magnitude
     text = f"{round(value, decimals):,.{max(0, decimals)}f}"
     return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def digits_to_show(value: float, change: float) -> int:
+    """The significant digits in which a change shows, even on top of a large constant."""
+    if not value or not change:
+        return 3
+    return max(3, min(DOUBLE_DIGITS, math.floor(math.log10(abs(value))) - math.floor(math.log10(change)) + 2))
 
 
 def share_with_interval(estimate: Mapping[str, Any]) -> str:

@@ -94,6 +94,8 @@ def decide_variables(
         f"{title} ({count(int(rows), 'row')})" for title, rows in zip(titles, blanks, strict=True) if rows
     ]:
         notes.append(f"Blanks in {listing(gaps)} were taken to mean that the variable did not apply.")
+        if logs[0].conditional and any(b and v.choices for v, b in zip(variables, blanks, strict=True)):
+            notes.append("Optuna also writes the choice None as a blank.")
     return tuple(variables)
 
 

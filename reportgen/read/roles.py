@@ -172,6 +172,11 @@ def _fitness(free: _Free, optuna: bool) -> str:
             f'{source} has several objectives in column "{found[0]}". Give each its own column, and choose '
             "one with --fitness."
         )
+    if found and keys[found[0]] == "f" and _stands_among_letters(found[0], keys):
+        raise InputError(
+            f'{source}: column "{found[0]}" could be the fitness, or a variable like its neighbours. '
+            "Name the fitness with --fitness."
+        )
     if found:
         return free.take_all(found)[0]
     if blank := [name for name in free.empty if any(names.key(name) in group for group in names.FITNESS)]:
@@ -180,6 +185,17 @@ def _fitness(free: _Free, optuna: bool) -> str:
     raise error(
         f"{source}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
     )
+
+
+def _stands_among_letters(name: str, keys: dict[str, str]) -> bool:
+    """As a frequency does in R, L, f, C."""
+    others = (names.TIME, names.CONSTRAINT, names.IDENTIFIER, names.STATISTIC)
+    unknown = [
+        title
+        for title, key in keys.items()
+        if title == name or not (names.is_known(title) or any(kind.fullmatch(key) for kind in others))
+    ]
+    return name in unknown[1:-1] and any(re.fullmatch("[a-eh-w]", keys[title]) for title in unknown)
 
 
 def _is_count(table: Table, name: str) -> bool:

@@ -42,7 +42,7 @@ def test_information_gain_of_numbers_worked_by_hand():
 
 def test_angles_worked_by_hand():
     found = curves([[[1, 0]], [[0, 1]], [[-1, 0]], [[0, -1]]], "real")
-    np.testing.assert_allclose(found[:, 2:], [[0, 0], [90, 90], [180, 90], [90, 90]], atol=1e-9)
+    np.testing.assert_allclose(found[:, 2:4], [[0, 0], [90, 90], [180, 90], [90, 90]], atol=1e-9)
     assert np.isnan(angles(np.zeros((1, 3)), np.ones((1, 3)))).all()
 
 
@@ -81,3 +81,23 @@ def test_holms_correction_and_runs_that_never_became_feasible():
     np.testing.assert_allclose(holm([0.01, 0.04, 0.03, 0.5]), [0.04, 0.09, 0.09, 0.5])
     ranks, (duel,) = compare({"lost": np.full(6, np.inf), "found": np.arange(6.0)})
     assert (list(ranks), duel.winner, duel.a12) == (["found", "lost"], "found", 1)
+
+
+def test_a_population_that_moves_without_contracting_has_not_converged():
+    generator = np.random.default_rng(0)
+
+    def search(final_spread):
+        steps = np.minimum(np.arange(60) / 10, 1)
+        return pace(curves([generator.normal(9 * s, final_spread**s, (2000, 5)) for s in steps], "real"))
+
+    assert (search(1).kind, search(1).spread) == ("levelled", pytest.approx(1, abs=0.05))
+    assert (search(0.02).kind, search(0.02).spread) == ("converged", pytest.approx(0.02, rel=0.05))
+
+
+@pytest.mark.parametrize("points", [4, 5, 7])
+def test_a_rank_correlation_of_few_points_has_an_exact_p(points):
+    a, b = np.random.default_rng(points).normal(size=(2, points))
+    exact = stats.permutation_test(
+        (a,), lambda order: stats.spearmanr(order, a + b).statistic, permutation_type="pairings"
+    )
+    assert correlate(a, a + b).spearman_p == pytest.approx(exact.pvalue)

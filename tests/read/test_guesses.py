@@ -34,6 +34,17 @@ def test_bookkeeping_is_not_taken_for_variables(frame, read):
     assert names_of(read(frame.assign(**extras), variables=("T", "width"))) == ["t", "width"]
 
 
+def test_f_among_other_letters_is_not_taken_for_the_fitness(frame, read):
+    circuit = frame.rename(columns={"width": "R", "größe": "f", "fitness": "ripple"})
+    circuit = circuit[["run", "generation", "R", "f", "ripple"]]
+    with pytest.raises(InputError, match="could be the fitness, or a variable"):
+        read(circuit)
+    assert names_of(read(circuit, fitness="ripple")) == ["R", "f"]
+    assert names_of(read(circuit[["run", "generation", "R", "ripple"]].rename(columns={"ripple": "f"}))) == [
+        "R"
+    ]
+
+
 def test_an_unknown_column_gets_a_suggestion(frame, read):
     for option in ("ignore", "log", "run"):
         with pytest.raises(InputError, match="Did you mean 'width'"):

@@ -73,6 +73,9 @@ def test_every_kind_of_page_works(visit, name, width, theme):
     assert page.locator("figure").count() >= (8 if name.startswith("pairs") else 0)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("svg [d*='NaN'], svg [transform*='NaN']").count() == 0
+    bar_widths = """[...document.querySelectorAll('figure svg .role-mark.mark-rect')].map(
+        bars => Math.min(...[...bars.children].map(bar => bar.getBBox().width || Infinity)))"""
+    assert min(page.evaluate(bar_widths), default=2) > 1.2
     # The marks inside a chart are one image to a screen reader, and thousands of nodes to axe.
     found = (
         Axe()
