@@ -43,7 +43,8 @@ class Meter:
         if len(known) < 2:
             return None
         # The last digits may depend on a solution's place in the batch, which is no noise.
-        is_steady = np.ptp(known) <= 16 * np.spacing(self._objective.precision(abs(known[0])))
+        digits = np.finfo(np.float32 if self._objective.precision is np.float32 else np.float64)
+        is_steady = np.ptp(known) <= 16 * digits.eps * abs(known[0])
         return 0.0 if is_steady else float(known.std(ddof=1))
 
     def _evaluate(self, x: Floats) -> tuple[Floats, Floats]:

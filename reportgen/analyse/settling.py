@@ -15,7 +15,7 @@ ON_BOUND = 0.002  # of the range
 DEFAULT_TOLERANCE = 0.01
 SCAN = np.unique(np.concatenate([np.geomspace(1e-6, 1, 13), np.linspace(0.1, 1, 10)]))
 HALVINGS = 8
-AGREED_DIRECTION = 0.9
+CLEAR_MAJORITY = 3  # standard errors of a sign test
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Settling:
     agreement: float  # the share of runs that ended near that value
     bound: Literal["lower", "upper"] | None
     travel: float | None  # the mean change from a run's first best to its last, as a share of the range
-    direction: Literal["up", "down"] | None  # where nearly all runs that moved it did so the same way
+    direction: Literal["up", "down"] | None  # where a clear majority of its moves went one way
 
 
 def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> list[Settling]:
@@ -42,8 +42,7 @@ def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> lis
     result = []
     for j in range(len(values)):
         travel = float(moves[:, j].mean()) if len(moves) and not encoding.is_choice[j] else None
-        moved = moves[moves[:, j] != 0, j]  # a bit starts at its final value in half of the runs
-        is_agreed = travel and abs(travel) > SETTLED and np.mean(moved * travel > 0) >= AGREED_DIRECTION
+        is_agreed = travel and abs(travel) > SETTLED and _mostly_positive(moves[:, j] * travel)
         result.append(
             Settling(
                 float(generations[j]),
@@ -55,6 +54,12 @@ def settle(runs: Sequence[RunSummary], encoding: Encoding, width: Floats) -> lis
             )
         )
     return result
+
+
+def _mostly_positive(moves: Floats) -> bool:
+    """By a sign test; or without exception, where the runs are too few to pass one."""
+    lead, moved = np.sign(moves).sum(), np.count_nonzero(moves)
+    return bool(lead == len(moves) or lead >= CLEAR_MAJORITY * moved**0.5)
 
 
 def _typical(values: Floats, kind: str) -> float:
