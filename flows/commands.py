@@ -25,7 +25,7 @@ def run(args: Namespace) -> int:
 
 def explain(args: Namespace) -> int:
     from reportgen.names import digest
-    from reportgen.narrate.pair_page import PairPage
+    from reportgen.narrate.pair_page import PairPage, labelled
     from reportgen.narrate.report import Report
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
@@ -67,7 +67,8 @@ def explain(args: Namespace) -> int:
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)
         for recording in recordings:
-            print("\n" + " ".join(PairPage(report, (recording.algorithm, recording.problem)).answer()))
+            names = recording.algorithm, recording.problem
+            print("\n" + labelled(names, PairPage(report, names).answer(), len(recordings)))
     print(f"\nThe site is at {folder.site / 'index.html'}")
     return 0
 

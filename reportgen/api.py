@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, suggestion
-from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.pair_page import PairPage, labelled
 from reportgen.narrate.report import Report
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import add_recordings
@@ -158,14 +158,14 @@ class Explanation:
         return folder.site / "index.html"
 
     def __str__(self) -> str:
-        return "\n\n".join(" ".join(self.sentences(pair)) for pair in self.pairs)
+        return "\n\n".join(labelled(pair, self.sentences(pair), len(self.pairs)) for pair in self.pairs)
 
     def _repr_html_(self) -> str:
         return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in str(self).split("\n\n"))
 
     @contextmanager
     def _page(self, pair: tuple[str, str] | None) -> Iterator[PairPage]:
-        chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else pair
+        chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else pair and (pair[0], pair[-1])
         if chosen is None or chosen not in self.pairs:
             raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
         with open_warehouse(self._folder.warehouse) as connection:

@@ -15,7 +15,7 @@ from reportgen.analyse.landscape import Landscape, landscape
 from reportgen.analyse.learning import MIN_GENERATIONS, Correlation, Pace, correlate, pace
 from reportgen.analyse.meter import Meter
 from reportgen.analyse.path import Overtaking, WindowShape, overtakings, window_shape
-from reportgen.analyse.settling import Leeway, Settling, default_tolerance, leeway, settle
+from reportgen.analyse.settling import Leeway, Settling, default_tolerance, leeway, leeway_evaluations, settle
 from reportgen.analyse.structure import Structure, find_structure
 from reportgen.analyse.summary import RunSummary, Summaries, mean_of_known, summarise
 from reportgen.analyse.surrogate import Surrogate
@@ -65,7 +65,9 @@ class Analysis:
     settling: list[Settling] = field(default_factory=list)
     tolerance: float | None = None
     leeway: list[Leeway] = field(default_factory=list)
-    no_leeway: Literal["noise", "constraints"] | None = None  # why an objective at hand could not give it
+    no_leeway: Literal["noise", "constraints", "budget"] | None = (
+        None  # why an objective at hand could not give it
+    )
     unseen_constraints: bool = False  # the runs had constraints, which the analysis could not evaluate
     influence: Influence | None = None
     matters: Bools | None = None  # the variables that set endings apart
@@ -141,8 +143,11 @@ def _describe_ends(
     noise = (meter.noise(best.best_x) or 0) if meter else 0
     is_constrained = any(run.constrained for run in summaries.facts)
     result.unseen_constraints = is_constrained and not (meter and meter.sees_constraints)
-    if meter and meter.spent:
+    if meter and meter.left < leeway_evaluations(encoding):
+        result.no_leeway = "budget"
+    elif meter:
         _find_leeway(result, settings, meter, noise)
+    if meter:
         result.influence = influence(runs, meter.cost, meter.left * 0.7)
     if whole.method == "surrogate" and not result.influence and surrogate().has_enough:
         model = surrogate().overall()

@@ -17,6 +17,7 @@ class Entrant:
     name: str
     runs: int
     budget: int  # evaluations a run
+    has_results: bool  # any feasible solution
     family: str | None  # the kind, for algorithms that differ by their selection
     verdict: str
     earners: tuple[str, ...]
@@ -38,6 +39,8 @@ def choose_problem_findings(
     """`entrants` are in the order of their mean rank."""
     if len(entrants) == 1:
         return [ProblemFinding("ranking", "alone", {"best": entrants[0].name})]
+    if not any(entrant.has_results for entrant in entrants):
+        return [ProblemFinding("ranking", "no_results")]
     return [
         ProblemFinding("ranking", *_ranking(entrants, comparisons)),
         ProblemFinding("earners", *_in_common({e.name: e.earners for e in entrants})),

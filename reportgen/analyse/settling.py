@@ -90,14 +90,16 @@ def default_tolerance(best: RunSummary) -> float:
     return DEFAULT_TOLERANCE * (size if gain == 0 or 1e-6 * gain < size < gain else gain)
 
 
+def leeway_evaluations(encoding: Encoding) -> int:
+    """The most that `leeway` spends."""
+    return 1 + sum(len(v.choices) or 2 * (len(SCAN) + HALVINGS) for v in encoding.variables)
+
+
 def leeway(
     x: Floats, tolerance: float, low: Floats, high: Floats, encoding: Encoding, meter: Meter
 ) -> list[Leeway]:
-    """Empty if the budget is too small, or `x` no longer evaluates as feasible."""
+    """Empty if `x` no longer evaluates as feasible."""
     numeric = np.flatnonzero(~encoding.is_choice & ~np.isnan(x))
-    choice_count = sum(len(variable.choices) for variable in encoding.variables)
-    if meter.left < 1 + choice_count + 2 * len(numeric) * (len(SCAN) + HALVINGS):
-        return []
     limit = meter.feasible_cost(x[None])[0] + tolerance
     if not np.isfinite(limit):
         return []

@@ -97,6 +97,8 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     best = np.argsort(-credit.sum(axis=0), kind="stable")[: most_drivers(variables)]
     sets = np.array([np.isin(np.arange(variables), members) for members in (best, path_leaders)])
     by_best, by_path = estimates(np.array([move.values(sets) for move in moves]), gains)
+    if recovered and set(drivers.tolist()) == set(path_leaders):
+        by_path = recovered  # one set gets one figure
     return Verdict(
         kind,
         runs,

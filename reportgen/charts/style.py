@@ -40,7 +40,13 @@ DATA = alt.NamedData("rows")
 CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
     "view": {"stroke": None},
-    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 130},
+    "axis": {
+        "labelFontSize": 11,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "labelLimit": 130,
+        "titleLimit": 290,
+    },
     "axisQuantitative": {"labelOverlap": True, "labelSeparation": 4, "tickCount": 6},
     "legend": {"orient": "bottom", "labelFontSize": 12, "titleFontWeight": "normal", "labelLimit": 220},
     "header": {
@@ -120,7 +126,10 @@ def generation_axis(stretch_start: bool = False) -> alt.X:
             "generation:Q", title="Generation", scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)
         )
     ticks = [0, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
-    scale, axis = alt.Scale(type="symlog", nice=False), alt.Axis(values=ticks, format="d", tickCount=30)
+    scale, axis = (
+        alt.Scale(type="symlog", nice=False, domainMin=0),
+        alt.Axis(values=ticks, format="d", tickCount=30),
+    )
     return alt.X("generation:Q", title="Generation (logarithmic scale)", scale=scale, axis=axis)
 
 
@@ -133,6 +142,8 @@ def fitness_scale(**more: Any) -> dict[str, Any]:
 def variable_axis() -> alt.X:
     axis = alt.Axis(
         labelAngle=slot("label_angle"),
+        labelExpr="truncate(datum.label, 21, 'center')",  # long names often differ only at their ends
+        labelLimit=160,
         labelOverlap=slot("thin_labels"),
         ticks=False,
         labelPadding=4,

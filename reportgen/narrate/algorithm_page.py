@@ -25,7 +25,11 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
     """A row for each pair, with its rank among the algorithms on its problem."""
     rows = report.rows(
         f"""FROM (
-        SELECT algorithm, problem, rank, count(rank) OVER (PARTITION BY problem) AS rivals,
+        SELECT algorithm, problem, rank,
+          if(count(median) OVER (PARTITION BY problem) > 0, count(rank) OVER (PARTITION BY problem), 1)
+            AS rivals,
+          problem IN (SELECT problem FROM problem_findings
+            WHERE topic = 'ranking' AND (facts ->> 'unequal_budgets')::BOOLEAN) AS is_uneven,
           coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1,
             false) AS won,
           median, spread, median - optimum AS gap, last_window, verdict, drivers

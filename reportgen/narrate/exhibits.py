@@ -9,6 +9,7 @@ from reportgen.charts.style import Spec
 from reportgen.warehouse.connection import Row
 
 EXPORT_WIDTH = 520
+TITLE_WIDTH = 80  # characters
 
 
 def tidy_sql(query: str) -> str:
@@ -35,7 +36,7 @@ class Figure:
     def standalone(self) -> Spec:
         """A whole Vega-Lite specification, with its title and its data."""
         spec: Spec = self.spec | {
-            "title": self.title,
+            "title": self.title if len(self.title) <= TITLE_WIDTH else textwrap.wrap(self.title, TITLE_WIDTH),
             "description": self.description,
             "datasets": {"rows": self.rows},
         }

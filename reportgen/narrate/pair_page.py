@@ -11,6 +11,11 @@ from reportgen.warehouse.connection import Row, where_pair
 MOST_TABLE_ROWS = 200
 
 
+def labelled(names: tuple[str, str], sentences: list[str], pairs: int) -> str:
+    """A paragraph that names its pair, if there are several."""
+    return " ".join([f"{names[0]} on {names[1]}:"] * (pairs > 1) + sentences)
+
+
 class PairPage(Page):
     template = "pair.md.j2"
 

@@ -6,6 +6,7 @@ from reportgen.charts import comparison as charts
 from reportgen.narrate.axes import FitnessAxis, VariableAxis, sql_list
 from reportgen.narrate.page import Drawing, Page
 from reportgen.narrate.report import Report
+from reportgen.narrate.text import digits_to_show
 from reportgen.narrate.voice import Voice
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
@@ -55,6 +56,10 @@ class ProblemPage(Page):
             f"FROM problem_findings WHERE {self._where} AND topic IN ({sql_list(topics)}) ORDER BY position"
         )
 
+    def digits_for_results(self) -> int:
+        values = [row[key] for row in self.results for key in ("best", "worst") if row[key] is not None]
+        return digits_to_show(max(values, default=0), max(values, default=0) - min(values, default=0))
+
     def median_lead(self, algorithm: str, other: str) -> float | None:
         """None where a median leaves out infeasible runs, and so would flatter."""
         rows = [next(row for row in self.results if row["algorithm"] == name) for name in (algorithm, other)]
@@ -93,7 +98,8 @@ class ProblemDrawings:
             f"""SELECT algorithm, kind, first_variable, second_variable, min(fitness) AS low,
               max(fitness) AS high
             FROM landscape JOIN rankings USING (algorithm, problem) WHERE {self._where}
-            GROUP BY 1, 2, 3, 4 ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
+            GROUP BY 1, 2, 3, 4 HAVING low IS NOT NULL
+            ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
         )
         self.view = views[0] if views else None
         self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")

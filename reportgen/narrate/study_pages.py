@@ -40,6 +40,7 @@ class HomePage(Page):
                     {"problem": p} | {f"median of {a}": self.standings[a, p]["median"] for a in algorithms}
                     for p in problems
                 ],
+                "uneven": sum(self.standings[algorithms[0], p]["is_uneven"] for p in problems),
                 "winners": Counter(
                     a for p in problems for a in algorithms if self.standings[a, p]["won"]
                 ).most_common(),
@@ -110,5 +111,7 @@ def summary_of(warehouse: Path) -> str:
     with open_warehouse(warehouse) as connection:
         report = Report(connection)
         markdown = environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
-    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert.
-    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), unlinked(markdown))
+    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert, as is
+    # an underscore inside a word.
+    markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
+    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)

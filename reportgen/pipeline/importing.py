@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +41,7 @@ class Import:
     on_clash: OnClash = "error"
     objective: Callable[[Recording], Objective] | None = None
     objective_key: str | None = None
+    from_study: bool = False
     # By result key, so that publishing to a second folder spends no evaluations.
     analysed: dict[str, dict[str, pa.Table]] = field(default_factory=dict)
 
@@ -48,7 +50,7 @@ def import_recordings(
     folder: Folder, stored: Stored, recordings: Sequence[Recording], how: Import
 ) -> dict[Names, Path]:
     """The result files of the pairs that are new or have changed. The caller holds the folder."""
-    merged = [_with_stored_runs(folder, stored, recording, how.on_clash) for recording in recordings]
+    merged = [_with_stored_runs(folder, stored, recording, how) for recording in recordings]
     for recording in merged:
         _check_size(recording)
     results = {}
@@ -90,14 +92,15 @@ def _check_size(recording: Recording) -> None:
         )
 
 
-def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, on_clash: OnClash) -> Recording:
-    names = recording.algorithm, recording.problem
+def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how: Import) -> Recording:
+    names, on_clash = (recording.algorithm, recording.problem), how.on_clash
     if names not in stored.pairs:
         return recording
-    taken, rename = (
-        f"{folder.root} already holds {pair_label(names)}",
-        "name this pair with --algorithm or --problem",
-    )
+    taken = f"{folder.root} already holds {pair_label(names)}"
+    replace, rename = "Use --on-clash replace", "name this pair with --algorithm or --problem"
+    if how.from_study:
+        replace = f"Delete that with `{shlex.join(['reportgen', 'prune', '--pair', *names, '--yes'])}`"
+        rename = "set 'algorithm' or 'problem' in the [[recorded]] entry"
     if stored.pairs[names]["engine"] != "recorded":
         raise InputError(f"{taken}, from a study. Use another --out, or {rename}.")
     if on_clash == "replace":
@@ -105,13 +108,13 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, on_c
     old_variables = _stored_variables(folder, names)
     variables = common_variables(old_variables, recording.variables)
     if variables is None:
-        raise InputError(f"{taken}, with other variables. Use --on-clash replace, or {rename}.")
+        raise InputError(f"{taken}, with other variables. {replace}, or {rename}.")
     old_runs = StoredRuns(_intact_files(stored.files[names], recording))
     added, kept, has_news = merge(recording, (recoded(run, old_variables, variables) for run in old_runs))
     if not kept:
         return recording
     if recording.maximise != stored.pairs[names]["maximise"]:
-        raise InputError(f"{taken}, optimised in the other direction. Use --on-clash replace, or {rename}.")
+        raise InputError(f"{taken}, optimised in the other direction. {replace}, or {rename}.")
     if has_news and on_clash == "error":
         raise InputError(
             f"{taken}, with other runs. Use --on-clash add to keep both sets, "

@@ -6,8 +6,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from reportgen.arrays import Bools, Floats
 from reportgen.runs import Recording, Run
 from reportgen.variables import Variable
+
+CORRECTED = 0.01  # of a run's rows
+MIN_ROWS_TO_CORRECT = 10
 
 
 def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
@@ -45,12 +49,21 @@ def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:
     return dataclasses.replace(run, x=x)
 
 
-def begins(short: Run, long: Run) -> bool:
-    """Whether `long` is `short`, or `short` carried on."""
+def changed_rows(short: Run, long: Run) -> int | None:
+    """How many rows differ, if `long` is `short` carried on or lightly corrected; None if it is another run.
+
+    A log that was read while it was being written may have had its last number cut short.
+    """
     rows = len(short.fitness)
-    return np.array_equal(short.fitness, long.fitness[:rows], equal_nan=True) and np.array_equal(
-        short.x, long.x[:rows], equal_nan=True
-    )
+    if rows > len(long.fitness):
+        return None
+    is_same = _same(short.fitness, long.fitness[:rows]) & _same(short.x, long.x[:rows]).all(axis=1)
+    changed = rows - int(is_same.sum())
+    return changed if changed <= (max(1, CORRECTED * rows) if rows >= MIN_ROWS_TO_CORRECT else 0) else None
+
+
+def _same(first: Floats, second: Floats) -> Bools:
+    return np.asarray((first == second) | (np.isnan(first) & np.isnan(second)))
 
 
 def merge(recording: Recording, old: Iterable[Run]) -> tuple[list[Run], list[Run], bool]:
@@ -65,10 +78,11 @@ def merge(recording: Recording, old: Iterable[Run]) -> tuple[list[Run], list[Run
     kept, stale, numbers = [], set[int](), dict[int, int]()
     for run in old:
         alike = [index for index in by_first_row[np.nan_to_num(run.x[0]).tobytes()] if index not in numbers]
-        successor = next((index for index in alike if begins(run, runs[index])), None)
+        changes = {index: n for index in alike if (n := changed_rows(run, runs[index])) is not None}
+        successor = min(changes, key=changes.__getitem__, default=None)
         if successor is None:
             kept.append(run)
-            stale.update(index for index in alike if begins(runs[index], run))
+            stale.update(index for index in alike if changed_rows(runs[index], run) is not None)
         else:
             numbers[successor] = run.number
     known = [dataclasses.replace(runs[index], number=number) for index, number in numbers.items()]

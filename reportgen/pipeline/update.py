@@ -87,7 +87,8 @@ def _import_sources(
     results: dict[Names, Path] = {}
     failures: list[Failure] = []
     taken = {pair.names for pair in study.pairs}
-    how = Import(study.analysis, shlex.join(["reportgen", "run", Path(study.source).name]), on_clash="add")
+    command = shlex.join(["reportgen", "run", Path(study.source).name])
+    how = Import(study.analysis, command, on_clash="add", from_study=True)
     for source in study.recorded:
         try:
             recordings = _read_source(source, say)

@@ -62,6 +62,12 @@ def group_size(rows: int) -> int:
     return max(2, rows // 10) if rows < 100 else min(50, max(10, rows // 30))
 
 
+def _typical_length(traces: Sequence[Trace]) -> int:
+    """A run that has only just begun does not count, or it would regroup the others."""
+    lengths = np.array([len(trace.fitness) for trace in traces])
+    return int(np.median(lengths[lengths >= lengths.mean() / 4]))
+
+
 def number_generations(
     traces: Sequence[Trace], coverage: Coverage, options: ReadOptions, where: str, notes: list[str]
 ) -> list[Ints]:
@@ -69,7 +75,7 @@ def number_generations(
         return [np.arange(len(trace.fitness)) for trace in traces]
     logged = [trace.generation for trace in traces if trace.generation is not None]
     if not logged:
-        size = options.population or group_size(int(np.median([len(trace.fitness) for trace in traces])))
+        size = options.population or group_size(_typical_length(traces))
         why = "as you asked" if options.population else "which --population overrules"
         notes.append(f"Each generation is a group of {count(size, 'consecutive evaluation')}, {why}.")
         return [np.arange(len(trace.fitness), dtype=np.int32) // size for trace in traces]

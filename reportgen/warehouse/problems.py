@@ -88,7 +88,9 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
     leaders = _by_algorithm(connection, f"FROM leaders WHERE {where} AND component = 1 ORDER BY threshold")
     windows = _by_algorithm(connection, f"FROM windows WHERE {where} ORDER BY threshold DESC")
     budgets = _by_algorithm(
-        connection, f"SELECT algorithm, max(evaluations) AS most FROM runs WHERE {where} GROUP BY ALL"
+        connection,
+        f"""SELECT algorithm, max(evaluations) AS most, count(best_fitness) AS feasible
+        FROM runs WHERE {where} GROUP BY ALL""",
     )
     entrants = []
     for pair in pairs:
@@ -101,7 +103,8 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
             Entrant(
                 name=name,
                 runs=pair["runs"],
-                budget=(pair["population"] or 0) * pair["planned_generations"] or budgets[name][0]["most"],
+                budget=budgets[name][0]["most"] if pair["kind"] != "cma-es" else _planned_evaluations(pair),
+                has_results=budgets[name][0]["feasible"] > 0,
                 family=pair["kind"] if "selection" in pair["settings"].get("algorithm", {}) else None,
                 verdict=verdict["verdict"],
                 earners=(*verdict["drivers"], *verdict["contributors"]),
@@ -113,6 +116,11 @@ def _entrants(connection: Connection, where: str, pairs: list[Row]) -> list[Entr
             )
         )
     return entrants
+
+
+def _planned_evaluations(pair: Row) -> int:
+    """CMA-ES stops by itself once it has converged, which is no smaller budget."""
+    return int(pair["population"] * pair["planned_generations"])
 
 
 def _shared_paths(connection: Connection, where: str) -> Iterator[Row]:

@@ -112,3 +112,29 @@ def test_odd_runs_get_an_honest_page(odd_site, page, words):
 @pytest.mark.xdist_group("odd")
 def test_odd_runs_break_no_sentence(odd_site):
     assert blemishes(odd_site) == []
+
+
+@pytest.mark.xdist_group("odd")
+def test_nobody_wins_where_no_run_is_feasible(odd_site):
+    assert "there are no results to compare" in page_text(odd_site / "problems" / "never.html")
+    (row,) = [line for line in page_text(odd_site / "index.html").splitlines() if line.startswith(" never")]
+    assert "★" not in row
+
+
+def test_an_uneven_contest_is_called_one_wherever_its_winner_is_named(tmp_path):
+    study = """
+runs = 8
+generations = 10
+[[problems]]
+pymoo = "pymoo.problems.single.sphere:Sphere"
+[[algorithms]]
+kind = "de"
+[[algorithms]]
+pymoo = "pymoo.algorithms.soo.nonconvex.de:DE"
+name = "small"
+options = { pop_size = 6 }
+"""
+    run_here(write_study(tmp_path, study), tmp_path / "out")
+    for page in ("index", "problems/sphere", "algorithms/de"):
+        assert "not an even contest" in page_text(tmp_path / "out" / "site" / f"{page}.html")
+    assert "population 50" not in page_text(tmp_path / "out" / "site" / "pairs" / "sphere" / "small.html")

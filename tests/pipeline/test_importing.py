@@ -251,3 +251,20 @@ def test_a_thin_log_says_what_it_cannot_support(tmp_path, write):
         page
     ) and "of its gain by generation" in page_text(page)
     assert query(tmp_path / "out", "FROM alignment") == [] and blemishes(tmp_path / "out" / "site") == []
+
+
+def test_a_log_read_in_mid_write_or_corrected_stays_one_run(tmp_path):
+    x = np.random.default_rng(0).normal(size=(60, 2)) * np.linspace(3, 0.1, 60)[:, None]
+    lines = ["generation,a,b,cost", *(f"{n // 6},{a},{b},{9 * a * a + b * b}" for n, (a, b) in enumerate(x))]
+    corrected = [*lines[:20], lines[20].rpartition(",")[0] + ",7.5", *lines[21:]]
+    other_run = [*lines[:7], *(line.rpartition(",")[0] + f",{1 / n}" for n, line in enumerate(lines[7:], 1))]
+    log = tmp_path / "log.csv"
+
+    def stored(text):
+        log.write_text(text)
+        result = reportgen.explain(log, maximise=False, out=tmp_path / "out", on_clash="add")
+        return result.sql("SELECT count(*) AS n FROM solutions GROUP BY run")["n"].to_pylist()
+
+    assert stored("\n".join(lines[:31])[:-9]) == [30]
+    assert stored("\n".join(lines)) == stored("\n".join(corrected)) == [60]
+    assert stored("\n".join(other_run)) == [60, 60]
