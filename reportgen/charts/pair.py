@@ -31,8 +31,8 @@ def _series(field: str, colours: list[str] = SERIES) -> alt.Color:
 
 
 @template
-def convergence() -> Any:
-    base = alt.Chart().encode(x=generation_axis(stretch_start=True))
+def convergence(stretch_start: bool) -> Any:
+    base = alt.Chart().encode(x=generation_axis(stretch_start))
     band = base.mark_area(opacity=0.25, color=slot("colour")).encode(
         y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q"
     )

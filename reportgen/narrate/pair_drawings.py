@@ -23,11 +23,13 @@ class PairDrawings:
         self._colour = {"colour": report.colours[self._pair["algorithm"]]}
         (extent,) = report.rows(
             f"""SELECT min(lower_quartile) AS low, max(upper_quartile) AS high,
+            min(generation) FILTER (median IS NOT NULL) AS first,
             (SELECT count(DISTINCT component) FROM explained_variance WHERE {self._where}
               AND ratio > 1e-10) AS components
             FROM convergence WHERE {self._where}"""
         )
         self.fitness = FitnessAxis.choose(self._pair, extent["low"], extent["high"])
+        self._starts_early = (extent["first"] or 0) < 3  # under constraints the curve may start late
         self._components = _COMPONENTS[: extent["components"]]
 
     @functools.cached_property
@@ -66,7 +68,9 @@ class PairDrawings:
         # The windows' labels go in the corner that the early curve leaves free.
         label_y, label_align = ("height", "left") if self.fitness.falls else (0, "right")
         labels = {"label_y": label_y, "label_align": label_align}
-        return Drawing(charts.convergence(), sql, self.fitness.slots | self._colour | labels)
+        return Drawing(
+            charts.convergence(self._starts_early), sql, self.fitness.slots | self._colour | labels
+        )
 
     def credit(self) -> Drawing:
         sql = f"""SELECT if(threshold - from_threshold = 1, 'Whole run',
