@@ -7,6 +7,7 @@ import altair as alt
 from reportgen.charts.style import (
     DASHES,
     DATA,
+    HAS_QUARTILES,
     NEUTRAL,
     algorithm_colour,
     fitness_scale,
@@ -78,8 +79,10 @@ def dashes_for(colours: list[str]) -> list[list[int]]:
 @template
 def race() -> Any:
     base = alt.Chart().encode(x=_EVALUATIONS, color=algorithm_colour())
-    band = base.mark_area(opacity=0.13).encode(
-        y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q"
+    band = (
+        base.transform_filter(HAS_QUARTILES)
+        .mark_area(opacity=0.13)
+        .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
     )
     line = base.mark_line(point=_HOVER).encode(
         y=alt.Y("median:Q", **fitness_scale()),

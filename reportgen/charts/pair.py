@@ -8,6 +8,7 @@ from reportgen.charts.style import (
     ACCENT,
     DASHES,
     DATA,
+    HAS_QUARTILES,
     NEUTRAL,
     SERIES,
     fitness_scale,
@@ -33,8 +34,10 @@ def _series(field: str, colours: list[str] = SERIES) -> alt.Color:
 @template
 def convergence(stretch_start: bool) -> Any:
     base = alt.Chart().encode(x=generation_axis(stretch_start))
-    band = base.mark_area(opacity=0.25, color=slot("colour")).encode(
-        y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q"
+    band = (
+        base.transform_filter(HAS_QUARTILES)
+        .mark_area(opacity=0.25, color=slot("colour"))
+        .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
     )
     line = base.mark_line(color=slot("colour"), point=alt.OverlayMarkDef(size=60, opacity=0)).encode(
         y=alt.Y("median:Q", **fitness_scale()),

@@ -37,6 +37,7 @@ NEUTRAL, PALE, ACCENT = "#5f7d95", "#b4c0ca", "#d55e00"
 SERIES = [NEUTRAL, ACCENT, PALE]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 DATA = alt.NamedData("rows")
+HAS_QUARTILES = "isValid(datum.lower_quartile) && isValid(datum.upper_quartile)"
 CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
     "view": {"stroke": None},
