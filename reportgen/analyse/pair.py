@@ -65,9 +65,7 @@ class Analysis:
     settling: list[Settling] = field(default_factory=list)
     tolerance: float | None = None
     leeway: list[Leeway] = field(default_factory=list)
-    no_leeway: Literal["noise", "constraints", "budget"] | None = (
-        None  # why an objective at hand could not give it
-    )
+    no_leeway: Literal["noise", "constraints", "budget"] | None = None  # though the objective is at hand
     unseen_constraints: bool = False  # the runs had constraints, which the analysis could not evaluate
     influence: Influence | None = None
     matters: Bools | None = None  # the variables that set endings apart
