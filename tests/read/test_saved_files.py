@@ -121,7 +121,7 @@ def test_labels_typed_in_two_ways_are_one(frame, read):
         ('f,x\n2,"[1, 2]"\n1,"[1, 2, 3]"\n', "line 2.*length 2"),
         ('f,x\n2,"[1 2 3]"\n1,"[1 ... 3]"\n', r"line 3.*'\.\.\.'"),
         ("f,bits\n2,10110\n1,110\n", "leading zeros"),
-        (gzip.compress(b"f,a\n" + b"1,2\n" * 999)[:-12], "cannot be read"),
+        (gzip.compress(b"f,a\n" + b"1,2\n" * 999, mtime=0)[:-12], "cannot be read"),
         (b"PK\x03\x04 not a workbook", "not a whole xlsx"),
         ("f," + ",".join(f"x{n}" for n in range(1001)) + "\n" + "1," * 1001 + "1\n", "limit is 1,000"),
     ],
