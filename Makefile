@@ -9,7 +9,7 @@ report: .venv/installed
 	$(BIN)/reportgen run $(STUDY) --out $(OUT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
