@@ -165,11 +165,11 @@ class Explanation:
 
     @contextmanager
     def _page(self, pair: tuple[str, str] | None) -> Iterator[PairPage]:
-        chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else pair and (pair[0], pair[-1])
-        if chosen is None or chosen not in self.pairs:
+        chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else tuple(pair or ())
+        if chosen not in self.pairs:
             raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
         with open_warehouse(self._folder.warehouse) as connection:
-            yield PairPage(Report(connection), chosen)
+            yield PairPage(Report(connection), (chosen[0], chosen[1]))
 
 
 def _quiet(message: str) -> None:

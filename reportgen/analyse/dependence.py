@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.analyse.encoding import Encoding
+from reportgen.analyse.summary import first_of_each
 from reportgen.arrays import Bools, Floats
 from reportgen.runs import Run
 
@@ -41,7 +42,7 @@ def dependent_variables(runs: Iterable[Run], count: int, encoding: Encoding) -> 
 
 def _first_distinct(x: Floats, count: int) -> Floats:
     start = x[: 20 * count].astype(np.float64)
-    return start[np.sort(np.unique(np.nan_to_num(start), axis=0, return_index=True)[1])[:count]]
+    return start[first_of_each(start)[:count]]
 
 
 def _terms(z: Floats) -> Floats:

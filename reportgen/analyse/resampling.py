@@ -67,10 +67,6 @@ def _jackknife(values: Floats, weights: Floats) -> Floats:
     return np.asarray(np.clip(total / weights.sum() + [-reach, reach], own.min(axis=0), own.max(axis=0)))
 
 
-def estimate(values: Floats, denominators: Floats | None = None) -> Estimate:
-    return estimates(values[:, None], denominators)[0]
-
-
 @dataclass(frozen=True)
 class Leaders:
     """The columns that stand above the rest."""

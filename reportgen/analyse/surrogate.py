@@ -10,7 +10,7 @@ from reportgen.analyse.dependence import dependent_variables
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Cost
 from reportgen.analyse.models import Data, Model, boosted_trees, gaussian_process, quadratics
-from reportgen.analyse.summary import spread_over
+from reportgen.analyse.summary import first_of_each, spread_over
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.runs import Run
 
@@ -129,17 +129,12 @@ def _training_rows(runs: Iterable[Run], count: int) -> tuple[Floats, Floats, Int
     for index, run in zip(range(count), runs, strict=False):
         rows = np.flatnonzero(np.isfinite(run.fitness))
         rows = rows[spread_over(len(rows), 40 * TRAINING_ROWS)]
-        rows = rows[_first_of_each(run.x[rows])]
+        rows = rows[first_of_each(run.x[rows])]
         places = spread_over(len(rows), TRAINING_ROWS // count)
         xs.append(run.x[rows[places]].astype(np.float64))
         fitnesses.append(run.fitness[rows[places]])
         stretch = np.log1p(places / 5) // np.log(1.3)
         folds.append((np.full(len(places), index) if count >= 3 else stretch.astype(np.intp)) % FOLDS)
     x = np.concatenate(xs)
-    distinct = _first_of_each(x)
+    distinct = first_of_each(x)
     return x[distinct], np.concatenate(fitnesses)[distinct], np.concatenate(folds)[distinct]
-
-
-def _first_of_each(x: Floats) -> Ints:
-    rows = np.ascontiguousarray(x).view(np.dtype((np.void, x.itemsize * x.shape[1]))).ravel()
-    return np.sort(np.unique(rows, return_index=True)[1])

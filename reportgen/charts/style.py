@@ -127,10 +127,7 @@ def generation_axis(stretch_start: bool = False) -> alt.X:
             "generation:Q", title="Generation", scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)
         )
     ticks = [0, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
-    scale, axis = (
-        alt.Scale(type="symlog", nice=False),
-        alt.Axis(values=ticks, format="d", tickCount=30),
-    )
+    scale, axis = alt.Scale(type="symlog", nice=False), alt.Axis(values=ticks, format="d", tickCount=30)
     return alt.X("generation:Q", title="Generation (logarithmic scale)", scale=scale, axis=axis)
 
 

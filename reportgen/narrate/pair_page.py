@@ -13,7 +13,8 @@ MOST_TABLE_ROWS = 200
 
 def labelled(names: tuple[str, str], sentences: list[str], pairs: int) -> str:
     """A paragraph that names its pair, if there are several."""
-    return " ".join([f"{names[0]} on {names[1]}:"] * (pairs > 1) + sentences)
+    label = f"{names[0]} on {names[1]}: " if pairs > 1 else ""
+    return label + " ".join(sentences)
 
 
 class PairPage(Page):

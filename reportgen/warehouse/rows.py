@@ -264,7 +264,9 @@ class _PairRows:
         if analysis.learning is None:
             return
         yield self._grid(
-            "learning", generation=self.generations, **dict(zip(CURVES, analysis.learning.T, strict=False))
+            "learning",
+            generation=self.generations,
+            **dict(zip(CURVES, analysis.learning.T[: len(CURVES)], strict=True)),
         )
         yield self._rows(
             "correlations", ({"features": k} | asdict(v) for k, v in analysis.correlations.items())

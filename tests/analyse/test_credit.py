@@ -7,7 +7,7 @@ from support import analyse_function, as_run
 
 from reportgen.analyse.findings import choose_findings
 from reportgen.analyse.pair import Subject, analyse
-from reportgen.analyse.resampling import estimate, leaders
+from reportgen.analyse.resampling import estimates, leaders
 from reportgen.analyse.shapley import Move
 from reportgen.analyse.verdict import weigh
 from reportgen.problems.own import OwnObjective
@@ -142,7 +142,7 @@ def test_two_optima_are_told_apart_but_a_valley_is_not_called_several():
 def test_intervals_cover_about_95_percent():
     generator = np.random.default_rng(0)
     gains = generator.gamma(3, size=(1000, 25))
-    found = [estimate(gain * generator.beta(3, 7, 25), gain) for gain in gains]
+    found = [estimates((gain * generator.beta(3, 7, 25))[:, None], gain)[0] for gain in gains]
     assert 0.925 < np.mean([e.low <= 0.3 <= e.high for e in found]) < 0.975
 
 
@@ -167,6 +167,6 @@ def test_in_one_run_gains_that_offset_losses_name_no_drivers():
 def test_an_interval_of_a_mean_holds_students_and_stays_within_the_runs():
     values = np.random.default_rng(3).exponential(size=8)
     low, high = scipy.stats.ttest_1samp(values, 0).confidence_interval()
-    found = estimate(values)
+    (found,) = estimates(values[:, None])
     assert values.min() <= found.low <= max(low, values.min()) + 1e-12
     assert high - 1e-12 <= found.high <= values.max()
