@@ -1,8 +1,8 @@
-"""Puts the top-level mkdocs.yml into the wheel, which pyproject.toml alone cannot do."""
+"""Puts three top-level folders and mkdocs.yml inside the package, which pyproject.toml cannot do."""
 
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 
@@ -13,4 +13,10 @@ class BuildWithMkDocsConfig(build_py):
             self.copy_file("mkdocs.yml", str(Path(self.build_lib, "reportgen", "site_src", "mkdocs.yml")))
 
 
-setup(cmdclass={"build_py": BuildWithMkDocsConfig})
+setup(
+    packages=[
+        *find_packages(include=["reportgen", "reportgen.*"]),
+        *(f"reportgen.{name}" for name in ("flows", "site_src", "templates")),
+    ],
+    cmdclass={"build_py": BuildWithMkDocsConfig},
+)

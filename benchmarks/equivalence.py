@@ -20,10 +20,10 @@ from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.projection import contributions, project
 from reportgen.analyse.timeline import Timeline
 from reportgen.analyse.windows import crossings
+from reportgen.core.study import PAPER_THRESHOLDS, Pair
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from reportgen.study.model import PAPER_THRESHOLDS, Pair
 
 
 def measures(pair: Pair, runs: int) -> dict[str, list[float]]:

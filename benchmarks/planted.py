@@ -19,11 +19,11 @@ from reportgen.analyse.path import window_shape
 from reportgen.analyse.summary import summarise
 from reportgen.analyse.surrogate import Surrogate
 from reportgen.analyse.windows import pair_windows
+from reportgen.core.study import PAPER_THRESHOLDS, AlgorithmSpec, Pair, ProblemSpec
+from reportgen.core.variables import numbered
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
-from reportgen.study.model import PAPER_THRESHOLDS, AlgorithmSpec, Pair, ProblemSpec
-from reportgen.variables import numbered
 
 RUNS, GENERATIONS, POPULATION = 30, 40, 30
 TRUTH_RUNS = 400  # further runs, whose shares stand for the true ones when intervals are checked

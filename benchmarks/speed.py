@@ -21,11 +21,11 @@ from reportgen.flows.pool import usable_cores
 from threadpoolctl import threadpool_limits
 
 from reportgen.analyse import pair as analysis
+from reportgen.core.objective import Objective
+from reportgen.core.study import AnalysisSettings
 from reportgen.optimise.engines import optimise, pieces
-from reportgen.problems.base import Objective
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from reportgen.study.model import AnalysisSettings
 
 PARTS = ("engines", "bbob", "presets", "site", "scaling")
 

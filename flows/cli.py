@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from reportgen.errors import InputError
-from reportgen.read.options import ReadOptions
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 
 STUDY_HELP = "a TOML study file, or a preset: tour, bbob, bits or paper"
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.store.folder import Folder
 
 CONNECT_SECONDS = 10

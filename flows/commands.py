@@ -24,7 +24,8 @@ def run(args: Namespace) -> int:
 
 
 def explain(args: Namespace) -> int:
-    from reportgen.names import digest
+    from reportgen.core.names import digest
+    from reportgen.core.read_options import ReadOptions
     from reportgen.narrate.pair_page import PairPage, labelled
     from reportgen.narrate.report import Report
     from reportgen.pipeline.identity import code_identity
@@ -32,7 +33,6 @@ def explain(args: Namespace) -> int:
     from reportgen.pipeline.update import add_recordings, understood
     from reportgen.problems.code import gather_code, load
     from reportgen.problems.own import OwnObjective
-    from reportgen.read.options import ReadOptions
     from reportgen.read.sources import read_paths
     from reportgen.study.fields import Fields
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis

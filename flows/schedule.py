@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 
 import psutil
 
-from reportgen.errors import InputError
-from reportgen.names import digest, slug
+from reportgen.core.errors import InputError
+from reportgen.core.names import digest, slug
+from reportgen.core.study import Engine
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study, preset_names
-from reportgen.study.model import Engine
 
 from .execute import Resources
 from .lifeline import PARENT, kill_tree

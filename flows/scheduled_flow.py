@@ -5,11 +5,11 @@ from pathlib import Path
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
+from reportgen.core.study import Engine
 from reportgen.narrate.study_pages import summary_of
 from reportgen.pipeline.update import update_study
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study
-from reportgen.study.model import Engine
 
 from .execute import Resources, executor, report_outcome
 from .lifeline import die_with_parent

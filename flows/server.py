@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 
 from .lifeline import kill_tree, start_child
 

@@ -12,7 +12,7 @@ from prefect.events.worker import EventsWorker
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.pipeline.jobs import Job, do_step
 from reportgen.pipeline.stored import pair_label
 from reportgen.warehouse.publish import Failure

@@ -17,7 +17,7 @@ def serve() -> None:
 
     from importlib import import_module
 
-    from reportgen.errors import InputError
+    from reportgen.core.errors import InputError
     from reportgen.pipeline.jobs import do_step
 
     # Loaded now, while the parent waits for Prefect's server.

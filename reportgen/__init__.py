@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from reportgen.api import Explanation, explain
-    from reportgen.errors import InputError
+    from reportgen.core.errors import InputError
+    from reportgen.core.variables import Variable
     from reportgen.record.recorder import Recorder
-    from reportgen.variables import Variable
 
 __all__ = ["Explanation", "InputError", "Recorder", "Variable", "explain"]
 
 _HOMES = {
     "Explanation": "api",
     "explain": "api",
-    "InputError": "errors",
+    "InputError": "core.errors",
     "Recorder": "record.recorder",
-    "Variable": "variables",
+    "Variable": "core.variables",
 }
 
 

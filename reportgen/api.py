@@ -16,20 +16,20 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Recording
+from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.narrate.pair_page import PairPage, labelled
 from reportgen.narrate.report import Report
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import add_recordings
 from reportgen.problems.own import OwnObjective
-from reportgen.read.options import ReadOptions
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
-from reportgen.runs import Recording
 from reportgen.store.folder import Folder
 from reportgen.study.fields import Fields
 from reportgen.study.load import read_analysis
-from reportgen.study.model import PAPER_THRESHOLDS
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import check_reading
 from reportgen.warehouse.schema import in_scope

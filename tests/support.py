@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.analyse.pair import Subject, analyse
+from reportgen.core.runs import Run
+from reportgen.core.study import AlgorithmSpec, AnalysisSettings, Pair, ProblemSpec
+from reportgen.core.variables import numbered
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline.jobs import do_step
 from reportgen.pipeline.update import update_study
 from reportgen.problems.build import build_objective
 from reportgen.problems.own import OwnObjective
-from reportgen.runs import Run
 from reportgen.store.folder import Folder
 from reportgen.study.algorithms import default_options
 from reportgen.study.load import load_study
-from reportgen.study.model import AlgorithmSpec, AnalysisSettings, Pair, ProblemSpec
-from reportgen.variables import numbered
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 ROOT = Path(__file__).parents[1]

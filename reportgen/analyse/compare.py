@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyse.learning import ranks
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 SIGNIFICANT = 0.05
 EXACT_RUNS = 20

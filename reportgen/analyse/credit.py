@@ -11,7 +11,7 @@ from reportgen.analyse.shapley import MAX_EXACT, Move, least_evaluations
 from reportgen.analyse.summary import RunSummary
 from reportgen.analyse.surrogate import MAX_ERROR, Surrogate
 from reportgen.analyse.verdict import Verdict, follow_up_evaluations, judge, pairing_evaluations, weigh
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 MOVE_EVALUATIONS = 1024  # for a sampled move; a few runs get more each
 SPAN_EVALUATIONS = 40_000

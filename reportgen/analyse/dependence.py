@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.summary import first_of_each
-from reportgen.arrays import Bools, Floats
-from reportgen.runs import Run
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.runs import Run
 
 MAX_VARIABLES = 40
 MAX_FOR_PRODUCTS = 15

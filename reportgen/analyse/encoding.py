@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.variables import Variable
+from reportgen.core.arrays import Floats
+from reportgen.core.variables import Variable
 
 
 class Encoding:

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Meter
 from reportgen.analyse.summary import SETTLED, RunSummary
-from reportgen.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats
 
 TESTED_GROUPS = 5
 TIGHT = SETTLED / 20

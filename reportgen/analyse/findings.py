@@ -12,7 +12,7 @@ from reportgen.analyse.path import WindowShape
 from reportgen.analyse.resampling import MIN_RUNS
 from reportgen.analyse.summary import SETTLED
 from reportgen.analyse.verdict import NOTABLE_SHARE
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01

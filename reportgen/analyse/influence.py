@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analyse.meter import Cost
 from reportgen.analyse.resampling import clear_set
 from reportgen.analyse.summary import RunSummary
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 MIN_SOLUTIONS = 8
 MOST_NAMED = 0.75  # of the variables

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Meter
 from reportgen.analyse.summary import Summaries
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 
 GRID = 41
 MIN_GRID = 11

@@ -10,7 +10,7 @@ from scipy.special import stdtr
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.projection import Projection
 from reportgen.analyse.timeline import Timeline
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 FREQUENCY_CLIP = 0.001
 VARIANCE_FLOOR = 1e-4  # of generation 0's variance

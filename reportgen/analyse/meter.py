@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.problems.base import Objective
+from reportgen.core.arrays import Floats
+from reportgen.core.objective import Objective
 
 Cost = Callable[[Floats], Floats]  # (rows, variables) to (rows,), lower is better, NaN where it failed
 REPEATS = 8

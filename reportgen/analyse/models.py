@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 
 MAX_QUADRATIC_TERMS = 900
 RIDGES = (1e-9, 1e-3)

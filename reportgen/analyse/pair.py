@@ -20,11 +20,11 @@ from reportgen.analyse.structure import Structure, find_structure
 from reportgen.analyse.summary import RunSummary, Summaries, mean_of_known, summarise
 from reportgen.analyse.surrogate import Surrogate
 from reportgen.analyse.windows import pair_windows
-from reportgen.arrays import Bools, Floats
-from reportgen.problems.base import Objective
-from reportgen.runs import Run
-from reportgen.study.model import AnalysisSettings
-from reportgen.variables import Variable
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
 
 # Raise this when a change alters results: stored pairs are then analysed again from their trajectories.
 METHOD_VERSION = 1

@@ -10,7 +10,7 @@ from reportgen.analyse.projection import contributions
 from reportgen.analyse.resampling import Estimate, Leaders, estimates, leaders
 from reportgen.analyse.summary import RunSummary, mean_of_known
 from reportgen.analyse.windows import Window
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 MIN_LEAD = 0.01  # of aligned proportion
 MIN_STRETCH = 3

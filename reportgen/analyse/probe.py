@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.timeline import Timeline
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 MIN_POPULATION = 5
 MAX_POPULATION = 1000

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.timeline import Timeline
-from reportgen.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats
 
 COMPONENTS = 3
 TOP_VARIABLES = 4

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 
 RESAMPLES = 1000
 MIN_RUNS = 5  # with fewer, a bootstrap says more than it knows

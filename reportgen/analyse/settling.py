@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Meter
 from reportgen.analyse.summary import SETTLED, RunSummary
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 
 ON_BOUND = 0.002  # of the range
 DEFAULT_TOLERANCE = 0.01

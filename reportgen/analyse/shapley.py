@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from reportgen.analyse.meter import Cost
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 
 MAX_EXACT = 12
 

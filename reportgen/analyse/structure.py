@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
-from reportgen.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats
 
 MIN_RUNS = 10
 MIN_SPREAD = 0.02  # across runs, as a share of the range: less is mutation's noise

@@ -11,8 +11,8 @@ from reportgen.analyse.probe import probe
 from reportgen.analyse.projection import Projection, align, project
 from reportgen.analyse.timeline import Timeline
 from reportgen.analyse.windows import crossings
-from reportgen.arrays import Floats, Ints
-from reportgen.runs import Run
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.runs import Run
 
 SETTLED = 0.05  # of a variable's range
 EARLY_SOLUTIONS = 256

@@ -11,8 +11,8 @@ from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.meter import Cost
 from reportgen.analyse.models import Data, Model, boosted_trees, gaussian_process, quadratics
 from reportgen.analyse.summary import first_of_each, spread_over
-from reportgen.arrays import Bools, Floats, Ints
-from reportgen.runs import Run
+from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.core.runs import Run
 
 TRAINING_ROWS = 5000
 TRAINING_RUNS = 60

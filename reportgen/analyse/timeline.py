@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Ints
-from reportgen.runs import Run
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.runs import Run
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.analyse.resampling import Estimate, clear_set, estimates, in_tiers, leaders
 from reportgen.analyse.shapley import Move
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 
 FEW_VARIABLES = 0.4
 FEW_RECOVERED = 0.75

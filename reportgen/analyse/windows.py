@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyse.resampling import Estimate, estimates
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 
 
 def crossings(best_cost: Floats, thresholds: Sequence[float]) -> Ints | None:

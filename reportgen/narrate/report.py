@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from reportgen.charts.style import algorithm_colours
-from reportgen.names import distinct_slugs
+from reportgen.core.names import distinct_slugs
 from reportgen.narrate.voice import Voice
 from reportgen.warehouse.connection import Connection, Row, fetch
 

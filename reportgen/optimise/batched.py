@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.core.study import Pair
 from reportgen.optimise.bit_ga import BitGeneticAlgorithm
 from reportgen.optimise.cmaes import CmaEs
 from reportgen.optimise.de import DifferentialEvolution
@@ -14,9 +17,6 @@ from reportgen.optimise.population import Algorithm, Population, Setup
 from reportgen.optimise.pso import ParticleSwarm
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import Streams
-from reportgen.problems.base import Objective
-from reportgen.runs import Run
-from reportgen.study.model import Pair
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
     "ga": GeneticAlgorithm,

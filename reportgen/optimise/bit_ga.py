@@ -5,7 +5,7 @@ Fyvie, McCall, Christie, Brownlee and Singh (2023), Feature extraction from traj
 
 import numpy as np
 
-from reportgen.arrays import Bools
+from reportgen.core.arrays import Bools
 from reportgen.optimise.population import Algorithm, Population, pick
 from reportgen.optimise.selection import select
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats
 from reportgen.optimise.cmaes_stopping import StoppingRules
 from reportgen.optimise.population import Algorithm, Population, Setup, pick
 from reportgen.optimise.streams import Streams

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 
 TOLERANCE = 1e-11  # of fitness and of x
 HISTORY_TOLERANCE = 1e-12

@@ -5,7 +5,7 @@ Storn and Price (1997), Differential evolution: a simple and efficient heuristic
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 from reportgen.optimise.operators import mutate_polynomially, repair_towards, replace_if_better
 from reportgen.optimise.population import Algorithm, Population, pick
 

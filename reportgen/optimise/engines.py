@@ -1,9 +1,9 @@
 """One way in to both engines."""
 
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.core.study import Pair
 from reportgen.optimise.batched import BLOCK, run_batched
-from reportgen.problems.base import Objective
-from reportgen.runs import Run
-from reportgen.study.model import Pair
 
 MAX_BATCH_BYTES = 600_000_000
 PIECE_SIZES = (BLOCK, 50, 25, 10, 5, 2, 1)  # each divides the block, so no piece straddles two

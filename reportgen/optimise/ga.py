@@ -5,7 +5,7 @@ Deb and Agrawal (1995), Simulated binary crossover for continuous search space.
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats
 from reportgen.optimise.population import Algorithm, Population, pick
 from reportgen.optimise.streams import Streams

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
 

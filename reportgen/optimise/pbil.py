@@ -5,7 +5,7 @@ Baluja (1994), Population-based incremental learning.
 
 import numpy as np
 
-from reportgen.arrays import Bools
+from reportgen.core.arrays import Bools
 from reportgen.optimise.population import Algorithm, Population, Setup, pick
 from reportgen.optimise.selection import select
 from reportgen.optimise.streams import Streams

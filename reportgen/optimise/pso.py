@@ -5,7 +5,7 @@ Zhan, Zhang, Li and Chung (2009), Adaptive particle swarm optimization.
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 from reportgen.optimise.operators import best_of, mutate_polynomially, repair_towards, replace_if_better
 from reportgen.optimise.population import Algorithm, Population, Setup
 from reportgen.optimise.streams import Streams

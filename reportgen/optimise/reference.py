@@ -16,14 +16,14 @@ from pymoo.core.problem import Problem
 from pymoo.operators.crossover.sbx import SBX
 from pymoo.operators.mutation.pm import PM
 
-from reportgen.arrays import Floats
-from reportgen.errors import ObjectiveError, suggestion
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import ObjectiveError, suggestion
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.core.study import AlgorithmSpec, Pair
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import run_seed
-from reportgen.problems.base import Objective
 from reportgen.problems.code import blamed, load
-from reportgen.runs import Run
-from reportgen.study.model import AlgorithmSpec, Pair
 
 
 class _CubeProblem(Problem):  # type: ignore[misc]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 from reportgen.optimise.population import pick
 from reportgen.optimise.streams import Streams
 

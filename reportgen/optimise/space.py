@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats
-from reportgen.problems.base import Evaluation
-from reportgen.study.model import ProblemSpec
+from reportgen.core.arrays import Floats
+from reportgen.core.objective import Evaluation
+from reportgen.core.study import ProblemSpec
 
 INFEASIBLE = 1e200  # beyond any real fitness, so a feasible solution always wins
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.core.arrays import Floats, Ints
 
 
 def run_seed(seed: int, kind: str, run: int) -> np.random.SeedSequence:

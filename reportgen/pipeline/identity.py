@@ -8,9 +8,9 @@ from importlib.metadata import version
 from typing import Any
 
 from reportgen.analyse.pair import METHOD_VERSION
-from reportgen.names import digest
+from reportgen.core.names import digest
+from reportgen.core.study import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
 from reportgen.study.algorithms import paper_algorithms
-from reportgen.study.model import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
 
 # Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
 ENGINE_VERSION = 1

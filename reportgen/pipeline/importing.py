@@ -13,19 +13,19 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from reportgen.analyse.pair import Subject, analyse
-from reportgen.errors import InputError
-from reportgen.names import digest, slug
+from reportgen.core.errors import InputError
+from reportgen.core.names import digest, slug
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Coverage, Recording, Run
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
 from reportgen.pipeline import identity
 from reportgen.pipeline.jobs import file_rows
 from reportgen.pipeline.merging import common_variables, merge, numbered_after, recoded
 from reportgen.pipeline.stored import Stored, pair_label
-from reportgen.problems.base import Objective
-from reportgen.runs import Coverage, Recording, Run
 from reportgen.store.folder import Folder
 from reportgen.store.results import write_tables
 from reportgen.store.trajectories import StoredRuns, is_intact, write_runs
-from reportgen.study.model import AnalysisSettings
-from reportgen.variables import Variable
 from reportgen.warehouse.connection import fetch, open_warehouse, where_pair
 from reportgen.warehouse.publish import Names
 from reportgen.warehouse.rows import pair_tables

@@ -9,15 +9,15 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from reportgen.analyse.pair import Subject, analyse
-from reportgen.names import slug
+from reportgen.core.names import slug
+from reportgen.core.objective import Objective
+from reportgen.core.study import AnalysisSettings, Pair
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline import identity
-from reportgen.problems.base import Objective
 from reportgen.problems.build import build_objective
 from reportgen.store.folder import Folder
 from reportgen.store.results import write_tables
 from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs, x_type
-from reportgen.study.model import AnalysisSettings, Pair
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.rows import pair_tables
 

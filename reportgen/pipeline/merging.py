@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
-from reportgen.runs import Recording, Run
-from reportgen.variables import Variable
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.runs import Recording, Run
+from reportgen.core.variables import Variable
 
 CORRECTED = 0.01  # of a run's rows
 MIN_ROWS_TO_CORRECT = 10

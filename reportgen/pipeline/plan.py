@@ -4,7 +4,8 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.study import Study
 from reportgen.pipeline import identity
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.stored import Stored, listing, pair_label
@@ -13,7 +14,6 @@ from reportgen.store.folder import Folder
 from reportgen.store.results import is_whole
 from reportgen.store.trajectories import is_intact
 from reportgen.study.algorithms import is_for_bits, lacking_in_batched
-from reportgen.study.model import Study
 from reportgen.warehouse.publish import Names
 
 

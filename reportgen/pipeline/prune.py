@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
 from reportgen.pipeline.stored import Stored, pair_label
 from reportgen.site.build import build_site
 from reportgen.store.folder import Folder

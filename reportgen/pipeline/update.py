@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.runs import Recording
+from reportgen.core.study import RecordedSource, Study
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.plan import check_code, make_plan
 from reportgen.pipeline.stored import Stored, pair_label
-from reportgen.runs import Recording
 from reportgen.site.build import build_site
 from reportgen.store.folder import Folder
 from reportgen.store.trajectories import is_intact
-from reportgen.study.model import RecordedSource, Study
 from reportgen.warehouse.publish import Failure, Names, Update, publish
 
 Say = Callable[[str], None]

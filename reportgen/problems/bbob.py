@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
-from reportgen.problems.base import Evaluation, Objective
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.objective import Evaluation, Objective
 
 # Values in a batch. Functions with large intermediate tensors are faster when those stay in the cache.
 BATCH_VALUES = 25_000

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Ints
-from reportgen.problems.base import Evaluation, Objective
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.objective import Evaluation, Objective
 
 BLOCK_FUNCTIONS = ("royal-road", "trap5")
 BIT_FUNCTIONS = ("checkerboard", *BLOCK_FUNCTIONS, "onemax")

@@ -1,12 +1,12 @@
 """From a problem's description to something that evaluates it."""
 
-from reportgen.errors import ObjectiveError
-from reportgen.problems.base import Objective
+from reportgen.core.errors import ObjectiveError
+from reportgen.core.objective import Objective
+from reportgen.core.study import ProblemSpec
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.code import load
 from reportgen.problems.own import OwnObjective
-from reportgen.study.model import ProblemSpec
 
 
 def build_objective(problem: ProblemSpec) -> Objective:

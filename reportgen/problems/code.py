@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import ObjectiveError, suggestion
-from reportgen.names import digest
-from reportgen.study.model import Code
+from reportgen.core.errors import ObjectiveError, suggestion
+from reportgen.core.names import digest
+from reportgen.core.study import Code
 
 _LIBRARY_FOLDERS = (
     str(Path(__file__).parents[1]),

@@ -6,12 +6,12 @@ import numpy as np
 from pymoo.core import variable as pymoo_variable
 from pymoo.core.problem import Problem
 
-from reportgen.arrays import Floats, Ints
-from reportgen.errors import ObjectiveError
-from reportgen.problems.base import Evaluation, Objective
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.errors import ObjectiveError
+from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.study import Code
+from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
 from reportgen.problems.code import blamed, load
-from reportgen.study.model import Code
-from reportgen.variables import MAX_VARIABLES, Kind, Variable
 
 EQUALITY_TOLERANCE = 1e-4  # pymoo's own
 

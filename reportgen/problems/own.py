@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Ints
-from reportgen.errors import ObjectiveError
-from reportgen.problems.base import Evaluation, Objective
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.errors import ObjectiveError
+from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.variables import Variable
 from reportgen.problems.code import blamed
-from reportgen.variables import Variable
 
 Function = Callable[[Any], Any]
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import Ints
-from reportgen.errors import InputError
+from reportgen.core.arrays import Ints
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Recording, Run
 from reportgen.read import names
 from reportgen.read.direction import decide_direction
 from reportgen.read.generations import decide_coverage, number_generations
 from reportgen.read.kinds import align, decide_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.options import ReadOptions
 from reportgen.read.pairs import group_pairs
 from reportgen.read.phrases import count, listing, were
-from reportgen.runs import Recording, Run
 
 
 def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[str] = ()) -> list[Recording]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.read import names
 from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.numerals import numbers_among, quick_numbers

@@ -10,13 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.columns import Column
 from reportgen.read.header import beyond_the_table, find_header, span
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
 from reportgen.read.numerals import decimal_mark, looks_numeric
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import count, listing, were
 from reportgen.read.table import Batch, Table, batches_of
 from reportgen.read.text import encoding_of, head_lines, open_bytes, open_text

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
 from reportgen.read import names
 from reportgen.read.logs import Log, Trace
 

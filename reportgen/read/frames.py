@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.limits import check_size
-from reportgen.read.options import ReadOptions
 from reportgen.read.table import Table
 
 _BATCH_ROWS = 1 << 16

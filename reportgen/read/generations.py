@@ -5,13 +5,13 @@ from typing import cast
 
 import numpy as np
 
-from reportgen.arrays import Ints
-from reportgen.errors import InputError
+from reportgen.core.arrays import Ints
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Coverage
 from reportgen.read.direction import steady_trend, usable_fitness
 from reportgen.read.logs import Log, Trace
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import count
-from reportgen.runs import Coverage
 
 _STEADY_CHANGES = 4  # five random values are in order once in sixty times
 _HOLDS = {

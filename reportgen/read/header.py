@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.read import names
 from reportgen.read.logs import NotALogError
 from reportgen.read.numerals import looks_numeric

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
 from reportgen.read.matrices import parse_lines

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Variable
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
-from reportgen.variables import Variable
 
 SUFFIX = ".arrows"
 _VERSION = 1

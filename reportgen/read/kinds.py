@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Kind, Variable
 from reportgen.read import names
 from reportgen.read.limits import MAX_CHOICES, check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import count, listing, natural, number_label
-from reportgen.variables import Kind, Variable
 
 _EARLY_ROWS = 10  # Optuna samples this many at random before it starts to learn
 _LOG_SPREAD = 30  # the least ratio of largest to smallest for which the scale matters

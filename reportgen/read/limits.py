@@ -1,7 +1,7 @@
 """How much the readers take on."""
 
-from reportgen.errors import InputError
-from reportgen.variables import MAX_VARIABLES
+from reportgen.core.errors import InputError
+from reportgen.core.variables import MAX_VARIABLES
 
 MAX_ROWS = 100_000_000
 MAX_VALUES = 1_000_000_000

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reportgen.arrays import Bools, Floats
-from reportgen.errors import InputError
-from reportgen.runs import Coverage
-from reportgen.variables import Variable
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.errors import InputError
+from reportgen.core.runs import Coverage
+from reportgen.core.variables import Variable
 
 
 class NotALogError(InputError):

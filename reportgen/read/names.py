@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
 
 
 def _words(text: str) -> frozenset[str]:

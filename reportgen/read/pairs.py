@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import listing
 
 Family = tuple[str, ...]  # a path without its endings and its run number

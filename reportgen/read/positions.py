@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.columns import Column, ListColumn, Rows
 from reportgen.read.limits import MAX_CHOICES, check_variables
 from reportgen.read.logs import NotALogError
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import HOW_TO_RECORD, listing, quoted, were
 from reportgen.read.roles import Roles
 from reportgen.read.table import Table

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.read.limits import check_variables
 from reportgen.read.logs import Log, Trace
 from reportgen.read.matrices import parse_lines

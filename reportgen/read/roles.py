@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.columns import Column, ListColumn
 from reportgen.read.logs import NotALogError
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import listing, quoted
 from reportgen.read.table import Table
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Recording
 from reportgen.read import journal, pycma_logs
 from reportgen.read.assemble import assemble
 from reportgen.read.delimited import read_delimited
@@ -17,12 +19,10 @@ from reportgen.read.ioh_logs import is_ioh_data, is_ioh_index, read_ioh
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.names import find
 from reportgen.read.nested import array_log
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import listing, were
 from reportgen.read.stn import is_stn, read_stn
 from reportgen.read.tabular import table_logs
 from reportgen.read.workbook import read_workbook
-from reportgen.runs import Recording
 
 _TABLES = {"csv": read_delimited, "parquet": read_parquet, "xlsx": read_workbook}
 _COLUMN_OPTIONS = (

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import HOW_TO_RECORD, natural
 from reportgen.read.text import encoding_of, head_lines, open_text
 

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Bools
-from reportgen.errors import InputError
+from reportgen.core.arrays import Bools
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
 from reportgen.read.header import heading_number
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
-from reportgen.read.options import ReadOptions
 
 Batch = Sequence[pa.Array]
 

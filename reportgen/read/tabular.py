@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.columns import ListColumn, Rows
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import count, quoted, were
 from reportgen.read.positions import Positions, choose_variables
 from reportgen.read.roles import Roles, assign_roles

@@ -5,7 +5,7 @@ import gzip
 import io
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.read.logs import NotALogError
 
 HEAD_BYTES = 1 << 18

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.columns import Column, Rows
 from reportgen.read.limits import MAX_RUNS
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import natural
 from reportgen.read.roles import Roles
 from reportgen.read.table import Table

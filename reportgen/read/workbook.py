@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.header import beyond_the_table, find_header, span
 from reportgen.read.logs import NotALogError
 from reportgen.read.numerals import decimal_mark
-from reportgen.read.options import ReadOptions
 from reportgen.read.phrases import quoted
 from reportgen.read.table import Table, batches_of
 

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Kind, Variable
 from reportgen.read.nested import check_names
 from reportgen.record.track import Setup, Track
-from reportgen.variables import Kind, Variable
 
 _UNNAMED_PROBLEMS = {"Problem", "ElementwiseProblem", "FunctionalProblem"}
 _PYMOO_KINDS: dict[str, Kind] = {"Real": "real", "Integer": "integer", "Binary": "binary", "Choice": "choice"}

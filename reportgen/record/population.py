@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Variable
 from reportgen.read.limits import check_variables
 from reportgen.read.nested import as_floats, check_names
-from reportgen.variables import Variable
 
 
 def to_matrix(

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Recording
+from reportgen.core.variables import Variable
 from reportgen.read.journal import SUFFIX
 from reportgen.read.nested import check_names
-from reportgen.read.options import ReadOptions
 from reportgen.read.sources import read_paths
 from reportgen.record.callbacks import PymooCallback, ScipyCallback
 from reportgen.record.track import Setup, Track
-from reportgen.runs import Recording
-from reportgen.variables import Variable
 
 
 class Recorder:

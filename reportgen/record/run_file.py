@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
 from reportgen.read import journal
 from reportgen.read.journal import Heading
 from reportgen.read.phrases import listing

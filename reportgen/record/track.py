@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.core.variables import Variable
 from reportgen.read.journal import Heading
 from reportgen.read.nested import as_floats, one_each
 from reportgen.record.population import to_matrix
 from reportgen.record.run_file import RunFile
-from reportgen.variables import Variable
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
 from reportgen.narrate.exhibits import Figure, Table
 from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages

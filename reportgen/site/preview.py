@@ -4,7 +4,7 @@ import functools
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.store.folder import Folder
 
 USUAL_PORT = 8000

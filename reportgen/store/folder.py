@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.store.atomic import PARTIAL
 from reportgen.warehouse.connection import open_warehouse
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from reportgen.runs import Run
+from reportgen.core.runs import Run
 from reportgen.store.atomic import commit, partial_file
 
 _METADATA_KEY = b"reportgen"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from reportgen.core.study import AlgorithmSpec, ProblemSpec
 from reportgen.study.fields import Fields
-from reportgen.study.model import AlgorithmSpec, ProblemSpec
 from reportgen.study.problems import read_code, read_keywords
 
 Reader = Callable[[Fields, str], Any]

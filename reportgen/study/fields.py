@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
 
 MAX_NAME_LENGTH = 200
 

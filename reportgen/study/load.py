@@ -8,17 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, suggestion
-from reportgen.read.options import ReadOptions
-from reportgen.study.algorithms import (
-    is_for_bits,
-    lacking_in_batched,
-    paper_algorithms,
-    read_algorithm,
-    suits,
-)
-from reportgen.study.fields import Fields
-from reportgen.study.model import (
+from reportgen.core.errors import InputError, suggestion
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.study import (
     PAPER_THRESHOLDS,
     AlgorithmSpec,
     AnalysisSettings,
@@ -28,6 +20,14 @@ from reportgen.study.model import (
     RecordedSource,
     Study,
 )
+from reportgen.study.algorithms import (
+    is_for_bits,
+    lacking_in_batched,
+    paper_algorithms,
+    read_algorithm,
+    suits,
+)
+from reportgen.study.fields import Fields
 from reportgen.study.problems import read_problems
 
 PRESETS = Path(__file__).parent / "presets"

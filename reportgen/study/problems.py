@@ -6,13 +6,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from reportgen.errors import ObjectiveError
+from reportgen.core.errors import ObjectiveError
+from reportgen.core.study import Code, ProblemSpec
+from reportgen.core.variables import MAX_VARIABLES, numbered
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
 from reportgen.study.fields import Fields
-from reportgen.study.model import Code, ProblemSpec
 from reportgen.study.variables import read_variables
-from reportgen.variables import MAX_VARIABLES, numbered
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
 OWN_KEYS = ["name", "description", "fitness_name", "depends_on"]

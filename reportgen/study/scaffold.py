@@ -5,7 +5,7 @@ import re
 from importlib.metadata import distribution
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 
 STARTER = Path(__file__).parent / "starter"
 FILES = {

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.warehouse.schema import literal
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import duckdb
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.warehouse.connection import Connection, open_warehouse
 
 TABLE_ROWS = 1000

@@ -13,7 +13,7 @@ from reportgen.analyse.pair import Analysis
 from reportgen.analyse.path import component_count
 from reportgen.analyse.resampling import Estimate
 from reportgen.analyse.summary import mean_of_known, spread_over
-from reportgen.arrays import Floats
+from reportgen.core.arrays import Floats
 from reportgen.warehouse.arrow import from_grid, from_rows
 from reportgen.warehouse.connection import Row
 

@@ -10,9 +10,9 @@ from reportgen.analyse.pair import Subject, analyse
 from reportgen.analyse.resampling import estimates, leaders
 from reportgen.analyse.shapley import Move
 from reportgen.analyse.verdict import weigh
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import numbered
 from reportgen.problems.own import OwnObjective
-from reportgen.study.model import AnalysisSettings
-from reportgen.variables import numbered
 
 
 def planted(x):

@@ -14,7 +14,7 @@ from reportgen.analyse.learning import angles, correlate, learning_curves, pace
 from reportgen.analyse.probe import probe
 from reportgen.analyse.projection import project
 from reportgen.analyse.timeline import Timeline
-from reportgen.variables import numbered
+from reportgen.core.variables import numbered
 
 
 def curves(populations, kind):

@@ -10,7 +10,7 @@ from reportgen.analyse.encoding import Encoding
 from reportgen.analyse.projection import align, contributions, project
 from reportgen.analyse.timeline import Timeline
 from reportgen.analyse.windows import crossings, pair_windows
-from reportgen.variables import Variable, numbered
+from reportgen.core.variables import Variable, numbered
 
 
 def projected(populations, length=None, variables=None):

@@ -8,10 +8,10 @@ from support import analyse_function, blemishes, page_text, runs_of
 import reportgen
 from reportgen.analyse.findings import choose_findings
 from reportgen.analyse.structure import find_structure
+from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
+from reportgen.core.variables import numbered
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
-from reportgen.study.model import AlgorithmSpec, Pair, ProblemSpec
-from reportgen.variables import numbered
 
 
 def bowl(x):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import blemishes, page_text, run_here, write_study
 
 import reportgen
-from reportgen.names import distinct_slugs
+from reportgen.core.names import distinct_slugs
 from reportgen.narrate import text
 
 HOSTILE = st.text(st.sampled_from(list("\\`*_{}[]()<>#+-.,;!|&\"':=~ 1aß")), min_size=1, max_size=12)

@@ -6,7 +6,7 @@ import pytest
 from kills import contents
 from support import ROOT, page_text, query, run_here, write_study
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.pipeline.prune import prune
 from reportgen.store.folder import Folder
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support import ROOT, write_study
 
-from reportgen.errors import ObjectiveError
+from reportgen.core.errors import ObjectiveError
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.build import build_objective

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.read.options import ReadOptions
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.sources import read_paths
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 
 
 @pytest.fixture

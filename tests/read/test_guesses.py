@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.generations import group_size
-from reportgen.read.options import ReadOptions
 
 
 def names_of(recording):

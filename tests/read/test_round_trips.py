@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from reportgen.errors import InputError
-from reportgen.read.options import ReadOptions
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.sources import read_arrays, read_frame
 
 MINIMISE = ReadOptions(maximise=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 
 
 def csv(frame, **how):

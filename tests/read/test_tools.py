@@ -6,8 +6,8 @@ import numpy as np
 import optuna
 import pytest
 
-from reportgen.errors import InputError
-from reportgen.read.options import ReadOptions
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.read.sources import read_frame
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)

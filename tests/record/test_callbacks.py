@@ -13,9 +13,9 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from scipy.optimize import LinearConstraint, differential_evolution
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Variable
 from reportgen.record.recorder import Recorder
-from reportgen.variables import Variable
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ import tempfile
 import numpy as np
 import pytest
 
-from reportgen.errors import InputError
-from reportgen.read.options import ReadOptions
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Variable
 from reportgen.read.sources import read_paths
 from reportgen.record.recorder import Recorder
-from reportgen.variables import Variable
 
 
 def search(recorder, seed, generations=6, width=2, scale=1.0):

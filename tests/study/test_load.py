@@ -1,7 +1,7 @@
 import pytest
 from support import write_study
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.study.load import load_study
 
 F3 = '[[problems]]\nsuite = "bbobtorch"\nfunctions = [3]\n'

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 
-from reportgen.errors import InputError, suggestion
+from reportgen.core.errors import InputError, suggestion
 
 ALLOWED = {
     "format": ("csv", "parquet", "xlsx", "stn", "ioh", "pycma", "recorder"),

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from reportgen.read.options import ReadOptions
-from reportgen.variables import Variable
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Variable
 
 Suite = Literal["bbobtorch", "bbob", "bits", "objective", "pymoo"]
 Engine = Literal["batched", "pymoo"]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.arrays import Floats, Ints
-from reportgen.variables import Variable
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
 Coverage = Literal["full", "best-of-generation", "improvements"]

@@ -1,0 +1,17 @@
+"""Counts and lists in words, for messages and pages alike."""
+
+from collections.abc import Iterable
+
+LISTED = 12
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], most: int = LISTED) -> str:
+    """As in "a, b and c", cut short where there are many."""
+    words = list(items)
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
