@@ -1,6 +1,5 @@
 """From a TOML file or a preset's name to a checked study."""
 
-import codecs
 import dataclasses
 import tomllib
 from collections import Counter
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import InputError, suggestion
+from reportgen.core.fields import Fields
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.study import (
     PAPER_THRESHOLDS,
@@ -20,14 +20,16 @@ from reportgen.core.study import (
     RecordedSource,
     Study,
 )
+from reportgen.core.text import decode
+from reportgen.optimise.registry import algorithm_class
 from reportgen.study.algorithms import (
-    is_for_bits,
+    kinds_for,
     lacking_in_batched,
+    lacking_in_pymoo,
     paper_algorithms,
     read_algorithm,
     suits,
 )
-from reportgen.study.fields import Fields
 from reportgen.study.problems import read_problems
 
 PRESETS = Path(__file__).parent / "presets"
@@ -92,13 +94,10 @@ def _read_text(path: Path, source: str) -> str:
         raise InputError(
             f"{source}: a study file is at most 1 MB. For recorded runs use `reportgen explain`."
         )
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{source}: this is not a text file. Save the study as UTF-8.")
+    decoded = decode(data)
+    if decoded is None:
+        raise InputError(f"{source}: this is not a text file. Save the study as UTF-8.")
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> list[AlgorithmSpec]:
@@ -108,13 +107,13 @@ def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> 
     algorithms = [read_algorithm(entry, folder) for entry in entries]
     for entry, algorithm in zip(entries, algorithms, strict=True):
         if not any(suits(algorithm, problem) for problem in problems):
-            need = "only binary variables" if is_for_bits(algorithm) else "a problem outside the suite 'bits'"
+            need = algorithm_class(algorithm.kind).needs
             raise entry.error(
                 f"{algorithm.name} suits none of the problems: it needs {need}. Add one, or remove it."
             )
     for problem in problems:
         if not any(suits(algorithm, problem) for algorithm in algorithms):
-            kinds = "'bit-ga' or 'pbil'" if problem.suite == "bits" else "'ga', 'de', 'pso' or 'cma-es'"
+            kinds = kinds_for(problem)
             raise top.error(f"no algorithm suits the problem {problem.name}. Add one of kind {kinds}.")
     return algorithms
 
@@ -126,15 +125,15 @@ def _refuse_clashes(top: Fields, what: str, names: Iterable[str]) -> None:
 
 
 def _pair(top: Fields, algorithm: AlgorithmSpec, problem: ProblemSpec, engine: Engine) -> Pair:
-    for_bits = is_for_bits(algorithm)
-    generations = top.integer("generations", 100 if for_bits else 300, 1, 1_000_000)
-    population = top.integer("population", 100 if for_bits else 50, 6, 5_000)
+    cls = algorithm_class(algorithm.kind)
+    generations = top.integer("generations", cls.default_generations, 1, 1_000_000)
+    population = top.integer("population", cls.default_population, 6, 5_000)
     if generations * population * len(problem.variables) > MAX_VALUES_A_RUN:
         raise top.error(
             f"a run on {problem.name} would hold more than {MAX_VALUES_A_RUN:,} values "
             "(generations × population × variables). Lower one of them."
         )
-    if for_bits:
+    if lacking_in_pymoo(algorithm):
         engine = "batched"
     elif lacking_in_batched(algorithm):
         engine = "pymoo"
@@ -145,7 +144,7 @@ def _pair(top: Fields, algorithm: AlgorithmSpec, problem: ProblemSpec, engine: E
 def _notices(algorithms: list[AlgorithmSpec], engine: Engine) -> tuple[str, ...]:
     if engine == "pymoo":
         return tuple(
-            f"{a.name} runs on the batched engine: pymoo lacks it." for a in algorithms if is_for_bits(a)
+            f"{a.name} runs on the batched engine: pymoo lacks it." for a in algorithms if lacking_in_pymoo(a)
         )
     return tuple(
         f"{algorithm.name} runs on pymoo: the batched engine lacks {', '.join(lacking)}."
