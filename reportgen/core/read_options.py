@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field, fields
 
 from reportgen.core.errors import InputError, suggestion
+from reportgen.core.log_formats import LOG_FORMATS
 
 ALLOWED = {
-    "format": ("csv", "parquet", "xlsx", "stn", "ioh", "pycma", "recorder"),
+    "format": LOG_FORMATS,
     "coverage": ("full", "best-of-generation", "improvements"),
     "files": ("runs", "algorithms", "problems"),
     "restarts": ("runs", "ignore"),

@@ -4,13 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from reportgen.read import ioh_logs, journal, pycma_logs
+from reportgen.read.formats.registry import ENDINGS, FORMATS
 from reportgen.read.phrases import natural
 
-_LOG_ENDINGS = {
-    ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".out", ".gz", ".parquet", ".pq", ".xlsx", ".xlsm",
-    journal.SUFFIX,
-}  # fmt: skip
 _PROSE = re.compile(r"(?i)(readme|licen[cs]e|changelog|requirements)\b")
 
 
@@ -21,21 +17,15 @@ def is_report(folder: Path) -> bool:
 def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     """The possible logs and the unrelated entries, in natural order."""
     entries = list(_walk(folder, set()))
+    leading = {entry: form for entry in entries for form in FORMATS.values() if form.leads(entry)}
     # These are read through another file, so they are neither logs nor unrelated.
-    parts: set[Path] = set()
-    for entry in entries:
-        if ioh_logs.is_ioh_index(entry):
-            parts.update(ioh_logs.data_files(entry))
-        elif entry.name.endswith(pycma_logs.BEST):
-            parts.update(pycma_logs.companions(entry))
+    parts = {part for entry, form in leading.items() for part in form.parts(entry)}
     possible: list[Path] = []
     unrelated: list[Path] = []
     for entry in entries:
         if entry not in parts:
-            likely = entry.suffix.lower() in _LOG_ENDINGS and not _PROSE.match(entry.name)
-            (possible if entry.is_file() and (likely or ioh_logs.is_ioh_index(entry)) else unrelated).append(
-                entry
-            )
+            likely = (entry in leading or entry.suffix.lower() in ENDINGS) and not _PROSE.match(entry.name)
+            (possible if likely and entry.is_file() else unrelated).append(entry)
     return possible, unrelated
 
 

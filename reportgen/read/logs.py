@@ -45,6 +45,8 @@ class Log:
     fitness_name: str = "fitness"
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)  # x holds indices into these
     declared: tuple[Variable, ...] | None = None
+    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)  # where nothing is declared
+    blank_choice: str | None = None  # a note on what else a blank among choices may mean
     conditional: bool = False  # a variable that never came up has no column
     notes: list[str] = field(default_factory=list)
     given: str | None = None  # the path that led here, as the user wrote it

@@ -1,9 +1,6 @@
 """What columns are commonly called."""
 
 import re
-from collections.abc import Sequence
-
-from reportgen.core.errors import InputError, suggestion
 
 
 def _words(text: str) -> frozenset[str]:
@@ -81,24 +78,3 @@ def state(word: str) -> str:
 def is_known(name: str) -> bool:
     groups = (*FITNESS, *RUN, GENERATION, STEP, EVALUATIONS, TRIAL)
     return any(key(name) in group for group in groups) or bool(OBJECTIVE.fullmatch(key(name)))
-
-
-def variable_name(column: str) -> str:
-    """What the page calls a column: Optuna's prefix goes."""
-    return re.sub(r"(?i)^params[_ ](?=.)", "", column)
-
-
-def matching(wanted: str, names: Sequence[str]) -> str | None:
-    """The name that the user means, forgiving case and Optuna's prefix where that leaves no doubt."""
-    if wanted in names:
-        return wanted
-    folded = variable_name(wanted.strip()).casefold()
-    found = [name for name in names if variable_name(name).casefold() == folded]
-    return found[0] if len(found) == 1 else None
-
-
-def find(wanted: str, names: Sequence[str], source: str, flag: str) -> str:
-    found = matching(wanted, names)
-    if found is None:
-        raise InputError(f"{source} has no {wanted!r}, which {flag} names. {suggestion(wanted, names)}")
-    return found

@@ -3,30 +3,26 @@
 import re
 from collections.abc import Iterable
 
+from reportgen.core.words import listing
+
 HOW_TO_RECORD = (
     "Log each solution's variables beside its fitness, one column each, or record them with "
     "reportgen.Recorder."
 )
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def were(number: int) -> str:
     return "was" if number == 1 else "were"
 
 
-def listing(names: Iterable[str], most: int = 12) -> str:
-    """'a, b and c', cut short where there are many."""
+def shortlist(names: Iterable[str], most: int = 12) -> str:
+    """Every name if there are at most so many; otherwise two fewer, and a count of the rest."""
     items = list(names)
-    if len(items) > most:
-        items = [*items[: most - 2], f"{len(items) - most + 2:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return listing(items, most if len(items) <= most else most - 2)
 
 
 def quoted(names: Iterable[str]) -> str:
-    return listing(f'"{name}"' for name in names)
+    return shortlist(f'"{name}"' for name in names)
 
 
 def number_label(value: float) -> str:

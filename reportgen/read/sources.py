@@ -10,21 +10,18 @@ import pyarrow as pa
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
-from reportgen.read import journal, pycma_logs
-from reportgen.read.assemble import assemble
-from reportgen.read.delimited import read_delimited
+from reportgen.read.arrays import array_log
 from reportgen.read.folders import is_report, list_folder
-from reportgen.read.frames import frame_table, read_parquet
-from reportgen.read.ioh_logs import is_ioh_data, is_ioh_index, read_ioh
+from reportgen.read.formats.registry import format_of
+from reportgen.read.infer.assemble import assemble
+from reportgen.read.infer.tabular import table_logs
 from reportgen.read.logs import Log, NotALogError
-from reportgen.read.names import find
-from reportgen.read.nested import array_log
-from reportgen.read.phrases import listing, were
-from reportgen.read.stn import is_stn, read_stn
-from reportgen.read.tabular import table_logs
-from reportgen.read.workbook import read_workbook
+from reportgen.read.parsing.frames import frame_table
+from reportgen.read.parsing.table import Table
+from reportgen.read.parsing.text import unknown_encoding
+from reportgen.read.phrases import shortlist, were
+from reportgen.read.tools.lookup import find
 
-_TABLES = {"csv": read_delimited, "parquet": read_parquet, "xlsx": read_workbook}
 _COLUMN_OPTIONS = (
     "fitness", "run", "generation", "evaluations", "violation", "constraints", "algorithm_column",
     "problem_column",
@@ -52,7 +49,7 @@ def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
         for log in found:
             log.given = str(given)
         logs += found
-    notes = [f"{listing(skipped, 6)} held no log and {were(len(skipped))} skipped."] if skipped else []
+    notes = [f"{shortlist(skipped, 6)} held no log and {were(len(skipped))} skipped."] if skipped else []
     return assemble(logs, options, notes)
 
 
@@ -105,37 +102,17 @@ def _read_once(path: Path, options: ReadOptions, seen: set[Path]) -> list[Log]:
 
 
 def _read_file(path: Path, options: ReadOptions) -> list[Log]:
-    form = options.format or _format_of(path, options)
-    if form in _TABLES:
-        return table_logs(_TABLES[form](path, options), path, options)
-    if form == "stn":
-        logs = read_stn(path, options)
-    else:
-        logs = {"ioh": read_ioh, "pycma": pycma_logs.read_pycma, "recorder": journal.read_journal}[form](path)
-    return [_narrowed(log, options) for log in logs]
-
-
-def _format_of(path: Path, options: ReadOptions) -> str:
-    with path.open("rb") as file:
-        start = file.read(16)
-    if path.suffix == journal.SUFFIX:
-        return "recorder"
-    if is_ioh_index(path) or is_ioh_data(path):
-        return "ioh"
-    if start.startswith(b"% # columns="):
-        return "pycma"
-    if start.startswith(b"PAR1\x15") or path.suffix == ".parquet":
-        return "parquet"
-    if start.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    return "stn" if is_stn(path, options) else "csv"
+    content = format_of(path, options).read(path, options)
+    if isinstance(content, Table):
+        return table_logs(content, path, options)
+    return [_narrowed(log, options) for log in content]
 
 
 def _narrowed(log: Log, options: ReadOptions) -> Log:
     """Applies the options about columns to a source whose layout is fixed."""
     if unused := ["--" + name.replace("_", "-") for name in _COLUMN_OPTIONS if getattr(options, name)]:
         log.notes.append(
-            f"{listing(unused)} {were(len(unused))} not used, since this format has a fixed layout."
+            f"{shortlist(unused)} {were(len(unused))} not used, since this format has a fixed layout."
         )
     if options.variables or options.ignore:
         wanted = [find(name, log.names, log.source, "--variables") for name in options.variables] or log.names
@@ -156,9 +133,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        raise NotALogError(
-            f"{path.name} is not text in the encoding tried. Give its encoding with --encoding."
-        ) from None
+        raise unknown_encoding(path) from None
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0][:200].rstrip(".")
         raise InputError(

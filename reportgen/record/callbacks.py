@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Kind, Variable
-from reportgen.read.nested import check_names
+from reportgen.read.arrays import check_names
 from reportgen.record.track import Setup, Track
 
 _UNNAMED_PROBLEMS = {"Problem", "ElementwiseProblem", "FunctionalProblem"}

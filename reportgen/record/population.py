@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Variable
+from reportgen.read.arrays import as_floats, check_names
 from reportgen.read.limits import check_variables
-from reportgen.read.nested import as_floats, check_names
 
 
 def to_matrix(

@@ -11,8 +11,8 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.variables import Variable
-from reportgen.read.journal import SUFFIX
-from reportgen.read.nested import check_names
+from reportgen.read.arrays import check_names
+from reportgen.read.formats.recorder import SUFFIX
 from reportgen.read.sources import read_paths
 from reportgen.record.callbacks import PymooCallback, ScipyCallback
 from reportgen.record.track import Setup, Track

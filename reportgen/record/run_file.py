@@ -7,9 +7,8 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
-from reportgen.read import journal
-from reportgen.read.journal import Heading
-from reportgen.read.phrases import listing
+from reportgen.read.formats.recorder import SUFFIX, Heading, encode, first_generation
+from reportgen.read.phrases import shortlist
 
 _REMEDY = "Give this one another problem= name or another path, or delete the old runs."
 
@@ -20,11 +19,11 @@ class RunFile:
     def __init__(self, folder: Path, heading: Heading, x: Floats, fitness: Floats) -> None:
         self.heading = heading
         self.schema = heading.schema()
-        earlier = sorted(folder.glob(f"*{journal.SUFFIX}"))
+        earlier = sorted(folder.glob(f"*{SUFFIX}"))
         for path in earlier:
             _check_same_problem(path, heading, x, fitness)
         for number in count(len(earlier)):
-            self.path = folder / f"run-{number:04}{journal.SUFFIX}"
+            self.path = folder / f"run-{number:04}{SUFFIX}"
             try:
                 # Exclusive creation lets several processes share a folder.
                 with self.path.open("xb") as file:
@@ -35,16 +34,16 @@ class RunFile:
 
     def append(self, x: Floats, fitness: Floats, violation: Floats | None, spent: int | None) -> None:
         with self.path.open("ab") as file:
-            file.write(journal.encode(self.schema, x, fitness, violation, spent))
+            file.write(encode(self.schema, x, fitness, violation, spent))
 
 
 def _check_same_problem(path: Path, heading: Heading, x: Floats, fitness: Floats) -> None:
-    earlier = journal.first_generation(path)
+    earlier = first_generation(path)
     if earlier is None or earlier[0].problem != heading.problem:
         return
     other, other_x, other_fitness = earlier
     if other.names != heading.names:
-        difference = f"the variables {listing(other.names)}"
+        difference = f"the variables {shortlist(other.names)}"
     elif other.declared != heading.declared and other.algorithm == heading.algorithm:
         difference = "other bounds or kinds of variable"
     elif {other.maximise, heading.maximise} == {True, False}:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.variables import Variable
-from reportgen.read.journal import Heading
-from reportgen.read.nested import as_floats, one_each
+from reportgen.read.arrays import as_floats, one_each
+from reportgen.read.formats.recorder import Heading
 from reportgen.record.population import to_matrix
 from reportgen.record.run_file import RunFile
 

@@ -98,7 +98,7 @@ def test_missing_paths_and_empty_folders(tmp_path, read):
 
 def test_importing_is_light():
     script = (
-        "import sys, reportgen.read.options; assert 'numpy' not in sys.modules;"
+        "import sys, reportgen.core.read_options; assert 'numpy' not in sys.modules;"
         "import reportgen.read.sources, reportgen.record.recorder;"
         "print({'pandas', 'torch', 'prefect', 'sklearn', 'pymoo', 'scipy'} & set(sys.modules))"
     )

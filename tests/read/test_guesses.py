@@ -5,7 +5,7 @@ import pytest
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.read.generations import group_size
+from reportgen.read.infer.generations import group_size
 
 
 def names_of(recording):

@@ -1,6 +1,6 @@
 """Arrays, frames and our own export come back exactly."""
 
-import contextlib
+from collections import Counter
 
 import duckdb
 import numpy as np
@@ -37,21 +37,32 @@ def test_any_floats_survive_any_dialect(read, values, dialect):
     np.testing.assert_array_equal(np.column_stack([run.fitness, run.x]), values)
 
 
-@settings(quick, max_examples=150)
-@given(
-    st.lists(
-        st.tuples(st.integers(0, 400), st.sampled_from([*',;"\n[]- e#0\0é', "", "nan", "run"])), max_size=6
-    )
-)
-def test_a_damaged_file_is_read_soundly_or_refused(read, frame, damage):
-    characters = list(frame[3:13].round(2).assign(x="[1, 2]").to_csv(index=False))
-    for place, character in damage:
-        characters[place % len(characters)] = character
-    with contextlib.suppress(InputError):
-        for run in read("".join(characters)).runs:
+def test_a_damaged_file_is_read_soundly_or_refused(read, frame):
+    clean = frame[3:13].round(2).assign(x="[1, 2]")
+    outcomes = Counter()
+    marks = st.sampled_from([*',;"\n[]- e#0\0é', "", "nan", "run"])
+
+    def check(damage):
+        characters = list(clean.to_csv(index=False))
+        for place, character in damage:
+            characters[place % len(characters)] = character
+        try:
+            runs = read("".join(characters)).runs
+        except InputError as error:
+            assert "log.csv" in str(error)
+            outcomes["refused"] += 1
+            return
+        outcomes["read"] += 1
+        for run in runs:
             assert len(run.x) == len(run.fitness) == len(run.generation)
             assert run.generation[0] == 0
             assert set(np.diff(run.generation)) <= {0, 1}
+
+    np.testing.assert_array_equal(read(clean).runs[0].fitness, clean.fitness)
+    blows = st.tuples(st.integers(0, 400), marks)
+    for most in (1, 6):  # few files survive many blows
+        settings(quick, max_examples=150)(given(st.lists(blows, min_size=1, max_size=most))(check))()
+    assert min(outcomes["read"], outcomes["refused"]) >= 10
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

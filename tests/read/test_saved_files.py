@@ -69,6 +69,29 @@ def test_windows_1252_beyond_the_sample(read):
     assert recording.variables[1].choices == ("a", "b", "chêne")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_characters_across_the_ends_of_blocks(encoding, pack, read, monkeypatch):
+    rows = "".join(f"{-row},{'éà€'[row % 3] * 9}\n" for row in range(60))
+    for size in range(100, 140, 4):
+        monkeypatch.setattr("reportgen.read.parsing.text.HEAD_BYTES", size)
+        recording = read(pack(f"f,wood\n{rows}".encode(encoding)))
+        assert set(recording.variables[0].choices) == {letter * 9 for letter in "éà€"}
+
+
+@pytest.mark.parametrize("name", ["×", "“a”", "½", "ÄÖÜ", "µm–°C"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32"])
+def test_symbols_in_a_short_file_are_not_garbled(name, encoding, read):
+    assert read(f"f,{name}\n2,1\n1,3\n".encode(encoding)).variables[0].name == name
+
+
+def test_another_encoding_is_asked_for(read):
+    content = "f,šťastný\n2,1\n1,3\n".encode("cp1250")
+    with pytest.raises(InputError, match="--encoding"):
+        read(content)
+    assert read(content, encoding="cp1250").variables[0].name == "šťastný"
+
+
 @pytest.mark.parametrize("headings", [(1, 2), ("1.0", "2.0"), ("1E+00", "2.0E+00")])
 def test_the_papers_layout(headings, frame, read):
     recording = read(frame.set_axis(["Run", "Gen", "F", *headings], axis=1).astype(float))
@@ -122,6 +145,7 @@ def test_labels_typed_in_two_ways_are_one(frame, read):
         ('f,x\n2,"[1 2 3]"\n1,"[1 ... 3]"\n', r"line 3.*'\.\.\.'"),
         ("f,bits\n2,10110\n1,110\n", "leading zeros"),
         (gzip.compress(b"f,a\n" + b"1,2\n" * 999, mtime=0)[:-12], "cannot be read"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text, Parquet"),
         (b"PK\x03\x04 not a workbook", "not a whole xlsx"),
         ("f," + ",".join(f"x{n}" for n in range(1001)) + "\n" + "1," * 1001 + "1\n", "limit is 1,000"),
     ],

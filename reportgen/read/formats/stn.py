@@ -9,10 +9,11 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
+from reportgen.read.parsing.text import encoding_of, first_lines, open_text
 from reportgen.read.phrases import HOW_TO_RECORD, natural
-from reportgen.read.text import encoding_of, head_lines, open_text
 
 _HEADER = ["run", "fitness1", "solution1", "fitness2", "solution2"]
 Point = tuple[float, str]
@@ -30,14 +31,18 @@ def _is_header(line: str) -> bool:
     return [names.key(cell) for cell in _cells(line)] == _HEADER
 
 
-def is_stn(path: Path, options: ReadOptions) -> bool:
-    return any(map(_is_header, head_lines(path, encoding_of(path, options.encoding))[:20]))
+def _has_header(path: Path, options: ReadOptions) -> bool:
+    try:
+        lines = first_lines(path, options.encoding, 20)
+    except (InputError, UnicodeError):
+        return False  # a binary format's file, or one that its reader will refuse
+    return any(map(_is_header, lines))
 
 
-def read_stn(path: Path, options: ReadOptions) -> list[Log]:
+def _read(path: Path, options: ReadOptions) -> list[Log]:
     runs: dict[str, list[Point]] = defaultdict(list)
     width = 0
-    started = not is_stn(path, options)
+    started = not _has_header(path, options)
     with open_text(path, encoding_of(path, options.encoding)) as file:
         for number, line in enumerate(file, 1):
             if not line.strip(" ,;\t\n") or not started or (not line[0].isdigit() and _is_header(line)):
@@ -96,3 +101,6 @@ def _trace(run: str, points: list[Point], width: int) -> Trace:
         number=int(run) if re.fullmatch("[0-9]{1,9}", run) else None,
         generation=np.arange(len(points), dtype=np.float64),
     )
+
+
+FORMAT = Format(recognises=_has_header, read=_read)

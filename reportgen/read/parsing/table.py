@@ -13,13 +13,16 @@ import pyarrow.compute as pc
 from reportgen.core.arrays import Bools
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.read import names
-from reportgen.read.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
-from reportgen.read.header import heading_number
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
+from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.parsing.header import heading_number
+from reportgen.read.tools import lookup
+from reportgen.read.tools.base import Stated
+from reportgen.read.tools.registry import stated_about
 
 Batch = Sequence[pa.Array]
+BATCH_ROWS = 1 << 16  # for sources that already have types
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Table:
     )  # blank rows and headers, counted among the batches' rows
     headers: list[int] = field(default_factory=list)  # rows that follow a repeated header
     notes: list[str] = field(default_factory=list)
+    stated: Stated = field(default_factory=Stated)  # a format that knows more may replace it after `fill`
 
     def place(self, row: int, column: str | None = None) -> str:
         for gap in self.dropped:
@@ -58,8 +62,9 @@ class Table:
     ) -> None:
         check_size(self.source, 0, len(header))
         titles = self._titles(header)
-        as_labels = {names.matching(name, titles) for name in (*options.choices, *options.ignore)}
-        as_labels |= {title for title in titles if names.variable_name(title) != title}
+        self.stated = stated_about(titles)
+        as_labels = {lookup.matching(name, titles) for name in (*options.choices, *options.ignore)}
+        as_labels.update(self.stated.settings)
         builders = [ColumnBuilder(title, decimal, title in as_labels) for title in titles]
         for batch in batches:
             batch = self._without_filler(batch, header)

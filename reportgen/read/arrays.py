@@ -7,9 +7,9 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.words import count
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.phrases import count
 
 _SOURCE = "the arrays"
 _SHAPES = "(evaluations, d), (generations, population, d) or (runs, generations, population, d)"

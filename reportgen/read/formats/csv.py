@@ -12,32 +12,24 @@ import pyarrow.csv
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.read.columns import Column
-from reportgen.read.header import beyond_the_table, find_header, span
+from reportgen.core.words import count
+from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
-from reportgen.read.numerals import decimal_mark, looks_numeric
-from reportgen.read.phrases import count, listing, were
-from reportgen.read.table import Batch, Table, batches_of
-from reportgen.read.text import encoding_of, head_lines, open_bytes, open_text
+from reportgen.read.parsing.columns import Column
+from reportgen.read.parsing.header import beyond_the_table, find_header, span
+from reportgen.read.parsing.numerals import decimal_mark, looks_numeric
+from reportgen.read.parsing.table import Batch, Table, batches_of
+from reportgen.read.parsing.text import encoding_of, head_lines, open_bytes, open_text
+from reportgen.read.phrases import shortlist, were
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_ROWS = 300
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Table:
+def _read(path: Path, options: ReadOptions) -> Table:
     encoding = encoding_of(path, options.encoding)
-    try:
-        return _read(path, encoding, options)
-    except pa.ArrowInvalid as error:
-        # The first byte that is not UTF-8 may lie far beyond the sample.
-        if "UTF8" not in str(error) or options.encoding:
-            raise
-        return _read(path, "cp1252", options)
-
-
-def _read(path: Path, encoding: str, options: ReadOptions) -> Table:
     lines = head_lines(path, encoding)
     if not any(line.strip() for line in lines):
         raise NotALogError(f"{path.name} is empty. Give a log with a row per solution.")
@@ -187,7 +179,7 @@ class _Misfits:
         if self.remarks:
             lines = "Line" if len(self.remarks) == 1 else "Lines"
             self.table.notes.append(
-                f"{lines} {listing(map(str, self.remarks), 5)} of {self.table.source} held only a remark "
+                f"{lines} {shortlist(map(str, self.remarks), 5)} of {self.table.source} held only a remark "
                 f"and {were(len(self.remarks))} skipped."
             )
 
@@ -239,3 +231,10 @@ def _ends_with_newline(path: Path, encoding: str) -> bool:
         while block := file.read(1 << 20):
             last = block
     return last.endswith("\n")
+
+
+FORMAT = Format(
+    recognises=lambda path, options: True,  # whatever no other format claims
+    read=_read,
+    endings=(".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".out", ".gz"),
+)

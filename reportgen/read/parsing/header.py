@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reportgen.core.errors import InputError
 from reportgen.read import names
 from reportgen.read.logs import NotALogError
-from reportgen.read.numerals import looks_numeric
+from reportgen.read.parsing.numerals import looks_numeric
 
 
 def span(row: Sequence[str]) -> int:

@@ -9,10 +9,11 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
-from reportgen.read import names
+from reportgen.core.words import count
 from reportgen.read.limits import MAX_CHOICES, check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.phrases import count, listing, natural, number_label
+from reportgen.read.phrases import natural, number_label, shortlist
+from reportgen.read.tools import lookup
 
 _EARLY_ROWS = 10  # Optuna samples this many at random before it starts to learn
 _LOG_SPREAD = 30  # the least ratio of largest to smallest for which the scale matters
@@ -23,15 +24,15 @@ def align(logs: Sequence[Log]) -> tuple[str, ...]:
     """Puts every log's columns in one order, and returns it."""
     titles = list(logs[0].names)
     for log in logs[1:]:
-        renamed = {name: names.matching(name, titles) or name for name in log.names}
+        renamed = {name: lookup.matching(name, titles) or name for name in log.names}
         if len(set(renamed.values())) == len(renamed):
             log.names = tuple(renamed.values())
             log.choices = {renamed[name]: labels for name, labels in log.choices.items()}
         shared = set(log.names) & set(titles)
         if set(log.names) != set(titles) and not (log.conditional and logs[0].conditional and shared):
             raise InputError(
-                f"{logs[0].source} has the variables {listing(logs[0].names)}, but {log.source} has "
-                f"{listing(log.names)}, so they are not runs of one problem. Read them separately, or give "
+                f"{logs[0].source} has the variables {shortlist(logs[0].names)}, but {log.source} has "
+                f"{shortlist(log.names)}, so they are not runs of one problem. Read them separately, or give "
                 "--files problems."
             )
         titles += [name for name in log.names if name not in shared]
@@ -55,14 +56,14 @@ def decide_variables(
     if any(log.declared != declared for log in logs):
         raise InputError(f"{where}: the runs describe their variables differently. Read them separately.")
     as_choices, as_log, as_linear = (
-        {names.matching(name, titles) for name in given}
+        {lookup.matching(name, titles) for name in given}
         for given in (options.choices, options.log, options.linear)
     )
     whole, binary, positive, blanks = _survey(traces)
     variables, guessed = [], []
     for index, title in enumerate(titles):
         kind: Kind = "binary" if binary[index] else "integer" if whole[index] else "real"
-        variable = declared[index] if declared else Variable(title, kind)
+        variable = declared[index] if declared else Variable(title, kind, *_bounds(logs, title))
         if variable.kind == "choice":
             pass
         elif title in as_choices or any(title in log.choices for log in logs):
@@ -83,20 +84,27 @@ def decide_variables(
                 raise InputError(
                     f"{where}: {title} is a choice, so it has no logarithm. Take it out of --log."
                 )
-            notes.append(f"{title} is a choice: {listing(variable.choices)}.")
+            notes.append(f"{title} is a choice: {shortlist(variable.choices)}.")
         variables.append(variable)
     if guessed:
         notes.append(
-            f"A logarithmic scale is used for {listing(guessed)}, whose first values spread over powers of "
+            f"A logarithmic scale is used for {shortlist(guessed)}, whose first values spread over powers of "
             "ten; --linear overrules this."
         )
     if gaps := [
         f"{title} ({count(int(rows), 'row')})" for title, rows in zip(titles, blanks, strict=True) if rows
     ]:
-        notes.append(f"Blanks in {listing(gaps)} were taken to mean that the variable did not apply.")
-        if logs[0].conditional and any(b and v.choices for v, b in zip(variables, blanks, strict=True)):
-            notes.append("Optuna also writes the choice None as a blank.")
+        notes.append(f"Blanks in {shortlist(gaps)} were taken to mean that the variable did not apply.")
+        if logs[0].blank_choice and any(b and v.choices for v, b in zip(variables, blanks, strict=True)):
+            notes.append(logs[0].blank_choice)
     return tuple(variables)
+
+
+def _bounds(logs: Sequence[Log], title: str) -> tuple[float | None, float | None]:
+    """The widest, if every log states them."""
+    if not all(title in log.bounds for log in logs):
+        return None, None
+    return min(log.bounds[title][0] for log in logs), max(log.bounds[title][1] for log in logs)
 
 
 def _survey(traces: Sequence[Trace]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

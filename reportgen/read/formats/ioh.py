@@ -11,25 +11,28 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.words import count
+from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.matrices import parse_lines
-from reportgen.read.phrases import count, were
+from reportgen.read.parsing.matrices import parse_lines
+from reportgen.read.phrases import were
 
 
-def is_ioh_index(path: Path) -> bool:
+def _is_index(path: Path) -> bool:
     return path.name.startswith("IOHprofiler") and path.suffix == ".json"
 
 
-def is_ioh_data(path: Path) -> bool:
-    return path.name.startswith("IOHprofiler") and path.suffix == ".dat"
+def _recognises(path: Path, options: ReadOptions) -> bool:
+    return path.name.startswith("IOHprofiler") and path.suffix in (".json", ".dat")
 
 
-def data_files(index: Path) -> list[Path]:
+def _data_files(index: Path) -> list[Path]:
     return [index.parent / scenario["path"] for scenario in _index(index)["scenarios"]]
 
 
-def read_ioh(path: Path) -> list[Log]:
+def _read(path: Path, options: ReadOptions) -> list[Log]:
     if path.suffix == ".dat":
         raise InputError(
             f"{path.name} does not give its runs' algorithm, instance and direction. Give the folder "
@@ -166,3 +169,6 @@ def _settle_coverage(log: Log) -> None:
     if dropped:
         log.notes.append(f"{count(dropped, 'row')} that brought no improvement {were(dropped)} left out.")
     log.notes.append("To log every evaluation, give the logger triggers=[ioh.logger.trigger.ALWAYS].")
+
+
+FORMAT = Format(recognises=_recognises, read=_read, leads=_is_index, parts=_data_files)

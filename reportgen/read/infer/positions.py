@@ -9,13 +9,14 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.columns import Column, ListColumn, Rows
+from reportgen.read.infer.roles import Roles
+from reportgen.read.infer.timeline import RunRows, row_at
 from reportgen.read.limits import MAX_CHOICES, check_variables
 from reportgen.read.logs import NotALogError
-from reportgen.read.phrases import HOW_TO_RECORD, listing, quoted, were
-from reportgen.read.roles import Roles
-from reportgen.read.table import Table
-from reportgen.read.timeline import RunRows, row_at
+from reportgen.read.parsing.columns import Column, ListColumn, Rows
+from reportgen.read.parsing.table import Table
+from reportgen.read.phrases import HOW_TO_RECORD, quoted, shortlist, were
+from reportgen.read.tools import lookup
 
 _DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(?![\d,.])|\d:\d\d")
 _DRESSED_NUMBER = re.compile(r"[^\w\s]{0,2}\s?[-+]?[\d.,' ]*\d([eE][-+]?\d+)?\s?[^\d]{0,6}")
@@ -24,11 +25,11 @@ _ENOUGH_ROWS = 20  # fewer can rise or stand still by chance
 
 
 def choose_variables(table: Table, roles: Roles, runs: Sequence[RunRows], notes: list[str]) -> list[str]:
-    if roles.stated:
-        return roles.stated
+    if roles.named:
+        return roles.named
     present = [name for name in roles.rest if any(table.columns[name].filled(run.rows).any() for run in runs)]
-    if roles.optuna:
-        chosen = [name for name in present if names.variable_name(name) != name]
+    if table.stated.settings:
+        chosen = [name for name in present if name in table.stated.settings]
     else:
         reasons = {name: _why_not(table, roles, runs, name) for name in present}
         _doubt_lettered(reasons)
@@ -152,13 +153,13 @@ class Positions:
         self.codes: dict[str, Floats] = {}
         titles: list[str] = []
         shift = 1 if "0" in chosen and all(name.isdecimal() for name in chosen) else 0
-        as_labels = {names.matching(name, chosen) for name in options.choices}
+        as_labels = {lookup.matching(name, chosen) for name in options.choices}
         for name in chosen:
             column = table.columns[name]
             title = (
                 f"x{int(name) + shift}"
                 if name.isdecimal() and f"x{name}" not in chosen
-                else names.variable_name(name)
+                else lookup.variable_name(name)
             )
             if isinstance(column, ListColumn):
                 self.widths[name] = width = self._width(name, column, rows)
@@ -173,7 +174,7 @@ class Positions:
         if twice := sorted({title for title in titles if titles.count(title) > 1}):
             raise InputError(f"{table.source} has two variables named {quoted(twice)}. Rename one of them.")
         self.names = tuple(titles)
-        self.notes = [f"The {'variable is' if len(titles) == 1 else 'variables are'} {listing(titles)}."]
+        self.notes = [f"The {'variable is' if len(titles) == 1 else 'variables are'} {shortlist(titles)}."]
         if shift:
             self.notes.append("The columns are numbered from 0, so x1 is column 0.")
 
@@ -203,8 +204,9 @@ class Positions:
         codes, labels = column.labelled()
         used = np.unique(codes[rows])
         amounts = int((used >= len(column.words)).sum())
-        from_optuna = title != name and amounts <= 12 and not name.isdecimal()
-        if not asked and ((amounts and not from_optuna) or _dressed(column)):
+        # A tool's setting may well choose among both words and numbers.
+        mixed = name in self.table.stated.settings and amounts <= 12
+        if not asked and ((amounts and not mixed) or _dressed(column)):
             row = row_at(rows, (column.codes[rows] >= 0).argmax())
             raise InputError(
                 f"{self.table.place(row, name)} holds {column.text(row)!r}, which is not a plain number. "

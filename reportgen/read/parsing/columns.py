@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.read import names
 from reportgen.read.limits import MAX_CHOICES
-from reportgen.read.numerals import numbers_among, quick_numbers
+from reportgen.read.parsing.numerals import numbers_among, quick_numbers
 from reportgen.read.phrases import number_label
 
 Rows = slice | Ints

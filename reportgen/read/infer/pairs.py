@@ -8,13 +8,14 @@ from pathlib import Path
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.read.formats.registry import ENDINGS
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log
-from reportgen.read.phrases import listing
+from reportgen.read.phrases import shortlist
 
 Family = tuple[str, ...]  # a path without its endings and its run number
 
-_ENDINGS = re.compile(r"(?i)(\.(csv|tsv|tab|txt|dat|log|out|parquet|pq|xlsx|xlsm|gz))+$")
+_ENDINGS = re.compile(f"(?i)({'|'.join(map(re.escape, sorted(ENDINGS)))})+$")
 _RUN_MARK = re.compile(r"(?i)(?<![a-z])(run|seed|rep|repeat|trial|part|r|s)[-_ =]?[0-9]+")
 _LAST_NUMBER = re.compile(r"(?<![0-9.])[0-9]+(?=[^0-9]*$)")
 _NOT_A_RUN = re.compile(r"(?i)(?<![a-z])(f|fn|func|function|problem|d|dim|n|i|instance|pop|v)[-_ =]?$")
@@ -62,7 +63,7 @@ def group_pairs(logs: Sequence[Log], options: ReadOptions) -> dict[tuple[str, st
 def _check_renaming(role: str, name: str | None, own: set[str | None]) -> None:
     if name and len(found := sorted(filter(None, own))) > 1:
         raise InputError(
-            f"--{role} gives one name, but the logs hold several {role}s: {listing(found)}. Leave --{role} "
+            f"--{role} gives one name, but the logs hold several {role}s: {shortlist(found)}. Leave --{role} "
             "out, or read them one at a time."
         )
 
@@ -126,7 +127,7 @@ def _are_runs(paths: Sequence[Path], by_path: dict[Path, list[Log]], options: Re
         and _GENERATION_MARK.search(stem[: found.start()])
     ):
         raise InputError(
-            f"{listing((path.name for path in paths), 4)} look like one file a generation. Join them "
+            f"{shortlist((path.name for path in paths), 4)} look like one file a generation. Join them "
             "into one file with a generation column, or give --files runs if each is a whole run."
         )
     logs = [log for path in paths for log in by_path[path]]

@@ -9,9 +9,9 @@ from reportgen.core.arrays import Ints
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Coverage
-from reportgen.read.direction import steady_trend, usable_fitness
+from reportgen.core.words import count
+from reportgen.read.infer.direction import steady_trend, usable_fitness
 from reportgen.read.logs import Log, Trace
-from reportgen.read.phrases import count
 
 _STEADY_CHANGES = 4  # five random values are in order once in sixty times
 _HOLDS = {

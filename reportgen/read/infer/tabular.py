@@ -9,15 +9,16 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.words import count
 from reportgen.read import names
-from reportgen.read.columns import ListColumn, Rows
+from reportgen.read.infer.positions import Positions, choose_variables
+from reportgen.read.infer.roles import Roles, assign_roles
+from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
-from reportgen.read.phrases import count, quoted, were
-from reportgen.read.positions import Positions, choose_variables
-from reportgen.read.roles import Roles, assign_roles
-from reportgen.read.table import Table
-from reportgen.read.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
+from reportgen.read.parsing.columns import ListColumn, Rows
+from reportgen.read.parsing.table import Table
+from reportgen.read.phrases import quoted, were
 
 
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
@@ -82,25 +83,28 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         traces,
         fitness_name=roles.fitness,
         choices=positions.choices,
-        conditional=roles.optuna,
+        maximise=table.stated.maximise if roles.fitness in table.stated.fitness else None,
+        bounds=dict(table.stated.bounds),
+        blank_choice=table.stated.blank_choice,
+        conditional=bool(table.stated.settings),
         notes=notes,
     )
 
 
-def _in_state(table: Table, roles: Roles, rows: Rows, states: frozenset[str]) -> Bools:
-    column = table.scalar(roles.state or roles.fitness)
+def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bools:
+    column = table.scalar(name)
     wanted = [code for code, word in enumerate(column.words) if names.state(word) in states]
     return np.isin(column.codes[rows], wanted)
 
 
 def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
-    if not roles.state:
+    if not roles.failures:
         return runs
-    column = table.scalar(roles.state)
+    column = table.scalar(roles.failures.column)
     left: Counter[str] = Counter()
     kept = []
     for run in runs:
-        unfinished = _in_state(table, roles, run.rows, names.UNFINISHED)
+        unfinished = _in_state(table, roles.failures.column, run.rows, roles.failures.unfinished)
         left.update(names.state(column.words[code]) for code in column.codes[run.rows][unfinished])
         if not unfinished.all():
             kept.append(RunRows(run.label, compact(indices(run.rows)[~unfinished])))
@@ -122,7 +126,9 @@ def _fitness(table: Table, roles: Roles, rows: Rows) -> Floats:
             "Correct it, leave it blank if the evaluation failed, or give the decimal mark with --decimal."
         )
     fitness = column.numbers[rows]
-    return np.where(_in_state(table, roles, rows, names.FAILED), np.nan, fitness) if roles.state else fitness
+    if not roles.failures:
+        return fitness
+    return np.where(_in_state(table, roles.failures.column, rows, roles.failures.failed), np.nan, fitness)
 
 
 def _violation(table: Table, constraints: list[str], feasible: str | None, rows: Rows) -> Floats | None:

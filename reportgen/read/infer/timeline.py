@@ -10,11 +10,11 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.columns import Column, Rows
+from reportgen.read.infer.roles import Roles
 from reportgen.read.limits import MAX_RUNS
+from reportgen.read.parsing.columns import Column, Rows
+from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import natural
-from reportgen.read.roles import Roles
-from reportgen.read.table import Table
 
 
 @dataclass(frozen=True)

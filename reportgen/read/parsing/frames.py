@@ -1,29 +1,13 @@
-"""Tables that already have types: Parquet files and data frames."""
+"""Data frames of pandas, polars and Arrow."""
 
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.limits import check_size
-from reportgen.read.table import Table
-
-_BATCH_ROWS = 1 << 16
-
-
-def read_parquet(path: Path, options: ReadOptions) -> Table:
-    table = Table(path.name)
-    with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-        header = file.schema_arrow.names
-        check_size(path.name, file.metadata.num_rows, len(header))
-        if not header:
-            raise InputError(f"{path.name} has no columns. Give a log with a row per solution.")
-        batches = (batch.columns for batch in file.iter_batches(_BATCH_ROWS, use_threads=False))
-        table.fill(header, batches, options.decimal or ".", options)
-    return table
+from reportgen.read.parsing.table import BATCH_ROWS, Table
 
 
 def frame_table(frame: object, options: ReadOptions) -> Table:
@@ -40,7 +24,7 @@ def frame_table(frame: object, options: ReadOptions) -> Table:
     if not data.num_columns:
         raise InputError("The data frame has no columns. Give one with a row per solution.")
     check_size(table.source, data.num_rows, data.num_columns)
-    batches = (batch.columns for batch in data.to_batches(_BATCH_ROWS))
+    batches = (batch.columns for batch in data.to_batches(BATCH_ROWS))
     table.fill(data.column_names, batches, options.decimal or ".", options)
     return table
 

@@ -11,16 +11,18 @@ from xml.etree.ElementTree import ParseError
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.header import beyond_the_table, find_header, span
+from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.logs import NotALogError
-from reportgen.read.numerals import decimal_mark
+from reportgen.read.parsing.header import beyond_the_table, find_header, span
+from reportgen.read.parsing.numerals import decimal_mark
+from reportgen.read.parsing.table import Table, batches_of
 from reportgen.read.phrases import quoted
-from reportgen.read.table import Table, batches_of
+from reportgen.read.tools import lookup
 
 _SAMPLE_ROWS = 300
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Table:
+def _read(path: Path, options: ReadOptions) -> Table:
     import openpyxl  # slow to import, and seldom needed
 
     with path.open("rb") as file, warnings.catch_warnings():
@@ -41,7 +43,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
 
 def _chosen(sheets: dict[str, Any], source: str, options: ReadOptions) -> str:
     if options.sheet:
-        return names.find(options.sheet, list(sheets), source, "--sheet")
+        return lookup.find(options.sheet, list(sheets), source, "--sheet")
     logs = [title for title, sheet in sheets.items() if _holds_log(sheet, options)]
     if len(logs) > 1:
         raise InputError(f"{source} has tables on the sheets {quoted(logs)}. Choose one with --sheet.")
@@ -55,7 +57,9 @@ def _holds_log(sheet: Any, options: ReadOptions) -> bool:
     except NotALogError:
         return False
     return (
-        bool(names.matching(options.fitness, header)) if options.fitness else any(map(names.is_known, header))
+        bool(lookup.matching(options.fitness, header))
+        if options.fitness
+        else any(map(names.is_known, header))
     )
 
 
@@ -85,3 +89,10 @@ def _read_sheet(sheet: Any, source: str, options: ReadOptions) -> Table:
     table = Table(source, first=index + 2)
     table.fill((rows[index] + [""] * width)[:width], batches_of(body, width), decimal, options)
     return table
+
+
+FORMAT = Format(
+    recognises=lambda path, options: starts_with(path, b"PK\x03\x04") and path.suffix != ".parquet",
+    read=_read,
+    endings=(".xlsx", ".xlsm"),
+)

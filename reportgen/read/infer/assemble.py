@@ -10,24 +10,26 @@ from reportgen.core.arrays import Ints
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording, Run
+from reportgen.core.words import count
 from reportgen.read import names
-from reportgen.read.direction import decide_direction
-from reportgen.read.generations import decide_coverage, number_generations
-from reportgen.read.kinds import align, decide_variables
+from reportgen.read.infer.direction import decide_direction
+from reportgen.read.infer.generations import decide_coverage, number_generations
+from reportgen.read.infer.kinds import align, decide_variables
+from reportgen.read.infer.pairs import group_pairs
 from reportgen.read.logs import Log, Trace
-from reportgen.read.pairs import group_pairs
-from reportgen.read.phrases import count, listing, were
+from reportgen.read.phrases import shortlist, were
+from reportgen.read.tools import lookup
 
 
 def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[str] = ()) -> list[Recording]:
     known = list(dict.fromkeys(name for log in logs for name in log.names))
     for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
         for name in given:
-            names.find(name, known, f"The list of variables in {logs[0].source}", flag)
+            lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
     pairs = group_pairs(logs, options)
     recordings = []
     for (algorithm, problem), members in pairs.items():
-        where = listing(dict.fromkeys(log.source for log in members), 4)
+        where = shortlist(dict.fromkeys(log.source for log in members), 4)
         if len(pairs) > 1:
             where += f" ({algorithm} on {problem})"
         recording = _recording(algorithm, problem, members, options, where)
@@ -38,9 +40,10 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
 def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptions, where: str) -> Recording:
     notes = _merged_notes(logs)
     if len({names.key(log.fitness_name) for log in logs}) > 1:
+        called = shortlist(dict.fromkeys(log.fitness_name for log in logs))
         raise InputError(
-            f"{where}: the fitness is called {listing(dict.fromkeys(log.fitness_name for log in logs))}, so "
-            "these may not be runs of one problem. Give the columns one name, or give --files problems."
+            f"{where}: the fitness is called {called}, so these may not be runs of one problem. Give the "
+            "columns one name, or give --files problems."
         )
     titles = align(logs)
     failures = _clean(logs, where, notes)
@@ -69,7 +72,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             f"{count(failed, 'evaluation')} gave no finite fitness and {were(failed)} counted as failed."
         )
     solutions = count(sum(len(run.x) for run in runs), "solution")
-    sources = listing(dict.fromkeys(log.source for log in logs), 5)
+    sources = shortlist(dict.fromkeys(log.source for log in logs), 5)
     return Recording(
         algorithm=algorithm,
         problem=problem,
@@ -92,7 +95,7 @@ def _merged_notes(logs: Sequence[Log]) -> list[str]:
     return [
         note
         if len(logs) == 1 or (len(found) == len(logs) and not note[0].isdigit()) or found[0] in note
-        else f"In {'each of ' if len(found) > 1 else ''}{listing(found, 4)}: {note}"
+        else f"In {'each of ' if len(found) > 1 else ''}{shortlist(found, 4)}: {note}"
         for note, found in sources.items()
     ]
 

@@ -1,7 +1,7 @@
-"""Decides which column is what, from the options and the columns' names."""
+"""Decides which column is what, from the options, then what the tool states, then the columns' names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.columns import Column, ListColumn
 from reportgen.read.logs import NotALogError
-from reportgen.read.phrases import listing, quoted
-from reportgen.read.table import Table
+from reportgen.read.parsing.columns import Column, ListColumn
+from reportgen.read.parsing.table import Table
+from reportgen.read.phrases import quoted, shortlist
+from reportgen.read.tools import lookup
+from reportgen.read.tools.base import Failures
 
 _NAMED = ("fitness", "run", "generation", "evaluations", "violation", "algorithm_column", "problem_column")
 
@@ -29,9 +31,8 @@ class Roles:
     instances: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
     feasible: str | None = None
-    state: str | None = None
-    optuna: bool = False
-    stated: list[str] = field(default_factory=list)  # variables that the user named
+    failures: Failures | None = None
+    named: list[str] = field(default_factory=list)  # variables that the user named
     rest: list[str] = field(default_factory=list)  # columns that may be variables
 
     empty: list[str] = field(default_factory=list)
@@ -46,42 +47,46 @@ class Roles:
             "the algorithm": self.algorithm,
             "the problem": self.problem,
             "whether a solution is feasible": self.feasible,
-            "whether it finished": self.state,
+            "whether it finished": self.failures.column if self.failures else None,
         }
-        return f"Column {listing(f'{quoted([name])} gives {role}' for role, name in roles.items() if name)}."
+        return (
+            f"Column {shortlist(f'{quoted([name])} gives {role}' for role, name in roles.items() if name)}."
+        )
 
 
 def assign_roles(table: Table, options: ReadOptions) -> Roles:
     titles = list(table.columns)
 
     def named(option: str, wanted: Iterable[str]) -> list[str]:
-        return [names.find(name, titles, table.source, "--" + option.replace("_", "-")) for name in wanted]
+        return [lookup.find(name, titles, table.source, "--" + option.replace("_", "-")) for name in wanted]
 
     if (
         options.fitness
         and not any(map(names.is_known, titles))
-        and not names.matching(options.fitness, titles)
+        and not lookup.matching(options.fitness, titles)
     ):
         raise NotALogError(f"{table.source} has no column {options.fitness!r}. It has {quoted(titles)}.")
     given = {role: named(role, [name])[0] for role in _NAMED if (name := getattr(options, role))}
-    stated = named("variables", [_heading(name, titles) for name in options.variables])
+    variables = named("variables", [_heading(name, titles) for name in options.variables])
     constraints = named("constraints", options.constraints)
-    used = [*given.values(), *dict.fromkeys(stated), *constraints]
+    used = [*given.values(), *dict.fromkeys(variables), *constraints]
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(f'{table.source}: column "{twice[0]}" is given two roles. Give it one.')
     ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
     free = _Free(table, [name for name in titles if name not in used and name not in ignored])
 
-    optuna = any(names.variable_name(name) != name for name in titles)
-    roles = Roles(given.get("fitness") or _fitness(free, optuna), optuna=optuna, constraints=constraints)
-    roles.stated = [name for name in dict.fromkeys(stated) if name not in ignored]
+    stated = table.stated
+    roles = Roles(given.get("fitness") or _fitness(free), constraints=constraints)
+    free.take_stated(stated.results)
+    order = free.take_stated([stated.order] if stated.order else [])
+    roles.named = [name for name in dict.fromkeys(variables) if name not in ignored]
     roles.run = given.get("run") or free.take(names.RUN[0], flag="--run")
     roles.generation = given.get("generation") or free.take(names.GENERATION, flag="--generation")
     if not roles.generation and not options.population:
         roles.generation = free.take(names.STEP, flag="--generation", counting=True)
     roles.evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
-    roles.trial = free.take(names.TRIAL, flag="--evaluations", counting=True)
-    if not roles.run and roles.trial and roles.generation and _repeats(table, roles.trial):
+    roles.trial = order[0] if order else free.take(names.TRIAL, flag="--evaluations", counting=True)
+    if not roles.run and not order and roles.trial and roles.generation and _repeats(table, roles.trial):
         roles.run, roles.trial = roles.trial, None  # many people call a run a trial
     roles.run = roles.run or free.take(*names.RUN[1:], flag="--run", grouping=True)
     for role, (sure, likely) in (("algorithm", names.ALGORITHM), ("problem", names.PROBLEM)):
@@ -95,17 +100,15 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         roles.constraints.append(given["violation"])
     if not roles.constraints:
         violation = free.take(names.VIOLATION, flag="--violation")
-        tracked = [name for name in free.names if names.key(name).startswith("systemattrsconstraints")]
-        roles.constraints = [violation] if violation else free.take_all(tracked)
+        roles.constraints = [violation] if violation else free.take_stated(stated.constraints)
     if not roles.constraints:
         roles.feasible = free.take(names.FEASIBLE, flag="--violation")
-    roles.state = next(iter(free.take_all(name for name in free.names if _is_state(table, name))), None)
+    roles.failures = _failures(free)
     roles.rest = free.names
-    # Our own export has these two columns whether or not it has anything to put in them.
     roles.empty = [
         name
         for name in free.empty
-        if name not in free.names and not re.match("(violation|evaluations)$|Unnamed", name)
+        if name not in free.names and name not in stated.optional and not name.startswith("Unnamed")
     ]
     return roles
 
@@ -122,7 +125,7 @@ class _Free:
         self.table = table
         self.names = [name for name in titles if table.columns[name].filled().any()]
         self.empty = [name for name in titles if name not in self.names]
-        self.names += [name for name in self.empty if names.variable_name(name) != name]
+        self.names += [name for name in self.empty if name in table.stated.settings]
 
     def take(
         self, *groups: frozenset[str], flag: str, counting: bool = False, grouping: bool = False
@@ -139,23 +142,26 @@ class _Free:
                 return self.take_all(found)[0]
         return None
 
+    def take_stated(self, titles: Collection[str]) -> list[str]:
+        """Those of a tool's columns that are filled, and that the user has not put to another use."""
+        return self.take_all(name for name in self.names if name in titles)
+
     def take_all(self, titles: Iterable[str]) -> list[str]:
         taken = list(titles)
         self.names = [name for name in self.names if name not in taken]
         return taken
 
 
-def _fitness(free: _Free, optuna: bool) -> str:
-    source = free.table.source
-    keys = {name: names.key(name) for name in free.names if names.variable_name(name) == name}
+def _fitness(free: _Free) -> str:
+    source, stated = free.table.source, free.table.stated
+    keys = {name: names.key(name) for name in free.names if name not in stated.settings}
     lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
     tiers = [
         [name for name, key in keys.items() if key in group and not (key == "f" and lettered)]
         for group in names.FITNESS
     ]
     tiers.insert(2, [name for name, key in keys.items() if names.OBJECTIVE.fullmatch(key)])
-    if optuna:
-        tiers.insert(0, [name for name in keys if re.match(r"(?i)values?(_|$)", name)])
+    tiers.insert(0, [name for name in keys if name in stated.fitness])
     if not any(
         key == "z" or (key == "x" and isinstance(free.table.columns[name], Column))
         for name, key in keys.items()
@@ -172,7 +178,12 @@ def _fitness(free: _Free, optuna: bool) -> str:
             f'{source} has several objectives in column "{found[0]}". Give each its own column, and choose '
             "one with --fitness."
         )
-    if found and keys[found[0]] == "f" and _stands_among_letters(found[0], keys):
+    if (
+        found
+        and found[0] not in stated.fitness
+        and keys[found[0]] == "f"
+        and _stands_among_letters(found[0], keys)
+    ):
         raise InputError(
             f'{source}: column "{found[0]}" could be the fitness, or a variable like its neighbours. '
             "Name the fitness with --fitness."
@@ -181,7 +192,7 @@ def _fitness(free: _Free, optuna: bool) -> str:
         return free.take_all(found)[0]
     if blank := [name for name in free.empty if any(names.key(name) in group for group in names.FITNESS)]:
         raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
-    error = InputError if optuna or any(map(names.is_known, free.table.columns)) else NotALogError
+    error = InputError if stated.settings or any(map(names.is_known, free.table.columns)) else NotALogError
     raise error(
         f"{source}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
     )
@@ -209,6 +220,14 @@ def _is_count(table: Table, name: str) -> bool:
     if names.key(name) not in names.MAYBE_VARIABLES or (np.diff(numbers) < 0).sum() <= len(numbers) / 5:
         return True
     return bool(len(np.unique(numbers)) == len(numbers) and np.ptp(numbers) < 2 * len(numbers))
+
+
+def _failures(free: _Free) -> Failures | None:
+    stated = free.table.stated.failures
+    if stated and free.take_stated([stated.column]):
+        return stated
+    states = free.take_all(name for name in free.names if _is_state(free.table, name))
+    return Failures(states[0], names.FAILED, names.UNFINISHED) if states else None
 
 
 def _is_state(table: Table, name: str) -> bool:

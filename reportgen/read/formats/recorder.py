@@ -13,7 +13,9 @@ import pyarrow as pa
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
+from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
 
@@ -97,7 +99,7 @@ def first_generation(path: Path) -> tuple[Heading, Floats, Floats] | None:
         return None
 
 
-def read_journal(path: Path) -> list[Log]:
+def _read(path: Path, options: ReadOptions) -> list[Log]:
     if first_generation(path) is None:
         raise NotALogError(
             f"{path.name} holds no whole generation from reportgen's Recorder. Record it again."
@@ -131,3 +133,10 @@ def read_journal(path: Path) -> list[Log]:
             notes=[*heading.notes, *notes],
         )
     ]
+
+
+FORMAT = Format(
+    recognises=lambda path, options: path.suffix == SUFFIX,
+    read=_read,
+    leads=lambda path: path.suffix == SUFFIX,
+)

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.limits import check_variables
 from reportgen.read.logs import Log, Trace
-from reportgen.read.matrices import parse_lines
+from reportgen.read.parsing.matrices import parse_lines
 
-BEST = "xrecentbest.dat"
+_BEST = "xrecentbest.dat"
 _OTHERS = (
     "axlen.dat", "axlencorr.dat", "axlenprec.dat", "fit.dat", "sigvec.dat", "stddev.dat", "xmean.dat",
     "x0.dat", "version.txt", "parameters.json2", "stoppings.json2", "all_stoppings.json2",
@@ -17,14 +19,14 @@ _OTHERS = (
 _ITERATION, _EVALUATIONS, _FITNESS, _FIRST_VARIABLE = 0, 1, 4, 5
 
 
-def companions(best: Path) -> list[Path]:
-    return [best.with_name(best.name.removesuffix(BEST) + name) for name in _OTHERS]
+def _companions(best: Path) -> list[Path]:
+    return [best.with_name(best.name.removesuffix(_BEST) + name) for name in _OTHERS]
 
 
-def read_pycma(path: Path) -> list[Log]:
-    if not path.name.endswith(BEST) and path.name.endswith(_OTHERS):
+def _read(path: Path, options: ReadOptions) -> list[Log]:
+    if not path.name.endswith(_BEST) and path.name.endswith(_OTHERS):
         raise InputError(
-            f"{path.name} holds no evaluated positions. Give pycma's whole folder, or its {BEST}."
+            f"{path.name} holds no evaluated positions. Give pycma's whole folder, or its {_BEST}."
         )
     with path.open(encoding="utf-8-sig") as file:
         lines = ["\n" if line.startswith("%") else line for line in file]
@@ -49,7 +51,7 @@ def read_pycma(path: Path) -> list[Log]:
         )
         for piece in pieces
     ]
-    prefix = path.name.removesuffix(BEST).strip("-_.")
+    prefix = path.name.removesuffix(_BEST).strip("-_.")
     return [
         Log(
             f"{path.resolve().parent.name}/{path.name}",
@@ -62,3 +64,11 @@ def read_pycma(path: Path) -> list[Log]:
             notes=notes,
         )
     ]
+
+
+FORMAT = Format(
+    recognises=lambda path, options: starts_with(path, b"% # columns="),
+    read=_read,
+    leads=lambda path: path.name.endswith(_BEST),
+    parts=_companions,
+)

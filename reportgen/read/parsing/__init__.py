@@ -1,0 +1,1 @@
+"""What the formats share: text, numbers, headers and typed tables."""

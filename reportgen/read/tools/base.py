@@ -1,0 +1,38 @@
+"""What a tool's module declares, as `TOOL`."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+Bounds = Mapping[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Failures:
+    """The column that tells how a trial ended, and its words in lower case."""
+
+    column: str
+    failed: frozenset[str]  # counted as failed evaluations
+    unfinished: frozenset[str] = frozenset()  # left out
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What a tool says of a table's columns. The user's options overrule it; what it omits is inferred."""
+
+    fitness: tuple[str, ...] = ()  # among several, the user must choose
+    settings: tuple[str, ...] = ()  # if any are given, no other column is a variable
+    results: tuple[str, ...] = ()  # never variables
+    constraints: tuple[str, ...] = ()  # met at or below 0
+    order: str | None = None  # a column of numbers that rise with time
+    maximise: bool | None = None
+    bounds: Bounds = field(default_factory=dict)  # by the variable's name, which has no marker
+    failures: Failures | None = None
+    optional: tuple[str, ...] = ()  # written even when empty, which then needs no note
+    blank_choice: str | None = None  # a note on what else a blank among choices may mean
+
+
+@dataclass(frozen=True)
+class Tool:
+    states: Callable[[Sequence[str]], Stated | None]  # from the column names; None for another tool's
+    marker: re.Pattern[str] | None = None  # what the tool adds to a setting's name

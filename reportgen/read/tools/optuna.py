@@ -1,0 +1,27 @@
+"""Optuna's `trials_dataframe()`. Its `number` and `state` are common names, which the inference knows."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.read import names
+from reportgen.read.tools.base import Stated, Tool
+
+_SETTING = re.compile(r"(?i)^params[_ ](?=.)")
+_VALUE = re.compile(r"(?i)values?(_|$)")
+
+
+def _states(titles: Sequence[str]) -> Stated | None:
+    settings = tuple(filter(_SETTING.match, titles))
+    constraints = tuple(title for title in titles if names.key(title).startswith("systemattrsconstraints"))
+    if not settings:
+        # The user may have renamed the settings.
+        return Stated(constraints=constraints) if constraints else None
+    return Stated(
+        fitness=tuple(filter(_VALUE.match, titles)),
+        settings=settings,
+        constraints=constraints,
+        blank_choice="Optuna also writes the choice None as a blank.",
+    )
+
+
+TOOL = Tool(_states, marker=_SETTING)
