@@ -24,6 +24,7 @@ def run(args: Namespace) -> int:
 
 
 def explain(args: Namespace) -> int:
+    from reportgen.core.fields import Fields
     from reportgen.core.names import digest
     from reportgen.core.read_options import ReadOptions
     from reportgen.narrate.pair_page import PairPage, labelled
@@ -34,7 +35,6 @@ def explain(args: Namespace) -> int:
     from reportgen.problems.code import gather_code, load
     from reportgen.problems.own import OwnObjective
     from reportgen.read.sources import read_paths
-    from reportgen.study.fields import Fields
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
     from reportgen.warehouse.connection import open_warehouse
 

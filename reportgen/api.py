@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.core.errors import InputError, suggestion
+from reportgen.core.fields import Fields
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
@@ -28,7 +29,6 @@ from reportgen.problems.own import OwnObjective
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.store.folder import Folder
-from reportgen.study.fields import Fields
 from reportgen.study.load import read_analysis
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import check_reading

@@ -8,24 +8,12 @@ from numpy.typing import NDArray
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import Pair
-from reportgen.optimise.bit_ga import BitGeneticAlgorithm
-from reportgen.optimise.cmaes import CmaEs
-from reportgen.optimise.de import DifferentialEvolution
-from reportgen.optimise.ga import GeneticAlgorithm
-from reportgen.optimise.pbil import Pbil
-from reportgen.optimise.population import Algorithm, Population, Setup
-from reportgen.optimise.pso import ParticleSwarm
+from reportgen.optimise.algorithm import Setup
+from reportgen.optimise.population import Population
+from reportgen.optimise.registry import algorithm_class
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import Streams
 
-ALGORITHMS: dict[str, type[Algorithm]] = {
-    "ga": GeneticAlgorithm,
-    "de": DifferentialEvolution,
-    "pso": ParticleSwarm,
-    "cma-es": CmaEs,
-    "bit-ga": BitGeneticAlgorithm,
-    "pbil": Pbil,
-}
 BLOCK = 100  # a run's rows always take the same place in a batch of this many runs
 
 
@@ -33,10 +21,9 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     """The runs with these numbers, which must lie within one block."""
     size, dimension = pair.population, len(pair.problem.variables)
     space = Space(pair.problem)
-    setup = Setup(size, dimension, pair.algorithm.options, space.start_box)
-    algorithm = ALGORITHMS[pair.algorithm.kind](
-        setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers)
-    )
+    cls = algorithm_class(pair.algorithm.kind)
+    setup = Setup(size, dimension, cls.options_type(**pair.algorithm.options), space.start_box)
+    algorithm = cls(setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers))
     x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
     outcomes = np.empty((len(numbers), pair.generations, size, 2))
     lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)

@@ -4,13 +4,16 @@ Hansen (2016), The CMA evolution strategy: a tutorial.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
+from reportgen.optimise.algorithm import Algorithm, Setup
 from reportgen.optimise.cmaes_stopping import StoppingRules
-from reportgen.optimise.population import Algorithm, Population, Setup, pick
+from reportgen.optimise.options import count, flag, number
+from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
 
 MARGIN = 0.05  # the width of the quadratic zone at each bound
@@ -66,22 +69,42 @@ def _out_of_cube(x: Floats) -> Floats:
     return np.where(x < 0.5, stretched, 1 - stretched)
 
 
-class CmaEs(Algorithm):
+@dataclass(frozen=True)
+class Options:
+    sigma: float = number(0.1, 1e-9, MAX_DEVIATION)
+    restarts: int = count(0, 0, batched=False)
+    bipop: bool = flag(False, batched=False)
+    CMA_active: bool = flag(True, batched=False)
+
+
+class CmaEs(Algorithm[Options]):
+    name = "CMA-ES"
+    description = (
+        "The covariance matrix adaptation evolution strategy, "
+        "which learns the shape of the distribution that it samples"
+    )
+    options_type = Options
     _STATE = ("mean", "sigma", "scaling", "covariance", "axes", "lengths", "pc", "ps", "z", "y")
 
-    def __init__(self, setup: Setup, streams: Streams) -> None:
+    @classmethod
+    def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
+        from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
+
+        return CMAES(x0=start, pop_size=size, **asdict(options))
+
+    def __init__(self, setup: Setup[Options], streams: Streams) -> None:
         super().__init__(setup, streams)
         runs, n = len(streams), self.dimension
         low, high = setup.start_box
         self.rates = Rates.for_shape(self.size, n)
         self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
-        self.sigma = np.full((runs, 1), float(self.options["sigma"]))
+        self.sigma = np.full((runs, 1), float(self.options.sigma))
         self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
         self.covariance, self.axes = np.tile(np.eye(n), (runs, 1, 1)), np.tile(np.eye(n), (runs, 1, 1))
         self.pc, self.ps = np.zeros((runs, n)), np.zeros((runs, n))
         self.iteration = 0
         self.decompose_every = math.ceil(1 / (self.rates.c1 + self.rates.cmu) / n / 10)
-        self.stopping = StoppingRules(runs, self.size, n, self.options["sigma"])
+        self.stopping = StoppingRules(runs, self.size, n, self.options.sigma)
 
     def start(self) -> Floats:
         self.z = self.streams.normal(self.size, self.dimension)

@@ -3,26 +3,53 @@
 Storn and Price (1997), Differential evolution: a simple and efficient heuristic.
 """
 
+from dataclasses import asdict, dataclass
+from typing import Any
+
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.optimise.algorithm import Algorithm
 from reportgen.optimise.operators import mutate_polynomially, repair_towards, replace_if_better
-from reportgen.optimise.population import Algorithm, Population, pick
+from reportgen.optimise.options import flag, number, rate, word
+from reportgen.optimise.population import Population, pick
 
 MUTATION_ETA = 20.0
+VARIANTS = [
+    f"DE/{s}/{n}/{x}" for s in ("rand", "best", "target-to-best") for n in (1, 2) for x in ("bin", "exp")
+]
 
 
-class DifferentialEvolution(Algorithm):
+@dataclass(frozen=True)
+class Options:
+    CR: float = rate(0.9)
+    F: float = number(0.5, 0, 2)
+    prob_mut: float = rate(0.1)
+    variant: str = word("DE/rand/1/bin", VARIANTS, batched=False)
+    jitter: bool = flag(False, batched=False)
+
+
+class DifferentialEvolution(Algorithm[Options]):
+    name = "DE"
+    description = "Differential evolution, which moves each solution by the difference between two others"
+    options_type = Options
+
+    @classmethod
+    def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
+        from pymoo.algorithms.soo.nonconvex.de import DE
+
+        return DE(pop_size=size, **asdict(options))
+
     def ask(self, population: Population) -> Floats:
         base, plus, minus = (pick(population.x, members) for members in self._parents())
-        donor = base + self.options["F"] * (plus - minus)
+        donor = base + self.options.F * (plus - minus)
         repair_towards(donor, base, self.streams)
         draws = self.streams.uniform(self.size, self.dimension + 1)
-        crossed = draws[..., :-1] < self.options["CR"]
+        crossed = draws[..., :-1] < self.options.CR
         run, member = np.nonzero(~crossed.any(axis=2))
         crossed[run, member, (draws[run, member, -1] * self.dimension).astype(np.intp)] = True
         trial = np.where(crossed, donor, population.x)
-        mutate_polynomially(trial, self.streams, self.options["prob_mut"], MUTATION_ETA, at_least_once=True)
+        mutate_polynomially(trial, self.streams, self.options.prob_mut, MUTATION_ETA, at_least_once=True)
         return trial
 
     def tell(self, population: Population, offspring: Population) -> Population:

@@ -3,11 +3,16 @@
 Deb and Agrawal (1995), Simulated binary crossover for continuous search space.
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.optimise.algorithm import Algorithm
 from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats
-from reportgen.optimise.population import Algorithm, Population, pick
+from reportgen.optimise.options import count_or_none, flag, number, rate
+from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
 
 MAX_MATING_ROUNDS = 100
@@ -15,7 +20,38 @@ SPARE_MATINGS = 1.2  # breeding a few too many spares most runs a second round f
 VARIABLE_CROSSING = 0.5
 
 
-class GeneticAlgorithm(Algorithm):
+@dataclass(frozen=True)
+class Options:
+    crossover_prob: float = rate(0.9)
+    crossover_eta: float = number(15, 1, 100)
+    mutation_prob: float = rate(0.9)
+    mutation_eta: float = number(20, 1, 100)
+    eliminate_duplicates: bool = flag(True, batched=False)
+    n_offsprings: int | None = count_or_none(1, batched=False)
+
+
+class GeneticAlgorithm(Algorithm[Options]):
+    name = "GA"
+    description = (
+        "A genetic algorithm with simulated binary crossover and polynomial mutation, "
+        "in which the best of parents and children survive"
+    )
+    options_type = Options
+
+    @classmethod
+    def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
+        from pymoo.algorithms.soo.nonconvex.ga import GA
+        from pymoo.operators.crossover.sbx import SBX
+        from pymoo.operators.mutation.pm import PM
+
+        return GA(
+            pop_size=size,
+            crossover=SBX(prob=options.crossover_prob, eta=options.crossover_eta),
+            mutation=PM(prob=options.mutation_prob, eta=options.mutation_eta),
+            eliminate_duplicates=options.eliminate_duplicates,
+            n_offsprings=options.n_offsprings,
+        )
+
     def ask(self, population: Population) -> Floats:
         children = population.x.copy()
         filled = np.zeros(len(children), np.intp)
@@ -46,14 +82,14 @@ class GeneticAlgorithm(Algorithm):
         first, second = entrants[:, ::2], entrants[:, 1::2]
         children = pick(x, np.where(pick(cost, first) <= pick(cost, second), first, second))
         self._cross(children, streams)
-        mutate_polynomially(children, streams, self.options["mutation_prob"], self.options["mutation_eta"])
+        mutate_polynomially(children, streams, self.options.mutation_prob, self.options.mutation_eta)
         return children
 
     def _cross(self, x: Floats, streams: Streams) -> None:
         """Bounded simulated binary crossover of members 0 and 1, 2 and 3, ..., in place."""
         dimension = self.dimension
         draws = streams.uniform(x.shape[1] // 2, dimension + 1).reshape(-1, dimension + 1)
-        mates = draws[:, dimension:] < self.options["crossover_prob"]
+        mates = draws[:, dimension:] < self.options.crossover_prob
         mating, column = np.nonzero((draws[:, :dimension] < VARIABLE_CROSSING) & mates)
         # The draw that chose a variable is still uniform: its leading bit sets the sides, the rest the
         # spread.
@@ -66,7 +102,7 @@ class GeneticAlgorithm(Algorithm):
         differ = np.flatnonzero(gap > 1e-15)
         place, gap, u, swap = place[differ], gap[differ], u[differ], swap[differ]
         middle = (one[differ] + other[differ]) / 2
-        power = self.options["crossover_eta"] + 1
+        power = self.options.crossover_eta + 1
         for side, offset in ((-1, swap), (1, ~swap)):
             room = middle if side < 0 else 1 - middle
             # Single precision is ample for a random spread factor, and several times faster.

@@ -3,11 +3,16 @@
 Zhan, Zhang, Li and Chung (2009), Adaptive particle swarm optimization.
 """
 
+from dataclasses import asdict, dataclass
+from typing import Any
+
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.optimise.algorithm import Algorithm, Setup
 from reportgen.optimise.operators import best_of, mutate_polynomially, repair_towards, replace_if_better
-from reportgen.optimise.population import Algorithm, Population, Setup
+from reportgen.optimise.options import flag, number, rate, word
+from reportgen.optimise.population import Population
 from reportgen.optimise.streams import Streams
 
 HYPERCUBE_TRIES = 20
@@ -29,14 +34,36 @@ def _distances(x: Floats) -> Floats:
     return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
 
 
-class ParticleSwarm(Algorithm):
-    def __init__(self, setup: Setup, streams: Streams) -> None:
+@dataclass(frozen=True)
+class Options:
+    w: float = number(0.9, 0, 2)
+    c1: float = number(2, 0, 10)
+    c2: float = number(2, 0, 10)
+    adaptive: bool = flag(True)
+    initial_velocity: str = word("random", ["random", "zero"])
+    max_velocity_rate: float = rate(0.2)
+    pertube_best: bool = flag(True)
+
+
+class ParticleSwarm(Algorithm[Options]):
+    name = "PSO"
+    description = "Particle swarm optimisation; its recorded population is the particles' personal bests"
+    options_type = Options
+
+    @classmethod
+    def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
+        from pymoo.algorithms.soo.nonconvex.pso import PSO
+
+        return PSO(pop_size=size, **asdict(options))
+
+    def __init__(self, setup: Setup[Options], streams: Streams) -> None:
         super().__init__(setup, streams)
-        self.w, self.c1, self.c2 = (np.full(len(streams), float(self.options[k])) for k in ("w", "c1", "c2"))
-        self.speed_limit = self.options["max_velocity_rate"]
+        weights = self.options.w, self.options.c1, self.options.c2
+        self.w, self.c1, self.c2 = (np.full(len(streams), float(weight)) for weight in weights)
+        self.speed_limit = self.options.max_velocity_rate
         self.position = self._latin_hypercube()
         self.velocity = self.streams.uniform(self.size, self.dimension) * self.speed_limit
-        if self.options["initial_velocity"] == "zero":
+        if self.options.initial_velocity == "zero":
             self.velocity[:] = 0
 
     def start(self) -> Floats:
@@ -68,7 +95,7 @@ class ParticleSwarm(Algorithm):
             escaped = escaped[~inside[chosen]]
         if len(escaped):
             repair_towards(moved, x, self.streams)
-        if self.options["pertube_best"]:
+        if self.options.pertube_best:
             mutate_polynomially(leader, self.streams, 0.9, 5 + 25 * self.streams.uniform(1)[:, 0])
             moved[np.arange(len(x)), population.cost.argmin(axis=1)] = leader[:, 0]
         self.position, self.velocity = moved, velocity
@@ -76,7 +103,7 @@ class ParticleSwarm(Algorithm):
 
     def tell(self, population: Population, offspring: Population) -> Population:
         survivors = replace_if_better(population, offspring)
-        if self.options["adaptive"]:
+        if self.options.adaptive:
             self._adapt(survivors.x - best_of(population))
         return survivors
 

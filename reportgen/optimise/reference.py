@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
-from pymoo.algorithms.soo.nonconvex.de import DE
-from pymoo.algorithms.soo.nonconvex.ga import GA
-from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
-from pymoo.operators.crossover.sbx import SBX
-from pymoo.operators.mutation.pm import PM
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError, suggestion
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import AlgorithmSpec, Pair
+from reportgen.optimise.registry import algorithm_class
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import run_seed
 from reportgen.problems.code import blamed, load
@@ -68,16 +64,10 @@ def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
 
 
 def _create(pair: Pair, start: Floats) -> Any:
-    kind, size, options = pair.algorithm.kind, pair.population, dict(pair.algorithm.options)
-    if kind == "ga":
-        crossover = SBX(prob=options.pop("crossover_prob"), eta=options.pop("crossover_eta"))
-        mutation = PM(prob=options.pop("mutation_prob"), eta=options.pop("mutation_eta"))
-        return GA(pop_size=size, crossover=crossover, mutation=mutation, **options)
-    if kind == "cma-es":
-        return CMAES(x0=start, pop_size=size, **options)
-    if kind == "pymoo":
-        return import_algorithm(pair.algorithm, size)
-    return {"de": DE, "pso": PSO}[kind](pop_size=size, **options)
+    if pair.algorithm.kind == "pymoo":
+        return import_algorithm(pair.algorithm, pair.population)
+    cls = algorithm_class(pair.algorithm.kind)
+    return cls.in_pymoo(cls.options_type(**pair.algorithm.options), pair.population, start)
 
 
 @contextmanager

@@ -1,10 +1,30 @@
 """The bit-string paper's selection operators."""
 
+import re
+
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.fields import Fields
+from reportgen.optimise.options import option
 from reportgen.optimise.population import pick
 from reportgen.optimise.streams import Streams
+
+
+def selection_option() -> str:
+    return option("trunc20", _read_selection, in_entry=True)
+
+
+def _read_selection(entry: Fields, key: str) -> str:
+    selection = entry.text(key).lower()
+    match = re.fullmatch(r"(trunc|tour)([0-9]+(?:\.[0-9]+)?)", selection)
+    size = float(match[2]) if match else 0
+    if not match or not 0 < size <= 100 or (match[1] == "tour" and size != int(size)):
+        raise entry.error(
+            f"unknown selection {selection!r}. Write 'trunc' with a percentage up to 100, or 'tour' with a "
+            "tournament size from 1 to 100, as in 'trunc20' or 'tour5'."
+        )
+    return selection
 
 
 def select(cost: Floats, selection: str, count: int, streams: Streams) -> Ints:

@@ -1,113 +1,26 @@
 """The `[[algorithms]]` entries of a study, and which engine can run each."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from reportgen.core.fields import Fields
 from reportgen.core.study import AlgorithmSpec, ProblemSpec
-from reportgen.study.fields import Fields
+from reportgen.optimise.algorithm import BitAlgorithm
+from reportgen.optimise.options import Rule, rules
+from reportgen.optimise.registry import ALGORITHMS, algorithm_class
 from reportgen.study.problems import read_code, read_keywords
 
-Reader = Callable[[Fields, str], Any]
-
-
-def _number(low: float, high: float) -> Reader:
-    return lambda fields, key: fields.number(key, low, high)
-
-
-def _count(low: int) -> Reader:
-    return lambda fields, key: fields.integer(key, low=low, high=10**6)
-
-
-def _word(*known: str) -> Reader:
-    return lambda fields, key: fields.choice(key, known)
-
-
-_RATE = _number(0, 1)
-_ETA = _number(1, 100)
-_VARIANTS = [
-    f"DE/{s}/{n}/{x}" for s in ("rand", "best", "target-to-best") for n in (1, 2) for x in ("bin", "exp")
-]
-
-
-@dataclass(frozen=True)
-class Option:
-    default: Any
-    read: Reader
-    batched: bool = True  # False: any value but the default needs pymoo
-
-
-@dataclass(frozen=True)
-class AlgorithmKind:
-    name: str
-    options: dict[str, Option] = field(default_factory=dict)
-    for_bits: bool = False
-
-
-KINDS = {
-    "ga": AlgorithmKind(
-        "GA",
-        {
-            "crossover_prob": Option(0.9, _RATE),
-            "crossover_eta": Option(15.0, _ETA),
-            "mutation_prob": Option(0.9, _RATE),
-            "mutation_eta": Option(20.0, _ETA),
-            "eliminate_duplicates": Option(True, Fields.flag, batched=False),
-            "n_offsprings": Option(None, _count(1), batched=False),
-        },
-    ),
-    "de": AlgorithmKind(
-        "DE",
-        {
-            "CR": Option(0.9, _RATE),
-            "F": Option(0.5, _number(0, 2)),
-            "prob_mut": Option(0.1, _RATE),
-            "variant": Option("DE/rand/1/bin", _word(*_VARIANTS), batched=False),
-            "jitter": Option(False, Fields.flag, batched=False),
-        },
-    ),
-    "pso": AlgorithmKind(
-        "PSO",
-        {
-            "w": Option(0.9, _number(0, 2)),
-            "c1": Option(2.0, _number(0, 10)),
-            "c2": Option(2.0, _number(0, 10)),
-            "adaptive": Option(True, Fields.flag),
-            "initial_velocity": Option("random", _word("random", "zero")),
-            "max_velocity_rate": Option(0.2, _RATE),
-            "pertube_best": Option(True, Fields.flag),
-        },
-    ),
-    "cma-es": AlgorithmKind(
-        "CMA-ES",
-        {
-            "sigma": Option(0.1, _number(1e-9, 1 / 3)),
-            "restarts": Option(0, _count(0), batched=False),
-            "bipop": Option(False, Fields.flag, batched=False),
-            "CMA_active": Option(True, Fields.flag, batched=False),
-        },
-    ),
-    "bit-ga": AlgorithmKind(
-        "GA", {"crossover_rate": Option(1.0, _RATE), "mutation_rate": Option(0.005, _RATE)}, for_bits=True
-    ),
-    "pbil": AlgorithmKind(
-        "PBIL",
-        {
-            "learning_rate": Option(0.1, _RATE),
-            "negative_learning_rate": Option(0.0, _RATE),
-            "mutation_rate": Option(0.005, _RATE),
-            "mutation_shift": Option(0.05, _RATE),
-        },
-        for_bits=True,
-    ),
-}
 PAPER_SELECTIONS = ("trunc20", "trunc50", "tour5")
 
 
+def _rules(kind: str) -> dict[str, Rule]:
+    return rules(algorithm_class(kind).options_type)
+
+
 def default_options(kind: str) -> dict[str, Any]:
-    return {key: option.default for key, option in KINDS[kind].options.items()}
+    """What a study may give under `options`, with the defaults."""
+    return {key: rule.default for key, rule in _rules(kind).items() if not rule.in_entry}
 
 
 def paper_algorithms() -> list[AlgorithmSpec]:
@@ -117,46 +30,56 @@ def paper_algorithms() -> list[AlgorithmSpec]:
 
 
 def read_algorithm(entry: Fields, folder: Path) -> AlgorithmSpec:
-    entry.allow(["kind", "name", "options", "selection", "pymoo"])
+    owners = _owners_of_entry_keys()
+    entry.allow(["kind", "name", "options", *owners, "pymoo"])
     if "pymoo" in entry:
         entry.allow(["name", "options", "pymoo"])
         code = read_code(entry, "pymoo", folder)
         name = entry.name("name", code.reference.rpartition(":")[2])
         return AlgorithmSpec(name, "pymoo", read_keywords(entry), code)
-    key = entry.choice("kind", KINDS)
-    kind, given = KINDS[key], entry.table("options")
-    given.allow(kind.options)
-    options = default_options(key) | {name: kind.options[name].read(given, name) for name in given.values}
-    if not kind.for_bits:
-        if "selection" in entry:
-            raise entry.error("'selection' belongs to the kinds 'bit-ga' and 'pbil'. Remove it.")
-        return AlgorithmSpec(entry.name("name", kind.name), key, options)
-    selection = _read_selection(entry)
-    return AlgorithmSpec(
-        entry.name("name", f"{kind.name}-{selection}"), key, options | {"selection": selection}
-    )
+    kind, given = entry.choice("kind", ALGORITHMS), entry.table("options")
+    cls, known = algorithm_class(kind), _rules(kind)
+    given.allow(default_options(kind))
+    values = {key: known[key].read(given, key) for key in given.values}
+    for key, kinds in owners.items():
+        if key not in entry:
+            continue
+        if kind not in kinds:
+            raise entry.error(f"{key!r} belongs to the kinds {_quoted(kinds, 'and')}. Remove it.")
+        values[key] = known[key].read(entry, key)
+    options = cls.options_type(**values)
+    return AlgorithmSpec(entry.name("name", cls.default_name(options)), kind, asdict(options))
 
 
-def _read_selection(entry: Fields) -> str:
-    selection = entry.text("selection", "trunc20").lower()
-    match = re.fullmatch(r"(trunc|tour)([0-9]+(?:\.[0-9]+)?)", selection)
-    size = float(match[2]) if match else 0
-    if not match or not 0 < size <= 100 or (match[1] == "tour" and size != int(size)):
-        raise entry.error(
-            f"unknown selection {selection!r}. Write 'trunc' with a percentage up to 100, or 'tour' with a "
-            "tournament size from 1 to 100, as in 'trunc20' or 'tour5'."
-        )
-    return selection
+def _owners_of_entry_keys() -> dict[str, list[str]]:
+    owners: dict[str, list[str]] = {}
+    for kind in ALGORITHMS:
+        for key, rule in _rules(kind).items():
+            if rule.in_entry:
+                owners.setdefault(key, []).append(kind)
+    return owners
+
+
+def _quoted(kinds: list[str], conjunction: str) -> str:
+    *others, last = map(repr, kinds)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def kinds_for(problem: ProblemSpec) -> str:
+    """The kinds that suit the problem, in words."""
+    return _quoted([kind for kind in ALGORITHMS if algorithm_class(kind).suits(problem)], "or")
 
 
 def is_for_bits(algorithm: AlgorithmSpec) -> bool:
-    return algorithm.kind in KINDS and KINDS[algorithm.kind].for_bits
+    return algorithm.kind in ALGORITHMS and issubclass(algorithm_class(algorithm.kind), BitAlgorithm)
 
 
 def suits(algorithm: AlgorithmSpec, problem: ProblemSpec) -> bool:
-    if is_for_bits(algorithm):
-        return all(variable.kind == "binary" for variable in problem.variables)
-    return problem.suite != "bits"
+    return algorithm_class(algorithm.kind).suits(problem)
+
+
+def lacking_in_pymoo(algorithm: AlgorithmSpec) -> bool:
+    return algorithm.kind in ALGORITHMS and not algorithm_class(algorithm.kind).is_in_pymoo()
 
 
 def lacking_in_batched(algorithm: AlgorithmSpec) -> list[str]:
@@ -164,7 +87,7 @@ def lacking_in_batched(algorithm: AlgorithmSpec) -> list[str]:
     if algorithm.code is not None:
         return [algorithm.code.reference]
     return [
-        f"{name} = {algorithm.options[name]}"
-        for name, option in KINDS[algorithm.kind].options.items()
-        if not option.batched and algorithm.options[name] != option.default
+        f"{key} = {algorithm.options[key]}"
+        for key, rule in _rules(algorithm.kind).items()
+        if not rule.batched and algorithm.options[key] != rule.default
     ]

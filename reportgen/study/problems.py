@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reportgen.core.errors import ObjectiveError
+from reportgen.core.fields import Fields
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_VARIABLES, numbered
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
-from reportgen.study.fields import Fields
 from reportgen.study.variables import read_variables
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]

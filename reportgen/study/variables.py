@@ -3,8 +3,8 @@
 import math
 from typing import Any, cast
 
+from reportgen.core.fields import Fields, is_number
 from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
-from reportgen.study.fields import Fields, is_number
 
 
 def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[Any]]]:

@@ -1,0 +1,82 @@
+"""The interface of an algorithm: what a study needs to know of it, and its steps in the batched engine."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from numpy.typing import NDArray
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.study import ProblemSpec
+from reportgen.optimise.population import Population
+from reportgen.optimise.streams import Streams
+
+OptionsT = TypeVar("OptionsT")
+
+
+@dataclass(frozen=True)
+class Setup(Generic[OptionsT]):
+    size: int
+    dimension: int
+    options: OptionsT
+    start_box: tuple[float, float] = (0.0, 1.0)  # where a local search may begin
+
+
+class Algorithm(ABC, Generic[OptionsT]):
+    """Advances many runs together. No run may depend on which others are in the batch."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]  # for the pages, without a full stop
+    options_type: ClassVar[type[Any]]  # a frozen dataclass, with fields made by `optimise.options`
+    needs: ClassVar[str] = "a problem outside the suite 'bits'"  # `suits` in words
+    default_generations: ClassVar[int] = 300
+    default_population: ClassVar[int] = 50
+
+    @classmethod
+    def suits(cls, problem: ProblemSpec) -> bool:
+        return problem.suite != "bits"
+
+    @classmethod
+    def default_name(cls, options: OptionsT) -> str:
+        return cls.name
+
+    @classmethod
+    def in_pymoo(cls, options: OptionsT, size: int, start: Floats) -> Any:
+        """pymoo's counterpart, if it has one. Import pymoo in here: it is slow to load."""
+        raise NotImplementedError
+
+    @classmethod
+    def is_in_pymoo(cls) -> bool:
+        return any("in_pymoo" in vars(base) for base in cls.__mro__ if base is not Algorithm)
+
+    def __init__(self, setup: Setup[OptionsT], streams: Streams) -> None:
+        self.size, self.dimension, self.options = setup.size, setup.dimension, setup.options
+        self.streams = streams
+
+    def start(self) -> NDArray[Any]:
+        """Generation 0, as (runs, size, variables)."""
+        return self.streams.uniform(self.size, self.dimension)
+
+    @abstractmethod
+    def ask(self, population: Population) -> NDArray[Any]:
+        """The solutions to evaluate next."""
+
+    def tell(self, population: Population, offspring: Population) -> Population:
+        """The next population."""
+        return offspring
+
+    def drop_finished(self, population: Population) -> Bools | None:
+        """Forget the runs that meet a stopping rule, and say which those are."""
+        return None
+
+
+class BitAlgorithm(Algorithm[OptionsT]):
+    """Searches bit strings, with the bit-string paper's budget."""
+
+    needs = "only binary variables"
+    default_generations = 100
+    default_population = 100
+
+    @classmethod
+    def suits(cls, problem: ProblemSpec) -> bool:
+        return all(variable.kind == "binary" for variable in problem.variables)
