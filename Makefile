@@ -3,10 +3,15 @@ STUDY ?= tour
 OUT ?= report
 BIN := .venv/bin
 
-.PHONY: report test lint
+.PHONY: report quick test lint
 
 report: .venv/installed
 	$(BIN)/reportgen run $(STUDY) --out $(OUT)
+
+quick: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -45,6 +45,7 @@ def test_bad_input_gets_one_message(tmp_path, arguments, words):
     assert words in result.stderr and not (tmp_path / "report").exists()
 
 
+@pytest.mark.slow
 def test_the_starter_study_runs_as_it_is(tmp_path):
     assert cli("init", cwd=tmp_path).returncode == 0
     assert "already exists" in cli("init", cwd=tmp_path).stderr

@@ -4,8 +4,10 @@ import functools
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -15,6 +17,7 @@ import pytest
 from kills import contents, is_alive, kill_and_wait, workers_of
 from support import REPORTGEN, cli, page_text, query, run_here, write_study
 
+pytestmark = pytest.mark.slow
 # While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed
 # point to kill at.
 SOURCE = """
@@ -35,6 +38,13 @@ STUDY = (
     'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\n'
     'kind = "cma-es"\n'
 ) + PROBLEM.format("cost")
+SERVE = """
+import sys
+from reportgen.flows.server import prefect_server
+with prefect_server() as server:
+    print(server.api_url, server.credentials, flush=True)
+    sys.stdin.read()
+"""
 
 
 def until(condition, seconds=180):
@@ -67,29 +77,44 @@ def start(tmp_path, monkeypatch):
         yield popen
 
 
+@pytest.fixture(scope="module")
+def shared_prefect():
+    """Settings for one server, for the tests that are not about starting or stopping it."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", SERVE], text=True, **pipes) as process:
+        url, credentials = process.stdout.readline().split()
+        yield {"PREFECT_API_URL": url, "PREFECT_API_AUTH_STRING": credentials, "no_proxy": "127.0.0.1"}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    """The study's tables when nothing goes wrong."""
+    folder = tmp_path_factory.mktemp("alone")
+    run_here(write_study(folder, STUDY, own=SOURCE), folder / "out")
+    return contents(folder / "out")
+
+
 @pytest.fixture
 def study(tmp_path):
-    path = write_study(tmp_path, STUDY, own=SOURCE)
-    run_here(path, tmp_path / "alone")
-    return path
+    return write_study(tmp_path, STUDY, own=SOURCE)
 
 
 def held(tmp_path):
     return next((psutil.Process(int(path.name[5:])) for path in tmp_path.glob("held-*")), None)
 
 
-def test_one_worker_and_two_give_the_same_tables(tmp_path):
+@pytest.mark.xdist_group("shared prefect")
+def test_one_worker_and_two_give_the_same_tables(tmp_path, shared_prefect):
     text = 'runs = 12\ngenerations = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
     text += '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "cma-es"\noptions = { CMA_active = false }'
+    path, env = write_study(tmp_path, text), os.environ | shared_prefect
     for workers in (1, 2):
-        result = cli(
-            "run", write_study(tmp_path, text), "--workers", workers, "--out", tmp_path / str(workers)
-        )
+        result = cli("run", path, "--workers", workers, "--out", tmp_path / str(workers), env=env)
         assert result.returncode == 0 and "CMA-ES runs on pymoo" in result.stderr, result.stderr
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
-def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path, study, start):
+def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path, study, undisturbed, start):
     out, command = tmp_path / "out", [*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "2"]
 
     process = start(*command)
@@ -122,20 +147,19 @@ def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path
     assert kill_and_wait(process, process) == []
 
     assert start(*command).wait() == 0
-    assert (
-        contents(out) == contents(tmp_path / "alone")
-        and (out / "site" / "pairs" / "cost" / "de.html").exists()
-    )
+    assert contents(out) == undisturbed and (out / "site" / "pairs" / "cost" / "de.html").exists()
     assert finished and all(path.stat().st_mtime_ns == stamp for path, stamp in finished.items())
 
 
-def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start):
+@pytest.mark.xdist_group("shared prefect")
+def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start, shared_prefect):
     text = (
         'runs = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n'
         + PROBLEM.format("faulty")
         + PROBLEM.format("cost")
     )
-    result = cli("run", write_study(tmp_path, text, own=SOURCE), "--out", tmp_path / "out")
+    path = write_study(tmp_path, text, own=SOURCE)
+    result = cli("run", path, "--out", tmp_path / "out", env=os.environ | shared_prefect)
     assert result.returncode == 2 and "own.py, line 12" in result.stderr and "Traceback" not in result.stderr
     assert (tmp_path / "attempts").read_text() == "xxx"
     assert query(tmp_path / "out", "SELECT problem FROM pairs") == [{"problem": "cost"}]
@@ -143,7 +167,7 @@ def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path
     assert "DE on faulty failed" in home and str(tmp_path) not in home
 
 
-def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, study, start):
+def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, study, undisturbed, start):
     address, dask = f"tcp://127.0.0.1:{free_port()}", [sys.executable, "-m", "dask"]
     start(*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     for _ in range(2):
@@ -169,19 +193,16 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, stu
     (tmp_path / "own.py").unlink()  # the workers must do with the source that was sent to them
     (tmp_path / "hold").unlink()
     assert process.wait(200) == 0, (tmp_path / "log").read_text()
-    assert contents(tmp_path / "out") == contents(tmp_path / "alone")
+    assert contents(tmp_path / "out") == undisturbed
 
 
 def test_servers_that_do_not_answer_are_reported(tmp_path):
     path, port = write_study(tmp_path, STUDY, own=SOURCE), free_port()
-    dask = cli("run", path, "--out", tmp_path / "out", "--dask", f"tcp://127.0.0.1:{port}")
-    prefect = cli(
-        "run",
-        path,
-        "--out",
-        tmp_path / "out",
-        env=os.environ | {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"},
-    )
+    env = os.environ | {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
+    with ThreadPoolExecutor() as pool:  # Dask's client idles for ten seconds before it gives up
+        waiting = pool.submit(cli, "run", path, "--out", tmp_path / "a", "--dask", f"tcp://127.0.0.1:{port}")
+        prefect = cli("run", path, "--out", tmp_path / "b", env=env)
+    dask = waiting.result()
     assert dask.returncode == 2 and "No Dask scheduler answers" in dask.stderr
     assert prefect.returncode == 2 and "does not answer" in prefect.stderr
 

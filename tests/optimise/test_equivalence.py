@@ -29,11 +29,13 @@ def differences(kind):
     return survivors(compare_measures(measures(PAIRS[kind], 100), reference(kind)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PAIRS)
 def test_the_engines_agree(kind):
     assert differences(kind) == []
 
 
+@pytest.mark.slow
 def test_a_wrong_operator_is_caught(monkeypatch):
     monkeypatch.setattr(
         de,

@@ -1,4 +1,6 @@
+import functools
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -9,58 +11,85 @@ from support import AWKWARD_NAMES
 from reportgen.site.preview import preview_server
 from reportgen.store.folder import Folder
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 ODD = "i-odd-i-name"
-PAGES = [
-    "index",
-    "problems/index",
-    "algorithms/index",
-    "problems/f3",
-    "problems/trap5",
-    "algorithms/ga",
-    "pairs/f10/ga",
-    "pairs/trap5/ga-trunc20",
-    f"pairs/{ODD}/ga",
-    "reproduction",
-    "reading",
-    "glossary",
-    "methods",
-    "data",
-]
+# The fewest figures that each page may have. A page with 0 is all text.
+PAGES = {
+    "index": 0,
+    "problems/index": 0,
+    "algorithms/index": 0,
+    "problems/f3": 5,
+    "problems/trap5": 4,
+    "algorithms/ga": 1,
+    "pairs/f10/ga": 11,
+    "pairs/trap5/ga-trunc20": 11,
+    f"pairs/{ODD}/ga": 11,
+    "reproduction": 0,
+    "reading": 0,
+    "glossary": 0,
+    "methods": 0,
+    "data": 0,
+}
+# One call for all figures: Playwright's own waiting polls slowly, and costs a round trip each.
+DRAW_ALL = """async () => {
+    document.querySelectorAll('details.rg-fold').forEach(fold => { fold.open = true; });
+    for (const figure of document.querySelectorAll('figure.rg-figure')) {
+        figure.scrollIntoView();
+        const deadline = performance.now() + 30000;
+        while (!figure.querySelector('svg .role-mark > *')) {
+            if (performance.now() > deadline) throw new Error(`${figure.id} has no marks`);
+            await new Promise(resolve => setTimeout(resolve, 10));
+        }
+    }
+}"""
+# The marks inside a chart are one image to a screen reader, and thousands of nodes to axe.
+VIOLATIONS = """axe.run(
+    {exclude: [['.rg-chart svg']]}, {resultTypes: ['violations'], iframes: false, preload: false}
+).then(results => results.violations)"""
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab for each width and theme. A new tab is a new process, which compiles every script again."""
+
+    @functools.cache
+    def open_tab(width, theme):
+        return browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
+
+    yield open_tab
+    for context in browser.contexts:
+        context.close()
 
 
 @pytest.fixture
-def visit(browser, report):
+def visit(tab, report):
     """Opens a page from disk. No error may be logged, and nothing fetched from elsewhere."""
-    contexts, trouble = [], []
+    trouble, cleanup = [], ExitStack()
 
     def open_page(name, width=1280, theme="light", base=None):
-        base = base or (report / "site").as_uri()
-        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, color_scheme=theme))
-        page = contexts[-1].new_page()
-        page.on(
-            "console", lambda message: message.type in ("error", "warning") and trouble.append(message.text)
-        )
-        page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on("requestfailed", lambda request: trouble.append(request.url))
-        page.on(
-            "request",
-            lambda request: request.url.startswith((base, "data:", "blob:")) or trouble.append(request.url),
-        )
+        base, page = base or (report / "site").as_uri(), tab(width, theme)
+        cleanup.callback(page.goto, "about:blank")
+        listeners = {
+            "console": lambda message: message.type in ("error", "warning") and trouble.append(message.text),
+            "pageerror": lambda error: trouble.append(str(error)),
+            "requestfailed": lambda request: trouble.append(request.url),
+            "request": lambda sent: sent.url.startswith((base, "data:", "blob:")) or trouble.append(sent.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
+        # Events reach the listeners only during a call, so make one before they go.
+        cleanup.callback(page.evaluate, "0")
         page.goto(f"{base}/{name}.html")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with cleanup:
+        yield open_page
     assert trouble == []
 
 
 def draw_all(page):
-    page.evaluate("document.querySelectorAll('details.rg-fold').forEach(fold => { fold.open = true; })")
-    for figure in page.locator("figure.rg-figure").all():
-        figure.evaluate("element => element.scrollIntoView()")
-        figure.locator("svg .role-mark > *").first.wait_for(state="attached")
+    page.evaluate(DRAW_ALL)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -70,22 +99,17 @@ def test_every_kind_of_page_works(visit, name, width, theme):
     page = visit(name, width, theme)
     assert page.get_attribute("body", "data-md-color-scheme") == {"light": "default", "dark": "slate"}[theme]
     draw_all(page)
-    assert page.locator("figure").count() >= (8 if name.startswith("pairs") else 0)
+    figures = page.locator("figure").count()
+    assert figures >= PAGES[name] if PAGES[name] else figures == 0
+    assert page.locator("figure:has(svg .role-mark > *)").count() == figures
+    assert page.inner_text("article h1").strip()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("svg [d*='NaN'], svg [transform*='NaN']").count() == 0
     bar_widths = """[...document.querySelectorAll('figure svg .role-mark.mark-rect')].map(
         bars => Math.min(...[...bars.children].map(bar => bar.getBBox().width || Infinity)))"""
     assert min(page.evaluate(bar_widths), default=2) > 1.2
-    # The marks inside a chart are one image to a screen reader, and thousands of nodes to axe.
-    found = (
-        Axe()
-        .run(
-            page,
-            {"exclude": [[".rg-chart svg"]]},
-            {"resultTypes": ["violations"], "iframes": False, "preload": False},
-        )
-        .response["violations"]
-    )
+    page.evaluate(Axe().axe_script)
+    found = page.evaluate(VIOLATIONS)
     assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
     for href in set(page.evaluate("[...document.links].map(link => link.href)")):
         url = urlparse(href)

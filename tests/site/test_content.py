@@ -10,7 +10,7 @@ from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages
 from reportgen.warehouse.connection import open_warehouse
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
 
 def test_every_query_on_the_site_gives_its_charts_data(report):
