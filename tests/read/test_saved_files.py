@@ -85,6 +85,19 @@ def test_symbols_in_a_short_file_are_not_garbled(name, encoding, read):
     assert read(f"f,{name}\n2,1\n1,3\n".encode(encoding)).variables[0].name == name
 
 
+@pytest.mark.parametrize("name", ["BMI", "MZ", "ID3"])
+def test_a_first_name_like_a_binary_signature(name, read):
+    assert read(f"{name},f\n1,2\n3,1\n").variables[0].name == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_one_late_accent_at_any_place_in_a_block(encoding, read, monkeypatch):
+    content = ("f,wood\n" + "2,oak\n1,ash\n" * 20 + "0,chêne\n").encode(encoding)
+    for size in range(120, 130):
+        monkeypatch.setattr("reportgen.read.parsing.text.HEAD_BYTES", size)
+        assert "chêne" in read(content).variables[0].choices
+
+
 def test_another_encoding_is_asked_for(read):
     content = "f,šťastný\n2,1\n1,3\n".encode("cp1250")
     with pytest.raises(InputError, match="--encoding"):

@@ -4,11 +4,12 @@ import codecs
 import gzip
 import io
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from reportgen.core.errors import InputError
-from reportgen.core.text import decode
+from reportgen.core.text import detect
 from reportgen.read.logs import NotALogError
 
 HEAD_BYTES = 1 << 18
@@ -21,8 +22,13 @@ def open_bytes(path: Path) -> io.BufferedReader | gzip.GzipFile:
     return gzip.GzipFile(path) if compressed else path.open("rb")
 
 
-def open_text(path: Path, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(open_bytes(path), "utf-8-sig" if encoding == "utf-8" else encoding)
+@contextmanager
+def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
+    """The text after any byte-order mark."""
+    with io.TextIOWrapper(open_bytes(path), encoding, errors) as file:
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        yield file
 
 
 def encoding_of(path: Path, given: str | None, blocks: int = _SAMPLE_BLOCKS) -> str:
@@ -34,11 +40,12 @@ def encoding_of(path: Path, given: str | None, blocks: int = _SAMPLE_BLOCKS) -> 
             raise InputError(f"--encoding {given} is unknown. Try utf-8, utf-16 or cp1252.") from None
     with open_bytes(path) as file:
         sample = b"".join(islice(_telling_blocks(file), blocks))
-    if decoded := decode(sample):
-        return decoded.encoding
-    if b"\0" in sample:
-        raise NotALogError(f"{path.name} is not text, Parquet or an xlsx workbook. Save the log as CSV.")
-    raise unknown_encoding(path)
+    if encoding := detect(sample):
+        # Arrow reads UTF-8 directly, and transcodes under any other name.
+        return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+    raise NotALogError(
+        f"{path.name} is not text, Parquet or an xlsx workbook. Save the log as CSV, or give --encoding."
+    )
 
 
 def unknown_encoding(path: Path) -> NotALogError:
@@ -47,24 +54,15 @@ def unknown_encoding(path: Path) -> NotALogError:
 
 def _telling_blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
     """The first block and those that are not ASCII, since a log may be too large to hold whole."""
-    yield _block(file)
-    while block := _block(file):
+    yield file.read(HEAD_BYTES)
+    while block := file.read(HEAD_BYTES):
         if not block.isascii():
             yield block
 
 
-def _block(file: io.BufferedIOBase) -> bytes:
-    """Ends between characters, which four bytes of ASCII ensure in any encoding."""
-    block = bytearray(file.read(HEAD_BYTES))
-    while not block[-4:].isascii() and len(block) < 2 * HEAD_BYTES and (more := file.read(4)):
-        block += more
-    return bytes(block)
-
-
 def first_lines(path: Path, given: str | None, number: int) -> list[str]:
     """Enough to recognise a format by, without a pass over the whole file."""
-    with open_text(path, encoding_of(path, given, blocks=1)) as file:
-        file.reconfigure(errors="replace")
+    with open_text(path, encoding_of(path, given, blocks=1), errors="replace") as file:
         return file.read(HEAD_BYTES).split("\n")[:number]
 
 
