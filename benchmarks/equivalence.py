@@ -15,12 +15,12 @@ from common import describe_machine
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from reportgen.analyse.compare import holm
-from reportgen.analyse.encoding import Encoding
-from reportgen.analyse.projection import contributions, project
-from reportgen.analyse.timeline import Timeline
-from reportgen.analyse.windows import crossings
 from reportgen.core.study import PAPER_THRESHOLDS, Pair
+from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.projection import contributions, project
+from reportgen.numerics.rank_tests import holm
+from reportgen.numerics.timeline import Timeline
+from reportgen.numerics.windows import crossings
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study

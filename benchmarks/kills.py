@@ -13,8 +13,8 @@ import psutil
 from common import REPORTGEN, describe_machine, timed
 
 from reportgen.store.folder import Folder
+from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import open_warehouse
-from reportgen.warehouse.schema import tables
 
 STUDY = """
 runs = {runs}
@@ -31,8 +31,8 @@ def contents(out: Path) -> dict[str, object]:
     with open_warehouse(Folder(out).warehouse) as connection:
         return {
             name: connection.execute(f"SELECT count(*), sum(hash(t)) FROM {name} AS t").fetchall()
-            for name in tables()
-            if name not in (*ABOUT_TIME, "trajectory_files")
+            for name in schema()
+            if name not in (*ABOUT_TIME, "trajectory_files", "manifests")
         }
 
 

@@ -12,18 +12,19 @@ import numpy as np
 from common import describe_machine
 from threadpoolctl import threadpool_limits
 
-from reportgen.analyse.credit import assign_credit, spans
-from reportgen.analyse.encoding import Encoding
-from reportgen.analyse.meter import Meter
-from reportgen.analyse.path import window_shape
-from reportgen.analyse.summary import summarise
-from reportgen.analyse.surrogate import Surrogate
-from reportgen.analyse.windows import pair_windows
 from reportgen.core.study import PAPER_THRESHOLDS, AlgorithmSpec, Pair, ProblemSpec
 from reportgen.core.variables import numbered
+from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.surrogate import Surrogate
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
+from reportgen.topics import path
+from reportgen.topics.analysis import analyse
+from reportgen.topics.credit.spans import assign_credit, spans
+from reportgen.topics.meter import Meter
+from reportgen.topics.subject import Subject
+from reportgen.topics.summary import summarise
 
 RUNS, GENERATIONS, POPULATION = 30, 40, 30
 TRUTH_RUNS = 400  # further runs, whose shares stand for the true ones when intervals are checked
@@ -90,18 +91,18 @@ def trial(seed: int, is_noise: bool, run_count: int) -> dict[str, Counter]:
 
     def whole_run(numbers: range, by_objective: bool):
         runs = [run for piece in pieces(pair, list(numbers)) for run in optimise(pair, objective, piece)]
-        summaries = summarise(runs, len(runs), encoding, False, GENERATIONS, PAPER_THRESHOLDS).runs
+        subject = Subject(runs, len(runs), GENERATIONS, variables)
         meter = Meter(objective, False, None) if by_objective else None
         (credit,) = assign_credit(
-            spans(summaries, PAPER_THRESHOLDS)[:1],
+            spans(summarise(subject).runs, PAPER_THRESHOLDS)[:1],
             {},
             meter,
             lambda: Surrogate(runs, len(runs), encoding, False),
         )
-        return credit.verdict, summaries
+        return credit.verdict, subject
 
     with threadpool_limits(1):
-        exact, summaries = whole_run(range(run_count), True)
+        exact, subject = whole_run(range(run_count), True)
         modelled, _ = whole_run(range(run_count), False)
         # A lone driver's share is always about 1, which would flatter the intervals.
         has_intervals = len(truth) > 1 and run_count >= 5
@@ -119,8 +120,8 @@ def trial(seed: int, is_noise: bool, run_count: int) -> dict[str, Counter]:
         for j in truth if true_shares and verdict.shares else ():
             covered = verdict.shares[j].low - 1e-9 <= true_shares[j].value <= verdict.shares[j].high + 1e-9
             results[f"{name}, drivers"].update(intervals=1, covered=covered)
-    windows = pair_windows([s.crossings for s in summaries if s.crossings is not None], PAPER_THRESHOLDS)
-    shape = window_shape(summaries, windows[0], encoding) if windows else None
+    (answer,) = analyse(subject, [path.TOPIC])
+    shape = next(iter(answer.result.shapes), None)
     sizes = [-estimate.value for estimate in shape.contributions[0]] if shape else []
     results["paper's measure, top four"] = score(np.argsort(sizes)[:4].tolist())
     results["paper's measure, stable set"] = score(shape.leaders[0].members if shape else ())

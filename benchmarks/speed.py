@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
-from unittest import mock
 
 import numpy as np
 import rivals
@@ -20,12 +19,13 @@ from common import describe_machine, size_gb, timed
 from reportgen.flows.pool import usable_cores
 from threadpoolctl import threadpool_limits
 
-from reportgen.analyse import pair as analysis
 from reportgen.core.objective import Objective
-from reportgen.core.study import AnalysisSettings
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
+from reportgen.topics.analysis import analyse
+from reportgen.topics.registry import PAIR_TOPICS
+from reportgen.topics.subject import Subject
 
 PARTS = ("engines", "bbob", "presets", "site", "scaling")
 
@@ -51,26 +51,14 @@ def core_seconds(function, *arguments):
 
 def checking_seconds(pair, objective, runs) -> float:
     """The time that the analysis spends on credit and on what else calls the objective."""
-    spent = []
-
-    def watched(function):
-        def call(*arguments):
-            seconds, result = core_seconds(function, *arguments)
-            spent.append(seconds)
-            return result
-
-        return call
-
-    subject = analysis.Subject(
+    subject = Subject(
         runs, len(runs), pair.generations, pair.problem.variables, objective=objective, is_cheap=True
     )
-    with mock.patch.multiple(
-        analysis,
-        assign_credit=watched(analysis.assign_credit),
-        _describe_ends=watched(analysis._describe_ends),
-    ):
-        analysis.analyse(subject, AnalysisSettings())
-    return sum(spent)
+    answers, spent = analyse(subject), 0.0
+    for topic in PAIR_TOPICS:
+        seconds, _ = core_seconds(next, answers)
+        spent += seconds * bool(topic.allowance)
+    return spent
 
 
 def time_pair(index: int, pair) -> dict[str, float]:
@@ -151,10 +139,10 @@ def scaling() -> None:
                 for piece in pieces(pair, list(range(pair.runs)))
                 for run in optimise(pair, objective, piece)
             ]
-            subject = analysis.Subject(
+            subject = Subject(
                 runs, pair.runs, pair.generations, pair.problem.variables, objective=objective, is_cheap=True
             )
-            return analysis.analyse(subject, AnalysisSettings())
+            return list(analyse(subject))
 
         return core_seconds(work)[0]
 

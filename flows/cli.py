@@ -57,6 +57,10 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("site", "rebuild the site from the warehouse")
 
+    rebuild = command("rebuild", "make the warehouse again from the stored runs")
+    for flag in ("maximise", "minimise"):
+        _add_pair_flag(rebuild, f"--{flag}", f"this pair, whose direction was assumed, is {flag}d")
+
     serve = command("serve", "preview the site on 127.0.0.1")
     serve.add_argument("--port", type=_whole_number(0, 65535), help="the port (8000, or a free one)")
 
@@ -76,14 +80,7 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--algorithm", metavar="NAME", help="only this algorithm's pages")
 
     prune = command("prune", "list, or with --yes delete, runs that the report no longer needs")
-    prune.add_argument(
-        "--pair",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("ALGORITHM", "PROBLEM"),
-        help="this pair instead",
-    )
+    _add_pair_flag(prune, "--pair", "this pair instead")
     prune.add_argument("--yes", action="store_true", help="really delete")
 
     schedule = command("schedule", "keep a study's report up to date")
@@ -98,6 +95,12 @@ def build_parser() -> argparse.ArgumentParser:
     init = command("init", "write a starter study and a CI workflow", has_out=False)
     init.add_argument("folder", nargs="?", type=Path, default=Path(), metavar="FOLDER")
     return parser
+
+
+def _add_pair_flag(parser: argparse.ArgumentParser, flag: str, summary: str) -> None:
+    parser.add_argument(
+        flag, nargs=2, action="append", default=[], metavar=("ALGORITHM", "PROBLEM"), help=summary
+    )
 
 
 def _add_engine_flags(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,10 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
-from .progress import count, say
+from .progress import say
 
 
 def run(args: Namespace) -> int:
@@ -28,10 +29,11 @@ def explain(args: Namespace) -> int:
     from reportgen.core.names import digest
     from reportgen.core.read_options import ReadOptions
     from reportgen.narrate.pair_page import PairPage, labelled
-    from reportgen.narrate.report import Report
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
     from reportgen.pipeline.update import add_recordings, understood
+    from reportgen.pipeline.upgrade import check_writable
+    from reportgen.present.report import Report
     from reportgen.problems.code import gather_code, load
     from reportgen.problems.own import OwnObjective
     from reportgen.read.sources import read_paths
@@ -43,10 +45,7 @@ def explain(args: Namespace) -> int:
     options = ReadOptions(
         **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
     )
-    # The site may be published, so it shows no absolute paths.
-    command = shlex.join(
-        ["reportgen", *(Path(word).name if Path(word).is_absolute() else word for word in args.typed)]
-    )
+    command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
     how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
     if args.objective:
         code = gather_code(args.objective, Path.cwd())
@@ -58,7 +57,7 @@ def explain(args: Namespace) -> int:
             ),
             objective_key=digest(code_identity(code)),
         )
-    folder.check_ours()
+    check_writable(folder)
     recordings = read_paths(args.paths, options)
     for recording in recordings:
         print(understood(recording), flush=True)
@@ -73,14 +72,30 @@ def explain(args: Namespace) -> int:
     return 0
 
 
-def site(args: Namespace) -> int:
-    from reportgen.site.build import build_site
-    from reportgen.warehouse.connection import open_warehouse
+def _without_folders(word: str) -> str:
+    """The site may be published, so it shows no absolute paths."""
+    flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+    return flag + equals + (Path(value).name if Path(value).is_absolute() else value)
+
+
+def rebuild(args: Namespace) -> int:
+    from reportgen.pipeline.rebuild import rebuild as rebuild_folder
 
     folder = Folder(args.out.resolve())
-    with open_warehouse(folder.warehouse):
-        pass  # a missing warehouse is refused before anything is created
-    with folder.writing():
+    directions = {(pair[0], pair[1]): pair in args.maximise for pair in args.maximise + args.minimise}
+    print(f"Rebuilt the warehouse with {count(rebuild_folder(folder, say, directions), 'pair')}.")
+    print(f"The site is at {folder.site / 'index.html'}")
+    return 0
+
+
+def site(args: Namespace) -> int:
+    from reportgen.pipeline.upgrade import upgraded
+    from reportgen.site.build import build_site
+    from reportgen.warehouse.connection import check_present
+
+    folder = Folder(args.out.resolve())
+    check_present(folder.warehouse)
+    with upgraded(folder, say):
         build_site(folder)
     print(f"The site is at {folder.site / 'index.html'}")
     return 0
@@ -107,25 +122,29 @@ def sql(args: Namespace) -> int:
 
 def summary(args: Namespace) -> int:
     from reportgen.narrate.study_pages import summary_of
+    from reportgen.pipeline.reading import open_report
 
-    print(summary_of(Folder(args.out).warehouse))
+    with open_report(Folder(args.out)) as report:
+        print(summary_of(report))
     return 0
 
 
 def export(args: Namespace) -> int:
+    from reportgen.pipeline.reading import open_report
     from reportgen.site.export import export_pages
 
-    written = export_pages(Folder(args.out), args.to, args.figures, args.tables, args.algorithm, args.problem)
+    with open_report(Folder(args.out)) as report:
+        written = export_pages(report, args.to, args.figures, args.tables, args.algorithm, args.problem)
     print(f"Wrote {count(written, 'file')} to {args.to}")
     return 0
 
 
 def prune(args: Namespace) -> int:
+    from reportgen.core.runs import pair_label
     from reportgen.pipeline.prune import prune as prune_folder
-    from reportgen.pipeline.stored import pair_label
 
     folder = Folder(args.out.resolve())
-    pruning = prune_folder(folder, [(algorithm, problem) for algorithm, problem in args.pair], args.yes)
+    pruning = prune_folder(folder, [(algorithm, problem) for algorithm, problem in args.pair], args.yes, say)
     if not pruning.pairs and not pruning.files:
         print("There is nothing to prune.")
         return 0

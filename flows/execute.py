@@ -3,13 +3,14 @@
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
+from reportgen.core.words import count
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.update import Execute, Outcome
 from reportgen.store.folder import Folder
-from reportgen.warehouse.publish import Failure
+from reportgen.store.heading import Failure
 
 from .pool import Pool, usable_cores
-from .progress import count, say
+from .progress import say
 from .server import prefect_server, quieten_prefect
 
 

@@ -13,6 +13,7 @@ import psutil
 from reportgen.core.errors import InputError
 from reportgen.core.names import digest, slug
 from reportgen.core.study import Engine
+from reportgen.pipeline.upgrade import check_writable
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study, preset_names
 
@@ -31,6 +32,7 @@ def serve_schedule(
     study = load_study(source, engine)
     quieten_prefect()
     schedule = _schedule(cron, timezone)
+    check_writable(folder)
     with folder.writing():
         pass  # an unusable folder is refused now, not at the first firing
     parameters = {

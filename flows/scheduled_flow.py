@@ -7,6 +7,7 @@ from prefect.artifacts import create_markdown_artifact
 
 from reportgen.core.study import Engine
 from reportgen.narrate.study_pages import summary_of
+from reportgen.pipeline.reading import open_report
 from reportgen.pipeline.update import update_study
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study
@@ -30,8 +31,8 @@ def regenerate(
         raise
     report_outcome(outcome, folder)
     if folder.warehouse.exists():
-        create_markdown_artifact(
-            summary_of(folder.warehouse), key="reportgen-summary", description="Headline findings"
-        )
+        with open_report(folder) as report:
+            summary = summary_of(report)
+        create_markdown_artifact(summary, key="reportgen-summary", description="Headline findings")
     if outcome.failures:
         raise RuntimeError("; ".join(failure.message for failure in outcome.failures))

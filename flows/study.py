@@ -13,12 +13,13 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from reportgen.core.errors import InputError
+from reportgen.core.runs import pair_label
+from reportgen.core.words import count
 from reportgen.pipeline.jobs import Job, do_step
-from reportgen.pipeline.stored import pair_label
-from reportgen.warehouse.publish import Failure
+from reportgen.store.heading import Failure
 
 from .pool import Pool, Stopped
-from .progress import count, progress
+from .progress import progress
 
 RETRIES = 2
 ANALYSIS_COST = 0.3  # of a run's optimisation, for the estimate of time left

@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -22,16 +21,17 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.narrate.pair_page import PairPage, labelled
-from reportgen.narrate.report import Report
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import add_recordings
+from reportgen.present.report import Report
 from reportgen.problems.own import OwnObjective
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.store.folder import Folder
 from reportgen.study.load import read_analysis
+from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import open_warehouse, where_pair
-from reportgen.warehouse.query import check_reading
+from reportgen.warehouse.query import running
 from reportgen.warehouse.schema import in_scope
 
 if TYPE_CHECKING:
@@ -114,8 +114,10 @@ class Explanation:
     def __init__(self, recordings: Sequence[Recording], how: Import, out: PathLike | None) -> None:
         self._recordings, self._how = recordings, how
         self._folder = Folder(Path(tempfile.mkdtemp(prefix="reportgen-") if out is None else out).resolve())
-        if out is None:
-            weakref.finalize(self, shutil.rmtree, self._folder.root, ignore_errors=True)
+        root = self._folder.root
+        self._cleanup = (
+            weakref.finalize(self, shutil.rmtree, root, ignore_errors=True) if out is None else None
+        )
         add_recordings(recordings, self._folder, how, _quiet, with_site=out is not None)
 
     @property
@@ -137,24 +139,22 @@ class Explanation:
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""
-        known = [*in_scope("pair"), *in_scope("view")]
+        known = in_scope(schema(), "pair", "view")
         if name not in known:
             raise InputError(f"There is no table {name!r}. {suggestion(name, known)}")
         return self.sql(f"FROM {name} WHERE {' OR '.join(where_pair(*pair) for pair in self.pairs)}")
 
     def sql(self, query: str) -> pa.Table:
         """The result of a read-only query on the warehouse."""
-        with open_warehouse(self._folder.warehouse) as connection:
-            try:
-                check_reading(connection, query)
-                return connection.sql(query).to_arrow_table()
-            except duckdb.Error as error:
-                raise InputError(f"The query failed: {error}") from None
+        with open_warehouse(self._folder.warehouse) as connection, running(connection, query):
+            return connection.sql(query).to_arrow_table()
 
     def site(self, out: PathLike | None = None) -> Path:
         """Build the site, in `out` if that is given, and return the path of its home page."""
         folder = self._folder if out is None else Folder(Path(out).resolve())
         add_recordings(self._recordings, folder, self._how, _quiet)
+        if out is None and self._cleanup:
+            self._cleanup.detach()  # the path must outlive this object, and the program
         return folder.site / "index.html"
 
     def __str__(self) -> str:

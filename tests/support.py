@@ -3,12 +3,13 @@
 import re
 import subprocess
 import sys
+import tarfile
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.analyse.pair import Subject, analyse
 from reportgen.core.runs import Run
 from reportgen.core.study import AlgorithmSpec, AnalysisSettings, Pair, ProblemSpec
 from reportgen.core.variables import numbered
@@ -20,6 +21,8 @@ from reportgen.problems.own import OwnObjective
 from reportgen.store.folder import Folder
 from reportgen.study.algorithms import default_options
 from reportgen.study.load import load_study
+from reportgen.topics import analysis
+from reportgen.topics.subject import Subject
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 ROOT = Path(__file__).parents[1]
@@ -64,6 +67,27 @@ def runs_of(pair, objective=None):
     return [run for piece in pieces(pair, list(range(pair.runs))) for run in optimise(pair, objective, piece)]
 
 
+def analyse(subject):
+    """Each topic's result by its name, with all the findings and the evaluations that were spent."""
+    answers = list(analysis.analyse(subject))
+    return SimpleNamespace(
+        **{answer.topic.name: answer.result for answer in answers},
+        findings=[finding for answer in answers for finding in answer.findings()],
+        extra_evaluations=sum(answer.evaluations for answer in answers),
+    )
+
+
+def finding(analysed, topic):
+    return next(found for found in analysed.findings if found.topic == topic)
+
+
+def unpack_fixture(version, folder):
+    """An output folder as the release of that format wrote it. Its archive must never be made again."""
+    with tarfile.open(ROOT / "tests" / "fixtures" / f"format-{version}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "report"
+
+
 def analyse_pair(pair):
     objective = build_objective(pair.problem)
     problem = pair.problem
@@ -77,7 +101,7 @@ def analyse_pair(pair):
         objective,
         True,
     )
-    return analyse(subject, AnalysisSettings())
+    return analyse(subject)
 
 
 def analyse_function(
@@ -94,8 +118,9 @@ def analyse_function(
         generations,
         variables,
         objective=objective if with_objective else None,
+        settings=AnalysisSettings(**settings),
     )
-    return analyse(subject, AnalysisSettings(**settings))
+    return analyse(subject)
 
 
 def as_run(populations, fitness=None, **more):

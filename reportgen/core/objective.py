@@ -1,11 +1,14 @@
 """What the engines and the analyses need from an objective."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+
+Cost = Callable[[Floats], Floats]  # (rows, variables) to (rows,), lower is better, NaN where it failed
 
 
 class Evaluation(NamedTuple):

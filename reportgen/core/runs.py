@@ -8,6 +8,11 @@ from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
 Coverage = Literal["full", "best-of-generation", "improvements"]
+Names = tuple[str, str]  # of an algorithm and a problem
+
+
+def pair_label(names: Names) -> str:
+    return f"{names[0]} on {names[1]}"
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from statistics import mean, median
 
-from reportgen.charts import comparison as charts
-from reportgen.narrate.axes import sql_list
-from reportgen.narrate.page import Drawing, Page
-from reportgen.narrate.problem_page import algorithm_slots
-from reportgen.narrate.report import Report, natural
+from reportgen.narrate.page import Page
+from reportgen.present.axes import sql_list
+from reportgen.present.canvas import Drawing, algorithm_slots
+from reportgen.present.report import Report, natural
+from reportgen.topics.comparison.figures import targets_chart
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -55,7 +55,7 @@ class AlgorithmPage(Page):
         self.results = standings(report, self._where)
         self.contested = [row for row in self.results if row["rank"] and row["rivals"] > 1]
         self.verdicts = Counter(row["verdict"] or "unclear" for row in self.results)
-        self.drawings = self
+        self.canvas, self.targets = self, targets
 
     def groups(self) -> list[Row]:
         by_group = defaultdict(list)
@@ -96,23 +96,24 @@ class AlgorithmPage(Page):
             entry |= {f"{kind}_{row['component']}": row[kind] or [] for kind in ("stable", "others")}
         return list(table.values())
 
-    def targets(self) -> Drawing:
-        problems = [row["problem"] for row in self.results if row["rank"]]
-        rivals = [
-            name
-            for name in self.report.algorithms
-            if all((name, problem) in self.report.pairs for problem in problems) or name == self.title
-        ]
-        # A run keeps the targets that it reached after it has stopped, so each curve is carried on to
-        # the right.
-        sql = f"""WITH chosen AS (
-              FROM targets WHERE algorithm IN ({sql_list(rivals)})
-                AND problem IN ({sql_list(problems or [""])}))
-            SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share,
-              if(grid.algorithm = {literal(self.title)}, 3.5, 1.3)::DOUBLE AS line_width
-            FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen),
-              (SELECT DISTINCT evaluations FROM chosen)) AS grid
-            ASOF LEFT JOIN chosen ON grid.algorithm = chosen.algorithm AND grid.problem = chosen.problem
-              AND grid.evaluations >= chosen.evaluations
-            GROUP BY ALL ORDER BY ALL"""
-        return Drawing(charts.targets(), sql, algorithm_slots(self.report, rivals))
+
+def targets(page: AlgorithmPage) -> Drawing:
+    problems = [row["problem"] for row in page.results if row["rank"]]
+    rivals = [
+        name
+        for name in page.report.algorithms
+        if all((name, problem) in page.report.pairs for problem in problems) or name == page.title
+    ]
+    # A run keeps the targets that it reached after it has stopped, so each curve is carried on to
+    # the right.
+    sql = f"""WITH chosen AS (
+          FROM targets WHERE algorithm IN ({sql_list(rivals)})
+            AND problem IN ({sql_list(problems or [""])}))
+        SELECT grid.algorithm, grid.evaluations, round(avg(coalesce(share, 0)), 4) AS share,
+          if(grid.algorithm = {literal(page.title)}, 3.5, 1.3)::DOUBLE AS line_width
+        FROM (FROM (SELECT DISTINCT algorithm, problem FROM chosen),
+          (SELECT DISTINCT evaluations FROM chosen)) AS grid
+        ASOF LEFT JOIN chosen ON grid.algorithm = chosen.algorithm AND grid.problem = chosen.problem
+          AND grid.evaluations >= chosen.evaluations
+        GROUP BY ALL ORDER BY ALL"""
+    return Drawing(targets_chart(), sql, algorithm_slots(page.report, rivals))

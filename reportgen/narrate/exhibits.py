@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.charts.style import Spec
+from reportgen.present.style import Spec
 from reportgen.warehouse.connection import Row
 
 EXPORT_WIDTH = 520

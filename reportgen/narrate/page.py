@@ -4,26 +4,36 @@ import functools
 import json
 import posixpath
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from importlib import import_module
 from importlib.resources import files
+from types import ModuleType
 from typing import Any, ClassVar
 
 import jinja2
 from markupsafe import Markup
 
-from reportgen.charts.style import filled
-from reportgen.narrate import text
+from reportgen.core.words import count, listing
 from reportgen.narrate.exhibits import Figure, Table, tidy_sql
-from reportgen.narrate.report import Report
+from reportgen.numerics.resampling import Estimate
+from reportgen.optimise.registry import description
+from reportgen.present import text
+from reportgen.present.canvas import Drawing
+from reportgen.present.report import Report
+from reportgen.present.style import filled
+from reportgen.present.voice import Voice
+from reportgen.topics.finding import Finding
+from reportgen.topics.registry import OWNERS, TOPICS
+from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
 
+_TEMPLATES = files("reportgen.templates")
 _FILTERS: dict[str, Callable[..., Any]] = {
     name: getattr(text, name)
     for name in (
         "squash",
-        "count",
         "spelled",
         "percent",
+        "small_percent",
         "chance",
         "threshold",
         "fixed",
@@ -33,13 +43,13 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "upper_first",
         "stretches",
     )
-} | {"listing": text.join, "share": text.share_with_interval}
+} | {"count": count, "listing": listing, "share": text.share_with_interval}
 
 
 @functools.cache
 def environment() -> jinja2.Environment:
     result = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(files("reportgen.templates"))),
+        loader=jinja2.FileSystemLoader(str(_TEMPLATES)),
         autoescape=True,
         finalize=text.escape,
         undefined=jinja2.StrictUndefined,
@@ -49,17 +59,20 @@ def environment() -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
     )
     result.filters.update(_FILTERS)
-    result.globals["generations"] = text.generations
+    result.globals.update(generations=text.generations, Estimate=Estimate, describe_algorithm=description)
     return result
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """A chart's template, the query that feeds it, and the values for its slots."""
+@functools.cache
+def wording(topic: Topic) -> Any:
+    """The macros of a topic's template; None if it has no words of its own."""
+    name = f"topics/{topic.name}.md.j2"
+    return environment().get_template(name).module if (_TEMPLATES / name).is_file() else None
 
-    chart: str
-    sql: str
-    slots: dict[str, Any] = field(default_factory=dict)
+
+@functools.cache
+def _figures_of(topic: Topic) -> ModuleType | None:
+    return import_module(f"{topic.package}.figures") if (topic.folder / "figures.py").is_file() else None
 
 
 class Page:
@@ -67,7 +80,7 @@ class Page:
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
-        self.drawings: Any = None  # an object with a method for each figure
+        self.canvas: Any = None  # what the functions that draw its figures are given
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
 
@@ -92,13 +105,35 @@ class Page:
         _ = self.markdown
         return self._tables
 
+    def topics(self) -> Sequence[Topic]:
+        return TOPICS
+
+    def parts(self, macro: str) -> list[Markup]:
+        """What each topic has to say under the name `macro`, in the order of their places."""
+        return [
+            getattr(wording(topic), macro)(self, _figures_of(topic))
+            for topic in sorted(self.topics(), key=lambda topic: topic.place)
+            if hasattr(wording(topic), macro)
+        ]
+
+    def sentences(self, voice: Voice, finding: Finding) -> Markup:
+        """A finding as it opens a page, with a line for each sentence."""
+        return Markup(wording(OWNERS[finding.topic]).sentences(self, voice, finding))
+
+    @staticmethod
+    def anchor(finding: Finding) -> str:
+        """Of the section that tells it."""
+        return str(wording(OWNERS[finding.topic]).anchor)
+
     def link(self, path: str) -> Markup:
         """Paths are made of slugs, so they need no escaping."""
         return Markup(posixpath.relpath(path, posixpath.dirname(self.path) or "."))
 
-    def figure(self, name: str, title: str, caller: Callable[[], Markup]) -> Markup:
+    def figure(
+        self, draw: Callable[[Any], Drawing | None], title: str, caller: Callable[[], Markup]
+    ) -> Markup:
         """For a template's call block, whose body says how to read the figure. Nothing if it has no data."""
-        drawing: Drawing | None = getattr(self.drawings, name)()
+        name, drawing = draw.__name__, draw(self.canvas)
         rows = self.report.rows(drawing.sql) if drawing else []
         if not drawing or not rows:
             return Markup("")

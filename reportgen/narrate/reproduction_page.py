@@ -3,10 +3,11 @@
 from statistics import mean
 
 from reportgen.narrate.page import Page
-from reportgen.narrate.report import Report, natural
+from reportgen.present.report import Report, natural
 from reportgen.warehouse.connection import Row
 
 CLEAR_FUNCTIONS = ("F1", "F2", "F3", "F4", "F6", "F12", "F15")
+MOST_CLOSE = 0.75
 
 
 def _published(source: str) -> str:
@@ -32,7 +33,7 @@ WINDOWS = f"""
     WHERE measure = 'q' || round(100 * threshold)::INTEGER GROUP BY algorithm, problem"""
 TOP_VARIABLES = f"""
     SELECT algorithm, problem, component, published, ours, len(list_intersect(published, ours)) AS found,
-      len(variables) AS stable
+      found < 3 AS differs, len(variables) AS stable
     FROM (SELECT algorithm, problem, component, list_sort(list(value::INTEGER)) AS published
       FROM {_published("top_variables")} GROUP BY ALL)
     JOIN (SELECT algorithm, problem, component, threshold,
@@ -68,6 +69,10 @@ class ReproductionPage(Page):
     def _sorted(self, query: str) -> list[Row]:
         rows = self.report.rows(f"{query} ORDER BY ALL")
         return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
+
+    @property
+    def correlations_came_back(self) -> bool:
+        return mean(not row["differs"] for row in self.correlations) >= MOST_CLOSE
 
     def run_counts(self, paper: str) -> list[int]:
         return sorted({pair["runs"] for pair in self.report.pairs.values() if pair["paper"] == paper})

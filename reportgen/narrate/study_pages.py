@@ -4,17 +4,18 @@ import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from reportgen.narrate.algorithm_page import AlgorithmPage, standings
 from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
-from reportgen.narrate.report import Report
 from reportgen.narrate.reproduction_page import ReproductionPage
-from reportgen.narrate.text import unlinked
-from reportgen.warehouse.connection import Row, open_warehouse
-from reportgen.warehouse.schema import tables
+from reportgen.present.report import Report
+from reportgen.present.text import unlinked
+from reportgen.present.voice import Voice
+from reportgen.topics.finding import Finding
+from reportgen.topics.registry import read_finding, schema
+from reportgen.warehouse.connection import Row
 
 
 class HomePage(Page):
@@ -48,11 +49,12 @@ class HomePage(Page):
             for algorithms, problems in by_algorithms.items()
         ]
 
-    def highlights(self) -> list[Row]:
-        return self.report.rows(
+    def highlights(self) -> list[tuple[Voice, Finding]]:
+        rows = self.report.rows(
             """SELECT f.* FROM highlights AS h JOIN findings AS f USING (algorithm, problem)
             WHERE f.position = h.finding ORDER BY h.position"""
         )
+        return [(self.report.voice(row["algorithm"], row["problem"]), read_finding(row)) for row in rows]
 
 
 class ProblemIndex(Page):
@@ -83,7 +85,7 @@ class DataPage(Page):
 
     def __init__(self, report: Report) -> None:
         super().__init__(report, "data.md", "Data")
-        self.schema = list(tables().values())
+        self.schema = list(schema().values())
         self.studies = sorted(
             {(pair["command"], pair["study"]) for pair in report.pairs.values() if pair["study"]}
         )
@@ -106,12 +108,11 @@ def all_pages(report: Report, algorithm: str | None = None, problem: str | None 
     )
 
 
-def summary_of(warehouse: Path) -> str:
+def summary_of(report: Report) -> str:
     """The headline findings as Markdown without links, for a CI job or a Prefect artifact."""
-    with open_warehouse(warehouse) as connection:
-        report = Report(connection)
-        markdown = environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
+    markdown = environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
     # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert, as is
-    # an underscore inside a word.
+    # an underscore inside a word and a colon inside a time.
     markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
+    markdown = re.sub(r"(?<=\d)&#58;(?=\d)", ":", markdown)
     return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)

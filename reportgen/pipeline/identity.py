@@ -5,10 +5,11 @@ import json
 import platform
 from collections.abc import Iterable
 from importlib.metadata import version
+from pathlib import PurePosixPath
 from typing import Any
 
-from reportgen.analyse.pair import METHOD_VERSION
-from reportgen.core.names import digest
+from reportgen.core.names import digest, slug
+from reportgen.core.runs import Names
 from reportgen.core.study import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
 from reportgen.study.algorithms import paper_algorithms
 
@@ -39,7 +40,7 @@ def trajectory_key(pair: Pair) -> str:
 
 
 def analysis_identity(settings: AnalysisSettings) -> Any:
-    return [dataclasses.astuple(settings), METHOD_VERSION]
+    return [dataclasses.astuple(settings), 1]  # the 1 keeps format 1's keys; topics have their own versions
 
 
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:
@@ -80,19 +81,31 @@ def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
         "suite": problem.suite,
         "function": problem.function,
         "instance": problem.instance if problem.suite in ("bbobtorch", "bbob") else None,
-        "fitness_name": problem.fitness_name,
         "description": problem.description,
         "population": pair.population,
         "seed": pair.seed,
         "settings": {
             "algorithm": json.loads(json.dumps(options), parse_constant=str),
             "problem": json.loads(json.dumps(problem.options), parse_constant=str),
-            "analysis": settings,
         },
-        "coverage": "full",
-        "notes": [],
         "paper": matching_paper(pair, settings),
         "problem_key": problem_key(problem),
         "trajectory_key": trajectory_key(pair),
         "result_key": result_key(pair, settings),
+    }
+
+
+def imported_directory(names: Names) -> PurePosixPath:
+    """Within the output folder."""
+    return PurePosixPath("trajectories", slug(names[1]), f"{slug(names[0])}-recorded-{digest(names)[:8]}")
+
+
+def imported_provenance(command: str, runs_key: str, key: str) -> dict[str, Any]:
+    return {
+        "engine": "recorded",
+        "description": "",
+        "versions": versions(ANALYSIS_LIBRARIES),
+        "command": command,
+        "trajectory_key": runs_key,
+        "result_key": key,
     }

@@ -1,4 +1,4 @@
-"""Recorded runs into the output folder: stored, analysed and made ready to publish."""
+"""Recorded runs into the output folder: stored and analysed."""
 
 import dataclasses
 import hashlib
@@ -9,26 +9,20 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
-import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
-from reportgen.analyse.pair import Subject, analyse
 from reportgen.core.errors import InputError
-from reportgen.core.names import digest, slug
+from reportgen.core.names import digest
 from reportgen.core.objective import Objective
-from reportgen.core.runs import Coverage, Recording, Run
+from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import Variable
 from reportgen.pipeline import identity
-from reportgen.pipeline.jobs import file_rows
 from reportgen.pipeline.merging import common_variables, merge, numbered_after, recoded
-from reportgen.pipeline.stored import Stored, pair_label
+from reportgen.pipeline.renewal import needs_renewal, renew
+from reportgen.pipeline.stored import Stored
 from reportgen.store.folder import Folder
-from reportgen.store.results import write_tables
+from reportgen.store.manifest import Manifest, read_manifests
+from reportgen.store.results import Analysed, has_results, keep, load
 from reportgen.store.trajectories import StoredRuns, is_intact, write_runs
-from reportgen.warehouse.connection import fetch, open_warehouse, where_pair
-from reportgen.warehouse.publish import Names
-from reportgen.warehouse.rows import pair_tables
 
 OnClash = Literal["error", "add", "replace"]
 MAX_CENTROID_VALUES = 100_000_000
@@ -43,43 +37,64 @@ class Import:
     objective_key: str | None = None
     from_study: bool = False
     # By result key, so that publishing to a second folder spends no evaluations.
-    analysed: dict[str, dict[str, pa.Table]] = field(default_factory=dict)
+    analysed: dict[str, Analysed] = field(default_factory=dict)
 
 
 def import_recordings(
     folder: Folder, stored: Stored, recordings: Sequence[Recording], how: Import
-) -> dict[Names, Path]:
-    """The result files of the pairs that are new or have changed. The caller holds the folder."""
+) -> list[Names]:
+    """Returns the pairs that are new or have changed. The caller holds the folder."""
     merged = [_with_stored_runs(folder, stored, recording, how) for recording in recordings]
     for recording in merged:
         _check_size(recording)
-    results = {}
-    for recording in merged:
-        names = recording.algorithm, recording.problem
-        paths = [_store(folder, recording, run) for run in recording.runs]
-        about = [
-            [dataclasses.astuple(v) for v in recording.variables],
-            recording.maximise,
-            recording.coverage,
-        ]
-        runs_key = digest([names, [path.name for path in paths]])
-        key = digest(
-            [
-                runs_key,
-                about,
-                recording.fitness_name,
-                identity.analysis_identity(how.settings),
-                how.objective_key,
-            ]
-        )
-        if names in stored.pairs and stored.pairs[names]["result_key"] == key:
-            continue
-        tables = how.analysed.get(key) or _analyse(folder, recording, paths, how, runs_key, key)
-        if how.objective:
-            how.analysed[key] = tables
-        results[names] = folder.pending / f"{key}.zip"
-        write_tables(results[names], tables)
-    return results
+    written: list[Path] = []
+    try:
+        found = [_analysed(folder, stored, recording, how, written) for recording in merged]
+    except BaseException:
+        for path in written:  # left without a manifest, they would be taken for runs to recover
+            path.unlink()
+        raise
+    manifests = read_manifests(folder)
+    return [keep(folder, new, manifests.get(new.manifest.names)).names for new in found if new]
+
+
+def _analysed(
+    folder: Folder, stored: Stored, recording: Recording, how: Import, written: list[Path]
+) -> Analysed | None:
+    """None if the folder already holds just this."""
+    names = recording.algorithm, recording.problem
+    files = [_store(folder, recording, run, written).name for run in recording.runs]
+    about = [[dataclasses.astuple(v) for v in recording.variables], recording.maximise, recording.coverage]
+    runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
+    key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
+    objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
+    if old and old.provenance["result_key"] == key:
+        is_due = needs_renewal(old, objective is not None) or not has_results(folder, old)
+        return renew(load(folder, old), recording.runs, objective) if is_due else None
+    manifest = Manifest(
+        algorithm=recording.algorithm,
+        problem=recording.problem,
+        directory=str(identity.imported_directory(names)),
+        files=tuple(files),
+        spare=tuple(name for name in old.spare if name not in files) if old else (),
+        variables=recording.variables,
+        maximise=recording.maximise,
+        imported=True,
+        runs=len(recording.runs),
+        length=max(run.generations for run in recording.runs),
+        settings=how.settings,
+        provenance=identity.imported_provenance(how.command, runs_key, key),
+        has_objective=objective is not None and how.settings.extra_evaluations != 0,
+        fitness_name=recording.fitness_name,
+        coverage=recording.coverage,
+        notes=recording.notes,
+    )
+    analysed = how.analysed.get(key) or renew(Analysed(manifest, {}), recording.runs, objective)
+    if objective:
+        how.analysed[key] = analysed
+    return dataclasses.replace(
+        analysed, manifest=dataclasses.replace(manifest, topics=analysed.manifest.topics)
+    )
 
 
 def _check_size(recording: Recording) -> None:
@@ -96,24 +111,24 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     names, on_clash = (recording.algorithm, recording.problem), how.on_clash
     if names not in stored.pairs:
         return recording
+    old = stored.pairs[names]
     taken = f"{folder.root} already holds {pair_label(names)}"
     replace, rename = "Use --on-clash replace", "name this pair with --algorithm or --problem"
     if how.from_study:
         replace = f"Delete that with `{shlex.join(['reportgen', 'prune', '--pair', *names, '--yes'])}`"
         rename = "set 'algorithm' or 'problem' in the [[recorded]] entry"
-    if stored.pairs[names]["engine"] != "recorded":
+    if not old.imported:
         raise InputError(f"{taken}, from a study. Use another --out, or {rename}.")
     if on_clash == "replace":
         return recording
-    old_variables = _stored_variables(folder, names)
-    variables = common_variables(old_variables, recording.variables)
+    variables = common_variables(old.variables, recording.variables)
     if variables is None:
         raise InputError(f"{taken}, with other variables. {replace}, or {rename}.")
-    old_runs = StoredRuns(_intact_files(stored.files[names], recording))
-    added, kept, has_news = merge(recording, (recoded(run, old_variables, variables) for run in old_runs))
+    old_runs = StoredRuns(_intact_files(old.paths(folder), recording))
+    added, kept, has_news = merge(recording, (recoded(run, old.variables, variables) for run in old_runs))
     if not kept:
         return recording
-    if recording.maximise != stored.pairs[names]["maximise"]:
+    if recording.maximise != old.maximise and not old.direction_assumed:
         raise InputError(f"{taken}, optimised in the other direction. {replace}, or {rename}.")
     if has_news and on_clash == "error":
         raise InputError(
@@ -123,7 +138,7 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
         )
     runs = tuple(numbered_after(kept, added))
     notes = (*recording.notes, "The pair also holds runs from earlier imports.")
-    coverage = max(recording.coverage, stored.pairs[names]["coverage"], key=get_args(Coverage).index)
+    coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
     return dataclasses.replace(recording, variables=variables, runs=runs, notes=notes, coverage=coverage)
 
 
@@ -137,23 +152,6 @@ def _intact_files(paths: list[Path], recording: Recording) -> list[Path]:
     return [path for path in paths if path not in damaged]
 
 
-def _stored_variables(folder: Folder, names: Names) -> list[Variable]:
-    with open_warehouse(folder.warehouse) as connection:
-        rows = fetch(connection, f"FROM variables WHERE {where_pair(*names)} ORDER BY position")
-    return [
-        Variable(
-            r["variable"],
-            r["kind"],
-            r["lower_bound"],
-            r["upper_bound"],
-            tuple(r["choices"] or ()),
-            r["log_scaled"],
-            r["unit"],
-        )
-        for r in rows
-    ]
-
-
 def _label(run: Run) -> str:
     content = hashlib.blake2b(str(run.failed).encode(), digest_size=8)
     spent = np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
@@ -162,41 +160,14 @@ def _label(run: Run) -> str:
     return f"run-{run.number:05d}-{content.hexdigest()}"
 
 
-def _store(folder: Folder, recording: Recording, run: Run) -> Path:
+def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) -> Path:
     names, label = (recording.algorithm, recording.problem), _label(run)
-    directory = folder.trajectories / slug(names[1]) / f"{slug(names[0])}-recorded-{digest(names)[:8]}"
+    directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):
             return path
-    return write_runs(
-        directory, label, names, [run], {"variables": [dataclasses.asdict(v) for v in recording.variables]}
-    )
-
-
-def _analyse(
-    folder: Folder, recording: Recording, paths: list[Path], how: Import, runs_key: str, key: str
-) -> dict[str, pa.Table]:
-    subject = Subject(
-        recording.runs,
-        len(recording.runs),
-        max(run.generations for run in recording.runs),
-        recording.variables,
-        recording.maximise,
-        has_populations=recording.coverage == "full",
-        objective=how.objective(recording) if how.objective else None,
-    )
-    record = {
-        "engine": "recorded",
-        "fitness_name": recording.fitness_name,
-        "description": "",
-        "settings": {"analysis": how.settings},
-        "versions": identity.versions(identity.ANALYSIS_LIBRARIES),
-        "command": how.command,
-        "coverage": recording.coverage,
-        "notes": recording.notes,
-        "trajectory_key": runs_key,
-        "result_key": key,
-    }
-    with threadpool_limits(1):
-        analysis = analyse(subject, how.settings)
-    return pair_tables(analysis, (recording.algorithm, recording.problem), record, file_rows(folder, paths))
+    about = {"variables": [dataclasses.asdict(variable) for variable in recording.variables]}
+    is_repair = any(directory.glob(f"{label}-*.parquet"))
+    path = write_runs(directory, label, names, [run], about)
+    written += [] if is_repair else [path]
+    return path

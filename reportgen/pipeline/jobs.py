@@ -2,24 +2,23 @@
 
 import re
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from reportgen.analyse.pair import Subject, analyse
-from reportgen.core.names import slug
+from reportgen.core.names import digest, slug
 from reportgen.core.objective import Objective
 from reportgen.core.study import AnalysisSettings, Pair
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline import identity
+from reportgen.pipeline.renewal import renew
 from reportgen.problems.build import build_objective
 from reportgen.store.folder import Folder
-from reportgen.store.results import write_tables
-from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs, x_type
-from reportgen.warehouse.connection import Row
-from reportgen.warehouse.rows import pair_tables
+from reportgen.store.manifest import Manifest
+from reportgen.store.results import Analysed, load, write_pending
+from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs
+from reportgen.topics.registry import PAIR_TOPICS
 
 # torch, pycma and the user's modules keep global state, so a process does one step at a time.
 _ONE_AT_A_TIME = threading.Lock()
@@ -32,6 +31,7 @@ class Job:
     folder: Folder
     command: str
     study_text: str
+    outdated: Manifest | None = None  # of these very runs, if only some of its topics are to be renewed
 
     @property
     def directory(self) -> Path:
@@ -40,7 +40,10 @@ class Job:
 
     @property
     def result(self) -> Path:
-        return self.folder.pending / f"{identity.result_key(self.pair, self.settings)}.zip"
+        versions = [(topic.name, topic.version) for topic in PAIR_TOPICS]
+        return (
+            self.folder.pending / f"{digest([identity.result_key(self.pair, self.settings), versions])}.zip"
+        )
 
     def stored(self) -> dict[Path, range]:
         matches = (
@@ -100,32 +103,23 @@ def _analyse(job: Job, objective: Objective) -> None:
     _copy_out_wanted_runs(job)
     pair, paths = job.pair, list(job.files())
     problem = pair.problem
-    subject = Subject(
-        StoredRuns(paths),
-        pair.runs,
-        pair.generations,
-        problem.variables,
-        problem.maximise,
-        objective=objective,
-        is_cheap=problem.code is None,
+    made = identity.versions(identity.ANALYSIS_LIBRARIES) | footer(paths[0])["versions"]
+    manifest = Manifest(
+        algorithm=pair.algorithm.name,
+        problem=problem.name,
+        directory=job.directory.relative_to(job.folder.root).as_posix(),
+        files=tuple(path.name for path in paths),
+        variables=problem.variables,
+        maximise=problem.maximise,
+        imported=False,
+        runs=pair.runs,
+        length=pair.generations,
+        settings=job.settings,
+        provenance=identity.provenance(pair, job.settings)
+        | {"versions": made, "command": job.command, "study": job.study_text},
+        has_objective=True,
+        optimum=objective.optimum,
+        fitness_name=problem.fitness_name,
     )
-    record = identity.provenance(pair, job.settings) | {
-        "versions": identity.versions(identity.ANALYSIS_LIBRARIES) | footer(paths[0])["versions"],
-        "command": job.command,
-        "study": job.study_text,
-    }
-    write_tables(
-        job.result,
-        pair_tables(analyse(subject, job.settings), pair.names, record, file_rows(job.folder, paths)),
-    )
-
-
-def file_rows(folder: Folder, paths: Iterable[Path]) -> list[Row]:
-    return [
-        {
-            "path": path.relative_to(folder.root).as_posix(),
-            "bytes": path.stat().st_size,
-            "x_type": x_type(path),
-        }
-        for path in paths
-    ]
+    old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
+    write_pending(job.result, renew(old, StoredRuns(paths), objective))

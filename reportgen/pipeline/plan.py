@@ -1,20 +1,22 @@
 """Working out what a study still needs, given what the folder holds."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen.core.errors import InputError
+from reportgen.core.runs import Names, pair_label
 from reportgen.core.study import Study
+from reportgen.core.words import listing
 from reportgen.pipeline import identity
 from reportgen.pipeline.jobs import Job
-from reportgen.pipeline.stored import Stored, listing, pair_label
+from reportgen.pipeline.renewal import stale_topics
+from reportgen.pipeline.stored import Stored
 from reportgen.problems.build import build_objective
 from reportgen.store.folder import Folder
-from reportgen.store.results import is_whole
+from reportgen.store.results import has_results, is_whole
 from reportgen.store.trajectories import is_intact
 from reportgen.study.algorithms import is_for_bits, lacking_in_batched
-from reportgen.warehouse.publish import Names
 
 
 @dataclass
@@ -29,7 +31,7 @@ def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
     changed: list[Names] = []
     for pair in study.pairs:
         old = stored.pairs.get(pair.names)
-        if old and old["engine"] == "recorded":
+        if old and old.imported:
             raise InputError(
                 f"{folder.root} already holds imported runs named {pair_label(pair.names)}. "
                 "Give the study's algorithm another 'name', or use another --out."
@@ -41,28 +43,29 @@ def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
         )
         command = shlex.join(["reportgen", "run", _shown(study.source), *(["--engine", "pymoo"] * is_forced)])
         job = Job(pair, study.analysis, folder, command, study.text)
-        is_same = old is not None and old["trajectory_key"] == identity.trajectory_key(pair)
-        lost = _set_aside_damage(job, stored.files[pair.names] if is_same else [])
+        is_same = old is not None and old.provenance["trajectory_key"] == identity.trajectory_key(pair)
+        lost = _set_aside_damage(job, old.paths(folder) if old and is_same else [])
         plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
         if old and not is_same:
             changed.append(pair.names)
-        if not lost and old and old["result_key"] == identity.result_key(pair, study.analysis):
-            continue
+        if not lost and old and old.provenance["result_key"] == identity.result_key(pair, study.analysis):
+            if not stale_topics(old) and has_results(folder, old):
+                continue
+            job = replace(job, outdated=old)
         (plan.analysed if not lost and is_whole(job.result) and not job.missing() else plan.jobs).append(job)
 
     prune = f"`reportgen prune --out {shlex.quote(str(folder.root))}`"
     if changed:
         plan.notices.append(
-            f"The study has changed {listing(changed)}. The old runs leave the report but stay on disk, "
+            f"The study has changed {listing(map(pair_label, changed), 4)}. "
+            "The old runs leave the report but stay on disk, "
             f"and come back if you undo the change; {prune} deletes them."
         )
     listed = {pair.names for pair in study.pairs}
-    unlisted = [
-        names for names, row in stored.pairs.items() if row["engine"] != "recorded" and names not in listed
-    ]
+    unlisted = [names for names, old in stored.pairs.items() if not old.imported and names not in listed]
     if unlisted:
         plan.notices.append(
-            f"The study no longer lists {listing(unlisted)}. "
+            f"The study no longer lists {listing(map(pair_label, unlisted), 4)}. "
             f"Those runs stay in the warehouse and on the site; {prune} deletes them."
         )
     return plan

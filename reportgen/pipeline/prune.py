@@ -1,16 +1,22 @@
 """Deleting stored runs, when asked to."""
 
+import dataclasses
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.core.errors import InputError, suggestion
-from reportgen.pipeline.stored import Stored, pair_label
-from reportgen.site.build import build_site
+from reportgen.core.runs import Names
+from reportgen.pipeline.publishing import Say, publish
+from reportgen.pipeline.salvage import imported_directories
+from reportgen.pipeline.stored import Stored, check_held
+from reportgen.pipeline.update import refresh_site
+from reportgen.pipeline.upgrade import check_writable, upgraded
 from reportgen.store.folder import Folder
-from reportgen.warehouse.publish import Names, Update, publish
+from reportgen.store.heading import write_heading
+from reportgen.store.manifest import read_manifests, write_manifest
+from reportgen.warehouse.connection import check_present
 
 
 @dataclass(frozen=True)
@@ -20,43 +26,65 @@ class Pruning:
     size: int
 
 
-def prune(folder: Folder, named: Sequence[Names], confirmed: bool) -> Pruning:
+def prune(
+    folder: Folder, named: Sequence[Names], confirmed: bool, say: Say = lambda message: None
+) -> Pruning:
     """The named pairs; or else pairs that the last study did not list, and files that no pair uses.
 
-    Nothing is deleted unless `confirmed`. An imported pair goes only when it is named.
+    Nothing is changed unless `confirmed`. An imported pair goes only when it is named.
     """
-    if not folder.warehouse.is_file():
-        raise InputError(f"{folder.warehouse}: there is no warehouse, so nothing to prune. Check --out.")
-    with folder.writing():
+    check_present(folder.warehouse)
+    check_writable(folder)
+    with upgraded(folder, say) if confirmed else folder.writing():
         stored = Stored.of(folder)
-        for names in set(named) - stored.pairs.keys():
-            hint = suggestion(pair_label(names), map(pair_label, stored.pairs))
-            raise InputError(f"{folder.root} holds no pair {pair_label(names)}. {hint}")
-        pairs = list(named) or [names for names, row in stored.pairs.items() if not row["listed"]]
-        used = {path for names, paths in stored.files.items() if names not in pairs for path in paths}
-        ours = (
-            path
-            for kind in ("parquet", "damaged")
-            for path in folder.trajectories.glob(f"*/*/run*-*-*-*.{kind}")
-        )
-        files = sorted(set(ours) - used)
-        if named:
-            homes = {path.parent for names in named for path in stored.files[names]}
-            files = [path for path in files if path.parent in homes]
-        pruning = Pruning(pairs, files, sum(path.stat().st_size for path in files))
+        pruning = _choose(folder, stored, named)
         if confirmed:
-            _delete(folder, pruning)
+            _delete(folder, stored, pruning, say)
+            refresh_site(folder, say)
     return pruning
 
 
-def _delete(folder: Folder, pruning: Pruning) -> None:
-    # The warehouse lets go of the files before they vanish.
+def _choose(folder: Folder, stored: Stored, named: Sequence[Names]) -> Pruning:
+    check_held(folder, named, stored.pairs)
+    unlisted = [
+        names for names, m in stored.pairs.items() if names in stored.heading.unlisted and not m.imported
+    ]
+    pairs = list(dict.fromkeys(named)) or unlisted
+    staying = [manifest for names, manifest in stored.pairs.items() if names not in pairs]
+    used = {
+        manifest.path(folder, name) for manifest in staying for name in (*manifest.files, *manifest.spare)
+    }
+    if named:
+        homes = {stored.pairs[names].path(folder).parent for names in named}
+    else:
+        # Imported runs that nothing describes may be someone's only copy.
+        described = {
+            m.path(folder).parent for m in (*stored.pairs.values(), *read_manifests(folder).values())
+        }
+        homes = set(folder.trajectories.glob("*/*")) - (set(imported_directories(folder)) - described)
+    ours = {
+        path for home in homes for kind in ("parquet", "damaged") for path in home.glob(f"run*-*-*-*.{kind}")
+    }
+    files = sorted(ours - used)
+    return Pruning(pairs, files, sum(path.stat().st_size for path in files))
+
+
+def _delete(folder: Folder, stored: Stored, pruning: Pruning, say: Say) -> None:
+    # A manifest without files marks the pair as gone, and the warehouse lets go of them before they vanish.
+    for names in pruning.pairs:
+        write_manifest(folder, dataclasses.replace(stored.pairs[names], files=(), spare=(), results=""))
     if pruning.pairs:
-        publish(folder, Update(removed=pruning.pairs))
-        build_site(folder)
+        unlisted = stored.heading.unlisted.difference(pruning.pairs)
+        write_heading(folder, dataclasses.replace(stored.heading, unlisted=unlisted))
+        publish(folder, say)
     shutil.rmtree(folder.pending, ignore_errors=True)
     for path in pruning.files:
         path.unlink()
+    marks = [manifest.path(folder) for manifest in read_manifests(folder).values() if not manifest.files]
+    emptied = [path for path in marks if not any(path.parent.glob("run*.parquet"))]
+    for path in emptied:
+        path.unlink()
+    for path in (*pruning.files, *emptied):
         with suppress(OSError):  # a folder that still holds something stays
             path.parent.rmdir()
             path.parent.parent.rmdir()

@@ -1,43 +1,39 @@
-"""What an output folder's warehouse already holds."""
+"""What an output folder already holds."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
+from reportgen.core.errors import InputError, suggestion
+from reportgen.core.runs import Names, pair_label
+from reportgen.pipeline.adoption import held_heading, held_manifest, held_pairs
 from reportgen.store.folder import Folder
-from reportgen.warehouse.connection import Row, fetch, open_warehouse
-from reportgen.warehouse.publish import Failure, Names
+from reportgen.store.heading import Heading, read_heading
+from reportgen.store.manifest import Manifest, read_manifests
+from reportgen.warehouse.connection import open_warehouse
 
 
 @dataclass(frozen=True)
 class Stored:
-    title: str | None = None
-    revision: str | None = None
-    pairs: dict[Names, Row] = field(default_factory=dict)
-    files: dict[Names, list[Path]] = field(default_factory=dict)
-    failures: tuple[Failure, ...] = ()
+    pairs: dict[Names, Manifest]
+    heading: Heading
 
     @classmethod
     def of(cls, folder: Folder) -> "Stored":
-        if not folder.warehouse.exists():
-            return cls()
-        with open_warehouse(folder.warehouse) as connection:
-            (meta,) = fetch(connection, "FROM meta")
-            pairs = {
-                (row["algorithm"], row["problem"]): row
-                for row in fetch(connection, "FROM pairs ORDER BY 2, 1")
-            }
-            files: dict[Names, list[Path]] = {names: [] for names in pairs}
-            for row in fetch(connection, "FROM trajectory_files ORDER BY path"):
-                files[row["algorithm"], row["problem"]].append(folder.root / row["path"])
-            failures = tuple(Failure(**row) for row in fetch(connection, "FROM failures"))
-        return cls(meta["title"], meta["revision"], pairs, files, failures)
+        """In a folder that has yet to be upgraded, the warehouse stands in for the manifests."""
+        manifests, heading = read_manifests(folder), read_heading(folder)
+        if folder.warehouse.exists():
+            with open_warehouse(folder.warehouse) as connection:
+                heading = heading or held_heading(connection)
+                for names in set(held_pairs(connection)) - manifests.keys():
+                    manifests[names] = held_manifest(connection, names)
+        ordered = sorted(manifests, key=lambda names: names[::-1])
+        return cls(
+            {names: manifests[names] for names in ordered if manifests[names].files}, heading or Heading()
+        )
 
 
-def pair_label(names: Names) -> str:
-    return f"{names[0]} on {names[1]}"
-
-
-def listing(pairs: list[Names], most: int = 4) -> str:
-    return ", ".join(map(pair_label, pairs[:most])) + (
-        f" and {len(pairs) - most} more" if len(pairs) > most else ""
-    )
+def check_held(folder: Folder, named: Iterable[Names], held: Collection[Names]) -> None:
+    for names in named:
+        if names not in held:
+            hint = suggestion(pair_label(names), map(pair_label, held))
+            raise InputError(f"{folder.root} holds no pair {pair_label(names)}. {hint}")

@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.core.errors import InputError
-from reportgen.core.runs import Recording
+from reportgen.core.runs import Names, Recording, pair_label
 from reportgen.core.study import RecordedSource, Study
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.plan import check_code, make_plan
-from reportgen.pipeline.stored import Stored, pair_label
+from reportgen.pipeline.publishing import Say, publish
+from reportgen.pipeline.stored import Stored
+from reportgen.pipeline.upgrade import upgraded
 from reportgen.site.build import build_site
 from reportgen.store.folder import Folder
+from reportgen.store.heading import Failure, Heading, write_heading
+from reportgen.store.manifest import read_manifests
+from reportgen.store.results import keep, read_pending
 from reportgen.store.trajectories import is_intact
-from reportgen.warehouse.publish import Failure, Names, Update, publish
+from reportgen.warehouse.connection import fetch, open_warehouse
 
-Say = Callable[[str], None]
 Execute = Callable[[list[Job]], list[Failure]]
 
 
@@ -31,50 +35,51 @@ class Outcome:
 
 def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Outcome:
     """`execute` is called only if a pair needs optimising or analysing."""
-    with folder.writing():
+    listed = {pair.names for pair in study.pairs}
+    with upgraded(folder, say, deferred=listed):
         stored = Stored.of(folder)
         plan = make_plan(study, folder, stored)
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)
-        results, failures = _import_sources(study, folder, stored, say)
-        failures += _damaged_imports(stored, results)
+        computed, failures = _import_sources(study, folder, stored, say)
+        failures += _damaged_imports(folder, stored, computed)
         failures += execute(plan.jobs) if plan.jobs else []
         failed = {(failure.algorithm, failure.problem) for failure in failures}
-        results |= {
-            job.pair.names: job.result for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed
-        }
-        listed = [pair.names for pair in study.pairs]
-        was_listed = {
-            names for names, row in stored.pairs.items() if row["listed"] and row["engine"] != "recorded"
-        }
-        shown = [failure.for_publishing() for failure in failures]
-        is_same = (
-            stored.title == study.title
-            and set(stored.failures) == set(shown)
-            and was_listed == stored.pairs.keys() & listed
+        done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
+        manifests = read_manifests(folder)
+        for job in done:
+            computed.append(keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names)
+            job.result.unlink()
+        heading = Heading(
+            study.title,
+            frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
+            frozenset(failure.for_publishing() for failure in failures),
         )
-        if results or (stored.pairs and not is_same):
+        if computed or (stored.pairs and heading != stored.heading):
             say("Writing the warehouse.")
-            publish(folder, Update(results, title=study.title, listed=listed, failures=shown))
-        return Outcome(tuple(results), tuple(failures), refresh_site(folder, say))
+            write_heading(folder, heading)
+            publish(folder, say)
+        return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say))
 
 
 def add_recordings(
     recordings: Sequence[Recording], folder: Folder, how: Import, say: Say, with_site: bool = True
 ) -> Outcome:
-    with folder.writing():
-        results = import_recordings(folder, Stored.of(folder), recordings, how)
-        if results:
-            publish(folder, Update(results))
-        return Outcome(tuple(results), (), with_site and refresh_site(folder, say))
+    with upgraded(folder, say):
+        computed = import_recordings(folder, Stored.of(folder), recordings, how)
+        if computed:
+            publish(folder, say)
+        return Outcome(tuple(computed), (), with_site and refresh_site(folder, say))
 
 
 def refresh_site(folder: Folder, say: Say) -> bool:
     """Build the site unless it already shows the warehouse as it is."""
-    revision = Stored.of(folder).revision
-    if revision is None or revision == folder.site_revision():
+    if not folder.warehouse.exists():
         return False
+    with open_warehouse(folder.warehouse) as connection:
+        if fetch(connection, "SELECT revision FROM meta")[0]["revision"] == folder.site_revision():
+            return False
     say("Building the site.")
     build_site(folder)
     return True
@@ -82,9 +87,9 @@ def refresh_site(folder: Folder, say: Say) -> bool:
 
 def _import_sources(
     study: Study, folder: Folder, stored: Stored, say: Say
-) -> tuple[dict[Names, Path], list[Failure]]:
+) -> tuple[list[Names], list[Failure]]:
     """A source that cannot be read fails alone, so that an unattended report stays fresh."""
-    results: dict[Names, Path] = {}
+    results: list[Names] = []
     failures: list[Failure] = []
     taken = {pair.names for pair in study.pairs}
     command = shlex.join(["reportgen", "run", Path(study.source).name])
@@ -102,7 +107,7 @@ def _import_sources(
         except InputError as error:
             failures.append(Failure(None, None, str(error), is_bad_input=True))
             continue
-        results |= imported
+        results += imported
         for recording in recordings:
             if (recording.algorithm, recording.problem) in imported:
                 say(understood(recording))
@@ -121,12 +126,12 @@ def _read_source(source: RecordedSource, say: Say) -> list[Recording]:
     return read_paths(source.paths, source.options) if source.paths else []
 
 
-def _damaged_imports(stored: Stored, renewed: dict[Names, Path]) -> list[Failure]:
+def _damaged_imports(folder: Folder, stored: Stored, renewed: list[Names]) -> list[Failure]:
     return [
         Failure(*names, f"{path.name} is damaged or missing. Restore it, or import that run again.")
-        for names, row in stored.pairs.items()
-        if row["engine"] == "recorded" and names not in renewed
-        for path in stored.files[names]
+        for names, old in stored.pairs.items()
+        if old.imported and names not in renewed
+        for path in old.paths(folder)
         if not is_intact(path)
     ]
 

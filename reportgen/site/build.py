@@ -13,9 +13,9 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages
-from reportgen.narrate.text import escape
+from reportgen.present.report import Report
+from reportgen.present.text import escape
 from reportgen.store.atomic import replace_folder, write_bytes
 from reportgen.store.folder import SITE_STAMP, Folder
 from reportgen.warehouse.connection import open_warehouse

@@ -8,11 +8,9 @@ from typing import Any
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.narrate.exhibits import Figure, Table
-from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages
+from reportgen.present.report import Report
 from reportgen.site.build import VEGA_LITE
-from reportgen.store.folder import Folder
-from reportgen.warehouse.connection import open_warehouse
 from reportgen.warehouse.query import spreadsheet_cell
 
 _LATEX = str.maketrans(
@@ -24,30 +22,26 @@ _LATEX = str.maketrans(
 
 
 def export_pages(
-    folder: Folder, target: Path, figures: str, tables: str, algorithm: str | None, problem: str | None
+    report: Report, target: Path, figures: str, tables: str, algorithm: str | None, problem: str | None
 ) -> int:
     """Writes files such as pairs/f12/cma-es/credit.pdf, and returns their number."""
     written = 0
-    with open_warehouse(folder.warehouse) as connection:
-        report = Report(connection)
-        for what, name, known in (
-            ("algorithm", algorithm, report.algorithms),
-            ("problem", problem, report.problems),
-        ):
-            if name is not None and name not in known:
-                raise InputError(f"{folder.root} holds no {what} {name!r}. {suggestion(name, known)}")
-        for page in all_pages(report, algorithm, problem):
-            files: dict[str, bytes] = {}
-            if figures != "none":
-                files |= {
-                    f"{name}.{figures}": _drawn(figure, figures) for name, figure in page.figures().items()
-                }
-            if tables != "none":
-                suffix, write = ("csv", as_csv) if tables == "csv" else ("tex", as_latex)
-                files |= {f"{name}.{suffix}": write(table).encode() for name, table in page.tables().items()}
-            for name, content in files.items():
-                _write(target / page.path.removesuffix(".md") / name, content)
-            written += len(files)
+    for what, name, known in (
+        ("algorithm", algorithm, report.algorithms),
+        ("problem", problem, report.problems),
+    ):
+        if name is not None and name not in known:
+            raise InputError(f"The report holds no {what} {name!r}. {suggestion(name, known)}")
+    for page in all_pages(report, algorithm, problem):
+        files: dict[str, bytes] = {}
+        if figures != "none":
+            files |= {f"{name}.{figures}": _drawn(figure, figures) for name, figure in page.figures().items()}
+        if tables != "none":
+            suffix, write = ("csv", as_csv) if tables == "csv" else ("tex", as_latex)
+            files |= {f"{name}.{suffix}": write(table).encode() for name, table in page.tables().items()}
+        for name, content in files.items():
+            _write(target / page.path.removesuffix(".md") / name, content)
+        written += len(files)
     return written
 
 

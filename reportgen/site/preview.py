@@ -21,7 +21,8 @@ class _QuietHandler(SimpleHTTPRequestHandler):
 
 def preview_server(folder: Folder, port: int | None) -> ThreadingHTTPServer:
     if not (folder.site / "index.html").is_file():
-        remedy = "`reportgen site`" if folder.warehouse.is_file() else "`reportgen run`"
+        remedy = "`reportgen rebuild`" if folder.holds_runs else "`reportgen run`"
+        remedy = "`reportgen site`" if folder.warehouse.is_file() else remedy
         raise InputError(f"{folder.site}: there is no site. Build it with {remedy}, or point --out to it.")
     handler = functools.partial(_QuietHandler, directory=str(folder.site))
     try:

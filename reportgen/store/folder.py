@@ -10,9 +10,20 @@ from filelock import FileLock, Timeout
 
 from reportgen.core.errors import InputError
 from reportgen.store.atomic import PARTIAL
-from reportgen.warehouse.connection import open_warehouse
 
+FORMAT_VERSION = 2
 SITE_STAMP = "reportgen-revision.txt"
+
+
+def newer_format(place: Path, version: int) -> InputError:
+    return InputError(
+        f"{place} has format {version}, which is newer than this release's format {FORMAT_VERSION}. "
+        "It was left untouched. Upgrade reportgen."
+    )
+
+
+def newer_release(place: Path) -> InputError:
+    return InputError(f"{place} holds results of a newer release. It was left untouched. Upgrade reportgen.")
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,18 @@ class Folder:
         return self.root / "trajectories"
 
     @property
+    def heading(self) -> Path:
+        return self.trajectories / "report.json"
+
+    @property
+    def holds_runs(self) -> bool:
+        return any(self.trajectories.glob("*/*/run*-*-*-*.parquet"))
+
+    @property
+    def replaced_warehouse(self) -> Path:
+        return self.root / "warehouse-before-rebuild.duckdb"
+
+    @property
     def site(self) -> Path:
         return self.root / "site"
 
@@ -38,7 +61,7 @@ class Folder:
 
     @property
     def pending(self) -> Path:
-        """Analysed pairs that have yet to enter the warehouse."""
+        """Analysed pairs that have yet to enter the store."""
         return self.state / "pending"
 
     @property
@@ -59,11 +82,8 @@ class Folder:
 
     def check_ours(self) -> None:
         """Refuse, before touching anything, a folder whose contents we might destroy."""
-        if self.warehouse.exists():
-            with open_warehouse(self.warehouse):
-                pass
         foreign = [self.site] if not (self.site / SITE_STAMP).is_file() else []
-        if not self.state.is_dir() and not self.warehouse.exists():
+        if not self.state.is_dir() and not self.warehouse.exists() and not self.holds_runs:
             foreign.append(self.trajectories)
         for path in foreign:
             if path.exists() and (not path.is_dir() or any(path.iterdir())):

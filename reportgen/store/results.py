@@ -1,29 +1,61 @@
-"""One analysed pair's tables in one file, kept until they have entered the warehouse."""
+"""A pair's results, topic by topic, in one file. Those that took the objective may be impossible to redo."""
 
+import dataclasses
+import io
 import zipfile
+import zlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
-from reportgen.store.atomic import commit, partial_file
+from reportgen.store.atomic import write_bytes
+from reportgen.store.folder import Folder
+from reportgen.store.manifest import FILE_NAME, Manifest, all_manifests, write_manifest
+from reportgen.store.trajectories import is_intact
+
+Results = Mapping[str, Mapping[str, pa.Table]]  # by topic, then by table
 
 
-def write_tables(path: Path, tables: Mapping[str, pa.Table]) -> None:
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with partial_file(path.parent) as partial:
-        with zipfile.ZipFile(partial, "w") as archive:
+@dataclass(frozen=True)
+class Analysed:
+    manifest: Manifest
+    results: Results
+
+
+def _packed(results: Results, manifest: Manifest | None = None) -> bytes:
+    options, buffer = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False), io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        if manifest:
+            archive.writestr(FILE_NAME, manifest.as_bytes())
+        for topic, tables in results.items():
             for name, table in tables.items():
                 sink = pa.BufferOutputStream()
                 with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
                     writer.write_table(table)
-                archive.writestr(name, sink.getvalue().to_pybytes())
-        commit(partial, path)
+                # A bare ZipInfo has no time in it, so equal results give an equal file.
+                archive.writestr(zipfile.ZipInfo(f"{topic}/{name}"), sink.getvalue().to_pybytes())
+    return buffer.getvalue()
 
 
-def read_tables(path: Path) -> dict[str, pa.Table]:
+def _unpacked(archive: zipfile.ZipFile) -> Results:
+    results: dict[str, dict[str, pa.Table]] = {}
+    for entry in archive.namelist():
+        topic, _, name = entry.partition("/")
+        if name:
+            results.setdefault(topic, {})[name] = pa.ipc.open_stream(archive.read(entry)).read_all()
+    return results
+
+
+def write_pending(path: Path, analysed: Analysed) -> None:
+    """For a worker, which leaves the store to the process that holds the folder."""
+    write_bytes(path, _packed(analysed.results, analysed.manifest))
+
+
+def read_pending(path: Path) -> Analysed:
     with zipfile.ZipFile(path) as archive:
-        return {name: pa.ipc.open_stream(archive.read(name)).read_all() for name in archive.namelist()}
+        return Analysed(Manifest.from_bytes(archive.read(FILE_NAME), path), _unpacked(archive))
 
 
 def is_whole(path: Path) -> bool:
@@ -32,3 +64,41 @@ def is_whole(path: Path) -> bool:
             return archive.testzip() is None
     except (OSError, zipfile.BadZipFile):
         return False
+
+
+def has_results(folder: Folder, manifest: Manifest) -> bool:
+    return bool(manifest.results) and is_intact(manifest.path(folder, manifest.results))
+
+
+def load(folder: Folder, manifest: Manifest) -> Analysed:
+    """If the file is lost, no topic has results."""
+    if not has_results(folder, manifest):
+        return Analysed(dataclasses.replace(manifest, topics={}), {})
+    with zipfile.ZipFile(manifest.path(folder, manifest.results)) as archive:
+        return Analysed(manifest, _unpacked(archive))
+
+
+def keep(folder: Folder, analysed: Analysed, replacing: Manifest | None) -> Manifest:
+    """Writing the manifest is the one step that changes the pair."""
+    data = _packed(analysed.results)
+    manifest = dataclasses.replace(
+        analysed.manifest,
+        results=f"results-{zlib.crc32(data):08x}.zip",
+        sequence=replacing.sequence + 1 if replacing else 0,
+    )
+    write_bytes(manifest.path(folder, manifest.results), data)
+    write_manifest(folder, manifest)
+    return manifest
+
+
+def sweep(folder: Folder) -> None:
+    """Remove the manifests and results that have been replaced. No trajectory is touched."""
+    manifests = all_manifests(folder)
+    current = {manifest.names: manifest for manifest in manifests}
+    for manifest in manifests:
+        is_current = current[manifest.names] is manifest
+        for path in manifest.path(folder).parent.glob("results-*.zip"):
+            if not is_current or path.name != manifest.results:
+                path.unlink()
+        if not is_current:
+            manifest.path(folder).unlink()

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from reportgen.core.runs import Run
+from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
 
 _METADATA_KEY = b"reportgen"
@@ -38,9 +38,7 @@ def is_readable(path: Path) -> bool:
         return False
 
 
-def write_runs(
-    folder: Path, label: str, names: tuple[str, str], runs: Sequence[Run], about: Mapping[str, Any]
-) -> Path:
+def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], about: Mapping[str, Any]) -> Path:
     """One file, with a row group for each run. `about` is kept in its footer."""
     listing = [{"number": r.number, "rows": len(r.fitness), "failed": r.failed} for r in runs]
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
@@ -73,7 +71,7 @@ def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
     return pa.array(values, kind, mask=missing if missing.any() else None)
 
 
-def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:
+def _as_table(run: Run, names: Names) -> pa.Table:
     rows, width = run.x.shape
     zeros = _column(np.zeros(rows, np.int32))
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
@@ -98,6 +96,12 @@ def _as_table(run: Run, names: tuple[str, str]) -> pa.Table:
 
 def footer(path: Path) -> dict[str, Any]:
     return dict(json.loads(pq.read_metadata(path).metadata[_METADATA_KEY]))
+
+
+def names_in(path: Path) -> Names:
+    with pq.ParquetFile(path) as file:
+        (row,) = next(file.iter_batches(1, columns=["algorithm", "problem"])).to_pylist()
+    return row["algorithm"], row["problem"]
 
 
 def x_type(path: Path) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.warehouse.connection import Connection
-from reportgen.warehouse.schema import tables
+from reportgen.warehouse.schema import Table
 
 _TYPES = {
     "VARCHAR": pa.string(),
@@ -25,23 +25,23 @@ _TYPES = {
 }
 
 
-def from_rows(name: str, rows: Iterable[Mapping[str, Any]], **constants: Any) -> pa.Table:
+def from_rows(table: Table, rows: Iterable[Mapping[str, Any]], **constants: Any) -> pa.Table:
     """Columns that no row has are NULL."""
     listed = list(rows)
     keys = {key for row in listed for key in row}
-    return _table(name, len(listed), {key: [row.get(key) for row in listed] for key in keys}, constants)
+    return _table(table, len(listed), {key: [row.get(key) for row in listed] for key in keys}, constants)
 
 
-def from_grid(name: str, columns: Mapping[str, Any], **constants: Any) -> pa.Table:
+def from_grid(table: Table, columns: Mapping[str, Any], **constants: Any) -> pa.Table:
     """Arrays that broadcast against each other, with a row for each cell."""
     arrays = [array.ravel() for array in np.broadcast_arrays(*columns.values())]
-    return _table(name, len(arrays[0]), dict(zip(columns, arrays, strict=True)), constants)
+    return _table(table, len(arrays[0]), dict(zip(columns, arrays, strict=True)), constants)
 
 
-def _table(name: str, length: int, columns: Mapping[str, Any], constants: Mapping[str, Any]) -> pa.Table:
-    known = {column.name: column.type for column in tables()[name].columns}
+def _table(table: Table, length: int, columns: Mapping[str, Any], constants: Mapping[str, Any]) -> pa.Table:
+    known = {column.name: column.type for column in table.columns}
     if unknown := (columns.keys() | constants.keys()) - known.keys():
-        raise KeyError(f"The table {name} has no columns {sorted(unknown)}.")
+        raise KeyError(f"The table {table.name} has no columns {sorted(unknown)}.")
     return pa.table(
         {
             key: _array(columns[key], kind)
@@ -62,6 +62,26 @@ def _array(values: Any, kind: str) -> pa.Array:
     return pa.array(values, _TYPES[kind], from_pandas=True)
 
 
-def insert(connection: Connection, name: str, table: pa.Table) -> None:
-    if len(table):
-        connection.from_arrow(table).insert_into(name)
+def conformed(table: Table, rows: pa.Table) -> pa.Table:
+    """Rows that an earlier release may have written, with NULL in the columns that have been added since."""
+    return pa.table(
+        {
+            c.name: rows[c.name].cast(_TYPES[c.type])
+            if c.name in rows.column_names
+            else pa.nulls(len(rows), _TYPES[c.type])
+            for c in table.columns
+        }
+    )
+
+
+def insert(connection: Connection, name: str, rows: pa.Table) -> None:
+    """By name, since a user may have added columns."""
+    if len(rows):
+        connection.register("new_rows", rows)
+        connection.execute(f"INSERT INTO {name} BY NAME FROM new_rows").unregister("new_rows")
+
+
+def replace_rows(connection: Connection, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
+    new = from_rows(table, rows)
+    connection.execute(f"DELETE FROM {table.name}")
+    insert(connection, table.name, new)

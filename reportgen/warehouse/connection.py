@@ -1,6 +1,7 @@
 """Opening the warehouse for reading."""
 
 import json
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -11,11 +12,46 @@ from typing import Any
 import duckdb
 
 from reportgen.core.errors import InputError
+from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
 from reportgen.warehouse.schema import literal
 
-FORMAT_VERSION = 1
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
+
+
+class DamagedWarehouse(InputError):
+    def __init__(self, path: Path, error: Exception) -> None:
+        super().__init__(
+            f"{path} is damaged, or is not a reportgen warehouse ({str(error).splitlines()[0]}). "
+            + (_remedy(path) or "Use another --out.")
+        )
+
+
+def _remedy(path: Path) -> str | None:
+    command = shlex.join(["reportgen", "rebuild", "--out", str(path.parent)])
+    return f"`{command}` makes it again from the stored runs." if Folder(path.parent).holds_runs else None
+
+
+def check_present(path: Path) -> None:
+    if not path.is_file():
+        remedy = _remedy(path) or "Make one with `reportgen run`, or point --out to it."
+        raise InputError(f"{path}: there is no warehouse. {remedy}")
+
+
+def is_damage(error: duckdb.Error) -> bool:
+    """DuckDB finds a bad block only when it reads it, and raises errors of several types."""
+    text = str(error)
+    return "Corrupt database file" in text or ("Could not read enough bytes" in text and '.duckdb"' in text)
+
+
+@contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        if is_damage(error):
+            raise DamagedWarehouse(path, error) from None
+        raise
 
 
 def connect(threads: int | None = None) -> Connection:
@@ -33,6 +69,7 @@ def log_of(path: Path) -> Path:
 def copy_database(source: Path, target: Path) -> None:
     """With the log, in which a client that has it open for writing may hold changes."""
     shutil.copyfile(source, target)
+    log_of(target).unlink(missing_ok=True)
     if log_of(source).exists():
         shutil.copyfile(log_of(source), log_of(target))
 
@@ -40,10 +77,7 @@ def copy_database(source: Path, target: Path) -> None:
 @contextmanager
 def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
     """Read-only. One thread makes sums repeatable, and is quickest for the site's small queries."""
-    if not path.is_file():
-        raise InputError(
-            f"{path}: there is no warehouse. Make one with `reportgen run`, or point --out to it."
-        )
+    check_present(path)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")))
         connection = stack.enter_context(connect(threads))
@@ -61,17 +95,12 @@ def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
             connection.execute("USE warehouse")
             version = connection.execute("SELECT format_version FROM meta").fetchall()[0][0]
         except (duckdb.Error, IndexError) as error:
-            raise InputError(
-                f"{path} is damaged, or is not a reportgen warehouse ({str(error).splitlines()[0]}). "
-                "Move it away, or use another --out."
-            ) from None
+            raise DamagedWarehouse(path, error) from None
         if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format {version}, which is newer than this release's format {FORMAT_VERSION}. "
-                "It was left untouched. Upgrade reportgen."
-            )
+            raise newer_format(path, version)
         connection.execute(f"SET temp_directory = {literal(str(scratch))}")
         stack.enter_context(paths_from(connection, path.parent))
+        stack.enter_context(reporting_damage(path))
         yield connection
 
 
@@ -81,7 +110,8 @@ def paths_from(connection: Connection, root: Path) -> Iterator[None]:
     with ExitStack() as stack:
         root = root.resolve()
         # The setting is a comma-separated list of glob patterns, so such a path needs a plain alias.
-        if any(character in str(root) for character in ",*?["):
+        # So does one like run=7, which the view of format 1 takes for a column.
+        if any(character in str(root) for character in ",*?[="):
             alias = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "root")
             alias.symlink_to(root, target_is_directory=True)
             root = alias

@@ -3,7 +3,9 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TextIO
@@ -11,39 +13,63 @@ from typing import Any, TextIO
 import duckdb
 
 from reportgen.core.errors import InputError
-from reportgen.warehouse.connection import Connection, open_warehouse
+from reportgen.warehouse.connection import Connection, is_damage, open_warehouse
 
 TABLE_ROWS = 1000
+_WORD = re.compile(rb"\w+|.")
+_READING = {b"SELECT", b"FROM", b"WITH", b"PIVOT", b"PIVOT_WIDER", b"UNPIVOT", b"VALUES", b"TABLE", b"("}
+_READING |= {b"DESCRIBE", b"SUMMARIZE"}
+_WRITING = {b"INSERT", b"UPDATE", b"DELETE", b"MERGE", b"COPY", b"CREATE"}
 
 
 def check_reading(connection: Connection, query: str) -> None:
     statements = connection.extract_statements(query)
     if len(statements) != 1:
         raise InputError(f"The query holds {len(statements)} statements. Give exactly one.")
-    # EXPLAIN ANALYZE runs its statement, so what follows it must only read too.
-    words = statements[0].query.split(maxsplit=2)
-    if statements[0].type == duckdb.StatementType.EXPLAIN:
-        skipped = 2 if len(words) == 3 and words[1].upper() in ("ANALYZE", "ANALYSE") else 1
-        check_reading(connection, " ".join(words[skipped:]))
-    elif statements[0].type != duckdb.StatementType.SELECT:
+    text, kind = statements[0].query.encode(), statements[0].type
+    marks = [(start, token) for start, token in duckdb.tokenize(text.decode()) if token.name != "comment"]
+    words = [
+        match[0].upper()
+        if token.name in ("keyword", "operator") and (match := _WORD.match(text, start))
+        else b""
+        for start, token in marks
+    ]
+    if words[0] == b"EXPLAIN":
+        # With ANALYZE the statement is run, so it must only read too.
+        inner = 2 if words[1] in (b"ANALYZE", b"ANALYSE") else 1
+        if words[inner] == b"(" and words[inner + 1] not in _READING:
+            inner = words.index(b")") + 1
+        check_reading(connection, text[marks[inner][0] :].decode())
+    elif kind != duckdb.StatementType.SELECT and not (
+        # A PIVOT counts as several statements, since it first looks up its columns.
+        kind.name == "MULTI" and words[0] in _READING and not _WRITING.intersection(words)
+    ):
         raise InputError("The warehouse is read-only here. Give a query that only reads, such as a SELECT.")
+
+
+@contextmanager
+def running(connection: Connection, query: str) -> Iterator[None]:
+    """Around a user's query, and the fetching of its rows."""
+    try:
+        check_reading(connection, query)
+        yield
+    except duckdb.Error as error:
+        if is_damage(error):
+            raise
+        raise InputError(f"The query failed: {error}\nSHOW TABLES lists the tables.") from None
 
 
 def print_query(warehouse: Path, query: str, style: str, out: TextIO) -> int | None:
     """Returns how many rows a table showed if it left some out."""
-    with open_warehouse(warehouse, threads=None) as connection:
-        try:
-            check_reading(connection, query)
-            cursor = connection.execute(query)
-            names = [column[0] for column in cursor.description]
-            if style == "table":
-                first = cursor.fetchmany(TABLE_ROWS + 1)
-                _print_table(names, first[:TABLE_ROWS], out)
-                return TABLE_ROWS if len(first) > TABLE_ROWS else None
-            rows = (row for batch in iter(lambda: cursor.fetchmany(10_000), []) for row in batch)
-            (_print_json if style == "json" else _print_csv)(names, rows, out)
-        except duckdb.Error as error:
-            raise InputError(f"The query failed: {error}\nSHOW TABLES lists the tables.") from None
+    with open_warehouse(warehouse, threads=None) as connection, running(connection, query):
+        cursor = connection.execute(query)
+        names = [column[0] for column in cursor.description]
+        if style == "table":
+            first = cursor.fetchmany(TABLE_ROWS + 1)
+            _print_table(names, first[:TABLE_ROWS], out)
+            return TABLE_ROWS if len(first) > TABLE_ROWS else None
+        rows = (row for batch in iter(lambda: cursor.fetchmany(10_000), []) for row in batch)
+        (_print_json if style == "json" else _print_csv)(names, rows, out)
     return None
 
 

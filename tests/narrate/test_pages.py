@@ -3,11 +3,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jinja2 import nodes
 from support import blemishes, page_text, run_here, write_study
 
 import reportgen
 from reportgen.core.names import distinct_slugs
-from reportgen.narrate import text
+from reportgen.narrate.page import environment
+from reportgen.present import text
 
 HOSTILE = st.text(st.sampled_from(list("\\`*_{}[]()<>#+-.,;!|&\"':=~ 1aß")), min_size=1, max_size=12)
 
@@ -138,3 +140,18 @@ options = { pop_size = 6 }
     for page in ("index", "problems/sphere", "algorithms/de"):
         assert "not an even contest" in page_text(tmp_path / "out" / "site" / f"{page}.html")
     assert "population 50" not in page_text(tmp_path / "out" / "site" / "pairs" / "sphere" / "small.html")
+
+
+def test_no_template_makes_a_statistical_cut():
+    """A comparison with a fraction is a decision, which belongs in Python and in the warehouse."""
+    templates = environment()
+    cuts = [
+        f"{name}:{node.lineno}"
+        for name in templates.list_templates(extensions=["j2"])
+        for comparison in templates.parse(templates.loader.get_source(templates, name)[0]).find_all(
+            nodes.Compare
+        )
+        for node in comparison.find_all(nodes.Const)
+        if isinstance(node.value, float)
+    ]
+    assert cuts == []

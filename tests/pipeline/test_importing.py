@@ -1,3 +1,6 @@
+import gc
+import html
+import shutil
 import subprocess
 import sys
 
@@ -5,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from kills import contents
+from reportgen.flows.cli import run_command
 from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
 
 import reportgen
@@ -76,6 +80,7 @@ def test_the_python_result(tmp_path):
         reportgen.explain(frame, maximize=True)
 
 
+@pytest.mark.slow
 def test_our_own_trajectories_read_back_the_same(tmp_path):
     text = (
         'runs = 5\ngenerations = 30\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [2]\n'
@@ -101,6 +106,7 @@ def test_our_own_trajectories_read_back_the_same(tmp_path):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["pymoo", "scipy", "pycma", "deap", "optuna"])
 def test_each_example_names_the_planted_drivers(tmp_path, tool):
     result = subprocess.run(
@@ -127,6 +133,7 @@ def named(out):
     return {name for row in rows for name in row["variables"]}
 
 
+@pytest.mark.slow
 def test_the_welded_beam_reaches_its_known_cost(tmp_path):
     run_here(ROOT / "examples" / "welded_beam" / "study.toml", tmp_path)
     assert query(tmp_path, "SELECT min(best_fitness) AS best FROM runs")[0]["best"] == pytest.approx(
@@ -220,6 +227,7 @@ def table_writer(suffix):
     return pytest.param(write, id=suffix)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "write",
     [write_optuna, write_ioh, write_bit_strings, *map(table_writer, ["csv.gz", "tsv", "xlsx", "parquet"])],
@@ -243,6 +251,7 @@ def write_pycma(folder):
     return folder / "outcmaes"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("write", [write_pycma, lambda folder: write_ioh(folder, every=False)[0][0]])
 def test_a_thin_log_says_what_it_cannot_support(tmp_path, write):
     assert cli("explain", write(tmp_path), "--out", tmp_path / "out").returncode == 0
@@ -268,3 +277,43 @@ def test_a_log_read_in_mid_write_or_corrected_stays_one_run(tmp_path):
     assert stored("\n".join(lines[:31])[:-9]) == [30]
     assert stored("\n".join(lines)) == stored("\n".join(corrected)) == [60]
     assert stored("\n".join(other_run)) == [60, 60]
+
+
+def test_algorithms_may_name_a_problems_variables_differently(tmp_path):
+    frame = log(1)
+    x, fitness = frame[["a", "b", "c"]].to_numpy().reshape(20, 6, 3), frame.fitness.to_numpy().reshape(20, 6)
+    names = ["width", "height", "depth"]
+    for algorithm, worse, more in (
+        ("one", 0, {}),
+        ("two", 5, {"names": names}),
+        ("three", 9, {"names": names}),
+    ):
+        given = {"objective": lambda v, worse=worse: 50 * v[0] ** 2 + v[1] ** 2 + worse} if more else {}
+        reportgen.explain(
+            x, fitness + worse, out=tmp_path, algorithm=algorithm, maximise=False, **more, **given
+        )
+    text = page_text(tmp_path / "site" / "problems" / "problem.html")
+    assert "over the variables width and height" in text and "differ between" not in text
+
+
+def test_a_temporary_site_outlives_its_explanation():
+    home = reportgen.explain(log(1), maximise=False).site()
+    gc.collect()
+    assert home.is_file()
+    shutil.rmtree(home.parents[1])
+
+
+def test_no_folder_of_this_machine_is_published(tmp_path):
+    log(1).to_csv(tmp_path / "log.csv", index=False)
+    (tmp_path / "own.py").write_text("def cost(v): return 50 * v[0] ** 2 + v[1] ** 2")
+    flags = [f"--out={tmp_path}/out", f"--objective={tmp_path}/own.py:cost", "--minimise"]
+    assert run_command(["explain", str(tmp_path / "log.csv"), *flags]) == 0
+    pages = [html.unescape(path.read_text()) for path in (tmp_path / "out" / "site").rglob("*.html")]
+    assert any("--out=out --objective=own.py:cost" in page for page in pages)
+    assert not any(tmp_path.name in page for page in pages)
+
+
+def test_an_import_that_fails_leaves_no_run_behind(tmp_path):
+    with pytest.raises(reportgen.InputError, match="division by zero"):
+        reportgen.explain(log(1), out=tmp_path, maximise=False, objective=lambda v: 1 / 0)
+    assert list(tmp_path.rglob("*.parquet")) == []

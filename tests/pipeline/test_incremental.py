@@ -90,6 +90,7 @@ def test_a_folder_that_we_did_not_make_is_never_cleared(update, tmp_path, name):
     assert [p for p in (tmp_path / "out").rglob("*") if p.is_file()] == [path] and path.read_text() == "mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [2_000, 300_000])
 def test_a_disk_that_fills_leaves_the_last_report_whole(update, tmp_path, limit):
     update()

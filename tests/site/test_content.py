@@ -6,8 +6,8 @@ import altair
 import pytest
 from support import blemishes, cli, page_text
 
-from reportgen.narrate.report import Report
 from reportgen.narrate.study_pages import all_pages
+from reportgen.present.report import Report
 from reportgen.warehouse.connection import open_warehouse
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]

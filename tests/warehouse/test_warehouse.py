@@ -3,13 +3,13 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 
 import duckdb
 import pytest
-from support import ROOT, blemishes, cli, page_text, query, run_here, write_study
+from reportgen.flows.cli import run_command
+from support import cli, query, run_here, write_study
 
-from reportgen.warehouse.schema import tables
+from reportgen.topics.registry import schema
 
 pytestmark = pytest.mark.xdist_group("warehouse")
 STUDY = (
@@ -53,7 +53,7 @@ def test_the_fixed_names_exist_and_everything_has_a_comment(out):
     described = (
         "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views() WHERE NOT internal"
     )
-    assert sum(bool(row["comment"]) for row in query(out, described)) == len(tables())
+    assert sum(bool(row["comment"]) for row in query(out, described)) == len(schema())
 
 
 def test_sql_formats(out):
@@ -75,14 +75,40 @@ def test_sql_formats(out):
         "DROP TABLE runs",
         "COPY runs TO 'x.csv'",
         "EXPLAIN ANALYZE COPY runs TO 'x.csv'",
+        "EXPLAIN (ANALYZE, FORMAT json) COPY runs TO 'x.csv'",
+        "COPY (PIVOT runs ON run USING max(best_fitness)) TO 'x.csv'",
+        "EXPLAIN ANALYZE COPY (PIVOT runs ON run USING max(best_fitness)) TO 'x.csv'",
         "SELECT 1; SELECT 2",
         "",
     ],
 )
-def test_bad_or_writing_sql_is_refused(out, tmp_path, text):
-    result = cli("sql", text, "--out", out, cwd=tmp_path)
-    assert (result.returncode, result.stdout) == (2, "") and "Traceback" not in result.stderr
+def test_bad_or_writing_sql_is_refused(out, tmp_path, text, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (run_command(["sql", text, "--out", str(out)]), capsys.readouterr().out) == (2, "")
     assert not (tmp_path / "x.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("PIVOT (SELECT run, generations FROM runs) ON run USING max(generations)", "8  8  8"),
+        ("WITH r AS (SELECT 'é' AS k) FROM (PIVOT r ON k USING count(*));", "é"),
+        ("EXPLAIN (FORMAT json) FROM runs", '"name"'),
+        ("/* é */ explain analyze (SELECT 1)", "analyzed_plan"),
+        ("EXPLAIN (SELECT 1)", "physical_plan"),
+        ("EXPLAIN PIVOT runs ON run USING max(best_fitness)", "physical_plan"),
+    ],
+)
+def test_queries_that_only_read_are_run(out, text, shown, capsys):
+    assert run_command(["sql", text, "--out", str(out)]) == 0
+    assert shown in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("place", ["run=7/generation=3", "why?", "a*b#c"])
+def test_any_folder_name_gives_the_same_solutions(made, tmp_path, place):
+    run_here(write_study(tmp_path, STUDY), tmp_path / place / "out")
+    sql = "SELECT run, generation, sum(fitness) AS total FROM solutions GROUP BY ALL ORDER BY ALL"
+    assert query(tmp_path / place / "out", sql) == query(made, sql)
 
 
 def test_duckdb_1_4_opens_the_folder(out, needs):
@@ -100,16 +126,24 @@ print(duckdb.__version__[:3], len(sizes), sizes["solutions"])"""
         capture_output=True,
         text=True,
     )
-    assert result.stdout.split() == ["1.4", str(len(tables())), "240"], result.stderr
+    assert result.stdout.split() == ["1.4", str(len(schema())), "240"], result.stderr
 
 
-def test_a_newer_format_is_refused_untouched(out, tmp_path):
+@pytest.mark.parametrize("change", ["meta SET format_version = 99", "topic_versions SET version = 99"])
+def test_a_newer_format_is_refused_untouched(out, tmp_path, change, capsys):
     with duckdb.connect(out / "warehouse.duckdb") as connection:
-        connection.execute("UPDATE meta SET format_version = 99")
+        connection.execute(f"UPDATE {change}")
     before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    for command in (["run", write_study(tmp_path, STUDY)], ["site"], ["sql", "SELECT 1"], ["prune", "--yes"]):
-        result = cli(*command, "--out", out)
-        assert result.returncode == 2 and "Upgrade reportgen" in result.stderr
+    commands = [
+        ["run", str(write_study(tmp_path, STUDY))],
+        ["site"],
+        ["summary"],
+        ["prune", "--yes"],
+        ["rebuild"],
+    ]
+    for command in commands + [["sql", "SELECT 1"]] * change.startswith("meta"):
+        assert run_command([*command, "--out", str(out)]) == 2
+        assert "Upgrade reportgen" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
 
@@ -131,27 +165,3 @@ for _ in range(2):
         assert reader.communicate("\n\n")[0] == "[(3, 240)]\n"
     assert query(out, "SELECT count(*) AS n FROM solutions") == [{"n": 400}]
     assert read_only or query(out, "FROM mine") == [{"answer": 42}]
-
-
-def test_format_1_still_opens_whole(tmp_path):
-    """The fixture was written by the first release. It must never be regenerated."""
-    with tarfile.open(ROOT / "tests" / "fixtures" / "format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    out, held = tmp_path / "report", json.loads((tmp_path / "contents.json").read_text())
-
-    def check():
-        for table, (columns, size) in held.items():
-            where = (
-                "WHERE problem != 'onemax-n6'"
-                if "problem" in columns and table not in ("highlights", "changes")
-                else ""
-            )
-            rows = query(out, f"SELECT {', '.join(map(json.dumps, columns))} FROM {table} {where}")
-            assert len(rows) == size or table in ("highlights", "changes")
-
-    check()
-    assert cli("site", "--out", out).returncode == 0
-    assert "The variable width earned most" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
-    run_here(write_study(tmp_path / "new", STUDY), out)
-    check()
-    assert blemishes(out / "site") == []

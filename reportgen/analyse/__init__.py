@@ -1,1 +1,0 @@
-"""Pure functions from trajectories to typed results."""

@@ -1,0 +1,93 @@
+"""Shapley values for the move from one solution to a better one.
+
+Shapley (1953), A value for n-person games; paired permutations as in Mitchell et al. (2022), Sampling
+permutations for Shapley value estimation.
+"""
+
+import functools
+import math
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.core.objective import Cost
+
+MAX_EXACT = 12
+
+
+@functools.cache
+def _subsets(count: int) -> tuple[Bools, Ints, Floats]:
+    """All subsets as masks; and for each player, the subsets without it and their Shapley weights."""
+    masks = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
+    without = np.array([np.flatnonzero(~masks[:, player]) for player in range(count)])
+    by_size = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)])
+    return masks, without, by_size[masks.sum(axis=1)[without]]
+
+
+def least_evaluations(variables: int) -> int:
+    """What a move needs at the least: its ends, each variable alone, and one pair of permutations."""
+    return min(2**variables, 3 * variables)
+
+
+class Move:
+    """v(S) = cost(a) - cost(a with the variables in S taken from b). A mixture that fails is worth 0."""
+
+    def __init__(
+        self, cost: Cost, a: Floats, b: Floats, allowance: int, generator: np.random.Generator
+    ) -> None:
+        self._cost, self._a, self._b = cost, a, b
+        self._moved = np.flatnonzero((a != b) & ~(np.isnan(a) & np.isnan(b)))
+        self._table: Floats | None = None
+        self.credit, self.alone = np.zeros(len(a)), np.zeros(len(a))
+        self.mixtures = self.failed = 0
+        count = len(self._moved)
+        self.is_exact = count <= MAX_EXACT and 2**count <= max(allowance, 4)
+        if not count:
+            self.start = self.end = float(self._costs(np.zeros((1, 0), bool))[0])
+            self._table = np.zeros(1)
+        elif self.is_exact:
+            self._enumerate(count)
+        else:
+            self._sample(count, max(1, (allowance - count - 2) // (2 * count - 2)), generator)
+        self.gain = self.start - self.end
+
+    def values(self, sets: Bools) -> Floats:
+        """v for each row of (sets, variables)."""
+        masks = sets[:, self._moved]
+        if self._table is not None:
+            return self._table[masks @ (1 << np.arange(len(self._moved)))]
+        return self._worth(self._costs(masks))
+
+    def _costs(self, masks: Bools) -> Floats:
+        full = np.zeros((len(masks), len(self._a)), bool)
+        full[:, self._moved] = masks
+        costs = self._cost(np.where(full, self._b, self._a))
+        self.mixtures += len(costs)
+        self.failed += int(np.isnan(costs).sum())
+        return costs
+
+    def _worth(self, costs: Floats) -> Floats:
+        worth = self.start - costs
+        return np.where(np.isnan(worth), 0, worth)
+
+    def _enumerate(self, count: int) -> None:
+        masks, without, weights = _subsets(count)
+        costs = self._costs(masks)
+        self.start, self.end = float(costs[0]), float(costs[-1])
+        table = self._table = self._worth(costs)
+        bits = 1 << np.arange(count)
+        # Differences first, so that a variable with no effect gets exactly zero.
+        self.credit[self._moved] = ((table[without + bits[:, None]] - table[without]) * weights).sum(axis=1)
+        self.alone[self._moved] = table[bits]
+
+    def _sample(self, count: int, pairs: int, generator: np.random.Generator) -> None:
+        turns = generator.random((pairs, count)).argsort(axis=1)
+        turns = np.vstack([turns, count - 1 - turns])  # the step at which each variable moves
+        steps = (turns[:, None, :] < np.arange(1, count)[:, None]).reshape(-1, count)
+        ends = np.array([[False] * count, [True] * count])
+        costs = self._costs(np.vstack([ends, np.eye(count, dtype=bool), steps]))
+        self.start, self.end = float(costs[0]), float(costs[1])
+        worth = self._worth(costs)
+        increments = np.diff(worth[2 + count :].reshape(len(turns), -1), axis=1, prepend=0, append=worth[1])
+        self.credit[self._moved] = np.take_along_axis(increments, turns, axis=1).mean(axis=0)
+        self.alone[self._moved] = worth[2 : 2 + count]

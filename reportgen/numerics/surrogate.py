@@ -1,0 +1,140 @@
+"""A stand-in for an objective that cannot be called, and the test of whether to trust it."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.core.objective import Cost
+from reportgen.core.runs import Run
+from reportgen.numerics.dependence import dependent_variables
+from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.models import Data, Model, boosted_trees, gaussian_process, quadratics
+from reportgen.numerics.sampling import first_of_each, spread_over
+
+TRAINING_ROWS = 5000
+TRAINING_RUNS = 60
+MIN_ROWS = 20
+FOLDS = 4
+MAX_ERROR = 0.25  # of the span's typical gain
+GOOD_ENOUGH = 0.05  # below this, no slower model is tried
+MIN_JUDGES = 8
+MIN_R2 = 0.8
+
+
+@dataclass(frozen=True)
+class StandIn:
+    name: str
+    error: float  # held out, as a share of the typical gain
+    cost: Cost | None  # None unless it is trusted
+
+
+class Surrogate:
+    def __init__(self, runs: Iterable[Run], count: int, encoding: Encoding, maximise: bool) -> None:
+        self._encoding = encoding
+        x, fitness, self._fold = _training_rows(runs, min(count, TRAINING_RUNS))
+        self._cost = -fitness if maximise else fitness
+        columns = encoding.columns(x).T
+        known = ~np.isnan(columns)
+        self._can_be_blank = _tells_more(
+            ~known, np.nan_to_num(columns[:, encoding.is_discrete[encoding.owner] & known.all(axis=0)])
+        )
+        self._filler = np.where(known, columns, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+        self._training = self._features(x)
+        self.has_enough = len(x) >= max(MIN_ROWS, 3 * x.shape[1]) and len(np.unique(self._fold)) > 1
+        # A model can share their effect among them in any way, and predict the log equally well.
+        self.dependent = dependent_variables(runs, count, encoding) if self.has_enough else ()
+
+    def for_span(self, recorded: Floats) -> StandIn:
+        """The best model for moves between these (runs, 2) costs, judged on solutions of that quality."""
+        start, end = np.median(recorded, axis=0)
+        gain = float(np.median(recorded[:, 0] - recorded[:, 1]))
+        judges = [self._near(level, gain / 2) for level in (start, end)]
+
+        def error(model: Model) -> float:
+            # Both ends count: a converged run is mostly solutions near its end, which are easy to predict.
+            return (
+                max(float(np.sqrt(np.mean((model.held_out - self._cost)[rows] ** 2))) for rows in judges)
+                / gain
+            )
+
+        best = min(quadratics(self._data(start, gain)), key=error)
+        # The slower models are fitted to all qualities at once, and cannot resolve a sliver of the range.
+        if error(best) > GOOD_ENOUGH and gain > 0.02 * (np.quantile(self._cost, 0.95) - self._cost.min()):
+            best = min([best, *self._flexible], key=error)
+        return StandIn(best.name, error(best), self._as_cost(best) if error(best) < MAX_ERROR else None)
+
+    def overall(self) -> Cost | None:
+        """A model that explains most of the variation among the poorer half of the solutions, if any does."""
+        rows = self._cost >= np.median(self._cost)
+        variance = self._cost[rows].var()
+
+        def unexplained(model: Model) -> float:
+            return float(np.mean((model.held_out - self._cost)[rows] ** 2) / variance)
+
+        if variance == 0 or self.dependent:
+            return None
+        best = min(quadratics(self._all_qualities), key=unexplained)
+        if unexplained(best) > GOOD_ENOUGH:
+            best = min([best, *self._flexible], key=unexplained)
+        return self._as_cost(best) if unexplained(best) < 1 - MIN_R2 else None
+
+    @functools.cached_property
+    def _all_qualities(self) -> Data:
+        level = float(np.quantile(self._cost, 0.95))
+        return self._data(level, level - float(self._cost.min()) or 1.0)
+
+    @functools.cached_property
+    def _flexible(self) -> list[Model]:
+        return [
+            model
+            for model in (boosted_trees(self._all_qualities), gaussian_process(self._all_qualities))
+            if model
+        ]
+
+    def _data(self, level: float, scale: float) -> Data:
+        """Solutions much worse than `level` count for less, so that their errors do not set the fit."""
+        weight = 1 / (1 + np.minimum(np.maximum(self._cost - level, 0) / scale, 1e20) ** 2) ** 1.5
+        return Data(self._training, self._cost, weight, self._fold)
+
+    def _near(self, level: float, reach: float) -> Ints:
+        distance = np.abs(self._cost - level)
+        return np.argsort(distance, kind="stable")[: max(MIN_JUDGES, int((distance <= reach).sum()))]
+
+    def _features(self, x: Floats) -> Floats:
+        columns = self._encoding.columns(x).T
+        blank = np.isnan(columns)
+        return np.hstack([np.where(blank, self._filler, columns), blank[:, self._can_be_blank]])
+
+    def _as_cost(self, model: Model) -> Cost:
+        predict = model.fit()
+        return lambda x: predict(self._features(x))
+
+
+def _tells_more(blank: Bools, indicators: Floats) -> Bools:
+    """Which columns' blanks do not follow from the choices.
+
+    A conditional variable is blank under certain choices. As a feature, that would steal their credit.
+    """
+    design = np.column_stack([np.ones(len(blank)), indicators])
+    residuals = blank - design @ np.linalg.lstsq(design, blank.astype(np.float64))[0]
+    return np.asarray(np.abs(residuals).max(axis=0) > 1e-6)
+
+
+def _training_rows(runs: Iterable[Run], count: int) -> tuple[Floats, Floats, Ints]:
+    """Distinct solutions, and folds of whole runs or, with few runs, of stretches of time."""
+    xs, fitnesses, folds = [], [], []
+    for index, run in zip(range(count), runs, strict=False):
+        rows = np.flatnonzero(np.isfinite(run.fitness))
+        rows = rows[spread_over(len(rows), 40 * TRAINING_ROWS)]
+        rows = rows[first_of_each(run.x[rows])]
+        places = spread_over(len(rows), TRAINING_ROWS // count)
+        xs.append(run.x[rows[places]].astype(np.float64))
+        fitnesses.append(run.fitness[rows[places]])
+        stretch = np.log1p(places / 5) // np.log(1.3)
+        folds.append((np.full(len(places), index) if count >= 3 else stretch.astype(np.intp)) % FOLDS)
+    x = np.concatenate(xs)
+    distinct = first_of_each(x)
+    return x[distinct], np.concatenate(fitnesses)[distinct], np.concatenate(folds)[distinct]

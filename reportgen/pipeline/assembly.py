@@ -1,0 +1,97 @@
+"""A pair's manifest and results as the warehouse's rows."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from reportgen.store.folder import Folder
+from reportgen.store.manifest import FILE_NAME, Manifest
+from reportgen.store.results import Analysed, Results
+from reportgen.store.trajectories import is_readable, x_type
+from reportgen.topics.registry import PAIR_TOPICS, read_finding, schema
+from reportgen.warehouse.arrow import conformed, from_rows
+from reportgen.warehouse.connection import Row
+
+# The warehouse's names for a variable's fields.
+VARIABLE_COLUMNS = {
+    "name": "variable",
+    "kind": "kind",
+    "low": "lower_bound",
+    "high": "upper_bound",
+    "choices": "choices",
+    "log": "log_scaled",
+    "unit": "unit",
+}
+
+
+def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
+    manifest, results = analysed.manifest, analysed.results
+    own: dict[str, Iterable[Row]] = {
+        "pairs": [_pair(manifest)],
+        "variables": _variables(manifest),
+        "trajectory_files": _files(folder, manifest),
+        "manifests": [{"path": f"{manifest.directory}/{FILE_NAME}", "digest": manifest.digest}],
+        "topic_versions": ({"topic": name} | vars(stamp) for name, stamp in manifest.topics.items()),
+        "findings": _findings(results),
+    }
+    names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
+    tables = {name: from_rows(schema()[name], rows, **names) for name, rows in own.items()}
+    for topic in PAIR_TOPICS:
+        stored = results.get(topic.name, {})
+        tables |= {
+            name: conformed(table, stored[name]) for name, table in topic.schema.items() if name in stored
+        }
+    for topic in PAIR_TOPICS:
+        for name, (key, *columns) in topic.fills.items():
+            if name in tables:
+                tables[name] = _filled(tables[name], results.get(topic.name, {}).get(name), key, columns)
+    return tables
+
+
+def _pair(manifest: Manifest) -> Row:
+    return {
+        **manifest.provenance,
+        "dimension": len(manifest.variables),
+        "maximise": manifest.maximise,
+        "optimum": manifest.optimum,
+        "fitness_name": manifest.fitness_name,
+        "runs": manifest.runs,
+        "planned_generations": manifest.length,
+        "settings": {**manifest.provenance.get("settings", {}), "analysis": manifest.settings},
+        "coverage": manifest.coverage,
+        "notes": manifest.notes,
+        "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
+        "listed": True,
+    }
+
+
+def _variables(manifest: Manifest) -> Iterator[Row]:
+    for position, variable in enumerate(manifest.variables, 1):
+        row = {VARIABLE_COLUMNS[name]: value for name, value in dataclasses.asdict(variable).items()}
+        yield row | {"position": position, "choices": variable.choices or None}
+
+
+def _files(folder: Folder, manifest: Manifest) -> Iterator[Row]:
+    for path in manifest.paths(folder):
+        about = {"bytes": path.stat().st_size, "x_type": x_type(path)} if is_readable(path) else {}
+        yield {"path": path.relative_to(folder.root).as_posix(), **about}
+
+
+def _findings(results: Results) -> Iterator[Row]:
+    """Read and written again, so that those kept from an earlier release hold today's decisions too."""
+    stored = (results[t.name]["findings"] for t in PAIR_TOPICS if "findings" in results.get(t.name, {}))
+    rows = (row for table in stored for row in table.to_pylist())
+    findings = [read_finding(row | {"facts": json.loads(row["facts"])}) for row in rows]
+    for position, finding in enumerate(sorted(findings, key=lambda finding: finding.order), 1):
+        yield finding.as_row() | {"position": position}
+
+
+def _filled(table: pa.Table, filling: pa.Table | None, key: str, columns: list[str]) -> pa.Table:
+    by_key: dict[Any, Row] = {} if filling is None else {row[key]: row for row in filling.to_pylist()}
+    for name in columns:
+        values = [by_key.get(value, {}).get(name) for value in table[key].to_pylist()]
+        table = table.set_column(table.column_names.index(name), name, pa.array(values, table[name].type))
+    return table

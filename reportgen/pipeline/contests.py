@@ -1,0 +1,71 @@
+"""Working out the problems' topics from the warehouse's rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from reportgen.pipeline.renewal import as_arrow
+from reportgen.topics.finding import Finding
+from reportgen.topics.registry import PROBLEM_TOPICS, read_finding, schema
+from reportgen.topics.topic import Contest, Rows, Tables
+from reportgen.warehouse.arrow import insert
+from reportgen.warehouse.connection import Connection, Row, fetch
+from reportgen.warehouse.schema import in_scope, literal
+
+
+def stale_problems(connection: Connection) -> set[str]:
+    versions = ", ".join(f"({literal(topic.name)}, {topic.version})" for topic in PROBLEM_TOPICS)
+    rows = fetch(
+        connection,
+        f"""SELECT DISTINCT problem FROM (FROM pairs, (VALUES {versions}) AS wanted(topic, version))
+        ANTI JOIN topic_versions USING (algorithm, problem, topic, version)""",
+    )
+    return {row["problem"] for row in rows}
+
+
+def renew_problems(connection: Connection, problems: Iterable[str]) -> None:
+    topics = ", ".join(literal(topic.name) for topic in PROBLEM_TOPICS)
+    for problem in sorted(problems):
+        where = f"problem = {literal(problem)}"
+        for table in in_scope(schema(), "problem"):
+            connection.execute(f"DELETE FROM {table} WHERE {where}")
+        connection.execute(f"DELETE FROM topic_versions WHERE {where} AND topic IN ({topics})")
+        if pairs := fetch(
+            connection, f"FROM pairs WHERE {where} ORDER BY listed DESC, problem_key, algorithm"
+        ):
+            _renew(_contest(connection, pairs, where))
+
+
+def _contest(connection: Connection, pairs: list[Row], where: str) -> Contest:
+    # Those on the same definition of the problem as the first. Imported runs are taken at their word.
+    rivals = [
+        pair
+        for pair in pairs
+        if pair["problem_key"] in (pairs[0]["problem_key"], None)
+        and (pair["maximise"], pair["dimension"]) == (pairs[0]["maximise"], pairs[0]["dimension"])
+    ]
+    findings: dict[str, dict[int, Finding]] = defaultdict(dict)
+    for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):
+        findings[row["algorithm"]][row["position"]] = read_finding(row)
+    where += f" AND algorithm IN ({', '.join(literal(pair['algorithm']) for pair in rivals)})"
+    return Contest(connection, pairs, rivals, where, findings)
+
+
+def _renew(contest: Contest) -> None:
+    def store(tables: Tables) -> None:
+        for name, table in as_arrow(tables, {"problem": contest.pairs[0]["problem"]}).items():
+            insert(contest.connection, name, table)
+
+    findings: list[Finding] = []
+    for topic in PROBLEM_TOPICS:
+        result = topic.compute(contest)
+        store(topic.tables(result, contest))
+        findings += topic.findings(result, contest)
+    ordered = enumerate(sorted(findings, key=lambda finding: finding.order), 1)
+    stamps = (
+        {"algorithm": pair["algorithm"], "topic": topic.name, "version": topic.version}
+        | {"state": "done", "evaluations": 0}
+        for pair in contest.pairs
+        for topic in PROBLEM_TOPICS
+    )
+    store([Rows("problem_findings", (f.as_row(["kind"]) | {"position": n} for n, f in ordered))])
+    store([Rows("topic_versions", stamps)])

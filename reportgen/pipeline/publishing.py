@@ -1,0 +1,118 @@
+"""Making the warehouse show what the store holds."""
+
+import uuid
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from reportgen.core.runs import Names
+from reportgen.pipeline.adoption import held_pairs
+from reportgen.pipeline.assembly import pair_tables
+from reportgen.pipeline.contests import renew_problems, stale_problems
+from reportgen.store.folder import FORMAT_VERSION, Folder, newer_release
+from reportgen.store.heading import Heading, read_heading, write_heading
+from reportgen.store.manifest import Manifest, read_manifests
+from reportgen.store.results import has_results, load, sweep
+from reportgen.topics.registry import TOPICS, schema
+from reportgen.topics.study import tables as study
+from reportgen.warehouse.arrow import replace_rows
+from reportgen.warehouse.connection import Connection, fetch, where_pair
+from reportgen.warehouse.draft import define_solutions, delete_pairs, drafting, insert_pairs
+from reportgen.warehouse.upgrade import add_lacking, carry_over, lacking, own_columns
+
+Say = Callable[[str], None]
+
+
+def refuse_newer(folder: Folder, stamps: list[tuple[str, int | None]]) -> None:
+    versions = {topic.name: topic.version for topic in TOPICS}
+    if any((stored or 0) > versions.get(name, 0) for name, stored in stamps):
+        raise newer_release(folder.root)
+
+
+def has_current_shape(folder: Folder, connection: Connection) -> bool:
+    """Whether today's pages can be made from it as it is."""
+    if "topic_versions" in own_columns(connection):
+        refuse_newer(
+            folder, connection.execute("SELECT DISTINCT topic, version FROM topic_versions").fetchall()
+        )
+    return not lacking(connection, schema()) and not stale_problems(connection)
+
+
+def unpublished(folder: Folder, connection: Connection, manifests: Mapping[Names, Manifest]) -> list[Names]:
+    """The pairs for which the warehouse and the store differ."""
+    held = {(row["algorithm"], row["problem"]): row["digest"] for row in fetch(connection, "FROM manifests")}
+    present = set(held_pairs(connection))
+    return sorted(
+        names
+        for names, manifest in manifests.items()
+        if (held.get(names) != manifest.digest and has_results(folder, manifest))
+        or (not manifest.files and names in present)
+    )
+
+
+def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = False) -> None:
+    """The caller holds the folder. An upgrade that alters no finding keeps the report's date and changes."""
+    manifests, heading = read_manifests(folder), read_heading(folder) or Heading()
+    write_heading(folder, heading)
+    with drafting(folder, afresh) as connection:
+        is_reshaped = bool(lacking(connection, schema()))
+        if is_reshaped:
+            for notice in add_lacking(connection, schema()):
+                say(notice)
+            connection.execute("DELETE FROM manifests")  # so that every pair fills the new tables
+        if is_reshaped or is_upgrade:
+            study.write_published(connection)
+        before = study.main_findings(connection)
+        touched, present = unpublished(folder, connection, manifests), held_pairs(connection)
+        delete_pairs(connection, schema(), [names for names in touched if names in present])
+        kept = (manifests[names] for names in touched if manifests[names].files)
+        insert_pairs(connection, (pair_tables(folder, load(folder, manifest)) for manifest in kept))
+        connection.execute("BEGIN")
+        relisted = _apply(connection, heading)
+        renew_problems(
+            connection, {problem for _, problem in (*touched, *relisted)} | stale_problems(connection)
+        )
+        study.write_highlights(connection)
+        if is_upgrade:
+            after = study.main_findings(connection)
+            touched = [names for names in touched if before.get(names) != after.get(names)]
+        if is_news := bool(touched or not is_upgrade):
+            study.write_changes(connection, before, touched)
+        _stamp(connection, heading.title, is_news)
+        connection.execute("COMMIT")
+        define_solutions(connection, folder, schema()["solutions"])
+        if afresh and folder.warehouse.exists():
+            carry_over(connection, folder.warehouse, folder.scratch)
+    sweep(folder)
+
+
+def _apply(connection: Connection, heading: Heading) -> list[Names]:
+    """Returns the pairs that have left the study's list, or come back to it."""
+    failures = sorted(heading.failures, key=str)
+    replace_rows(
+        connection,
+        schema()["failures"],
+        ({"algorithm": f.algorithm, "problem": f.problem, "message": f.message} for f in failures),
+    )
+    relisted = []
+    for algorithm, problem, listed in connection.execute(
+        "SELECT algorithm, problem, listed FROM pairs"
+    ).fetchall():
+        if listed == ((algorithm, problem) in heading.unlisted):
+            connection.execute(f"UPDATE pairs SET listed = NOT listed WHERE {where_pair(algorithm, problem)}")
+            relisted.append((algorithm, problem))
+    return relisted
+
+
+def _stamp(connection: Connection, title: str, is_news: bool) -> None:
+    (row,) = fetch(connection, "SELECT made_at, previous_made_at FROM meta") or [{"made_at": None}]
+    if is_news or row["made_at"] is None:
+        now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+        row = {"made_at": now, "previous_made_at": row["made_at"]}
+    row |= {
+        "format_version": FORMAT_VERSION,
+        "reportgen_version": version("reportgen"),
+        "title": title,
+        "revision": uuid.uuid4().hex,
+    }
+    replace_rows(connection, schema()["meta"], [row])

@@ -1,0 +1,94 @@
+"""Which of a pair's topics are out of date, and working them out from its trajectories."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.store.manifest import Manifest, Stamp
+from reportgen.store.results import Analysed
+from reportgen.topics.analysis import Answer, analyse, with_needs
+from reportgen.topics.registry import PAIR_TOPICS, schema
+from reportgen.topics.subject import Subject
+from reportgen.topics.topic import Grid, PairTopic, Tables
+from reportgen.warehouse.arrow import from_grid, from_rows
+
+SUITES = ("bbobtorch", "bbob", "bits")  # whose objectives we can make, and call as often as we like
+
+
+def stale_topics(manifest: Manifest) -> list[PairTopic[Any]]:
+    """Those that the objective would renew. A topic goes stale with its needs, and with its allowance."""
+    stale: list[PairTopic[Any]] = []
+    for topic in PAIR_TOPICS:
+        stamp = manifest.topics.get(topic.name, Stamp(None))
+        follows = any(other in topic.needs or (other.allowance and topic.allowance) for other in stale)
+        if follows or (stamp.version, stamp.state) != (topic.version, "done"):
+            stale.append(topic)
+    return stale
+
+
+def _planned(manifest: Manifest, misses_objective: bool) -> tuple[list[PairTopic[Any]], dict[str, Stamp]]:
+    """The topics to work out, and the stamps of all, but for the evaluations of the former."""
+    stamps, due = dict(manifest.topics), []
+    # Results that took the objective are not replaced by ones made without it.
+    held = {name for name, stamp in stamps.items() if stamp.version and stamp.state != "without_objective"}
+    for topic in stale_topics(manifest):
+        spenders = [other.name for other in with_needs([topic]) if other.allowance and misses_objective]
+        old = stamps.get(topic.name, Stamp(None))
+        if held.intersection(spenders):
+            stamps[topic.name] = dataclasses.replace(old, state="kept" if old.version else "waiting")
+        elif not spenders or old.version != topic.version or any(need in due for need in topic.needs):
+            stamps[topic.name] = Stamp(topic.version, "without_objective" if spenders else "done")
+            due.append(topic)
+    return due, stamps
+
+
+def needs_renewal(manifest: Manifest, objective_at_hand: bool) -> bool:
+    due, stamps = _planned(manifest, manifest.has_objective and not objective_at_hand)
+    return bool(due) or stamps != manifest.topics
+
+
+def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> Analysed:
+    """`old` with every topic that can be brought up to date."""
+    manifest = old.manifest
+    subject = Subject(
+        runs,
+        manifest.runs,
+        manifest.length,
+        manifest.variables,
+        manifest.maximise,
+        has_populations=manifest.coverage == "full",
+        objective=objective,
+        is_cheap=manifest.provenance.get("suite") in SUITES,
+        misses_objective=manifest.has_objective and objective is None,
+        settings=manifest.settings,
+        direction_assumed=manifest.direction_assumed,
+    )
+    due, stamps = _planned(manifest, subject.misses_objective)
+    results, spent = dict(old.results), {name: stamp.evaluations for name, stamp in stamps.items()}
+    with threadpool_limits(1):
+        for answer in analyse(subject, due, spent) if due else ():
+            if answer.topic in due:
+                name = answer.topic.name
+                results[name] = _tables(answer, manifest)
+                stamps[name] = dataclasses.replace(stamps[name], evaluations=answer.evaluations)
+    return Analysed(dataclasses.replace(manifest, topics=stamps), results)
+
+
+def _tables(answer: Answer[Any], manifest: Manifest) -> dict[str, pa.Table]:
+    names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
+    findings = from_rows(schema()["findings"], (finding.as_row() for finding in answer.findings()), **names)
+    return as_arrow(answer.tables(), names) | {"findings": findings}
+
+
+def as_arrow(tables: Tables, names: Mapping[str, str]) -> dict[str, pa.Table]:
+    return {
+        part.table: from_grid(schema()[part.table], part.columns, **names)
+        if isinstance(part, Grid)
+        else from_rows(schema()[part.table], part.rows, **names)
+        for part in tables
+    }

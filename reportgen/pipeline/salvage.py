@@ -1,0 +1,102 @@
+"""Manifests for imported runs of which nothing is left but their Parquet files."""
+
+import dataclasses
+import html
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.core.names import digest, slug
+from reportgen.core.runs import Coverage, Names, Run
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
+from reportgen.pipeline import identity
+from reportgen.store.folder import Folder
+from reportgen.store.manifest import Manifest, read_variable
+from reportgen.store.trajectories import StoredRuns, footer, is_intact, names_in
+
+NOTE = "These runs were recovered from their stored files, after the record of their import was lost."
+IMPORTED_FILES = "run-*.parquet"
+
+
+def imported_directories(folder: Folder) -> list[Path]:
+    return sorted(folder.trajectories.glob("*/*-recorded-????????"))
+
+
+def salvaged(folder: Folder, known: Collection[Names]) -> Iterator[Manifest]:
+    for directory in imported_directories(folder):
+        if any(directory.name == identity.imported_directory(names).name for names in known):
+            continue
+        paths = sorted(
+            filter(is_intact, directory.glob(IMPORTED_FILES)), key=lambda p: (p.stat().st_mtime, p)
+        )
+        if paths and names_in(paths[-1]) not in known:
+            yield _manifest(folder, paths)
+
+
+def _variables(path: Path) -> tuple[Variable, ...]:
+    return tuple(map(read_variable, footer(path)["variables"]))
+
+
+def _fits(old: Sequence[Variable], new: Sequence[Variable]) -> bool:
+    return len(old) == len(new) and all(
+        (a.name, a.choices) == (b.name, b.choices[: len(a.choices)]) for a, b in zip(old, new, strict=True)
+    )
+
+
+def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
+    """`paths` are oldest first. Of several versions of a run the newest counts, and the others are kept."""
+    names, variables = names_in(paths[-1]), _variables(paths[-1])
+    by_number = {footer(p)["runs"][0]["number"]: p for p in paths if _fits(_variables(p), variables)}
+    used = [by_number[number] for number in sorted(by_number)]
+    runs = StoredRuns(used)
+    is_thin = all(len(run.fitness) == run.generations for run in runs)
+    manifest = Manifest(
+        algorithm=names[0],
+        problem=names[1],
+        directory=paths[0].parent.relative_to(folder.root).as_posix(),
+        files=tuple(path.name for path in used),
+        spare=tuple(sorted(p.name for p in paths[0].parent.glob(IMPORTED_FILES) if p not in used)),
+        variables=variables,
+        maximise=sum(map(_trend, runs)) > 0,
+        direction_assumed=True,
+        imported=True,
+        runs=len(used),
+        length=max(run.generations for run in runs),
+        settings=AnalysisSettings(),
+        coverage="best-of-generation" if is_thin else "full",
+        notes=(NOTE,),
+        provenance=identity.imported_provenance(
+            "reportgen rebuild", digest([names, [p.name for p in used]]), ""
+        ),
+    )
+    return _as_the_site_says(folder, manifest)
+
+
+def _trend(run: Run) -> float:
+    known = run.fitness[np.isfinite(run.fitness)]
+    third = max(1, len(known) // 3)
+    return float(np.sign(np.median(known[-third:]) - np.median(known[:third]))) if len(known) else 0
+
+
+def _as_the_site_says(folder: Folder, manifest: Manifest) -> Manifest:
+    """The pair's last page, if it is still there, is the only other record of its direction."""
+    path = folder.site / "pairs" / slug(manifest.problem) / f"{slug(manifest.algorithm)}.html"
+    page = html.unescape(path.read_text(encoding="utf-8", errors="replace")) if path.is_file() else ""
+    names = f"All algorithms on {manifest.problem}</a>", f"All about {manifest.algorithm}</a>"
+    direction = re.search(r" · (maximised|minimised) · recorded runs</p>", page)
+    if not direction or not all(name in page for name in names):
+        return manifest
+    name = re.search(r'<h2 id="progress">How the (.*?) (?:improved|went)<', page)
+    coverage: Coverage = (
+        "improvements" if "This log holds only the improvements" in page else manifest.coverage
+    )
+    return dataclasses.replace(
+        manifest,
+        maximise=direction[1] == "maximised",
+        direction_assumed="was assumed" in page,
+        fitness_name=name[1] if name else manifest.fitness_name,
+        coverage=coverage,
+    )

@@ -1,0 +1,107 @@
+"""What the figures on one page have in common: its rows, its axes and its colours."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.present.axes import MOST_BARS, FitnessAxis, VariableAxis, sql_list
+from reportgen.present.charts import by_variable, dashes_for
+from reportgen.present.report import Report
+from reportgen.present.voice import Voice
+from reportgen.warehouse.connection import Row, where_pair
+from reportgen.warehouse.schema import literal
+
+MOST_COLUMNS = 200
+SPAN = "format('{:g}–{:g}%', 100 * from_threshold, 100 * threshold)"
+_COMPONENTS = ["Component 1", "Component 2", "Component 3"]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A chart's template, the query that feeds it, and the values for its slots."""
+
+    chart: str
+    sql: str
+    slots: dict[str, Any] = field(default_factory=dict)
+
+
+class Canvas:
+    def __init__(self, report: Report, voice: Voice, where: str) -> None:
+        self.report, self.voice, self.pair, self.where = report, voice, voice.pair, where
+
+    def rows(self, query: str) -> list[Row]:
+        return self.report.rows(query)
+
+
+class PairCanvas(Canvas):
+    def __init__(self, report: Report, voice: Voice) -> None:
+        super().__init__(report, voice, where_pair(voice.pair["algorithm"], voice.pair["problem"]))
+        self.colour = {"colour": report.colours[self.pair["algorithm"]]}
+        (extent,) = report.rows(
+            f"""SELECT min(lower_quartile) AS low, max(upper_quartile) AS high,
+            min(generation) FILTER (median IS NOT NULL) AS first,
+            (SELECT count(DISTINCT component) FROM explained_variance WHERE {self.where}
+              AND ratio > 1e-10) AS components
+            FROM convergence WHERE {self.where}"""
+        )
+        self.fitness = FitnessAxis.choose(self.pair, extent["low"], extent["high"])
+        self.starts_early = (extent["first"] or 0) < 3  # under constraints the curve may start late
+        self.components = _COMPONENTS[: extent["components"]]
+
+    @functools.cached_property
+    def bars(self) -> VariableAxis:
+        most = (
+            2 * MOST_BARS
+            if self.voice.is_numbered and len(self.voice.variables) <= 2 * MOST_BARS
+            else MOST_BARS
+        )
+        sizes = self.rows(
+            f"""SELECT variable, max(size) AS size FROM (
+            SELECT variable, abs(share) / max(abs(share)) OVER () AS size FROM credit
+            WHERE {self.where} AND threshold - from_threshold = 1
+            UNION ALL SELECT variable, 0.5 * contribution / nullif(max(contribution) OVER (), 0)
+              FROM contributions
+            WHERE {self.where} AND component = 1) GROUP BY variable"""
+        )
+        return VariableAxis.largest(self.voice, {row["variable"]: row["size"] or 0 for row in sizes}, most)
+
+    @functools.cached_property
+    def columns(self) -> VariableAxis:
+        return VariableAxis.largest(self.voice, {}, MOST_COLUMNS)
+
+    def by_variable(self, table: str, column: str, title: str) -> Drawing:
+        """Bars for a column that holds a share for each variable."""
+        sql = f"""SELECT variable, round({column}, 4) AS {column} FROM {table}
+            WHERE {self.where} AND {column} IS NOT NULL
+              {self.bars.condition}
+            ORDER BY variable"""
+        return Drawing(by_variable(column, title), sql, self.bars.slots)
+
+
+class ProblemCanvas(Canvas):
+    def __init__(self, report: Report, problem: str) -> None:
+        where = f"problem = {literal(problem)}"
+        ranked = report.rows(f"SELECT algorithm FROM rankings WHERE {where} ORDER BY position")
+        self.algorithms: list[str] = [row["algorithm"] for row in ranked]
+        if len(self.algorithms) < len(report.problems[problem]):
+            where += f" AND algorithm IN ({sql_list(self.algorithms)})"
+        super().__init__(report, report.voice(self.algorithms[0], problem), where)
+        self.slots = algorithm_slots(report, self.algorithms)
+        self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")
+        self.final_fitness = self._axis("runs", "best_fitness", "best_fitness")
+
+    def _axis(self, table: str, low: str, high: str) -> FitnessAxis:
+        (extent,) = self.rows(
+            f"SELECT min({low}) AS low, max({high}) AS high FROM {table} WHERE {self.where}"
+        )
+        return FitnessAxis.choose(self.pair, extent["low"], extent["high"])
+
+
+def algorithm_slots(report: Report, names: list[str]) -> dict[str, Any]:
+    colours = [report.colours[name] for name in names]
+    return {
+        "legend_columns": max(1, 36 // (max(map(len, names), default=0) + 3)),
+        "algorithms": names,
+        "algorithm_colours": colours,
+        "algorithm_dashes": dashes_for(colours),
+    }

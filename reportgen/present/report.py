@@ -1,0 +1,67 @@
+"""The warehouse as the pages see it, and the names and colours that they share."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from reportgen.core.names import distinct_slugs
+from reportgen.present.style import algorithm_colours
+from reportgen.present.voice import Voice
+from reportgen.warehouse.connection import Connection, Row, fetch
+
+
+def natural(name: str) -> tuple[list[str], str]:
+    """Sorts F2 before F10."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
+
+
+class Report:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        (self.meta,) = self.rows("FROM meta")
+        pairs = sorted(
+            self.rows("FROM pairs"),
+            key=lambda p: (p["suite"] == "bits", natural(p["problem"]), natural(p["algorithm"])),
+        )
+        self.pairs = {(pair["algorithm"], pair["problem"]): pair for pair in pairs}
+        self.problems = _grouped(pairs, "problem")
+        self.algorithms = _grouped(
+            sorted(pairs, key=lambda p: (p["suite"] == "bits", natural(p["algorithm"]))), "algorithm"
+        )
+        self.colours = algorithm_colours(
+            [[pair["algorithm"] for pair in group] for group in self.problems.values()]
+        )
+        self._problem_slugs, self._algorithm_slugs = (
+            distinct_slugs(self.problems),
+            distinct_slugs(self.algorithms),
+        )
+
+    def rows(self, query: str) -> list[Row]:
+        return fetch(self.connection, query)
+
+    @functools.cached_property
+    def _variables(self) -> dict[tuple[str, str], list[Row]]:
+        by_pair = defaultdict(list)
+        for row in self.rows("FROM variables ORDER BY position"):
+            by_pair[row["algorithm"], row["problem"]].append(row)
+        return by_pair
+
+    def voice(self, algorithm: str, problem: str) -> Voice:
+        return Voice(self.pairs[algorithm, problem], self._variables[algorithm, problem])
+
+    def pair_path(self, algorithm: str, problem: str) -> str:
+        return f"pairs/{self._problem_slugs[problem]}/{self._algorithm_slugs[algorithm]}.md"
+
+    def problem_path(self, problem: str) -> str:
+        return f"problems/{self._problem_slugs[problem]}.md"
+
+    def algorithm_path(self, algorithm: str) -> str:
+        return f"algorithms/{self._algorithm_slugs[algorithm]}.md"
+
+
+def _grouped(pairs: Iterable[Row], key: str) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for pair in pairs:
+        groups[pair[key]].append(pair)
+    return dict(groups)

@@ -1,0 +1,126 @@
+"""Text and numbers for pages. Whatever a template prints stays text, unless a template itself wrote it."""
+
+import html
+import itertools
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.numerics.resampling import Estimate
+
+# Punctuation that Markdown, HTML or attribute lists may act on; and spacing that `squash` would change.
+_ACTIVE = re.compile(
+    r"""[\\`*_{}\[\]()<>#+!|&"'~^=:$@]|^[-\s]|(?<=\d)\.(?=\s|$)|(?<=\s)[\s.,;]|\s$|[\x00-\x1f\x7f]"""
+)
+MAX_DIGITS = 7  # for a spread, which may be rounding noise
+DOUBLE_DIGITS = 15
+
+
+def escape(value: Any) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError(f"A template tried to print {value}.")
+    return Markup(_ACTIVE.sub(lambda match: f"&#{max(32, ord(match[0]))};", str(value)))
+
+
+def squash(markdown: Markup) -> Markup:
+    """A template's lines as one paragraph."""
+    return Markup(re.sub(r" (?=[.,;:)])", "", " ".join(markdown.split())))
+
+
+def unlinked(markdown: str) -> str:
+    return re.sub(r"\[([^\]]*)\]\([^)]*\)(\{[^}]*\})?", r"\1", markdown)
+
+
+def plain(text: str) -> str:
+    """What a template wrote, without its mark-up."""
+    if not isinstance(text, Markup):
+        return text
+    return html.unescape(re.sub(r"<[^>]*>|\*\*|`", "", unlinked(str(text))).strip())
+
+
+def spelled(number: int) -> str:
+    words = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+    return words[number] if number < len(words) else f"{number:,}"
+
+
+def _signed(text: str) -> str:
+    return text.lstrip("-") if not text.strip("-0.,%") else text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return _signed(f"{share:,.0%}")
+
+
+def chance(share: float) -> str:
+    """Says 100% only of what always happened."""
+    return "over 99%" if 0.995 <= share < 1 else percent(share)
+
+
+def small_percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else percent(share)
+
+
+def threshold(share: float) -> str:
+    return f"{share * 100:.10g}%"
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    return _signed(f"{value:,.{decimals}f}")
+
+
+def number(value: float | None, spread: float | None = None, digits: int = 3) -> str:
+    """`digits` significant digits, and more where the values that it stands among differ by only `spread`."""
+    if value is None:
+        return "–"
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(value)))
+    if spread is not None:
+        digits = max(
+            digits, min(MAX_DIGITS, magnitude - math.floor(math.log10(spread)) + 2 if spread else MAX_DIGITS)
+        )
+    if not -4 <= magnitude < max(9, digits):
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return _signed(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
+    decimals = digits - 1 - magnitude
+    text = f"{round(value, decimals):,.{max(0, decimals)}f}"
+    return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def digits_to_show(value: float, change: float) -> int:
+    """The significant digits in which a change shows, even on top of a large constant."""
+    if not value or not change:
+        return 3
+    return max(3, min(DOUBLE_DIGITS, math.floor(math.log10(abs(value))) - math.floor(math.log10(change)) + 2))
+
+
+def share_with_interval(estimate: Estimate) -> str:
+    if estimate.low is None or estimate.high is None:
+        return percent(estimate.value)
+    low, high = percent(estimate.low), percent(estimate.high)
+    if low == high:
+        return percent(estimate.value)
+    return f"{percent(estimate.value)} ({f'{low} to {high}' if '−' in low else f'{low[:-1]}–{high}'})"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.{3 if p < 0.1 else 2}f}"
+
+
+def generations(first: int, last: int) -> str:
+    return f"generation {first:,}" if first == last else f"generations {first:,}–{last:,}"
+
+
+def stretches(items: Iterable[str]) -> list[tuple[str, int, int]]:
+    """Each stretch of equal items, with its first and last index."""
+    groups = [list(group) for _, group in itertools.groupby(enumerate(items), key=lambda entry: entry[1])]
+    return [(group[0][1], group[0][0], group[-1][0]) for group in groups]
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,122 @@
+"""What lies beside a pair's trajectories, so that the warehouse can be made again from the store alone."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen.core.errors import InputError
+from reportgen.core.names import digest
+from reportgen.core.runs import Coverage, Names
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
+from reportgen.store.atomic import write_bytes
+from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
+
+FILE_NAME = "manifest.json"
+State = Literal["done", "kept", "without_objective", "waiting"]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """How one topic's stored results were made."""
+
+    version: int | None  # None while there are none
+    state: State = "done"
+    evaluations: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """Earlier releases' manifests are read too, so a new field needs a default."""
+
+    algorithm: str
+    problem: str
+    directory: str  # within the output folder
+    files: tuple[str, ...]  # none once the pair has been pruned
+    variables: tuple[Variable, ...]
+    maximise: bool
+    imported: bool
+    runs: int
+    length: int  # in generations
+    settings: AnalysisSettings
+    provenance: Mapping[str, Any]  # further columns of the table `pairs`
+    has_objective: bool = False
+    optimum: float | None = None
+    fitness_name: str = "fitness"
+    coverage: Coverage = "full"
+    notes: tuple[str, ...] = ()
+    direction_assumed: bool = False
+    spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
+    topics: Mapping[str, Stamp] = field(default_factory=dict)
+    results: str = ""  # the file of those topics' tables
+    sequence: int = 0  # of two manifests for one pair, the higher counts
+
+    @property
+    def names(self) -> Names:
+        return self.algorithm, self.problem
+
+    @property
+    def digest(self) -> str:
+        return digest(self._plain())
+
+    def path(self, folder: Folder, name: str = FILE_NAME) -> Path:
+        return folder.root / self.directory / name
+
+    def paths(self, folder: Folder) -> list[Path]:
+        return [self.path(folder, name) for name in self.files]
+
+    def as_bytes(self) -> bytes:
+        return json.dumps(
+            {"format": FORMAT_VERSION, "digest": self.digest, **self._plain()}, indent=1
+        ).encode()
+
+    def _plain(self) -> dict[str, Any]:
+        return dict(json.loads(json.dumps(dataclasses.asdict(self), default=lambda scalar: scalar.item())))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, place: Path) -> "Manifest":
+        """Raises ValueError, KeyError or TypeError if it is damaged."""
+        values = dict(json.loads(data))
+        version, expected = values.pop("format"), values.pop("digest")
+        if version > FORMAT_VERSION:
+            raise newer_format(place, version)
+        if digest(values) != expected:
+            raise ValueError("The digest does not match.")
+        values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
+        values["variables"] = tuple(map(read_variable, values["variables"]))
+        values["settings"] = read_settings(values["settings"])
+        values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}
+        return cls(**values)
+
+
+def read_variable(values: Mapping[str, Any]) -> Variable:
+    return Variable(**{**values, "choices": tuple(values["choices"])})
+
+
+def read_settings(values: Mapping[str, Any]) -> AnalysisSettings:
+    return AnalysisSettings(**{**values, "thresholds": tuple(values["thresholds"])})
+
+
+def all_manifests(folder: Folder) -> list[Manifest]:
+    """Oldest first. A damaged one counts as missing, and is made again from what else there is."""
+    found = []
+    for path in sorted(folder.trajectories.glob(f"*/*/{FILE_NAME}")):
+        try:
+            manifest = Manifest.from_bytes(path.read_bytes(), path)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError):
+            continue
+        found.append(dataclasses.replace(manifest, directory=path.parent.relative_to(folder.root).as_posix()))
+    return sorted(found, key=lambda manifest: manifest.sequence)
+
+
+def read_manifests(folder: Folder) -> dict[Names, Manifest]:
+    return {manifest.names: manifest for manifest in all_manifests(folder)}
+
+
+def write_manifest(folder: Folder, manifest: Manifest) -> None:
+    write_bytes(manifest.path(folder), manifest.as_bytes())

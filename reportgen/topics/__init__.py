@@ -1,0 +1,1 @@
+"""A topic is one question about a pair or a problem. `registry.py` lists them, and each has a folder."""

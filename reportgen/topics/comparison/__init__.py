@@ -1,0 +1,16 @@
+"""Which algorithm did best on a problem?"""
+
+from reportgen.topics.comparison.findings import Ranking, Selection, findings
+from reportgen.topics.comparison.standing import compute
+from reportgen.topics.comparison.tables import tables
+from reportgen.topics.topic import ProblemTopic
+
+TOPIC = ProblemTopic(
+    package=__name__,
+    version=2,
+    place=800,
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(Ranking, Selection),
+)

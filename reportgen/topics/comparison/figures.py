@@ -1,0 +1,149 @@
+"""The algorithms' results side by side."""
+
+from typing import Any
+
+import altair as alt
+
+from reportgen.present.canvas import Drawing, ProblemCanvas
+from reportgen.present.charts import (
+    EVALUATIONS_AXIS,
+    HOVER,
+    dashes,
+)
+from reportgen.present.style import (
+    DATA,
+    HAS_QUARTILES,
+    algorithm_colour,
+    fitness_scale,
+    slot,
+    template,
+    tips,
+)
+from reportgen.present.text import digits_to_show
+from reportgen.warehouse.connection import Row
+
+MOST_DOTS = 300  # for each algorithm
+
+
+def results(canvas: ProblemCanvas) -> list[Row]:
+    return canvas.rows(
+        f"""SELECT algorithm, rank, count(*) AS runs, count(best_fitness) AS feasible_runs,
+          median(best_fitness) AS median,
+          if(maximise, max(best_fitness), min(best_fitness)) AS best,
+          if(maximise, min(best_fitness), max(best_fitness)) AS worst,
+          quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS interquartile_range,
+          median(r.evaluations) AS evaluations, verdict, drivers
+        FROM rankings JOIN pairs USING (algorithm, problem) JOIN runs AS r USING (algorithm, problem)
+        LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
+        WHERE {canvas.where} GROUP BY algorithm, rank, position, maximise, verdict, drivers
+        ORDER BY position"""
+    )
+
+
+def digits_for_results(rows: list[Row]) -> int:
+    values = [row[key] for row in rows for key in ("best", "worst") if row[key] is not None]
+    return digits_to_show(max(values, default=0), max(values, default=0) - min(values, default=0))
+
+
+def median_lead(canvas: ProblemCanvas, algorithm: str, other: str) -> float | None:
+    """None where a median leaves out infeasible runs, and so would flatter."""
+    by_name = {row["algorithm"]: row for row in results(canvas)}
+    rows = [by_name[algorithm], by_name[other]]
+    if any(row["feasible_runs"] < row["runs"] for row in rows):
+        return None
+    return float(rows[0]["median"] - rows[1]["median"]) * (1 if canvas.pair["maximise"] else -1)
+
+
+def comparisons(canvas: ProblemCanvas) -> list[Row]:
+    return canvas.rows(
+        f"""SELECT algorithm, other, a12, p, adjusted_p, effect FROM comparisons JOIN rankings
+          USING (algorithm, problem)
+        WHERE {canvas.where} ORDER BY position, a12, other"""
+    )
+
+
+def selections(canvas: ProblemCanvas) -> list[Row]:
+    return canvas.rows(
+        f"""SELECT algorithm, settings ->> '$.algorithm.selection' AS selection,
+        (SELECT median(best_fitness) FROM runs WHERE algorithm = p.algorithm AND problem = p.problem)
+          AS median,
+        (SELECT max(generation) FROM windows WHERE algorithm = p.algorithm AND problem = p.problem)
+          AS last_window,
+        (facts ->> 'plateau')::INTEGER AS plateau
+        FROM pairs AS p JOIN findings USING (algorithm, problem)
+        WHERE {canvas.where} AND topic = 'pace' AND selection IS NOT NULL ORDER BY p.kind, algorithm"""
+    )
+
+
+def race(canvas: ProblemCanvas) -> Drawing:
+    f = canvas.fitness.of
+    sql = f"""SELECT algorithm, evaluations, {f("median")} AS median,
+          {f("lower_quartile")} AS lower_quartile,
+          {f("upper_quartile")} AS upper_quartile
+        FROM convergence WHERE {canvas.where} AND sampled AND convergence.median IS NOT NULL
+        ORDER BY algorithm, generation"""
+    return Drawing(_race_chart(), sql, canvas.fitness.slots | canvas.slots)
+
+
+@template
+def _race_chart() -> Any:
+    base = alt.Chart().encode(x=EVALUATIONS_AXIS, color=algorithm_colour())
+    band = (
+        base.transform_filter(HAS_QUARTILES)
+        .mark_area(opacity=0.13)
+        .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
+    )
+    line = base.mark_line(point=HOVER).encode(
+        y=alt.Y("median:Q", **fitness_scale()),
+        strokeDash=dashes(),
+        tooltip=tips("algorithm:N", "evaluations:Q", "median:Q"),
+    )
+    return alt.layer(band, line, data=DATA, height=290)
+
+
+def finals(canvas: ProblemCanvas) -> Drawing:
+    axis = canvas.final_fitness
+    sql = f"""SELECT algorithm, run, {axis.of("best_fitness")} AS fitness
+        FROM runs WHERE {canvas.where} AND best_fitness IS NOT NULL
+        QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}
+        ORDER BY algorithm, run"""
+    height = {"height": 50 + 40 * len(canvas.algorithms)}
+    return Drawing(_finals_chart(), sql, axis.slots | canvas.slots | height)
+
+
+@template
+def _finals_chart() -> Any:
+    base = alt.Chart().encode(y=alt.Y("algorithm:N", title=None, scale=alt.Scale(domain=slot("algorithms"))))
+    dots = (
+        base.transform_calculate(jitter="datum.run * 0.618 % 1")
+        .mark_circle(size=24, opacity=0.55)
+        .encode(
+            x=alt.X("fitness:Q", **fitness_scale()),
+            yOffset=alt.YOffset("jitter:Q", scale=alt.Scale(domain=[-0.4, 1.4])),
+            color=algorithm_colour(legend=False),
+            tooltip=tips("algorithm:N", "run:O", "fitness:Q"),
+        )
+    )
+    medians = base.mark_tick(thickness=2, size=30).encode(x=alt.X("median(fitness):Q", **fitness_scale()))
+    return alt.layer(dots, medians, data=DATA, height=slot("height"))
+
+
+@template
+def targets_chart() -> Any:
+    return (
+        alt.Chart(DATA, height=290)
+        .mark_line(point=HOVER)
+        .encode(
+            x=EVALUATIONS_AXIS,
+            y=alt.Y(
+                "share:Q",
+                title="Share of targets reached",
+                axis=alt.Axis(format="%"),
+                scale=alt.Scale(domain=[0, 1]),
+            ),
+            color=algorithm_colour(),
+            strokeDash=dashes(),
+            strokeWidth=alt.StrokeWidth("line_width:Q", scale=None),
+            tooltip=tips("algorithm:N", "evaluations:Q", "share:Q"),
+        )
+    )

@@ -1,0 +1,92 @@
+"""Who won, and what the selection pressure did."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.numerics.resampling import MIN_RUNS
+from reportgen.topics.comparison.standing import Entrant, Standing
+from reportgen.topics.comparison.tests import Comparison
+from reportgen.topics.finding import Finding
+from reportgen.topics.topic import Contest
+
+UNEQUAL_BUDGETS = 1.2
+
+Kind = Literal["alone", "no_results", "winner", "shared", "too_few_runs", "level"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(Finding):
+    topic = "ranking"
+    order = 10
+
+    kind: Kind
+    best: str | None = None
+    level: tuple[str, ...] = ()
+    beaten: tuple[str, ...] = ()
+    closest: str | None = None
+    a12: float | None = None
+    p: float | None = None
+    unequal_budgets: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection(Ranking):
+    topic = "selection"
+    order = 50
+
+    family: str
+    quickest: tuple[str, ...] | None = None
+    slowest: str | None = None
+    quick: tuple[float, ...] = ()
+    slow: float | None = None
+
+
+def findings(standing: Standing, contest: Contest) -> Iterator[Finding]:
+    entrants = standing.entrants
+    if len(entrants) == 1:
+        yield Ranking(kind="alone", best=entrants[0].name)
+    elif not any(entrant.has_results for entrant in entrants):
+        yield Ranking(kind="no_results")
+    else:
+        yield _ranking(entrants, standing.comparisons)
+        for family in sorted({entrant.family for entrant in entrants if entrant.family}):
+            members = [entrant for entrant in entrants if entrant.family == family]
+            if len(members) > 1:
+                yield _selection(family, members, standing.comparisons)
+
+
+def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> Ranking:
+    best, names = entrants[0].name, [entrant.name for entrant in entrants]
+    duels = [c for c in comparisons if c.algorithm == best and c.other in names]
+    level = tuple(c.other for c in duels if c.winner != best)
+    closest = min(duels, key=lambda c: c.a12)
+    budgets = [entrant.budget for entrant in entrants]
+    kind: Kind
+    if len(level) < len(duels):
+        kind = "shared" if level else "winner"
+    else:
+        kind = "too_few_runs" if min(entrant.runs for entrant in entrants) < MIN_RUNS else "level"
+    return Ranking(
+        kind=kind,
+        best=best,
+        level=level,
+        beaten=tuple(c.other for c in duels if c.winner == best),
+        closest=closest.other,
+        a12=closest.a12,
+        p=max(c.adjusted_p for c in duels),
+        unequal_budgets=max(budgets) > UNEQUAL_BUDGETS * min(budgets),
+    )
+
+
+def _selection(family: str, members: Sequence[Entrant], comparisons: Sequence[Comparison]) -> Selection:
+    found = Selection(family=family, **vars(_ranking(members, comparisons)))
+    timed = sorted(((e.last_window, e.name) for e in members if e.last_window), key=lambda t: t[0].value)
+    if len(timed) < 2 or (timed[0][0].high or float("inf")) >= (timed[-1][0].low or 0):
+        return found
+    (quick, _), (slow, slowest) = timed[0], timed[-1]
+    quickest = {name: time.value for time, name in timed if (time.low or 0) <= (quick.high or 0)}
+    return dataclasses.replace(
+        found, quickest=tuple(quickest), slowest=slowest, quick=tuple(quickest.values()), slow=slow.value
+    )

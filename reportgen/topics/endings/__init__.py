@@ -1,0 +1,20 @@
+"""Did the runs end in one place or in several?"""
+
+from reportgen.topics import credit, influence, settling
+from reportgen.topics.endings.compute import compute, tables
+from reportgen.topics.endings.findings import EndingFinding, findings
+from reportgen.topics.topic import PairTopic, has_solution
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=700,
+    needs=(credit.TOPIC, settling.TOPIC, influence.TOPIC),
+    applies=has_solution,
+    allowance=1.0,  # it spends at most 25 evaluations
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(EndingFinding,),
+    fills={"runs": ("run", "ending")},
+)

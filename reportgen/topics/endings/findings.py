@@ -1,0 +1,67 @@
+"""In how many places the runs ended, and what sets these apart."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.topics import settling
+from reportgen.topics.endings.compute import Endings
+from reportgen.topics.finding import Finding
+from reportgen.topics.settling.compute import NoLeeway
+from reportgen.topics.summary import SETTLED
+from reportgen.topics.topic import Inputs
+
+SHOWN_ENDINGS = 4
+
+Kind = Literal["single", "one_place", "scattered", "optima", "places"]
+
+
+@dataclass(frozen=True)
+class Place:
+    runs: int
+    median: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class EndingFinding(Finding):
+    topic = "ending"
+    order = 100
+
+    kind: Kind
+    runs: int
+    count: int
+    groups: tuple[Place, ...]
+    on_bounds: tuple[str, ...]
+    differing: tuple[str, ...]
+    drifting: tuple[str, ...]
+    no_leeway: NoLeeway | None
+
+
+def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
+    subject, summaries, settled = inputs.subject, inputs.summaries, inputs.result(settling.TOPIC)
+    groups, ends = endings.groups, np.array([run.best_x for run in summaries.feasible])
+    furthest = subject.encoding.distance(ends, settled.best_x, summaries.width).max(axis=0)
+    uneven = np.flatnonzero(furthest > SETTLED).tolist()
+    shown = [g for g in sorted(groups, key=lambda g: -len(g.runs))[:SHOWN_ENDINGS] if len(g.runs) > 1]
+    kind: Kind
+    if len(ends) == 1:
+        kind = "single"
+    elif len(groups) == 1:
+        kind = "one_place"
+    elif sum(len(group.runs) for group in shown) < len(ends) / 2:
+        kind = "scattered"
+    else:
+        points = [group for group in groups if group.is_tight and group.behind_barrier is not False]
+        kind = "optima" if len(points) > 1 else "places"
+    yield EndingFinding(
+        kind=kind,
+        runs=len(ends),
+        count=len(groups),
+        groups=tuple(Place(len(g.runs), subject.sign * g.median_cost) for g in groups if g in shown),
+        on_bounds=subject.names(j for j, s in enumerate(settled.variables) if s.bound and s.agreement >= 0.5),
+        differing=subject.names(j for j in uneven if endings.matters[j]),
+        drifting=subject.names(j for j in uneven if not endings.matters[j]),
+        no_leeway=settled.no_leeway,
+    )

@@ -1,0 +1,17 @@
+"""How far did the fitness improve?"""
+
+from reportgen.topics.progress.findings import AssumedDirection, Feasibility, Outcome, findings
+from reportgen.topics.progress.tables import tables
+from reportgen.topics.topic import PairTopic
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=100,
+    applies=lambda inputs: True,
+    compute=lambda inputs: inputs.summaries,
+    tables=tables,
+    findings=findings,
+    finding_types=(Outcome, Feasibility, AssumedDirection),
+    fills={"pairs": ("problem", "evaluations", "failed_evaluations", "extra_budget")},
+)

@@ -1,0 +1,56 @@
+"""The best fitness over time."""
+
+from typing import Any
+
+import altair as alt
+
+from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.style import (
+    DATA,
+    HAS_QUARTILES,
+    fitness_scale,
+    generation_axis,
+    slot,
+    template,
+    tips,
+)
+
+
+def convergence(canvas: PairCanvas) -> Drawing:
+    f = canvas.fitness.of
+    sql = f"""SELECT generation, {f("median")} AS median,
+          {f("lower_quartile")} AS lower_quartile,
+          {f("upper_quartile")} AS upper_quartile, reached
+        FROM convergence LEFT JOIN (
+          SELECT last_generation AS generation,
+            string_agg(format('{{:g}}%', 100 * threshold), ', ' ORDER BY threshold) AS reached
+          FROM windows WHERE {canvas.where} GROUP BY ALL) USING (generation)
+        WHERE {canvas.where} AND convergence.median IS NOT NULL
+          AND (sampled OR reached IS NOT NULL)
+        ORDER BY generation"""
+    # The windows' labels go in the corner that the early curve leaves free.
+    label_y, label_align = ("height", "left") if canvas.fitness.falls else (0, "right")
+    labels = {"label_y": label_y, "label_align": label_align}
+    return Drawing(
+        _convergence_chart(canvas.starts_early), sql, canvas.fitness.slots | canvas.colour | labels
+    )
+
+
+@template
+def _convergence_chart(stretch_start: bool) -> Any:
+    base = alt.Chart().encode(x=generation_axis(stretch_start))
+    band = (
+        base.transform_filter(HAS_QUARTILES)
+        .mark_area(opacity=0.25, color=slot("colour"))
+        .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
+    )
+    line = base.mark_line(color=slot("colour"), point=alt.OverlayMarkDef(size=60, opacity=0)).encode(
+        y=alt.Y("median:Q", **fitness_scale()),
+        tooltip=tips("generation:Q", "median:Q", "lower_quartile:Q", "upper_quartile:Q"),
+    )
+    marked = base.transform_filter("isValid(datum.reached)")
+    rules = marked.mark_rule(strokeDash=[3, 3], opacity=0.6)
+    labels = marked.mark_text(angle=270, align=slot("label_align"), baseline="top", dy=3, fontSize=11).encode(
+        y=alt.value(slot("label_y")), text="reached:N"
+    )
+    return alt.layer(band, line, rules, labels, data=DATA, height=260)

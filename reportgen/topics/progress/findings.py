@@ -1,0 +1,88 @@
+"""Where the runs started and ended, and when they became feasible."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.summary import Summaries
+from reportgen.topics.topic import Inputs
+
+WIDE = 0.1  # of the median gain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Finding):
+    topic = "outcome"
+    order = 10
+
+    kind: Literal["gained", "no_gain", "infeasible", "failed"]
+    runs: int = 0  # with a feasible solution; without any, the fields below are unknown
+    stalled: int | None = None
+    generations: int | None = None
+    start: float | None = None
+    median: float | None = None
+    best: float | None = None
+    worst: float | None = None
+    spread: float | None = None
+
+    @property
+    def ends_differ(self) -> bool:
+        if self.start is None or self.median is None or self.best is None or self.worst is None:
+            return False
+        return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
+
+    def lead(self, setting: Setting) -> int:
+        return 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feasibility(Finding):
+    topic = "feasibility"
+    order = 20
+
+    kind: Literal["later", "at_start"]
+    median: float  # the generation of the first feasible solution
+    latest: int
+    never: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssumedDirection(Finding):
+    topic = "direction"
+
+    kind: Literal["maximised", "minimised"]
+
+    def lead(self, setting: Setting) -> int:
+        return 700
+
+
+def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
+    if inputs.subject.direction_assumed:
+        yield AssumedDirection(kind="maximised" if inputs.subject.maximise else "minimised")
+    curves = [run.best_cost[np.isfinite(run.best_cost)] for run in summaries.feasible]
+    if not curves:
+        yield Outcome(kind="infeasible" if summaries.runs else "failed")
+        return
+    sign, (starts, ends) = inputs.subject.sign, np.array([(curve[0], curve[-1]) for curve in curves]).T
+    yield Outcome(
+        kind="gained" if (ends < starts).any() else "no_gain",
+        runs=len(ends),
+        stalled=int((starts == ends).sum()),
+        generations=max(run.facts.generations for run in summaries.runs),
+        start=sign * float(np.median(starts)),
+        median=sign * float(np.median(ends)),
+        best=sign * float(ends.min()),
+        worst=sign * float(ends.max()),
+        spread=float(np.subtract(*np.quantile(ends, [0.75, 0.25]))),
+    )
+    if summaries.is_constrained:
+        firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
+        yield Feasibility(
+            kind="later" if max(firsts) else "at_start",
+            median=float(np.median(firsts)),
+            latest=max(firsts),
+            never=inputs.subject.count - len(firsts),
+        )

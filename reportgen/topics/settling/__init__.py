@@ -1,0 +1,18 @@
+"""Where did each variable end, when did it get there, and how far can it move?"""
+
+from reportgen.topics import credit
+from reportgen.topics.settling.compute import compute, tables
+from reportgen.topics.settling.settle import SettlingTimes
+from reportgen.topics.topic import PairTopic, has_solution
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    needs=(credit.TOPIC,),
+    applies=has_solution,
+    gatherer=SettlingTimes,
+    allowance=1.0,  # it spends at most about 60 evaluations a variable
+    compute=compute,
+    tables=tables,
+    fills={"pairs": ("problem", "tolerance")},
+)

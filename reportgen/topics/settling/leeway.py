@@ -1,0 +1,78 @@
+"""How far each variable of the best solution can move."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.encoding import Encoding
+from reportgen.topics.meter import Meter
+from reportgen.topics.summary import RunSummary
+
+DEFAULT_TOLERANCE = 0.01
+SCAN = np.unique(np.concatenate([np.geomspace(1e-6, 1, 13), np.linspace(0.1, 1, 10)]))
+HALVINGS = 8
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """How far one variable of the best solution can move, alone, within the tolerance."""
+
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[int, ...] = ()
+    is_free: bool = False  # over all its values
+
+
+def default_tolerance(best: RunSummary) -> float:
+    """1% of the best run's gain, or of its fitness where that is smaller and not negligible."""
+    finite = best.best_cost[np.isfinite(best.best_cost)]
+    gain, size = float(finite[0] - finite[-1]), abs(float(finite[-1]))
+    return DEFAULT_TOLERANCE * (size if gain == 0 or 1e-6 * gain < size < gain else gain)
+
+
+def leeway_evaluations(encoding: Encoding) -> int:
+    """The most that `leeway` spends."""
+    return 1 + sum(len(v.choices) or 2 * (len(SCAN) + HALVINGS) for v in encoding.variables)
+
+
+def leeway(
+    x: Floats, tolerance: float, low: Floats, high: Floats, encoding: Encoding, meter: Meter
+) -> list[Leeway]:
+    """Empty if `x` no longer evaluates as feasible."""
+    numeric = np.flatnonzero(~encoding.is_choice & ~np.isnan(x))
+    limit = meter.feasible_cost(x[None])[0] + tolerance
+    if not np.isfinite(limit):
+        return []
+    columns = np.tile(numeric, 2)
+    origin, far = encoding.scaled(x)[columns], np.concatenate([low[numeric], high[numeric]])
+    is_whole = np.array([variable.kind != "real" for variable in encoding.variables])[columns]
+
+    def values(share: Floats) -> Floats:
+        scaled = origin + share * (far - origin)
+        plain = np.where(encoding.is_log[columns], np.exp(np.minimum(scaled, 700)), scaled)
+        return np.where(is_whole, np.round(plain), plain)
+
+    # Walk out to the first step that is too bad, then bisect between it and the last good one.
+    good, bad = np.zeros(len(columns)), np.full(len(columns), np.nan)
+    for step in range(len(SCAN) + HALVINGS):
+        is_scan = step < len(SCAN)
+        share = np.full(len(columns), SCAN[step]) if is_scan else (good + bad) / 2
+        open_ends = np.isnan(bad) if is_scan else ~np.isnan(bad)
+        holds = open_ends & (values(share) == values(good))
+        tried = np.flatnonzero(open_ends & ~holds)
+        points = np.tile(x, (len(tried), 1))
+        points[np.arange(len(tried)), columns[tried]] = values(share)[tried]
+        holds[tried] = meter.feasible_cost(points) <= limit
+        good, bad = np.where(holds, share, good), np.where(open_ends & ~holds, share, bad)
+    result = [Leeway() for _ in x]
+    reach = np.where(good > 0, values(good), x[columns]).reshape(2, -1)
+    unbounded = np.isnan(bad).reshape(2, -1).all(axis=0).tolist()
+    for j, lowest, highest, is_free in zip(numeric, *reach.tolist(), unbounded, strict=True):
+        result[j] = Leeway(lowest, highest, is_free=is_free)
+    for j in np.flatnonzero(encoding.is_choice):
+        points = np.tile(x, (len(encoding.variables[j].choices), 1))
+        points[:, j] = np.arange(len(points))
+        holds = meter.feasible_cost(points) <= limit
+        result[j] = Leeway(choices=tuple(np.flatnonzero(holds).tolist()), is_free=bool(holds.all()))
+    return result

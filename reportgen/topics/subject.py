@@ -1,0 +1,45 @@
+"""The runs of a pair, and what an analysis must know about them."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.objective import Objective
+from reportgen.core.runs import Run
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
+from reportgen.numerics.encoding import Encoding
+
+
+@dataclass(frozen=True)
+class Subject:
+    runs: Iterable[Run]  # can be walked more than once
+    count: int
+    length: int  # in generations: the planned length, or else the longest run's
+    variables: tuple[Variable, ...]
+    maximise: bool = False
+    has_populations: bool = True
+    objective: Objective | None = None
+    is_cheap: bool = False  # a benchmark function, whose evaluations need no default cap
+    misses_objective: bool = False  # it has one, which is not at hand
+    direction_assumed: bool = False
+    settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
+
+    @functools.cached_property
+    def encoding(self) -> Encoding:
+        return Encoding(self.variables)
+
+    @property
+    def sign(self) -> float:
+        """Turns a cost into the user's fitness, and back."""
+        return -1.0 if self.maximise else 1.0
+
+    @functools.cached_property
+    def labels(self) -> "np.typing.NDArray[np.object_]":
+        """The variables' names, for indexing and broadcasting."""
+        return np.array([variable.name for variable in self.variables], object)
+
+    def names(self, indices: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.variables[index].name for index in indices)

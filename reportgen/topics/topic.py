@@ -1,0 +1,168 @@
+"""What a topic declares, and what it is given to work with."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from reportgen.numerics.resampling import Estimate
+from reportgen.numerics.surrogate import Surrogate
+from reportgen.topics.finding import Finding
+from reportgen.topics.meter import Meter
+from reportgen.topics.subject import Subject
+from reportgen.topics.summary import Gatherer, Summaries
+from reportgen.warehouse.connection import Connection, Row, fetch
+from reportgen.warehouse.schema import Table, read_schema
+
+R = TypeVar("R")
+G = TypeVar("G", bound=Gatherer)
+MIN_DEFAULT_BUDGET = 20_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's rows. Columns that no row has are NULL."""
+
+    table: str
+    rows: Iterable[Row]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table's columns as arrays that broadcast against each other, with a row for each cell."""
+
+    table: str
+    columns: Mapping[str, Any]
+
+
+Tables = Iterable[Rows | Grid]
+
+
+def interval(name: str, estimate: Estimate) -> Row:
+    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def nothing(*arguments: object) -> tuple[()]:
+    return ()
+
+
+def has_runs(inputs: "Inputs") -> bool:
+    return bool(inputs.summaries.runs)
+
+
+def has_solution(inputs: "Inputs") -> bool:
+    return bool(inputs.summaries.feasible)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Topic:
+    """Its folder holds `tables.toml` and `figures.py` if it has any, and `templates/topics/` its wording."""
+
+    package: str
+    version: int  # raised whenever its stored results change, so that users' folders are brought up to date
+    finding_types: tuple[type[Finding], ...] = ()
+    place: int = 1000  # of its sections on a page, lowest first
+
+    @property
+    def name(self) -> str:
+        return self.package.rpartition(".")[2]
+
+    @property
+    def folder(self) -> Path:
+        return Path(str(files(self.package)))
+
+    @functools.cached_property
+    def schema(self) -> dict[str, Table]:
+        path = self.folder / "tables.toml"
+        return read_schema(path) if path.exists() else {}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PairTopic(Topic, Generic[R]):
+    """A question that is answered from one pair's trajectories."""
+
+    compute: Callable[["Inputs"], R]
+    tables: Callable[[R, "Inputs"], Tables] = nothing
+    findings: Callable[[R, "Inputs"], Iterable[Finding]] = nothing
+    applies: Callable[["Inputs"], bool] = has_runs
+    needs: "tuple[PairTopic[Any], ...]" = ()
+    gatherer: type[Gatherer] | None = None
+    # The share of the evaluations that it may spend, of what the topics before it left under the cap.
+    allowance: float = 0.0
+    # Its columns in others' tables, after the column that identifies a row.
+    fills: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+class Shared:
+    """What is worked out once for all the topics of a pair."""
+
+    def __init__(self, subject: Subject, summaries: Summaries) -> None:
+        self.subject, self.summaries = subject, summaries
+
+    @functools.cached_property
+    def surrogate(self) -> Surrogate:
+        return Surrogate(self.subject.runs, self.subject.count, self.subject.encoding, self.subject.maximise)
+
+    @property
+    def budget(self) -> int | None:
+        """The cap on all the topics' evaluations together."""
+        subject, cap = self.subject, self.subject.settings.extra_evaluations
+        if cap is None and (subject.objective or subject.misses_objective) and not subject.is_cheap:
+            return max(MIN_DEFAULT_BUDGET, sum(run.evaluations for run in self.summaries.facts))
+        return cap
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that one topic sees."""
+
+    shared: Shared
+    results: Mapping[str, Any]  # of the topics that it needs
+    gatherer: Gatherer | None
+    meter: Meter | None  # None without an objective, or without an allowance
+
+    @property
+    def subject(self) -> Subject:
+        return self.shared.subject
+
+    @property
+    def summaries(self) -> Summaries:
+        return self.shared.summaries
+
+    def result(self, topic: PairTopic[R]) -> R:
+        return cast(R, self.results[topic.name])
+
+    def gathered(self, kind: type[G]) -> G:
+        assert isinstance(self.gatherer, kind)
+        return self.gatherer
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The pairs of one problem, as the warehouse holds them."""
+
+    connection: Connection
+    pairs: Sequence[Row]  # all of them
+    rivals: Sequence[Row]  # those on one definition of the problem, which can be compared
+    where: str  # the SQL condition for the rivals' rows
+    findings: Mapping[str, Mapping[int, Finding]]  # by algorithm, then position
+
+    def rows(self, query: str) -> list[Row]:
+        return fetch(self.connection, query)
+
+    def by_algorithm(self, query: str) -> dict[str, list[Row]]:
+        grouped: dict[str, list[Row]] = {pair["algorithm"]: [] for pair in self.pairs}
+        for row in self.rows(query):
+            grouped[row["algorithm"]].append(row)
+        return grouped
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProblemTopic(Topic, Generic[R]):
+    """A question that is answered from the stored results of a problem's pairs, and of earlier topics."""
+
+    compute: Callable[[Contest], R]
+    tables: Callable[[R, Contest], Tables] = nothing
+    findings: Callable[[R, Contest], Iterable[Finding]] = nothing

@@ -1,0 +1,15 @@
+"""Window by window, did the variables that led the path also earn the gain?"""
+
+from reportgen.topics import credit, learning, path
+from reportgen.topics.topic import PairTopic
+from reportgen.topics.windows.findings import PathFinding, compute
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=500,
+    needs=(path.TOPIC, credit.TOPIC, learning.TOPIC),
+    compute=compute,
+    findings=lambda found, inputs: found,
+    finding_types=(PathFinding,),
+)

@@ -1,0 +1,65 @@
+"""Contributions to the path, and how they compare with credit."""
+
+from typing import Any
+
+import altair as alt
+
+from reportgen.present.canvas import SPAN, Drawing, PairCanvas
+from reportgen.present.charts import (
+    facet_rows,
+    series_colour,
+    side_by_side,
+)
+from reportgen.present.style import (
+    DATA,
+    slot,
+    template,
+    tips,
+    variable_axis,
+)
+
+
+def contributions(canvas: PairCanvas) -> Drawing:
+    sql = f"""SELECT {SPAN} || ' of the gain' AS span,
+          threshold AS place, 'Component ' || component AS component, variable,
+          round(contribution, 4) AS contribution, round(c.low, 4) AS low, round(c.high, 4) AS high
+        FROM contributions AS c JOIN windows USING (algorithm, problem, threshold)
+        WHERE {canvas.where}
+          {canvas.bars.condition}
+        ORDER BY place, component, variable"""
+    return Drawing(_contributions_chart(), sql, canvas.bars.slots | {"series": canvas.components})
+
+
+@template
+def _contributions_chart() -> Any:
+    base = alt.Chart().encode(
+        x=variable_axis(),
+        xOffset=alt.XOffset("component:N", scale=alt.Scale(domain=slot("series"))),
+        tooltip=tips("span:N", "variable:N", "component:N", "contribution:Q", "low:Q", "high:Q"),
+    )
+    bars = base.mark_bar().encode(
+        y=alt.Y("contribution:Q", title="Contribution", axis=alt.Axis(tickCount=3)),
+        color=series_colour("component"),
+    )
+    intervals = base.mark_rule().encode(y="low:Q", y2="high:Q")
+    return (
+        alt.layer(bars, intervals, height=78)
+        .facet(row=facet_rows("span"), data=DATA)
+        # Offsets are measured within the x scale's bands, so they must be shared exactly when it is.
+        .resolve_scale(x=slot("row_labels"), xOffset=slot("row_labels"), y="independent")
+    )
+
+
+def path_and_credit(canvas: PairCanvas) -> Drawing:
+    sql = f"""FROM (
+          SELECT variable,
+            round(contribution / nullif(sum(contribution) OVER (), 0), 4) AS contribution_to_the_path,
+            round(share, 4) AS credit_for_the_gain
+          FROM contributions JOIN credit USING (algorithm, problem, threshold, variable)
+          WHERE {canvas.where} AND component = 1 AND from_threshold = 0)
+        WHERE credit_for_the_gain IS NOT NULL {canvas.bars.condition}
+        ORDER BY variable"""
+    chart = side_by_side("contribution_to_the_path", "credit_for_the_gain", "Share of the total", "%")
+    return Drawing(
+        chart, sql, canvas.bars.slots | {"series": ["contribution to the path", "credit for the gain"]}
+    )

@@ -1,0 +1,108 @@
+"""Writing the warehouse: a changed copy takes the old file's place, so a reader never sees half of it."""
+
+import itertools
+import shutil
+import tempfile
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from reportgen.core.runs import Names
+from reportgen.store.atomic import commit
+from reportgen.store.folder import Folder
+from reportgen.store.trajectories import is_readable
+from reportgen.warehouse.arrow import insert
+from reportgen.warehouse.connection import (
+    Connection,
+    connect,
+    copy_database,
+    fetch,
+    log_of,
+    paths_from,
+    reporting_damage,
+)
+from reportgen.warehouse.schema import Schema, Table, comment_statements, in_scope, literal
+
+BATCH_BYTES = 32_000_000
+
+
+@contextmanager
+def changed_copy(source: Path | None, copy: Path) -> Iterator[Connection]:
+    """A connection that writes to a copy of `source`, or to an empty database."""
+    if source:
+        copy_database(source, copy)
+    with connect(threads=1) as connection, reporting_damage(source or copy):
+        connection.execute(f"SET temp_directory = {literal(str(copy.parent))}; SET memory_limit = '700MB'")
+        connection.execute(f"ATTACH {literal(str(copy))} AS warehouse (STORAGE_VERSION 'v1.4.0')")
+        connection.execute("USE warehouse")
+        yield connection
+
+
+@contextmanager
+def drafting(folder: Folder, afresh: bool = False) -> Iterator[Connection]:
+    """What is written here becomes the warehouse at the end. The caller holds the folder."""
+    with ExitStack() as stack:
+        draft = place = folder.scratch / f"{uuid.uuid4().hex}.duckdb"
+        if "?" in str(draft):  # DuckDB would take the rest for a URL's query in naming its log
+            place = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), draft.name)
+        is_new = afresh or not folder.warehouse.exists()
+        with changed_copy(None if is_new else folder.warehouse, place) as connection:
+            yield connection
+            connection.execute("CHECKPOINT warehouse")
+        shutil.move(place, draft)
+    if is_new:
+        log_of(folder.warehouse).unlink(missing_ok=True)
+    commit(draft, folder.warehouse)
+    log_of(folder.warehouse).unlink(missing_ok=True)
+
+
+def delete_pairs(connection: Connection, schema: Schema, pairs: Sequence[Names]) -> None:
+    if pairs:
+        listing = ", ".join(f"({literal(algorithm)}, {literal(problem)})" for algorithm, problem in pairs)
+        for table in in_scope(schema, "pair"):
+            connection.execute(f"DELETE FROM {table} WHERE (algorithm, problem) IN (VALUES {listing})")
+
+
+def insert_pairs(connection: Connection, pairs: Iterable[Mapping[str, pa.Table]]) -> None:
+    """In batches: one insert for each pair and table is slow, and all at once would grow with the study."""
+    batch: dict[str, list[pa.Table]] = defaultdict(list)
+
+    def flush() -> None:
+        connection.execute("BEGIN")
+        for name, parts in batch.items():
+            insert(connection, name, pa.concat_tables(parts))
+        connection.execute("COMMIT")
+        batch.clear()
+
+    size = 0
+    for tables in pairs:
+        for name, table in tables.items():
+            batch[name].append(table)
+            size += table.nbytes
+        if size > BATCH_BYTES:
+            flush()
+            size = 0
+    flush()
+
+
+def define_solutions(connection: Connection, folder: Folder, view: Table) -> None:
+    files = fetch(
+        connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
+    )
+    columns = ", ".join(f'"{c.name}"::{c.type} AS "{c.name}"' for c in view.columns)
+    # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
+    present = [file for file in files if is_readable(folder.root / file["path"])]
+    # Hive partitioning would take a folder such as run=7 in the path for a column.
+    parts = [
+        f"SELECT {columns} FROM read_parquet([{', '.join(literal(file['path']) for file in group)}], "
+        "hive_partitioning = false)"
+        for _, group in itertools.groupby(present, key=lambda file: file["x_type"])
+    ]
+    empty = "SELECT " + ", ".join(f'NULL::{c.type} AS "{c.name}"' for c in view.columns) + " WHERE false"
+    with paths_from(connection, folder.root):
+        connection.execute(f"CREATE OR REPLACE VIEW solutions AS {' UNION ALL '.join(parts) or empty}")
+        connection.execute(";".join(comment_statements(view)))

@@ -1,0 +1,196 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pytest
+from kills import contents
+from reportgen.flows.cli import run_command
+from support import blemishes, page_text, query, run_here, unpack_fixture, write_study
+from toy_release import Release
+
+import reportgen
+from reportgen.pipeline.upgrade import upgraded
+from reportgen.store.folder import FORMAT_VERSION, Folder
+
+STUDY = (
+    'runs = 6\ngenerations = 8\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[problems]]\nname = "own"\n'
+)
+STUDY += (
+    'objective = "own.py:cost"\nvectorised = true\nvariables = { a = [-1, 2], b = [-1, 2], c = [-1, 2] }\n'
+)
+SOURCE = "def cost(x): return x ** 2 @ [50, 1, 1]"
+ABOUT_THE_FOLDER = ("meta", "changes", "published", "highlights", "manifests", "topic_versions", "opening")
+
+
+def stored_numbers(out, columns):
+    """The results that the fixture's release stored, in its own columns."""
+    listed = {
+        name: ", ".join(json.dumps(c) for c in names if c not in ("listed", "extra_evaluations"))
+        for name, names in columns.items()
+        if name not in ABOUT_THE_FOLDER
+    }
+    return {
+        name: query(out, f"SELECT {text} FROM {name} WHERE problem != 'own' ORDER BY ALL")
+        for name, text in listed.items()
+    }
+
+
+def assert_kept(old, new, place=""):
+    """Facts may gain keys, and findings and their order may be added to; nothing may change."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_kept(value, new[key], f"{place}.{key}")
+    elif isinstance(old, list):
+        if place == ".findings":
+            new = [row for row in new if row["topic"] in {found["topic"] for found in old}]
+        assert len(old) == len(new), place
+        for before, after in zip(old, new, strict=True):
+            assert_kept(before, after, place)
+    elif place.startswith(".shared_paths") and isinstance(old, float):
+        assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
+    else:
+        assert old == new, place
+
+
+@pytest.fixture(params=[1])
+def fixture(request, tmp_path):
+    """The folder, and a check that it still holds all that it did."""
+    out = unpack_fixture(request.param, tmp_path / "run=7")
+    held = json.loads((out.parent / "contents.json").read_text())
+    columns = {name: names for name, (names, _) in held.items()}
+    before = stored_numbers(out, columns)
+    assert {name: len(rows) for name, rows in before.items()} == {name: held[name][1] for name in before}
+    assert len({row["run"] for row in before["solutions"]}) == 10
+    return out, lambda: assert_kept(before, stored_numbers(out, columns))
+
+
+def snapshot(out):
+    return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+def test_commands_that_only_read_work_on_an_old_folder_and_leave_it_alone(fixture, tmp_path, capsys):
+    out, before = fixture[0], snapshot(fixture[0])
+    export = ["export", "--to", str(tmp_path / "export"), "--figures", "none"]
+    for command in (["sql", "FROM runs"], export, ["prune"], ["summary"]):
+        assert run_command([*command, "--out", str(out)]) == 0
+    assert "**The variable width** earned most" in capsys.readouterr().out
+    assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / "settling.csv").read_text()
+    assert snapshot(out) == before
+
+
+def test_an_old_folder_is_upgraded_whole_and_can_be_added_to(fixture, tmp_path):
+    out, check = fixture
+    (made,) = query(out, "SELECT made_at FROM meta")
+    assert run_command(["site", "--out", str(out)]) == 0
+    check()
+    assert query(out, "SELECT format_version, made_at FROM meta") == [
+        {"format_version": FORMAT_VERSION, **made}
+    ]
+    assert "The variable width earned most" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
+    run_here(write_study(tmp_path / "new", STUDY, own=SOURCE), out)
+    check()
+    assert blemishes(out / "site") == []
+    (out / "warehouse.duckdb").unlink()
+    assert run_command(["rebuild", "--out", str(out)]) == 0
+    check()
+
+
+@pytest.mark.slow
+def test_a_new_topic_reaches_every_pair_of_an_old_folder(fixture, tmp_path):
+    (out, check), release = fixture, Release(tmp_path / "release").add_toy_topic()
+    with duckdb.connect(out / "warehouse.duckdb") as connection:
+        connection.execute("CREATE TABLE tally AS SELECT 42 AS answer")
+    assert "width** earned most" in release.cli("summary", "--out", out).stdout
+    assert "yours is called my_tally" in release.cli("site", "--out", out).stderr
+    check()
+    assert query(out, "FROM my_tally") == [{"answer": 42}]
+    tally = query(out, "FROM tally ORDER BY ALL")
+    counted = "SELECT algorithm, problem, run, count(*) AS solutions FROM solutions GROUP BY ALL ORDER BY ALL"
+    assert tally == query(out, counted)
+    for page, names in (("log/optimiser", ("optimiser", "log")), ("f10-d3/de", ("DE", "F10-d3"))):
+        path = out / "site" / "pairs" / f"{page}.html"
+        rows = [
+            [row["run"], row["solutions"]] for row in tally if (row["algorithm"], row["problem"]) == names
+        ]
+        assert f"The runs hold {sum(size for _, size in rows):,} solutions." in page_text(path)
+        assert (
+            'data-figure="tally"' in path.read_text()
+            and json.dumps(rows).replace(" ", "") in path.read_text()
+        )
+
+
+@pytest.mark.slow
+def test_a_new_method_renews_what_it_can_and_marks_what_needs_the_objective(tmp_path):
+    out, study = tmp_path / "out", write_study(tmp_path, STUDY, own=SOURCE)
+    run_here(study, out)
+    x = np.random.default_rng(0).normal(size=(12, 8, 3)) * np.linspace(2, 0.1, 12)[:, None, None]
+    reportgen.explain(x, x**2 @ [50, 1, 1], problem="log", maximise=False, out=out)
+    release = Release(tmp_path / "release").add_toy_topic()
+    version = query(out, "SELECT DISTINCT version FROM topic_versions WHERE topic = 'credit'")[0]["version"]
+    release.edit("topics/credit/__init__.py", f"version={version}", f"version={version + 1}")
+    release.edit("topics/credit/verdict.py", "FEW_RECOVERED = 0.75", "FEW_RECOVERED = 2.0")
+
+    def states():
+        rows = query(
+            out,
+            """SELECT problem, verdict, method, list(state ORDER BY topic) AS states FROM verdicts
+            JOIN topic_versions USING (algorithm, problem)
+            WHERE threshold - from_threshold = 1 AND topic IN ('credit', 'path', 'toy') GROUP BY ALL""",
+        )
+        return {row["problem"]: (row["verdict"], row["method"], *row["states"]) for row in rows}
+
+    assert "need its objective. Run its study" in release.cli("site", "--out", out).stderr
+    assert states() == {
+        "log": ("spread", "surrogate", "done", "done", "done"),
+        "own": ("few", "objective", "kept", "done", "without_objective"),
+    }
+    assert "come from an earlier method" in page_text(out / "site" / "pairs" / "own" / "de.html")
+    assert release.cli("site", "--out", out).stderr == ""
+    assert release.run_here(study, out).strip() == "{('DE', 'own'): 0}"
+    assert states()["own"] == ("spread", "objective", "done", "done", "done")
+    assert "earlier method" not in page_text(out / "site" / "pairs" / "own" / "de.html")
+
+
+@pytest.mark.slow
+def test_a_new_topic_that_spends_evaluations_changes_no_other_and_keeps_the_cap(tmp_path):
+    study = write_study(tmp_path, f"extra_evaluations = 700\n{STUDY}", own=SOURCE)
+    run_here(study, tmp_path / "old")
+    Release(tmp_path / "release").add_toy_topic().run_here(study, tmp_path / "new")
+    old, new = contents(tmp_path / "old"), contents(tmp_path / "new")
+    assert {name for name in old if old[name] != new[name]} == {
+        "pairs",
+        "findings",
+        "opening",
+        "topic_versions",
+    }
+    spent = [query(tmp_path / name, "FROM pairs")[0]["extra_evaluations"] for name in ("old", "new")]
+    assert spent[0] + 1 == spent[1] <= 700
+
+
+@pytest.mark.slow
+def test_an_upgrade_stopped_at_any_step_leaves_a_folder_that_opens(tmp_path, monkeypatch):
+    """A copy is taken before each rename and removal, which is what a kill at that instant would leave."""
+    out, copies = unpack_fixture(1, tmp_path / "fixture"), []
+
+    def watched(function):
+        def call(path, *arguments, **options):
+            if Path(path).is_relative_to(out) and Path(path).exists():
+                copies.append(shutil.copytree(out, tmp_path / str(len(copies))))
+            return function(path, *arguments, **options)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        for name in ("replace", "unlink"):
+            patch.setattr(os, name, watched(getattr(os, name)))
+        with upgraded(Folder(out), print):
+            pass
+    assert len(copies) >= 10
+    for copy in copies:
+        assert query(copy, "SELECT count(*) FROM solutions") == query(out, "SELECT count(*) FROM solutions")
+        with upgraded(Folder(copy), print):
+            assert contents(copy) == contents(out)
+        shutil.rmtree(copy)
