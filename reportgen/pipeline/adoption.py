@@ -32,6 +32,10 @@ _PROVENANCE = (
 )
 
 
+def _is_format_1(connection: Connection) -> bool:
+    return "topic_versions" not in own_columns(connection)
+
+
 def held_pairs(connection: Connection) -> list[Names]:
     rows = fetch(connection, "SELECT algorithm, problem FROM pairs ORDER BY problem, algorithm")
     return [(row["algorithm"], row["problem"]) for row in rows]
@@ -76,13 +80,14 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         fitness_name=pair["fitness_name"],
         coverage=pair["coverage"],
         notes=tuple(pair["notes"]),
-        direction_assumed=bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),
+        direction_assumed=not _is_format_1(connection)
+        and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),
     )
 
 
 def held_stamps(connection: Connection, names: Names) -> dict[str, Stamp]:
     where = where_pair(*names)
-    if "topic_versions" in own_columns(connection):
+    if not _is_format_1(connection):
         rows = fetch(connection, f"FROM topic_versions WHERE {where}")
         stamps = {row["topic"]: Stamp(row["version"], row["state"], row["evaluations"]) for row in rows}
         return {topic.name: stamps[topic.name] for topic in PAIR_TOPICS if topic.name in stamps}

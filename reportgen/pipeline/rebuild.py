@@ -47,7 +47,7 @@ def rebuild(folder: Folder, say: Say, directions: Mapping[Names, bool] | None = 
             say(
                 f"The runs of {count(len(strays), 'pair')} from a study, such as {pair_label(min(strays))}, "
                 "are stored, but not what they were made with. "
-                "Run that study with this --out: it reuses them."
+                "Run that study with this --out before you prune: it reuses them."
             )
         return sum(bool(m.files) and has_results(folder, m) for m in manifests.values())
 

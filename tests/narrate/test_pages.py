@@ -88,6 +88,7 @@ def small(x): return 1.7 - x[0]
     return folder / "out" / "site"
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("odd")
 @pytest.mark.parametrize(
     ("page", "words"),
@@ -111,11 +112,13 @@ def test_odd_runs_get_an_honest_page(odd_site, page, words):
     assert words in page_text(odd_site / "pairs" / f"{page}.html")
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("odd")
 def test_odd_runs_break_no_sentence(odd_site):
     assert blemishes(odd_site) == []
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("odd")
 def test_nobody_wins_where_no_run_is_feasible(odd_site):
     assert "there are no results to compare" in page_text(odd_site / "problems" / "never.html")

@@ -48,6 +48,7 @@ def test_only_what_is_missing_is_computed(update, tmp_path):
     assert contents(tmp_path / "out") == contents(tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_changed_objective_is_run_again_and_the_old_runs_are_kept(update, tmp_path):
     update()
     optimised, said, _ = update(weights="[1, 1, 999]")
@@ -56,6 +57,7 @@ def test_a_changed_objective_is_run_again_and_the_old_runs_are_kept(update, tmp_
     assert update()[0] == {("DE", "p"): 0}
 
 
+@pytest.mark.slow
 def test_an_unlisted_pair_stays_until_it_is_pruned(update, tmp_path):
     update(algorithms=DE + GA)
     assert any("no longer lists GA on p" in line for line in update()[1])
@@ -66,6 +68,7 @@ def test_an_unlisted_pair_stays_until_it_is_pruned(update, tmp_path):
     assert len(files(tmp_path)) == 1 and not (folder.site / "pairs" / "p" / "ga.html").exists()
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_named_and_made_again(update, tmp_path):
     update()
     expected, ((path, data),) = contents(tmp_path / "out"), files(tmp_path).items()

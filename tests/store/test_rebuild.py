@@ -10,7 +10,7 @@ from support import page_text, query, run_here, unpack_fixture, write_study
 
 import reportgen
 
-pytestmark = pytest.mark.xdist_group("rebuild")
+pytestmark = [pytest.mark.xdist_group("rebuild"), pytest.mark.slow]
 STUDY = """title = "Mine"\nruns = 3\ngenerations = 6\npopulation = 8\n[[algorithms]]\nkind = "de"
 [[problems]]\nname = "own"\nobjective = "own.py:cost"\nvariables = { a = [-1, 2], b = [-1, 2] }\n"""
 

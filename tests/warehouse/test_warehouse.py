@@ -147,6 +147,7 @@ def test_a_newer_format_is_refused_untouched(out, tmp_path, change, capsys):
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read_only", [True, False])
 def test_an_open_connection_neither_blocks_a_run_nor_sees_it(out, tmp_path, read_only):
     script = f"""import duckdb
