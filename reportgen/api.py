@@ -20,6 +20,7 @@ from reportgen.core.fields import Fields
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
+from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pair_page import PairPage, labelled
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import add_recordings
@@ -27,9 +28,11 @@ from reportgen.present.report import Report
 from reportgen.problems.own import OwnObjective
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
+from reportgen.site.notebook import notebook_html
 from reportgen.store.folder import Folder
 from reportgen.study.load import read_analysis
 from reportgen.topics.registry import schema
+from reportgen.topics.trials.findings import Best
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
 from reportgen.warehouse.schema import in_scope
@@ -108,6 +111,14 @@ def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadO
     return read_frame(source, options)
 
 
+class Solution(dict[str, Any]):
+    """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`."""
+
+    def __init__(self, values: dict[str, Any], fitness: float, run: int, trial: int) -> None:
+        super().__init__(values)
+        self.fitness, self.run, self.trial = fitness, run, trial
+
+
 class Explanation:
     """What `explain` found. Printing it gives its sentences."""
 
@@ -134,8 +145,19 @@ class Explanation:
         """The page's charts by name, such as "convergence" and "credit"."""
         import altair
 
+        figures: dict[str, Figure] = {}
+        for in_full in (True, False):  # a chart stays available though the page leaves its section out
+            with self._page(pair, in_full) as page:
+                figures |= page.figures()
+        return {name: altair.Chart.from_dict(figure.standalone()) for name, figure in figures.items()}
+
+    def best(self, pair: tuple[str, str] | None = None) -> Solution | None:
+        """The best feasible solution, as a dictionary by name; None if there is none."""
         with self._page(pair) as page:
-            return {name: altair.Chart.from_dict(f.standalone()) for name, f in page.figures().items()}
+            found = page.finding("best")
+            if not isinstance(found, Best):
+                return None
+            return Solution(page.voice.solution(found.x), found.fitness, found.run, found.trial)
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""
@@ -161,15 +183,18 @@ class Explanation:
         return "\n\n".join(labelled(pair, self.sentences(pair), len(self.pairs)) for pair in self.pairs)
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in str(self).split("\n\n"))
+        if len(self.pairs) > 1:
+            return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in str(self).split("\n\n"))
+        with self._page(None) as page:
+            return notebook_html(page)
 
     @contextmanager
-    def _page(self, pair: tuple[str, str] | None) -> Iterator[PairPage]:
+    def _page(self, pair: tuple[str, str] | None, in_full: bool = False) -> Iterator[PairPage]:
         chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else tuple(pair or ())
         if chosen not in self.pairs:
             raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
         with open_warehouse(self._folder.warehouse) as connection:
-            yield PairPage(Report(connection), (chosen[0], chosen[1]))
+            yield PairPage(Report(connection), (chosen[0], chosen[1]), in_full)
 
 
 def _quiet(message: str) -> None:

@@ -26,6 +26,7 @@ class Run:
     violation: Floats | None = None  # (rows,) summed constraint violation; 0 is feasible
     evaluations: Ints | None = None  # (rows,) spent so far; None where each row is one evaluation
     failed: int = 0  # failed evaluations, whether or not they have a row
+    trials: Ints | None = None  # (rows,) the log's own numbers for them
 
     @property
     def generations(self) -> int:
@@ -43,5 +44,7 @@ class Recording:
     maximise: bool = False
     coverage: Coverage = "full"
     fitness_name: str = "fitness"
+    by_trial: bool = False  # the log has no generations, and its rows were grouped
+    tool: str | None = None  # that wrote the log
     notes: tuple[str, ...] = ()  # what the reader understood, in whole sentences
     sources: tuple[str, ...] = ()  # the paths, as the user gave them

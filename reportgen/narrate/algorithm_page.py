@@ -32,14 +32,15 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
             WHERE topic = 'ranking' AND (facts ->> 'unequal_budgets')::BOOLEAN) AS is_uneven,
           coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1,
             false) AS won,
-          median, spread, median - optimum AS gap, last_window, verdict, drivers
+          median, spread, median - optimum AS gap, if(has_path, last_window, NULL) AS last_window, verdict,
+          answers.variables AS drivers
         FROM pairs LEFT JOIN rankings USING (algorithm, problem)
         JOIN (SELECT algorithm, problem, median(best_fitness) AS median,
           quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs
             GROUP BY ALL) USING (algorithm, problem)
         LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL)
           USING (algorithm, problem)
-        LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
+        JOIN answers USING (algorithm, problem)
         ) WHERE {condition}"""
     )
     return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
@@ -87,7 +88,8 @@ class AlgorithmPage(Page):
               QUALIFY threshold = min(threshold) OVER (PARTITION BY problem)
                 AND row_number() OVER (PARTITION BY problem, threshold, component
                   ORDER BY contribution DESC, position) <= 4)
-            JOIN leaders AS l USING (algorithm, problem, threshold, component) GROUP BY ALL"""
+            JOIN leaders AS l USING (algorithm, problem, threshold, component)
+            JOIN answers USING (algorithm, problem) WHERE has_path GROUP BY ALL"""
         )
         table: dict[str, Row] = {}
         for row in sorted(rows, key=lambda row: natural(row["problem"])):

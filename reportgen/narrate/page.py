@@ -34,6 +34,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "spelled",
         "percent",
         "small_percent",
+        "cell",
+        "fold",
+        "no_better",
         "chance",
         "threshold",
         "fixed",
@@ -130,10 +133,15 @@ class Page:
         return Markup(posixpath.relpath(path, posixpath.dirname(self.path) or "."))
 
     def figure(
-        self, draw: Callable[[Any], Drawing | None], title: str, caller: Callable[[], Markup]
+        self,
+        draw: Callable[..., Drawing | None],
+        title: str,
+        *of: Any,
+        name: str = "",
+        caller: Callable[[], Markup],
     ) -> Markup:
         """For a template's call block, whose body says how to read the figure. Nothing if it has no data."""
-        name, drawing = draw.__name__, draw(self.canvas)
+        name, drawing = name or draw.__name__, draw(self.canvas, *of)
         rows = self.report.rows(drawing.sql) if drawing else []
         if not drawing or not rows:
             return Markup("")
@@ -149,6 +157,9 @@ class Page:
     def verbatim(code: str) -> Markup:
         """For a <pre> block, in which Markdown is inert and line breaks are kept."""
         return Markup.escape(code.strip()).replace("\n", Markup("&#10;"))
+
+    def code(self, code: str) -> Markup:
+        return Markup('<pre class="rg-copy"><code>{}</code></pre>').format(self.verbatim(code))
 
     def table(
         self, name: str, header: Sequence[str], rows: list[Row], caller: Callable[[Row], Markup]

@@ -10,6 +10,7 @@ from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, TOPICS, read_finding
 from reportgen.topics.topic import Topic
+from reportgen.topics.trials.findings import ORDINARY
 from reportgen.warehouse.connection import Row
 
 
@@ -21,12 +22,16 @@ def labelled(names: Names, sentences: list[str], pairs: int) -> str:
 class PairPage(Page):
     template = "pair.md.j2"
 
-    def __init__(self, report: Report, names: Names) -> None:
+    def __init__(self, report: Report, names: Names, in_full: bool = False) -> None:
+        """`in_full` keeps the sections that have nothing to say of such a pair, for their charts."""
         super().__init__(report, report.pair_path(*names), pair_label(names))
         self.pair, self.voice = report.pairs[names], report.voice(*names)
         self.canvas = PairCanvas(report, self.voice)
         self._findings = {row["position"]: read_finding(row) for row in self.rows("findings", "position")}
         self.opening = [self._findings[row["finding"]] for row in self.rows("opening", "position")]
+        self.in_full = in_full
+        self.sampling = ORDINARY if in_full else self.finding("sampling") or ORDINARY
+        self.unit = "trial" if self.pair["by_trial"] else "solution"
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:

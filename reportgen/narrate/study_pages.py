@@ -25,6 +25,7 @@ class HomePage(Page):
         super().__init__(report, "index.md", report.meta["title"])
         self.standings = {(row["algorithm"], row["problem"]): row for row in standings(report)}
         self.verdicts = Counter(row["verdict"] or "unclear" for row in self.standings.values())
+        self.only = PairPage(report, next(iter(report.pairs))) if len(report.pairs) == 1 else None
         self.failures = report.rows("FROM failures ORDER BY ALL")
         self.changes = report.rows("FROM changes ORDER BY problem, algorithm, topic")
 

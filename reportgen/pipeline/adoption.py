@@ -74,11 +74,13 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         runs=pair["runs"],
         length=pair["planned_generations"],
         settings=settings,
-        provenance={key: pair[key] for key in (*_PROVENANCE, "settings")},
+        provenance={key: pair[key] for key in (*_PROVENANCE, "tool", "settings") if key in pair},
         has_objective=not imported or pair["extra_evaluations"] > 0,
         optimum=pair["optimum"],
         fitness_name=pair["fitness_name"],
         coverage=pair["coverage"],
+        # Format 1 recorded this only in the reader's note.
+        by_trial=pair.get("by_trial", any("which --population overrules" in note for note in pair["notes"])),
         notes=tuple(pair["notes"]),
         direction_assumed=not _is_format_1(connection)
         and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),

@@ -62,6 +62,7 @@ def _pair(manifest: Manifest) -> Row:
         "planned_generations": manifest.length,
         "settings": {**manifest.provenance.get("settings", {}), "analysis": manifest.settings},
         "coverage": manifest.coverage,
+        "by_trial": manifest.by_trial,
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "listed": True,

@@ -65,6 +65,7 @@ def _analysed(
     names = recording.algorithm, recording.problem
     files = [_store(folder, recording, run, written).name for run in recording.runs]
     about = [[dataclasses.astuple(v) for v in recording.variables], recording.maximise, recording.coverage]
+    about += ["by trial"] * recording.by_trial
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -83,10 +84,11 @@ def _analysed(
         runs=len(recording.runs),
         length=max(run.generations for run in recording.runs),
         settings=how.settings,
-        provenance=identity.imported_provenance(how.command, runs_key, key),
+        provenance=identity.imported_provenance(how.command, runs_key, key) | {"tool": recording.tool},
         has_objective=objective is not None and how.settings.extra_evaluations != 0,
         fitness_name=recording.fitness_name,
         coverage=recording.coverage,
+        by_trial=recording.by_trial,
         notes=recording.notes,
     )
     analysed = how.analysed.get(key) or renew(Analysed(manifest, {}), recording.runs, objective)
@@ -139,7 +141,10 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     runs = tuple(numbered_after(kept, added))
     notes = (*recording.notes, "The pair also holds runs from earlier imports.")
     coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
-    return dataclasses.replace(recording, variables=variables, runs=runs, notes=notes, coverage=coverage)
+    by_trial = recording.by_trial and coverage == "full"
+    return dataclasses.replace(
+        recording, variables=variables, runs=runs, notes=notes, coverage=coverage, by_trial=by_trial
+    )
 
 
 def _intact_files(paths: list[Path], recording: Recording) -> list[Path]:
@@ -157,6 +162,8 @@ def _label(run: Run) -> str:
     spent = np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
     for values in (run.generation, run.x, run.fitness, spent, () if run.violation is None else run.violation):
         content.update(np.ascontiguousarray(values, np.float64).data)
+    if run.trials is not None:
+        content.update(np.ascontiguousarray(run.trials, np.float64).data)
     return f"run-{run.number:05d}-{content.hexdigest()}"
 
 

@@ -75,7 +75,7 @@ def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = F
         study.write_highlights(connection)
         if is_upgrade:
             after = study.main_findings(connection)
-            touched = [names for names in touched if before.get(names) != after.get(names)]
+            touched = [names for names in touched if study.differ(before.get(names), after.get(names))]
         if is_news := bool(touched or not is_upgrade):
             study.write_changes(connection, before, touched)
         _stamp(connection, heading.title, is_news)

@@ -66,6 +66,7 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         is_cheap=manifest.provenance.get("suite") in SUITES,
         misses_objective=manifest.has_objective and objective is None,
         settings=manifest.settings,
+        by_trial=manifest.by_trial,
         direction_assumed=manifest.direction_assumed,
     )
     due, stamps = _planned(manifest, subject.misses_objective)

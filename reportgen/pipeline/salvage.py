@@ -99,4 +99,5 @@ def _as_the_site_says(folder: Folder, manifest: Manifest) -> Manifest:
         direction_assumed="was assumed" in page,
         fitness_name=name[1] if name else manifest.fitness_name,
         coverage=coverage,
+        by_trial="which --population overrules" in page,
     )

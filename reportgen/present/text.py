@@ -5,6 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 from markupsafe import Markup
@@ -80,16 +81,41 @@ def number(value: float | None, spread: float | None = None, digits: int = 3) ->
     if value == 0:
         return "0"
     magnitude = math.floor(math.log10(abs(value)))
-    if spread is not None:
-        digits = max(
-            digits, min(MAX_DIGITS, magnitude - math.floor(math.log10(spread)) + 2 if spread else MAX_DIGITS)
-        )
+    digits = _digits(value, spread, digits)
     if not -4 <= magnitude < max(9, digits):
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return _signed(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
     decimals = digits - 1 - magnitude
     text = f"{round(value, decimals):,.{max(0, decimals)}f}"
     return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
+
+
+def no_better(value: float, maximise: bool, spread: float | None = None, digits: int = 3) -> str:
+    """Like `number`, but rounded towards the worse, and never by more than a unit."""
+    if value == 0:
+        return "0"
+    exact = Decimal(f"{value:.{DOUBLE_DIGITS - 1}g}")
+    whole = exact.adjusted() + 1
+    digits = max(_digits(value, spread, digits), whole if whole <= MAX_DIGITS + 2 else 0)
+    rounded = exact.quantize(Decimal(1).scaleb(whole - digits), ROUND_FLOOR if maximise else ROUND_CEILING)
+    return number(float(rounded), None, digits)
+
+
+def _digits(value: float, spread: float | None, least: int) -> int:
+    if spread is None:
+        return least
+    needed = math.floor(math.log10(abs(value))) - math.floor(math.log10(spread)) + 2 if spread else MAX_DIGITS
+    return max(least, min(MAX_DIGITS, needed))
+
+
+def cell(value: object) -> str:
+    """A variable's plain value in a table."""
+    return number(value, None, 4) if isinstance(value, float) or value is None else str(value)
+
+
+def fold(ratio: float) -> str:
+    times = round(ratio)
+    return f"{spelled(times)}fold" if times <= 10 else f"{number(ratio, None, 2)}-fold"
 
 
 def digits_to_show(value: float, change: float) -> int:

@@ -1,8 +1,11 @@
 """How the pages refer to one pair's variables and values."""
 
 import itertools
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from reportgen.core.words import LISTED, listing
 from reportgen.numerics.resampling import MIN_RUNS
@@ -10,6 +13,7 @@ from reportgen.present import text
 from reportgen.warehouse.connection import Row
 
 MIN_RANGE = 3
+_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -76,3 +80,37 @@ class Voice:
         if variable["kind"] == "choice":
             return str(variable["choices"][int(value)])
         return text.number(value, spread) if variable["kind"] == "real" else text.fixed(value, 0)
+
+    @property
+    def varying(self) -> list[Row]:
+        return [variable for variable in self.variables if not variable["constant"]]
+
+    @property
+    def constants(self) -> list[str]:
+        return [variable["variable"] for variable in self.variables if variable["constant"]]
+
+    @staticmethod
+    def blank_positions(x: Sequence[float | None]) -> list[int]:
+        return [position for position, value in enumerate(x, 1) if value is None]
+
+    def found(self, fitness: float, change: float, spread: float | None = None) -> str:
+        """A fitness that was reached after this change, which never reads as better than it is."""
+        digits = max(4, text.digits_to_show(fitness, change))
+        return text.no_better(fitness, self.pair["maximise"], spread or None, digits)
+
+    def plain(self, name: str, value: float | None) -> Any:
+        """As a program would hold it."""
+        variable = self.variable(name)
+        if value is None or variable["kind"] == "real":
+            return value
+        if variable["kind"] != "choice":
+            return round(value)
+        label = variable["choices"][int(value)]
+        if _NUMERAL.fullmatch(label):
+            return json.loads(label)
+        return {"True": True, "False": False, "None": None}.get(label, label)
+
+    def solution(self, x: Sequence[float | None]) -> dict[str, Any]:
+        """By name, without the variables that do not apply."""
+        values = zip((variable["variable"] for variable in self.variables), x, strict=True)
+        return {name: self.plain(name, value) for name, value in values if value is not None}

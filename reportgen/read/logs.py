@@ -23,9 +23,10 @@ class Trace:
     generation: Floats | None = None  # the log's own numbers, never falling
     evaluations: Floats | None = None
     violation: Floats | None = None
+    trials: Floats | None = None
 
     def keep(self, rows: Bools) -> None:
-        for name in ("x", "fitness", "generation", "evaluations", "violation"):
+        for name in ("x", "fitness", "generation", "evaluations", "violation", "trials"):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
 
@@ -47,6 +48,7 @@ class Log:
     declared: tuple[Variable, ...] | None = None
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)  # where nothing is declared
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
+    tool: str | None = None
     conditional: bool = False  # a variable that never came up has no column
     notes: list[str] = field(default_factory=list)
     given: str | None = None  # the path that led here, as the user wrote it

@@ -35,7 +35,7 @@ def export_pages(
     for page in all_pages(report, algorithm, problem):
         files: dict[str, bytes] = {}
         if figures != "none":
-            files |= {f"{name}.{figures}": _drawn(figure, figures) for name, figure in page.figures().items()}
+            files |= {f"{name}.{figures}": drawn(figure, figures) for name, figure in page.figures().items()}
         if tables != "none":
             suffix, write = ("csv", as_csv) if tables == "csv" else ("tex", as_latex)
             files |= {f"{name}.{suffix}": write(table).encode() for name, table in page.tables().items()}
@@ -53,7 +53,7 @@ def _write(path: Path, content: bytes) -> None:
         raise InputError(f"{path}: cannot write here ({error.strerror}). Use another --to.") from None
 
 
-def _drawn(figure: Figure, style: str) -> bytes:
+def drawn(figure: Figure, style: str) -> bytes:
     import vl_convert
 
     convert: Callable[..., Any] = getattr(vl_convert, f"vegalite_to_{style}")

@@ -47,6 +47,7 @@ class Manifest:
     optimum: float | None = None
     fitness_name: str = "fitness"
     coverage: Coverage = "full"
+    by_trial: bool = False
     notes: tuple[str, ...] = ()
     direction_assumed: bool = False
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them

@@ -76,6 +76,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
     zeros = _column(np.zeros(rows, np.int32))
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
     evaluations = np.arange(1, rows + 1) if run.evaluations is None else run.evaluations
+    own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
     return pa.table(
         {
             "algorithm": algorithm,
@@ -90,6 +91,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
             if run.violation is None
             else _column(run.violation, pa.float64()),
             "evaluations": _column(evaluations, pa.int64()),
+            **own,
         }
     )
 
@@ -117,7 +119,8 @@ def read_runs(path: Path) -> Iterator[Run]:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
-            table = file.read_row_groups(groups, names, use_threads=False)
+            own = ["trial"] if "trial" in file.schema_arrow.names else []
+            table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             yield Run(
                 entry["number"],
@@ -127,6 +130,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 None if violation.null_count == entry["rows"] else _values(violation),
                 _values(evaluations),
                 entry["failed"],
+                _values(table["trial"].combine_chunks()) if own else None,
             )
 
 

@@ -24,6 +24,7 @@ class Finding:
 
     topic: ClassVar[str]  # its name in SQL
     order: ClassVar[int] = 1000  # among a page's findings in SQL
+    dispensable: ClassVar[int] = 0  # from a full opening, the highest goes first
 
     kind: str
     variables: tuple[str, ...] = ()
@@ -33,6 +34,14 @@ class Finding:
     def lead(self, setting: "Setting") -> int | None:
         """Its place in the page's opening, lowest first; None keeps it out."""
         return None
+
+    def verdict(self, setting: "Setting") -> tuple[str, tuple[str, ...]] | None:
+        """The pair's answer in a word, and the variables that it names, if this finding gives it."""
+        return None
+
+    def length(self) -> int:
+        """The sentences that it takes in the opening."""
+        return 1
 
     def as_row(self, columns: Sequence[str] = _COLUMNS) -> Row:
         values = _adapter(type(self)).dump_python(self)

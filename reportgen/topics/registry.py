@@ -21,9 +21,11 @@ NAMES = (
     "endings",
     "landscape",
     "comparison",
-    "searches",
     "opening",
+    "searches",
     "study",
+    "trials",
+    "importance",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

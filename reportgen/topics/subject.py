@@ -24,6 +24,7 @@ class Subject:
     objective: Objective | None = None
     is_cheap: bool = False  # a benchmark function, whose evaluations need no default cap
     misses_objective: bool = False  # it has one, which is not at hand
+    by_trial: bool = False  # its generations are only groups of rows
     direction_assumed: bool = False
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
 

@@ -30,6 +30,7 @@ class RunFacts:
 @dataclass(frozen=True)
 class RunSummary:
     facts: RunFacts
+    first_cost: float  # of its first feasible solution
     best_cost: Floats  # (generations,) so far; infinite before a feasible solution
     evaluations: Floats  # (generations,) spent so far
     best_x: Floats | None  # None if no solution was feasible
@@ -113,6 +114,7 @@ def _summary(run: Run, facts: RunFacts, view: RunView, subject: Subject) -> RunS
     spent = last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]
     return RunSummary(
         facts=facts,
+        first_cost=float(view.timeline.feasible_cost[np.isfinite(view.timeline.feasible_cost).argmax()]),
         best_cost=best_cost,
         evaluations=spent.astype(float),
         best_x=view.best_path[-1].copy() if view.is_feasible else None,

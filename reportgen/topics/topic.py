@@ -11,6 +11,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
+from reportgen.topics.steering import Steering, steering
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, Summaries
 from reportgen.warehouse.connection import Connection, Row, fetch
@@ -104,6 +105,10 @@ class Shared:
     @functools.cached_property
     def surrogate(self) -> Surrogate:
         return Surrogate(self.subject.runs, self.subject.count, self.subject.encoding, self.subject.maximise)
+
+    @functools.cached_property
+    def steering(self) -> Steering:
+        return steering(self.subject)
 
     @property
     def budget(self) -> int | None:

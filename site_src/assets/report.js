@@ -117,6 +117,34 @@
   addEventListener("beforeprint", () => elements.forEach((element) => draw(element, false)));
   addEventListener("afterprint", redraw);
 
+  const numberIn = (cell) => Number(cell.textContent.replaceAll(",", "").replaceAll("−", "-"));
+  function byCell(a, b) {
+    const [first, second] = [numberIn(a), numberIn(b)];
+    return isNaN(first) - isNaN(second) || first - second || a.textContent.localeCompare(b.textContent);
+  }
+  for (const heading of document.querySelectorAll(".rg-sortable th")) {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.append(...heading.childNodes);
+    heading.append(button);
+    button.addEventListener("click", () => {
+      const [body, column] = [heading.closest("table").tBodies[0], heading.cellIndex];
+      const sign = heading.ariaSort === "ascending" ? -1 : 1;
+      for (const other of heading.parentElement.cells) other.ariaSort = null;
+      heading.ariaSort = sign > 0 ? "ascending" : "descending";
+      body.append(...[...body.rows].sort((a, b) => sign * byCell(a.cells[column], b.cells[column])));
+    });
+  }
+
+  for (const block of document.querySelectorAll("pre.rg-copy")) {
+    const code = block.querySelector("code");
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
+    button.addEventListener("click", async () => {
+      getSelection().selectAllChildren(code);
+      await navigator.clipboard?.writeText(code.textContent);
+    });
+    block.prepend(button);
+  }
+
   // The theme leaves these without a name, or out of the keyboard's reach.
   const mend = () => {
     for (const region of document.querySelectorAll(".md-typeset__scrollwrap, .md-typeset pre > code")) region.tabIndex = 0;

@@ -67,7 +67,7 @@ def test_the_python_result(tmp_path):
     result = reportgen.explain(x, fitness, names=["a", "<b>", "c"], objective=cost, extra_evaluations=900)
     spent = len(calls)
     assert result.table("pairs")["extra_evaluations"].to_pylist() == [spent] and 0 < spent <= 900
-    assert result.sentences()[0].startswith("The variable ") and "<b>" not in result._repr_html_()
+    assert result.sentences()[1].startswith("a mattered") and "<b>" not in result._repr_html_()
     assert result.sql("SELECT max(abs(share)) AS most FROM credit WHERE variable = 'c'").to_pylist() == [
         {"most": 0}
     ]
@@ -122,11 +122,11 @@ def test_each_example_names_the_planted_drivers(tmp_path, tool):
 
 
 def named(out):
-    """The variables that the page's answer says earned the gain, or that the fitness responded to."""
+    """The variables that are said to have mattered or earned the gain, or that the fitness responded to."""
     rows = query(
         out,
         (
-            "SELECT variables FROM findings WHERE topic IN ('credit', "
+            "SELECT variables FROM findings WHERE topic IN ('credit', 'importance', "
             "'influence') AND threshold - from_threshold = 1"
         ),
     )

@@ -89,7 +89,7 @@ def test_an_old_folder_is_upgraded_whole_and_can_be_added_to(fixture, tmp_path):
     assert query(out, "SELECT format_version, made_at FROM meta") == [
         {"format_version": FORMAT_VERSION, **made}
     ]
-    assert "The variable width earned most" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
+    assert "width mattered" in page_text(out / "site" / "pairs" / "log" / "optimiser.html")
     run_here(write_study(tmp_path / "new", STUDY, own=SOURCE), out)
     check()
     assert blemishes(out / "site") == []

@@ -73,7 +73,7 @@ def test_a_logged_result_gets_no_credit(log, output, runs):
     x, names = log[:runs] + 5.5, ["a", "b", "c", "d", "stress"]
     result = reportgen.explain(np.concatenate([x, output(x)[..., None]], -1), bowl(log[:runs]), names=names)
     assert set(result.table("verdicts")["reason"].to_pylist()) <= {"dependent", "no_gain"}
-    assert "stress can" in result.sentences()[0] and "--ignore" in result.sentences()[0]
+    assert "stress can" in result.sentences()[1] and "--ignore" in result.sentences()[1]
 
 
 def test_a_large_constant_does_not_hide_the_gain(log):

@@ -53,7 +53,11 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     notes.append(why)
     coverage = decide_coverage(logs, options, where, notes)
     generations = number_generations(traces, coverage, options, where, notes)
+    by_trial = coverage == "full" and not options.population and traces[0].generation is None
     variables = decide_variables(logs, titles, coverage == "full", options, where, notes)
+    if constants := _constants(traces, titles):
+        so = "is a constant" if len(constants) == 1 else "are constants"
+        notes.append(f"{shortlist(constants)} never changed, and so {so}.")
     constrained = any(trace.violation is not None for trace in traces)
     runs = [
         Run(
@@ -64,6 +68,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             violation=np.zeros(len(trace.x)) if constrained and trace.violation is None else trace.violation,
             evaluations=_evaluations(trace, coverage == "full"),
             failed=failures[id(trace)],
+            trials=trace.trials.astype(np.int64) if by_trial and trace.trials is not None else None,
         )
         for number, generation, trace in zip(_numbers(traces, notes), generations, traces, strict=True)
     ]
@@ -80,10 +85,19 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         runs=tuple(sorted(runs, key=lambda run: run.number)),
         maximise=maximise,
         coverage=coverage,
+        by_trial=by_trial,
+        tool=logs[0].tool,
         fitness_name=logs[0].fitness_name,
         notes=(f"{solutions} in {count(len(runs), 'run')} came from {sources}.", *notes),
         sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
     )
+
+
+def _constants(traces: Sequence[Trace], titles: Sequence[str]) -> list[str]:
+    """They keep their place in x, on which an objective may rely."""
+    first = traces[0].x[0]
+    alike = np.flatnonzero(np.all([trace.x[-1] == first for trace in traces], axis=0)).tolist()
+    return [titles[j] for j in alike if all((trace.x[:, j] == first[j]).all() for trace in traces)]
 
 
 def _merged_notes(logs: Sequence[Log]) -> list[str]:

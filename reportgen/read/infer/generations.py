@@ -76,8 +76,13 @@ def number_generations(
     logged = [trace.generation for trace in traces if trace.generation is not None]
     if not logged:
         size = options.population or group_size(_typical_length(traces))
-        why = "as you asked" if options.population else "which --population overrules"
-        notes.append(f"Each generation is a group of {count(size, 'consecutive evaluation')}, {why}.")
+        group = f"a group of {count(size, 'consecutive evaluation')}"
+        notes.append(
+            f"Each generation is {group}, as you asked."
+            if options.population
+            else f"The log has no generations, so it is told by trial; in SQL a generation is {group}, "
+            "which --population overrules."
+        )
         return [np.arange(len(trace.fitness), dtype=np.int32) // size for trace in traces]
     if len(logged) < len(traces):
         raise InputError(f"{where}: some runs have generations and some do not. Read them separately.")

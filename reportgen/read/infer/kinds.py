@@ -16,6 +16,7 @@ from reportgen.read.phrases import natural, number_label, shortlist
 from reportgen.read.tools import lookup
 
 _EARLY_ROWS = 10  # Optuna samples this many at random before it starts to learn
+_FEW_LEVELS, _MOST_SURVEYED = 12, 100_000
 _LOG_SPREAD = 30  # the least ratio of largest to smallest for which the scale matters
 _LOG_EVIDENCE = 4.0  # in nats
 
@@ -88,7 +89,7 @@ def decide_variables(
         variables.append(variable)
     if guessed:
         notes.append(
-            f"A logarithmic scale is used for {shortlist(guessed)}, whose first values spread over powers of "
+            f"A logarithmic scale is used for {shortlist(guessed)}, whose values spread over powers of "
             "ten; --linear overrules this."
         )
     if gaps := [
@@ -161,6 +162,11 @@ def _early_rows(trace: Trace) -> int:
 
 def _sampled_by_logarithm(traces: Sequence[Trace], index: int) -> bool:
     """Only the first rows count: any variable that converges on 0 ends up spanning powers of ten."""
+    levels = np.unique(traces[0].x[:_MOST_SURVEYED, index])
+    if 3 <= len(levels) <= min(_FEW_LEVELS, len(traces[0].x) / 2) and levels[-1] >= _LOG_SPREAD * levels[0]:
+        # A grid's outer loop shows only one of its values early on.
+        steps = np.diff(np.log(levels))
+        return bool(steps.max() <= 3 * steps.min())
     early = np.concatenate([trace.x[: _early_rows(trace), index] for trace in traces[:50]])
     early = np.unique(early[~np.isnan(early)])
     if len(early) < 5 or early[-1] < _LOG_SPREAD * early[0]:

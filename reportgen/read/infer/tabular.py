@@ -69,6 +69,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             generation=counts(table, roles.generation, run.rows) if roles.generation else None,
             evaluations=counts(table, counted, run.rows) if counted else None,
             violation=_violation(table, constraints, roles.feasible, run.rows),
+            trials=_trials(table, roles.trial or counted, run.rows),
         )
         for run in runs
     ]
@@ -86,9 +87,17 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         maximise=table.stated.maximise if roles.fitness in table.stated.fitness else None,
         bounds=dict(table.stated.bounds),
         blank_choice=table.stated.blank_choice,
+        tool=table.stated.tool,
         conditional=bool(table.stated.settings),
         notes=notes,
     )
+
+
+def _trials(table: Table, name: str | None, rows: Rows) -> Floats | None:
+    """The log's numbers for its rows, if they are a count and not a clock."""
+    numbers = table.scalar(name).numbers[rows] if name else np.array([np.nan])
+    is_count = (np.abs(numbers) < 1e9).all() and (numbers % 1 == 0).all() and (np.diff(numbers) > 0).all()
+    return numbers if is_count else None
 
 
 def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bools:
@@ -185,6 +194,7 @@ def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, note
             # One row an iteration is how annealing, hill climbing and Bayesian search log each evaluation.
             notes.append(f'"{roles.generation}" has one row for each value, so it gives only their order.')
             for trace in traces:
+                trace.trials = trace.generation if trace.trials is None else trace.trials
                 trace.generation = None
 
 

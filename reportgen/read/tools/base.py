@@ -20,6 +20,7 @@ class Failures:
 class Stated:
     """What a tool says of a table's columns. The user's options overrule it; what it omits is inferred."""
 
+    tool: str | None = None  # its name, as its users write it
     fitness: tuple[str, ...] = ()  # among several, the user must choose
     settings: tuple[str, ...] = ()  # if any are given, no other column is a variable
     results: tuple[str, ...] = ()  # never variables

@@ -17,6 +17,7 @@ def _states(titles: Sequence[str]) -> Stated | None:
         # The user may have renamed the settings.
         return Stated(constraints=constraints) if constraints else None
     return Stated(
+        tool="Optuna",
         fitness=tuple(filter(_VALUE.match, titles)),
         settings=settings,
         constraints=constraints,

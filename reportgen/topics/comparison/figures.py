@@ -32,10 +32,10 @@ def results(canvas: ProblemCanvas) -> list[Row]:
           if(maximise, max(best_fitness), min(best_fitness)) AS best,
           if(maximise, min(best_fitness), max(best_fitness)) AS worst,
           quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS interquartile_range,
-          median(r.evaluations) AS evaluations, verdict, drivers
+          median(r.evaluations) AS evaluations, verdict, a.variables AS drivers
         FROM rankings JOIN pairs USING (algorithm, problem) JOIN runs AS r USING (algorithm, problem)
-        LEFT JOIN (FROM verdicts WHERE threshold - from_threshold = 1) USING (algorithm, problem)
-        WHERE {canvas.where} GROUP BY algorithm, rank, position, maximise, verdict, drivers
+        JOIN answers AS a USING (algorithm, problem)
+        WHERE {canvas.where} GROUP BY algorithm, rank, position, maximise, verdict, a.variables
         ORDER BY position"""
     )
 

@@ -11,6 +11,7 @@ from reportgen.topics.credit.verdict import FEW_RECOVERED, NOTABLE_SHARE, Kind, 
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.topic import Inputs
 from reportgen.topics.travel import travels
+from reportgen.topics.trials.findings import sampling_of
 
 WORSE = -0.005  # a smaller loss is printed as 0%
 DOMINANT = 0.6
@@ -32,6 +33,7 @@ def effect_of(recovered: Estimate | None) -> Effect | None:
 class CreditFinding(Finding):
     topic = "credit"
     order = 40
+    dispensable = 1
 
     kind: Kind
     reason: Reason | None
@@ -82,7 +84,18 @@ class CreditFinding(Finding):
         return self.kind == "spread" and self.recovers_most and not self.held_out and is_sure
 
     def lead(self, setting: Setting) -> int | None:
-        return 300 if (self.from_threshold, self.threshold) == (0, 1) else None
+        """From a few runs, only the objective's own word on credit is worth a place."""
+        sampling = sampling_of(setting)
+        is_checked = self.method == "objective" and (self.kind == "unclear" or sampling.kind == "search")
+        is_whole = (self.from_threshold, self.threshold) == (0, 1)
+        return 300 if is_whole and (is_checked or not sampling.is_small) else None
+
+    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]] | None:
+        is_whole = (self.from_threshold, self.threshold) == (0, 1)
+        return (self.kind, self.variables) if is_whole and not sampling_of(setting).is_small else None
+
+    def length(self) -> int:
+        return 1 + bool(self.outsized) + (self.kind == "unclear")
 
 
 def findings(credit: Credit, inputs: Inputs) -> Iterator[Finding]:

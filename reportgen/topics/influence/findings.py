@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.topics.credit.findings import CreditFinding
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.influence.compute import Influence
 from reportgen.topics.topic import Inputs
 
@@ -18,14 +17,6 @@ class InfluenceFinding(Finding):
     kind: Literal["named", "inert"]
     share: float
     inert: tuple[str, ...]
-
-    def lead(self, setting: Setting) -> int | None:
-        """Only where it names a variable that credit does not."""
-        whole = setting.first(CreditFinding)
-        if whole is None or whole.kind == "joint":
-            return None
-        credited = {*whole.variables, *(whole.contributors if whole.kind == "spread" else ())}
-        return 400 if set(self.variables) - credited else None
 
 
 def findings(found: Influence | None, inputs: Inputs) -> Iterator[Finding]:

@@ -35,6 +35,7 @@ class NamedGroup:
 class StructureFinding(Finding):
     topic = "structure"
     order = 80
+    dispensable = 1
 
     kind: Literal["blocks", "alternating", "none", "same_end", "too_few_runs"]
     groups: tuple[NamedGroup, ...]

@@ -1,37 +1,62 @@
-"""Which findings open each pair's page, and in what order?"""
+"""Which findings open each pair's page, in what order, and what is the answer in a word?"""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from reportgen.topics.finding import Setting
+from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.topic import Contest, ProblemTopic, Rows, Tables
+from reportgen.topics.trials.findings import sampling_of
+from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
 BENCHMARKS = ("bbobtorch", "bbob", "bits")
+MOST_SENTENCES = 6
 
 
-def compute(contest: Contest) -> Mapping[str, list[int]]:
-    """For each algorithm, the positions of the findings that lead."""
+def compute(contest: Contest) -> Mapping[str, Setting]:
     problem = literal(contest.pairs[0]["problem"])
     kinds = contest.by_algorithm(f"SELECT DISTINCT algorithm, kind FROM variables WHERE problem = {problem}")
-    openings = {}
-    for pair in contest.pairs:
-        findings = contest.findings[pair["algorithm"]]
-        is_bits = all(row["kind"] == "binary" for row in kinds[pair["algorithm"]])
-        setting = Setting(pair["suite"] in BENCHMARKS, is_bits, list(findings.values()))
-        places = {n: place for n, f in findings.items() if (place := f.lead(setting)) is not None}
-        openings[pair["algorithm"]] = sorted(places, key=places.__getitem__)
-    return openings
+    return {
+        pair["algorithm"]: Setting(
+            pair["suite"] in BENCHMARKS,
+            all(row["kind"] == "binary" for row in kinds[pair["algorithm"]]),
+            list(contest.findings[pair["algorithm"]].values()),
+        )
+        for pair in contest.pairs
+    }
 
 
-def tables(openings: Mapping[str, list[int]], contest: Contest) -> Tables:
+def tables(settings: Mapping[str, Setting], contest: Contest) -> Tables:
     yield Rows(
         "opening",
         (
             {"algorithm": algorithm, "position": position, "finding": finding}
-            for algorithm, findings in openings.items()
-            for position, finding in enumerate(findings, 1)
+            for algorithm, setting in settings.items()
+            for position, finding in enumerate(_leading(contest.findings[algorithm], setting), 1)
         ),
     )
+    yield Rows("answers", _answers(settings))
 
 
-TOPIC = ProblemTopic(package=__name__, version=1, compute=compute, tables=tables)
+def _leading(findings: Mapping[int, Finding], setting: Setting) -> list[int]:
+    places = {n: place for n, finding in findings.items() if (place := finding.lead(setting)) is not None}
+    kept, room = [], MOST_SENTENCES
+    for position in sorted(places, key=lambda n: (findings[n].dispensable, places[n])):
+        if findings[position].length() <= room:
+            kept.append(position)
+            room -= findings[position].length()
+    return sorted(kept, key=places.__getitem__)
+
+
+def _answers(settings: Mapping[str, Setting]) -> Iterator[Row]:
+    for algorithm, setting in settings.items():
+        verdict, variables = next(
+            filter(None, (f.verdict(setting) for f in setting.findings)), ("unclear", ())
+        )
+        sampling = sampling_of(setting)
+        yield {"algorithm": algorithm, "verdict": verdict, "variables": variables} | {
+            "by_importance": sampling.is_small,
+            "has_path": sampling.has_path,
+        }
+
+
+TOPIC = ProblemTopic(package=__name__, version=2, compute=compute, tables=tables)

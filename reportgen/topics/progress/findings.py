@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.summary import Summaries
 from reportgen.topics.topic import Inputs
+from reportgen.topics.trials.findings import TrialProgress
 
 WIDE = 0.1  # of the median gain
 
@@ -27,6 +28,7 @@ class Outcome(Finding):
     best: float | None = None
     worst: float | None = None
     spread: float | None = None
+    is_constrained: bool = False
 
     @property
     def ends_differ(self) -> bool:
@@ -34,8 +36,8 @@ class Outcome(Finding):
             return False
         return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
 
-    def lead(self, setting: Setting) -> int:
-        return 600
+    def lead(self, setting: Setting) -> int | None:
+        return None if setting.first(TrialProgress) else 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +72,7 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
     yield Outcome(
         kind="gained" if (ends < starts).any() else "no_gain",
         runs=len(ends),
+        is_constrained=summaries.is_constrained,
         stalled=int((starts == ends).sum()),
         generations=max(run.facts.generations for run in summaries.runs),
         start=sign * float(np.median(starts)),

@@ -31,20 +31,25 @@ def compute(contest: Contest) -> tuple[Search, ...]:
         f"FROM comparisons WHERE {where} AND effect != 'not significant' AND a12 > 0.5"
     )
     beaten = {duel["other"] for duel in duels[ranked[0]["algorithm"]]}
-    verdicts = {row["algorithm"]: row for row in contest.rows(f"FROM verdicts WHERE {whole}")}
+    answers = contest.by_algorithm(
+        f"""SELECT algorithm, a.verdict, a.variables || if(by_importance, [], contributors) AS earners
+        FROM answers AS a LEFT JOIN (FROM verdicts WHERE {whole}) USING (algorithm, problem) WHERE {where}"""
+    )
     credit = contest.by_algorithm(
         f"FROM credit JOIN variables USING (algorithm, problem, variable) WHERE {whole} ORDER BY position"
     )
-    leaders = contest.by_algorithm(f"FROM leaders WHERE {where} AND component = 1 ORDER BY threshold")
+    leaders = contest.by_algorithm(
+        f"FROM leaders SEMI JOIN (FROM answers WHERE NOT by_importance) USING (algorithm, problem) "
+        f"WHERE {where} AND component = 1 ORDER BY threshold"
+    )
     searches = []
     for name in (row["algorithm"] for row in ranked if row["names"] == ranked[0]["names"]):
-        verdict = verdicts.get(name)
         searches.append(
             Search(
                 algorithm=name,
                 is_beaten=name in beaten,
-                verdict=verdict["verdict"] if verdict else "unclear",
-                earners=(*verdict["drivers"], *verdict["contributors"]) if verdict else (),
+                verdict=answers[name][0]["verdict"],
+                earners=tuple(answers[name][0]["earners"] or ()),
                 leaders=tuple(leaders[name][0]["variables"]) if leaders[name] else (),
                 shares={r["variable"]: Estimate(r["share"], r["low"], r["high"]) for r in credit[name]},
             )

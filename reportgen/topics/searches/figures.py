@@ -21,7 +21,8 @@ MOST_SHARE_BARS = 12
 def shared_paths(canvas: ProblemCanvas) -> Drawing:
     sql = f"""SELECT algorithm, run, generation, round(pc1, 3) AS pc1, round(pc2, 3) AS pc2,
           generation = max(generation) OVER (PARTITION BY algorithm, run) AS is_end
-        FROM shared_paths WHERE {canvas.where} ORDER BY algorithm, run, generation"""
+        FROM shared_paths JOIN answers USING (algorithm, problem)
+          WHERE {canvas.where} AND has_path ORDER BY algorithm, run, generation"""
     return Drawing(_shared_paths_chart(), sql, canvas.slots)
 
 
@@ -39,8 +40,8 @@ def _shared_paths_chart() -> Any:
 
 
 def shares(canvas: ProblemCanvas) -> Drawing:
-    source = f"""FROM credit JOIN verdicts USING (algorithm, problem, from_threshold, threshold)
-        WHERE {canvas.where} AND threshold - from_threshold = 1 AND verdict != 'joint'"""
+    source = f"""FROM credit JOIN answers USING (algorithm, problem)
+        WHERE {canvas.where} AND threshold - from_threshold = 1 AND verdict IN ('few', 'spread')"""
     sizes = {
         row["variable"]: row["size"]
         for row in canvas.rows(f"SELECT variable, max(share) AS size {source} GROUP BY 1")

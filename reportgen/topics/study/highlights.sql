@@ -3,6 +3,7 @@ INSERT INTO highlights BY NAME
 WITH candidates AS (
     SELECT algorithm, problem, f.position AS finding,
         CASE
+            WHEN by_importance THEN if(topic = 'importance', 'importance', NULL)
             WHEN topic = 'credit' AND threshold - from_threshold = 1 THEN f.kind
             WHEN topic = 'path' AND from_threshold = 0 AND f.kind = 'drove' THEN 'confirmed'
             WHEN topic = 'path' AND from_threshold = 0 AND f.kind = 'shaped' THEN 'misleading'
@@ -11,6 +12,7 @@ WITH candidates AS (
         END AS why,
         (facts ->> '$.recovered.value')::DOUBLE AS recovered,
         CASE why
+            WHEN 'importance' THEN coalesce((facts ->> '$.shares[0].value')::DOUBLE, 0)
             WHEN 'few' THEN recovered - len(f.variables) / dimension
             WHEN 'confirmed' THEN least(recovered, 1) + len(f.variables)
             -- Far below zero the variables interact, which is another story.
@@ -21,8 +23,8 @@ WITH candidates AS (
             WHEN 'optima' THEN list_min((facts -> '$.groups[*].runs')::INTEGER[]) * (json_array_length(facts, 'groups') > 1)::INTEGER
             ELSE 0
         END AS score,
-        list_position(['few', 'confirmed', 'misleading', 'joint', 'blocks', 'alternating', 'optima', 'spread', 'unclear'], why) AS place
-    FROM findings AS f JOIN pairs USING (algorithm, problem)
+        list_position(['importance', 'few', 'confirmed', 'misleading', 'joint', 'blocks', 'alternating', 'optima', 'spread', 'unclear'], why) AS place
+    FROM findings AS f JOIN pairs USING (algorithm, problem) JOIN answers USING (algorithm, problem)
     WHERE listed AND why IS NOT NULL
 ), best AS (
     FROM candidates QUALIFY row_number() OVER (PARTITION BY why ORDER BY score DESC, problem, algorithm) = 1

@@ -26,13 +26,22 @@ def write_changes(connection: Connection, before: MainFindings, pairs: list[Name
     replace_rows(connection, TOPIC.schema["changes"], rows)
 
 
+def differ(before: dict[str, Row] | None, after: dict[str, Row] | None) -> bool:
+    """A finding of a topic that the pair did not have before is no change."""
+    if before is None or after is None:
+        return before is not after
+    return any(before[topic] != after[topic] for topic in before.keys() & after.keys())
+
+
 def main_findings(connection: Connection) -> MainFindings:
     found: MainFindings = defaultdict(dict)
     for row in fetch(
         connection,
-        """SELECT algorithm, problem, topic, kind, variables FROM findings WHERE from_threshold = 0
-        AND (topic IN ('outcome', 'path', 'structure') OR (topic = 'credit' AND threshold = 1))
-          ORDER BY position""",
+        """SELECT algorithm, problem, topic, kind, f.variables
+        FROM findings AS f LEFT JOIN answers USING (algorithm, problem)
+        WHERE from_threshold = 0 AND (topic = 'outcome' OR if(by_importance, topic = 'importance',
+          topic IN ('path', 'structure') OR (topic = 'credit' AND threshold = 1)))
+        ORDER BY position""",
     ):
         found[row["algorithm"], row["problem"]][row["topic"]] = row
     return dict(found)

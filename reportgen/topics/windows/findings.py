@@ -10,6 +10,7 @@ from reportgen.topics.credit.verdict import Verdict
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.path.shapes import WindowShape
 from reportgen.topics.topic import Inputs
+from reportgen.topics.trials.findings import sampling_of
 
 DROVE = 0.5  # the path's leaders "drove" a window only if moving them alone gives this much of its gain
 EARNED = 0.01
@@ -21,6 +22,7 @@ Kind = Literal["drove", "shaped", "unchecked", "only", "named", "disagree", "tie
 class PathFinding(Finding):
     topic = "path"
     order = 30
+    dispensable = 1
 
     kind: Kind
     first: int
@@ -44,9 +46,12 @@ class PathFinding(Finding):
 
     def lead(self, setting: Setting) -> int | None:
         """A benchmark opens with the paper's sentence. On a user's own problem the whole gain comes first."""
-        if self.from_threshold or not self.is_headline:
+        if self.from_threshold or not self.is_headline or sampling_of(setting).is_small:
             return None
         return 100 if setting.is_benchmark else 500
+
+    def length(self) -> int:
+        return 1 + (self.kind == "drove") + bool(self.contenders)
 
 
 def compute(inputs: Inputs) -> tuple[PathFinding, ...]:
@@ -66,8 +71,8 @@ def _finding(shape: WindowShape, before: WindowShape | None, verdict: Verdict, i
     idle = [j for j in members if verdict.shares and verdict.shares[j].value < EARNED]
     if len(inputs.subject.variables) == 1:
         kind = "only"
-    elif not has_many_runs and pace and pace.kind == "none":
-        # With too few runs to resample, a population that only jitters would still get leaders.
+    elif inputs.shared.steering.kind != "search" or (not has_many_runs and pace and pace.kind == "none"):
+        # A grid has no path; and in a few runs, a population that only jitters would get leaders.
         kind, members, earlier = "still", (), ()
     elif members and verdict.path_recovered is None:
         kind = "unchecked"

@@ -1,0 +1,130 @@
+"""Which columns of a table of trials have an effect that the data support."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.numerics.anova_process import Fitter, Process, Space
+
+SUPPORT = 4.0  # nats of likelihood that one of five columns must add; among more, luck finds more
+NEGLIGIBLE = 2e-3  # a variance, of the standardised target
+OFFSETS = (np.inf, 0.3, 0.03)  # of the range, under the logarithm; infinity is the plain scale
+STRAY = 4.5  # robust deviations
+MOST_STRAYS = 0.1
+
+
+@dataclass(frozen=True)
+class Warp:
+    """From costs to a standardised scale on which the model may fit better."""
+
+    low: float
+    width: float
+    offset: float
+    mean: float = 0.0
+    deviation: float = 1.0
+
+    @classmethod
+    def of(cls, cost: Floats, offset: float) -> "Warp":
+        plain = cls(float(cost.min()), float(np.ptp(cost)), offset)
+        return cls(plain.low, plain.width, offset, float(plain(cost).mean()), float(plain(cost).std()))
+
+    def __call__(self, cost: Floats) -> Floats:
+        unit = (cost - self.low) / self.width
+        return ((unit if self.offset == np.inf else np.log(unit + self.offset)) - self.mean) / self.deviation
+
+    def undone(self, warped: Floats) -> Floats:
+        """No worse than the worst cost that was seen."""
+        value = warped * self.deviation + self.mean
+        unit = value if self.offset == np.inf else np.exp(np.minimum(value, 1)) - self.offset
+        return np.asarray(self.low + self.width * np.minimum(unit, 1))
+
+    def log_slope(self, cost: Floats) -> float:
+        """Summed over the rows, which makes likelihoods on different scales comparable."""
+        unit = (cost - self.low) / self.width
+        bend = 0 if self.offset == np.inf else np.log(unit + self.offset).sum()
+        return float(-bend - len(cost) * np.log(self.deviation))
+
+
+@dataclass(frozen=True)
+class Selection:
+    process: Process
+    warp: Warp
+    doubtful: tuple[int, ...]  # columns with some evidence, but too little
+
+    @property
+    def held_out_fit(self) -> float:
+        """The share of the variance that it predicts in rows that it has not seen."""
+        return float(1 - np.mean(self.process.held_out()[0] ** 2))
+
+
+def select(space: Space, x: Floats, cost: Floats, parents: Mapping[int, int], candidates: int) -> Selection:
+    """`parents` gives the column that switches a conditional one on. The columns came from `candidates`."""
+    columns, fitter, kept = list(range(x.shape[1])), Fitter(space, x), np.ones(len(x), bool)
+    warp = Warp.of(cost, np.inf)
+    process = fitter.fit(warp(cost), columns, steps=20)
+    for _ in range(2):
+        strays = _strays(process, int(MOST_STRAYS * len(x)) - int((~kept).sum()))
+        if not strays.any() or not np.ptp(cost[kept][~strays]):
+            break
+        kept[np.flatnonzero(kept)[strays]] = False
+        fitter, warp = Fitter(space, x[kept]), Warp.of(cost[kept], np.inf)
+        process = fitter.fit(warp(cost[kept]), columns, process, steps=15)
+    cost = cost[kept]
+    for offset in OFFSETS[1:]:
+        other = Warp.of(cost, offset)
+        trial = fitter.fit(other(cost), columns, process, steps=15)
+        if trial.evidence + other.log_slope(cost) < process.evidence + warp.log_slope(cost):
+            break
+        process, warp = trial, other
+    process = _stepwise(fitter, process, parents, SUPPORT + np.log(max(1, candidates / 5)))
+    confirmed = _confirmed(fitter, process, parents)
+    return Selection(confirmed, warp, tuple(j for j in process.columns if j not in confirmed.columns))
+
+
+def _strays(process: Process, most: int) -> Bools:
+    """Rows that are far worse than the others predict, as when a trial diverges by chance."""
+    errors, deviations = process.held_out()
+    z = errors / deviations
+    spread = 1.4826 * np.median(np.abs(z - np.median(z)))
+    is_stray = (z - np.median(z) > STRAY * spread) & (z > 2.5) & (errors > 1)
+    return np.asarray(is_stray & (np.argsort(np.argsort(-z)) < most))
+
+
+def _with_parents(columns: Sequence[int], parents: Mapping[int, int]) -> list[int]:
+    above = {parents[j] for j in columns if j in parents} - set(columns)
+    return _with_parents([*columns, *above], parents) if above else sorted(columns)
+
+
+def _stepwise(fitter: Fitter, full: Process, parents: Mapping[int, int], needed: float) -> Process:
+    """Drop the columns that add too little, weakest first; then give each of those one more chance."""
+    y = full.y
+    alive = _with_parents([j for j in full.columns if full.amplitude(j) > NEGLIGIBLE], parents)
+    process = fitter.fit(y, alive, full)
+    for j in sorted(alive, key=lambda j: (j not in parents, process.amplitude(j))):
+        if not any(parents.get(other) == j for other in process.columns):
+            without = fitter.fit(y, [other for other in process.columns if other != j], process, steps=15)
+            if process.evidence - without.evidence < needed:
+                process = without
+    for j in full.columns:
+        if j not in process.columns:
+            more = fitter.fit(y, _with_parents([*process.columns, j], parents), process, steps=10)
+            if more.evidence - process.evidence >= needed * (len(more.columns) - len(process.columns)):
+                process = more
+    return process
+
+
+def _confirmed(fitter: Fitter, process: Process, parents: Mapping[int, int]) -> Process:
+    """Keep the columns that also improve held-out predictions across the rows.
+
+    At a cliff, a smooth model gains much likelihood by using an idle column to tell two close rows apart.
+    """
+    for j in sorted(process.columns, key=process.amplitude):
+        others = [other for other in process.columns if other != j]
+        if others and not any(parents.get(other) == j for other in others):
+            without = fitter.fit(process.y, others, process, steps=15)
+            gains = np.abs(without.held_out()[0]) - np.abs(process.held_out()[0])
+            if gains.mean() <= gains.std() / len(gains) ** 0.5:
+                process = without
+    return process
