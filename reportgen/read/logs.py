@@ -48,6 +48,7 @@ class Log:
     declared: tuple[Variable, ...] | None = None
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)  # where nothing is declared
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
+    failures_are_plain: bool = True  # else a run without any fitness may come from the wrong column
     tool: str | None = None
     conditional: bool = False  # a variable that never came up has no column
     notes: list[str] = field(default_factory=list)

@@ -153,7 +153,7 @@ def test_labels_typed_in_two_ways_are_one(frame, read):
         ("gen,best,mean\n0,3,4\n1,2,3\n", "no positions.*Recorder"),
         ("f1,f2,a\n1,2,3\n", "several objectives.*--fitness"),
         ("x,y,z\n1,2,3\n", "plainly the fitness"),
-        ("f,a\nnan,1\ninf,2\n", "no solution has both"),
+        ("f,a\nred,1\nblue,2\n", "no solution has both"),
         ('f,x\n2,"[1, 2]"\n1,"[1, 2, 3]"\n', "line 2.*length 2"),
         ('f,x\n2,"[1 2 3]"\n1,"[1 ... 3]"\n', r"line 3.*'\.\.\.'"),
         ("f,bits\n2,10110\n1,110\n", "leading zeros"),

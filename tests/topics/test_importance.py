@@ -193,6 +193,21 @@ def test_a_study_that_cannot_tell_says_so(rows, columns, cost, said, tmp_path):
     assert blemishes(tmp_path / "site") == []
 
 
+def test_a_study_whose_trials_all_failed_gets_a_page(tmp_path):
+    study = optuna.create_study()
+    study.optimize(lambda trial: trial.suggest_float("rate", 0, 1) / 0, n_trials=12, catch=ZeroDivisionError)
+    study.trials_dataframe().to_csv(tmp_path / "trials.csv")
+    result = reportgen.explain(tmp_path / "trials.csv", out=tmp_path / "out")
+    assert (str(result), result.best()) == ("Every trial failed, so there is nothing to explain.", None)
+
+
+def test_a_good_range_stays_on_feasible_ground():
+    x = uniform(150, 2)
+    run = as_run([x], [x[:, 0]], violation=np.maximum(0.5 - x[:, 0], 0))
+    found = analyse(Subject([run], 1, 1, numbered(2, "real", None, None), by_trial=True)).importance.ranges[0]
+    assert 0.48 <= found.low < found.high < 0.65 and found.edge is None
+
+
 def code_blocks(out):
     (page,) = (out / "site" / "pairs").rglob("*.html")
     return [
@@ -219,7 +234,7 @@ def test_the_best_trial_and_the_next_search_can_be_pasted_into_optuna(tmp_path):
     result = reportgen.explain(study.trials_dataframe(), maximise=False, out=tmp_path)
     best, (suggestion, solution) = result.best(), code_blocks(tmp_path)
     assert (best, best.fitness, best.trial) == (study.best_params, study.best_value, study.best_trial.number)
-    assert ast.literal_eval(solution) == study.best_params and f"momentum with {odd} y" in str(result)
+    assert ast.literal_eval(solution) == study.best_params and f"momentum under {odd} = y" in str(result)
     scope = {"trial": optuna.create_study(sampler=optuna.samplers.RandomSampler(0)).ask()}
     exec(suggestion, scope)
     assert scope["params"].keys() == best.keys() and scope["params"][odd] == "y"

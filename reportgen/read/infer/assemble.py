@@ -118,6 +118,10 @@ def _clean(logs: Sequence[Log], where: str, notes: list[str]) -> dict[int, int]:
     """Marks failures, drops rows without a position and runs without a result, and counts the failures."""
     failures = {}
     unplaced = hopeless = unknown = 0
+    all_failed = all(
+        log.failures_are_plain and not any(np.isfinite(trace.fitness).any() for trace in log.traces)
+        for log in logs
+    )
     for log in logs:
         for trace in log.traces:
             failed = ~np.isfinite(trace.fitness)
@@ -135,7 +139,11 @@ def _clean(logs: Sequence[Log], where: str, notes: list[str]) -> dict[int, int]:
             if not placed.all():
                 unplaced += int((~placed).sum())
                 trace.keep(np.asarray(placed))
-        kept = [trace for trace in log.traces if not np.isnan(trace.fitness).all()]
+        kept = [
+            trace
+            for trace in log.traces
+            if not np.isnan(trace.fitness).all() or (all_failed and len(trace.x))
+        ]
         hopeless += len(log.traces) - len(kept)
         log.traces = kept
     if not any(log.traces for log in logs):

@@ -191,6 +191,9 @@ def _fitness(free: _Free) -> str:
     if found:
         return free.take_all(found)[0]
     if blank := [name for name in free.empty if any(names.key(name) in group for group in names.FITNESS)]:
+        if any(names.key(name) in names.STATE for name in free.names):
+            free.empty.remove(blank[0])
+            return blank[0]  # that column may say that every trial failed
         raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
     error = InputError if stated.settings or any(map(names.is_known, free.table.columns)) else NotALogError
     raise error(

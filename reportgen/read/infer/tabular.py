@@ -20,6 +20,8 @@ from reportgen.read.parsing.columns import ListColumn, Rows
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, were
 
+_FAILURE = re.compile(r"(?i)[-+]?(nan|inf(inity)?)|error|fail(ed|ure)?|crash(ed)?|timeout")
+
 
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
     roles = assign_roles(table, options)
@@ -87,6 +89,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         maximise=table.stated.maximise if roles.fitness in table.stated.fitness else None,
         bounds=dict(table.stated.bounds),
         blank_choice=table.stated.blank_choice,
+        failures_are_plain=_failures_are_plain(table, roles, rows),
         tool=table.stated.tool,
         conditional=bool(table.stated.settings),
         notes=notes,
@@ -104,6 +107,13 @@ def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bo
     column = table.scalar(name)
     wanted = [code for code, word in enumerate(column.words) if names.state(word) in states]
     return np.isin(column.codes[rows], wanted)
+
+
+def _failures_are_plain(table: Table, roles: Roles, rows: Rows) -> bool:
+    if roles.failures:
+        return bool(_in_state(table, roles.failures.column, rows, roles.failures.failed).any())
+    column = table.scalar(roles.fitness)
+    return bool(column.filled(rows).any()) and all(map(_FAILURE.fullmatch, column.words))
 
 
 def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:

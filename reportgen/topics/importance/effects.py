@@ -69,6 +69,8 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     excess = found.costs - found.costs.min(axis=1, keepdims=True)
     is_near = (excess <= NEAR_BEST * np.ptp(mean)).mean(axis=0) >= PLAUSIBLE
     is_near[mean.argmin()] = True
+    is_open = bool(sample.is_feasible.all())  # else the values that look best may be infeasible
+    is_near &= is_open
     if variable.kind in ("choice", "binary"):
         counts = (good[:, None] == values).sum(axis=0)
         kept = values[is_near | (counts > 0.2 * len(good)) | (values == good[0])]
@@ -77,9 +79,11 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
         return (
             GoodRange(j, None, None, tuple(map(int, kept)), inside, len(sample.good)) if is_narrower else None
         )
-    near = np.flatnonzero(is_near)
-    step = int(variable.kind == "real" or len(values) == STEPS)  # the next value is known to be worse
-    low, high = values[max(0, near[0] - step)], values[min(len(values) - 1, near[-1] + step)]
+    low, high = good.min(), good.max()
+    if is_open:
+        near = np.flatnonzero(is_near)
+        step = int(variable.kind == "real" or len(values) == STEPS)  # the next value is known to be worse
+        low, high = values[max(0, near[0] - step)], values[min(len(values) - 1, near[-1] + step)]
     scale: Callable[..., Floats] = np.log if variable.log else np.asarray
     stray = np.maximum(scale(low) - scale(good), scale(good) - scale(high))
     stray[0] = -np.inf  # the best of all is always inside
@@ -87,7 +91,7 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     low, high = min(low, held.min()), max(high, held.max())
     low, high = _into_gaps(float(low), float(high), sample.x[:, j], variable)
     width = np.ptp(scale(values))
-    edge = _edge(found, good, sample, scale)
+    edge = _edge(found, good, sample, scale) if is_open else None
     if scale(high) - scale(low) > NARROWER * width:
         return None
     low, high = rounded_outwards(float(low), float(high), variable)

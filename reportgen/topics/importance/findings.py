@@ -134,7 +134,12 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         return names(j for j, own in importance.standings.items() if own == wanted)
 
     yield ImportanceFinding(
-        kind=weights.reason or ("ranked" if 0 < len(named) <= MOST_RANKED else "spread"),
+        kind=weights.reason
+        or (
+            "ranked"
+            if len(named) <= MOST_RANKED and sum(weights.shares[j].value for j in named) > 0.5
+            else "spread"
+        ),
         variables=names(named),
         shares=tuple(weights.shares[j] for j in named),
         minor=standing("minor"),

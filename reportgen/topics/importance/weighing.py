@@ -94,19 +94,19 @@ def _by_function(
     if not MATCHING < found.gain / sample.gain < 1 / MATCHING:
         return None
     shares, sizes = found.shares(), found.sizes()
-    least = min(NOTABLE, 0.5 / len(varying)) if is_true else NOTABLE
+    least = max(min(NOTABLE, 0.5 / len(varying)), 0 if is_true else LEAST_SHARE)
     is_noisy = is_true and np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
     errors = found.credit[0].std(axis=0, ddof=1) / found.credit.shape[1] ** 0.5 / found.gain
     standings: dict[int, Standing] = {}
     for j, share, size, error in zip(varying, shares, sizes, errors, strict=True):
         if share.value >= least and share.value > SURE * error:
             standings[j] = "named"
-        elif size < (1e-6 if is_true else least / 3) or (
+        elif size < (1e-6 if is_true else least / 10) or (
             is_noisy and abs(share.value) < 2 * error < RULED_OUT / 2
         ):
             standings[j] = "idle"
         else:
-            standings[j] = "minor" if size < 2 * least else "unknown"
+            standings[j] = "minor" if size < least else "unknown"
     method: Literal["objective", "model"] = "objective" if is_true else "model"
     return Weights(
         None, method, dict(zip(varying, shares, strict=True)), standings, costs, found.gain / sample.gain
