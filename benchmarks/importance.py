@@ -84,7 +84,7 @@ def show(name: str, planted: Counter, noise: Counter) -> None:
         planted["hits"] / planted["true"],
         noise["naming"] / noise["cases"],
     )
-    print(f"{name:42}" + "".join(f"{figure:16.1%}" for figure in figures) + f"{f1(planted):8.3f}")
+    print(f"{name:48}" + "".join(f"{figure:16.1%}" for figure in figures) + f"{f1(planted):8.3f}")
 
 
 def at_cut(results, name: str, cut: float) -> Counter:
@@ -96,7 +96,7 @@ def at_cut(results, name: str, cut: float) -> Counter:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=240)
+    parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=FRESH_SEEDS)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.studies)
@@ -105,7 +105,7 @@ def main() -> None:
         planted = list(pool.map(trial, seeds, [False] * len(seeds)))
         noise = list(pool.map(trial, seeds, [True] * (len(seeds) // 2)))
     print(f"{len(planted)} planted and {len(noise)} noise studies")
-    print(f"{'':42}{'named are true':>16}{'true are named':>16}{'named in noise':>16}{'F1':>8}")
+    print(f"{'':48}{'named are true':>16}{'true are named':>16}{'named in noise':>16}{'F1':>8}")
     totals = defaultdict(lambda: (Counter(), Counter()))
     for side, results in enumerate((planted, noise)):
         for sampler, _, counts, _ in results:
