@@ -32,7 +32,9 @@ CUTS = np.arange(0.01, 0.6, 0.01)
 
 def ours(recording):
     (run,) = recording.runs
-    subject = Subject([run], 1, run.generations, recording.variables, recording.maximise, by_trial=True)
+    subject = Subject(
+        [run], 1, run.generations, recording.variables, recording.maximise, by_trial=True, settings_known=True
+    )
     with threadpool_limits(1):
         return list(analyse(subject, [importance.TOPIC]))[-1].result
 

@@ -45,6 +45,9 @@ class Recording:
     coverage: Coverage = "full"
     fitness_name: str = "fitness"
     by_trial: bool = False  # the log has no generations, and its rows were grouped
+    direction_assumed: bool = False
+    is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
+    settings_known: bool = False  # else a variable may really be a result
     tool: str | None = None  # that wrote the log
     notes: tuple[str, ...] = ()  # what the reader understood, in whole sentences
     sources: tuple[str, ...] = ()  # the paths, as the user gave them

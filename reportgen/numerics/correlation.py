@@ -1,4 +1,4 @@
-"""Ranks, and correlations with their p-values."""
+"""Correlations with their p-values."""
 
 import itertools
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.sampling import ranks
 
 EXACT_POINTS = 8
 
@@ -18,12 +19,6 @@ class Correlation:
     pearson: float
     pearson_p: float
     points: int
-
-
-def ranks(values: Floats) -> Floats:
-    """From 1, with ties sharing their mean rank."""
-    ordered = np.sort(values)
-    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right") + 1) / 2
 
 
 def correlate(first: Floats, second: Floats) -> Correlation | None:

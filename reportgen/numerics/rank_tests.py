@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.correlation import ranks
+from reportgen.numerics.sampling import ranks
 
 SIGNIFICANT = 0.05
 EXACT_RUNS = 20

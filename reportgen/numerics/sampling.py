@@ -1,8 +1,13 @@
-"""Choosing among rows, and averaging what is known of them."""
+"""Choosing among rows, ranking and averaging them, and telling how they were laid out."""
+
+import math
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+
+FULL_GRID = 0.8
+MOST_GRID_ROWS = 200_000
 
 
 def spread_over(count: int, most: int) -> Ints:
@@ -24,3 +29,23 @@ def mean_of_known(values: Floats) -> Floats:
     known = np.isfinite(values)
     with np.errstate(invalid="ignore"):
         return np.asarray(np.where(known, values, 0).sum(axis=0) / known.sum(axis=0))
+
+
+def ranks(values: Floats) -> Floats:
+    """From 1, with ties sharing their mean rank."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right") + 1) / 2
+
+
+def is_grid(x: Floats) -> bool:
+    """Most combinations of two or more variables' values, each tried equally often."""
+    if len(x) > MOST_GRID_ROWS:
+        return False
+    x, levels = np.nan_to_num(x, nan=np.inf), []
+    for column in x.T:
+        levels.append(len(np.unique(column)))
+        if math.prod(levels) * FULL_GRID > len(x):
+            return False
+    repeats = np.unique(x, axis=0, return_counts=True)[1]
+    is_full = (repeats == repeats.max()).sum() >= FULL_GRID * math.prod(levels)
+    return bool(is_full and sum(count > 1 for count in levels) > 1)

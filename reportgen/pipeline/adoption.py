@@ -81,6 +81,8 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         coverage=pair["coverage"],
         # Format 1 recorded this only in the reader's note.
         by_trial=pair.get("by_trial", any("which --population overrules" in note for note in pair["notes"])),
+        is_unordered=any("no column gives the order of time" in note for note in pair["notes"]),
+        settings_known=bool(pair.get("tool")),
         notes=tuple(pair["notes"]),
         direction_assumed=not _is_format_1(connection)
         and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),

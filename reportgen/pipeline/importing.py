@@ -65,7 +65,9 @@ def _analysed(
     names = recording.algorithm, recording.problem
     files = [_store(folder, recording, run, written).name for run in recording.runs]
     about = [[dataclasses.astuple(v) for v in recording.variables], recording.maximise, recording.coverage]
-    about += ["by trial"] * recording.by_trial
+    # Only what is set counts, which keeps the keys of format 1.
+    flags = ("by_trial", "direction_assumed", "is_unordered", "settings_known")
+    about += [flag for flag in flags if getattr(recording, flag)]
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -88,6 +90,9 @@ def _analysed(
         has_objective=objective is not None and how.settings.extra_evaluations != 0,
         fitness_name=recording.fitness_name,
         coverage=recording.coverage,
+        direction_assumed=recording.direction_assumed,
+        is_unordered=recording.is_unordered,
+        settings_known=recording.settings_known,
         by_trial=recording.by_trial,
         notes=recording.notes,
     )

@@ -66,6 +66,8 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         is_cheap=manifest.provenance.get("suite") in SUITES,
         misses_objective=manifest.has_objective and objective is None,
         settings=manifest.settings,
+        is_unordered=manifest.is_unordered,
+        settings_known=manifest.settings_known or not manifest.imported,
         by_trial=manifest.by_trial,
         direction_assumed=manifest.direction_assumed,
     )

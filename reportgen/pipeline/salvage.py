@@ -96,7 +96,7 @@ def _as_the_site_says(folder: Folder, manifest: Manifest) -> Manifest:
     return dataclasses.replace(
         manifest,
         maximise=direction[1] == "maximised",
-        direction_assumed="was assumed" in page,
+        direction_assumed="was assumed</strong>" in page,
         fitness_name=name[1] if name else manifest.fitness_name,
         coverage=coverage,
         by_trial="which --population overrules" in page,

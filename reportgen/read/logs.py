@@ -24,6 +24,7 @@ class Trace:
     evaluations: Floats | None = None
     violation: Floats | None = None
     trials: Floats | None = None
+    is_ordered: bool = True  # false where only the order of a table's rows stands for time
 
     def keep(self, rows: Bools) -> None:
         for name in ("x", "fitness", "generation", "evaluations", "violation", "trials"):

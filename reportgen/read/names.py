@@ -3,50 +3,50 @@
 import re
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # In order of trust: a later group is looked at only where no column has a name from an earlier one.
 FITNESS = (
-    _words(
+    words(
         "fitness fitnessvalue fitnessvalues fit objective objectivevalue objectivefunction obj objval "
         "objvalue fval fvalue fx fun funcvals functionvalue rawy"
     ),
-    _words("f value cost loss score error energy reward accuracy target profit result"),
-    _words(
+    words("f value cost loss score error energy reward accuracy target profit result"),
+    words(
         "best bestfitness fitnessbest bestf fbest bestvalue bestcost bestloss bestscore bestobjective "
         "bestsofar besty minfitness maxfitness fmin fopt"
     ),
 )
-USUALLY_MAXIMISED = _words("score reward accuracy profit bestscore maxfitness")
+ALSO_SETTINGS = words("obj fit f fun target")  # beside columns that are marked as results
 RUN = (
-    _words("run runs runid runno runnr runnumber runnum runindex runidx runname"),
-    _words("rep repeat repetition replicate replication restart"),
-    _words("seed randomseed rngseed"),
-    _words("study studyname experiment experimentid"),
+    words("run runs runid runno runnr runnumber runnum runindex runidx runname"),
+    words("rep repeat repetition replicate replication restart"),
+    words("seed randomseed rngseed"),
+    words("study studyname experiment experimentid"),
 )
-GENERATION = _words("generation generations gen ngen genno gennr genid generationid generationnumber")
-STEP = _words("iteration iterations iter niter nit it itr step epoch round")
-EVALUATIONS = _words(
+GENERATION = words("generation generations gen ngen genno gennr genid generationid generationnumber")
+STEP = words("iteration iterations iter niter nit it itr step epoch round")
+EVALUATIONS = words(
     "evaluations evaluation evals eval neval nevals nfev nfe fes fevals functionevaluations evalcount "
     "evaluationcount numevals evalid evaluationnumber"
 )
-TRIAL = _words("number trial trialnumber trialid trialno trialindex")
-ALGORITHM = (_words("algorithm algo alg algorithmname"), _words("optimiser optimizer solver method sampler"))
-PROBLEM = (_words("problem problemname problemid"), _words("function func fid functionid benchmark"))
-INSTANCE = _words("instance iid instanceid dim dimension dimensions")
-VIOLATION = _words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
-FEASIBLE = _words("feasible isfeasible feas")
-STATE = _words("state status trialstatus")
-FINISHED = _words("complete completed finished done ok success")
-FAILED = _words("fail failed failure error crash crashed timeout")
-UNFINISHED = _words("pruned running waiting pending abandoned cancelled")
-MAYBE_VARIABLES = _words("step round epoch it number iterations repeat")
-POSITION = _words(
+TRIAL = words("number trial trialnumber trialid trialno trialindex")
+ALGORITHM = (words("algorithm algo alg algorithmname"), words("optimiser optimizer solver method sampler"))
+PROBLEM = (words("problem problemname problemid"), words("function func fid functionid benchmark"))
+INSTANCE = words("instance iid instanceid dim dimension dimensions")
+VIOLATION = words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
+FEASIBLE = words("feasible isfeasible feas")
+STATE = words("state status trialstatus")
+FINISHED = words("complete completed finished done ok success")
+FAILED = words("fail failed failure error crash crashed timeout")
+UNFINISHED = words("pruned running waiting pending abandoned cancelled")
+MAYBE_VARIABLES = words("step round epoch it number iterations repeat")
+POSITION = words(
     "x solution position genome genotype chromosome genes individual bits bitstring params xbest"
 )
-MEMBER = _words("individual ind indiv member particle agent candidate solution popindex")
+MEMBER = words("individual ind indiv member particle agent candidate solution popindex")
 
 ROW_INDEX = re.compile(r"unnamed(0|index)|indexlevel0|index|idx|id|row|no|nr")
 IDENTIFIER = re.compile(

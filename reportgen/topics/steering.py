@@ -1,7 +1,6 @@
 """Whether anything steered a run's solutions, and how the late ones differ from the early ones."""
 
 import itertools
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,13 +11,11 @@ from reportgen.core.runs import Run
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.numerics.sampling import spread_over
+from reportgen.numerics.sampling import is_grid, spread_over
 from reportgen.topics.subject import Subject
 
 EARLY_TRIALS = 10  # Optuna draws this many at random
 MOST_COMPARED = 200
-MOST_GRID_ROWS = 200_000
-FULL_GRID = 0.8
 FALSE_ALARM = 0.02
 NARROWED = 3
 MOVED = 0.25  # of the range that was tried
@@ -39,7 +36,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Steering:
-    kind: Literal["search", "random", "grid"]
+    kind: Literal["search", "random", "grid", "unordered"]
     shifts: tuple[Shift, ...] = ()  # of a single run
     early: int = 0  # the rows on each side of them
     late: int = 0
@@ -64,8 +61,10 @@ def _of_run(run: Run, subject: Subject) -> Steering:
     rows = len(run.fitness)
     if not subject.has_populations:
         return Steering("search", _moves(run.x.astype(np.float64), subject.encoding), 1, 1)
-    if rows <= MOST_GRID_ROWS and _is_grid(run.x):
+    if is_grid(run.x) or _is_sweep(run.x):
         return Steering("grid")
+    if subject.is_unordered:
+        return Steering("unordered")
     first = 0 if subject.by_trial else int((run.generation == 0).sum())
     early, late = min(max(EARLY_TRIALS, first), rows // 2), max(min(EARLY_TRIALS, rows // 2), rows // 5)
     if early < EARLY_TRIALS // 2:
@@ -78,17 +77,10 @@ def _of_run(run: Run, subject: Subject) -> Steering:
     return Steering("search" if shifts or improves else "random", shifts, early, late)
 
 
-def _is_grid(x: Floats) -> bool:
-    """Most combinations of the variables' values, each tried equally often."""
-    x = np.nan_to_num(x, nan=np.inf)
-    levels = [len(np.unique(column)) for column in x.T]
-    if sum(count > 1 for count in levels) < 2:
-        steps = np.diff(x, axis=0).sum(axis=1)  # a sweep of one variable
-        return len(x) > 3 and bool((steps > 0).all() or (steps < 0).all())
-    if math.prod(levels) * FULL_GRID > len(x):
-        return False
-    repeats = np.unique(x, axis=0, return_counts=True)[1]
-    return bool((repeats == repeats.max()).sum() >= FULL_GRID * math.prod(levels))
+def _is_sweep(x: Floats) -> bool:
+    """One variable, stepped through its values."""
+    steps = np.diff(x[:, np.ptp(x, axis=0) != 0].astype(np.float64), axis=0)
+    return steps.shape[1] == 1 and len(x) > 3 and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _shifts(before: Floats, after: Floats, encoding: Encoding) -> tuple[Shift, ...]:

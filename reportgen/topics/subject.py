@@ -26,6 +26,8 @@ class Subject:
     misses_objective: bool = False  # it has one, which is not at hand
     by_trial: bool = False  # its generations are only groups of rows
     direction_assumed: bool = False
+    is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
+    settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
 
     @functools.cached_property

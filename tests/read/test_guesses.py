@@ -65,10 +65,11 @@ def test_constraints_are_summed_above_zero(frame, read):
     np.testing.assert_array_equal(run.violation > 0, frame.width[:30] >= 0)
 
 
-def test_rising_fitness_needs_a_direction(frame, read):
+def test_rising_fitness_is_maximised_unless_the_rows_may_be_sorted(frame, read):
     rising = frame.assign(fitness=-frame.fitness)
+    assert (read(rising).maximise, read(rising).direction_assumed) == (True, False)
     with pytest.raises(InputError, match=r"rises.*--maximise"):
-        read(rising)
+        read(rising.sort_values("fitness")[["fitness", "width"]].reset_index(drop=True))
     assert read(rising, maximise=True).maximise
     assert "although it plainly rises" in " ".join(read(rising, maximise=False).notes)
 

@@ -65,10 +65,9 @@ def test_optuna(route, study, read):
     assert {"2 pruned trials were left out.", "1 running trial was left out."} <= set(recording.notes)
 
 
-def test_optuna_maximising_is_asked_about(read):
+def test_optuna_maximising_is_seen(read):
     study = study_of(lambda trial: -(trial.suggest_float("a", -5, 5) ** 2), 50, direction="maximize")
-    with pytest.raises(InputError, match="--maximise"):
-        read(study.trials_dataframe())
+    assert read(study.trials_dataframe()).maximise
 
 
 def test_optuna_with_two_objectives(read):

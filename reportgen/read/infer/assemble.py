@@ -12,7 +12,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
-from reportgen.read.infer.direction import decide_direction
+from reportgen.read.infer.direction import decide_direction, is_sorted
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
 from reportgen.read.infer.pairs import group_pairs
@@ -49,9 +49,12 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     failures = _clean(logs, where, notes)
     _drop_repeats(logs, notes)
     traces = [trace for log in logs for trace in log.traces]
-    maximise, why = decide_direction(logs, options.maximise, where)
-    notes.append(why)
-    coverage = decide_coverage(logs, options, where, notes)
+    direction = decide_direction(logs, options.maximise, where)
+    notes.append(direction.note)
+    is_unordered = is_sorted(traces, direction.maximise) and not options.coverage and not options.population
+    if is_unordered:
+        notes.append("The rows are sorted by fitness, best first, and no column gives the order of time.")
+    coverage = "full" if is_unordered else decide_coverage(logs, options, where, notes)
     generations = number_generations(traces, coverage, options, where, notes)
     by_trial = coverage == "full" and not options.population and traces[0].generation is None
     variables = decide_variables(logs, titles, coverage == "full", options, where, notes)
@@ -83,7 +86,10 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         problem=problem,
         variables=variables,
         runs=tuple(sorted(runs, key=lambda run: run.number)),
-        maximise=maximise,
+        maximise=direction.maximise,
+        direction_assumed=direction.is_assumed,
+        is_unordered=is_unordered,
+        settings_known=bool(options.variables) or all(log.conditional or log.declared for log in logs),
         coverage=coverage,
         by_trial=by_trial,
         tool=logs[0].tool,

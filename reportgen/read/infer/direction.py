@@ -1,15 +1,18 @@
 """Decides whether fitness is minimised or maximised."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
-from reportgen.read import names
+from reportgen.numerics.sampling import is_grid, ranks
+from reportgen.read.infer.meanings import direction_in
 from reportgen.read.logs import Log, Trace
 
-_PLAIN_Z = 1.64  # one aimless search in twenty draws a needless question, which beats a wrong page
+_HINT, _PLAIN = 1.64, 3.0  # standard errors
+_FIRST_TRIALS, _MOST_TRIALS = 10, 300
 _PLAIN_LEAN = 0.1
 
 
@@ -32,10 +35,13 @@ def steady_trend(traces: Sequence[Trace], changes: int) -> int:
     return int(np.sign(rises - falls)) if rises + falls >= changes else 0
 
 
-def trend(traces: Sequence[Trace]) -> int:
-    """1 if fitness plainly rises, -1 if it plainly falls, else 0: a rank test of early against late rows."""
-    if steady := steady_trend(traces, changes=2):
-        return steady
+def are_grids(traces: Sequence[Trace]) -> bool:
+    """Then the fitness may rise or fall with the loops, which says nothing."""
+    return all(trace.generation is None and is_grid(trace.x) for trace in traces)
+
+
+def trend(traces: Sequence[Trace]) -> float:
+    """In standard errors, above 0 if fitness rises: a rank test of early against late rows."""
     leans, weights = [], []
     for trace in traces:
         fitness = usable_fitness(trace)
@@ -46,37 +52,82 @@ def trend(traces: Sequence[Trace]) -> int:
             below = (np.searchsorted(late, early, "left") + np.searchsorted(late, early, "right")) / 2
             leans.append(0.5 - below.mean() / len(late))
             weights.append(12 * len(early) * len(late) / (len(early) + len(late) + 1))
-    if not leans:
-        return 0
-    lean = np.average(leans, weights=weights)
-    plain = abs(lean) >= _PLAIN_LEAN and abs(lean) * np.sqrt(sum(weights)) >= _PLAIN_Z
-    return int(np.sign(lean)) if plain else 0
+    lean = float(np.average(leans, weights=weights)) if leans else 0.0
+    z = lean * float(np.sqrt(sum(weights))) if abs(lean) >= _PLAIN_LEAN else 0.0
+    if steady := steady_trend(traces, changes=2):
+        return steady * max(abs(z), _PLAIN if steady_trend(traces, changes=5) else _HINT)
+    return z
 
 
-def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> tuple[bool, str]:
-    """Whether to maximise, and a sentence that says why."""
-    stated = {log.maximise for log in logs} - {None}
+def attraction(trace: Trace) -> float:
+    """In standard errors, above 0 if later trials gather near the earlier ones of high fitness."""
+    rows = np.flatnonzero(np.isfinite(trace.fitness))[:_MOST_TRIALS]
+    if len(rows) < 2 * _FIRST_TRIALS:
+        return 0.0
+    fitness = trace.fitness[rows]
+    places = np.array([ranks(column) for column in np.nan_to_num(trace.x[rows], nan=-np.inf).T]).T
+    leans = []
+    for row in range(_FIRST_TRIALS, len(rows)):
+        nearest = np.abs(places[:row] - places[row]).sum(axis=1).argmin()
+        leans.append((ranks(fitness[:row])[nearest] - 0.5) / row - 0.5)
+    return float(np.mean(leans) * np.sqrt(12 * len(leans)))
+
+
+@dataclass(frozen=True)
+class Direction:
+    maximise: bool
+    reason: str
+    is_assumed: bool = False  # then the page's opening says so
+
+    @property
+    def note(self) -> str:
+        return f"Fitness {self.reason.format(way='maximised' if self.maximise else 'minimised')}."
+
+
+def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Direction:
+    """By the user, the tool, the column's words, the trend and the sampler's own choices, in turn."""
+    stated, traces = {log.maximise for log in logs} - {None}, [trace for log in logs for trace in log.traces]
     if len(stated) > 1:
         raise InputError(f"{where}: some runs are minimised and some maximised. Read them separately.")
-    seen = trend([trace for log in logs for trace in log.traces])
+    seen = 0 if are_grids(traces) else trend(traces)
     if asked is not None or stated:
         maximise = bool(next(iter(stated)) if asked is None else asked)
-        reason = "as the log states" if asked is None else "as you asked"
+        reason = "is {way}, " + ("as the log states" if asked is None else "as you asked")
         if stated - {maximise}:
             reason += ", although the log states the opposite"
-        elif seen == (-1 if maximise else 1):
+        elif (-seen if maximise else seen) >= _PLAIN:
             reason += f", although it plainly {'falls' if maximise else 'rises'} as the search goes on"
-        return maximise, f"Fitness is {'maximised' if maximise else 'minimised'}, {reason}."
+        return Direction(maximise, reason)
     name = logs[0].fitness_name
-    if seen > 0 or (seen == 0 and names.key(name) in names.USUALLY_MAXIMISED):
-        sign = "rises as the search goes on" if seen else "is usually maximised"
-        raise InputError(
-            f'{where}: "{name}" {sign}, and no direction was given. Give --maximise (in Python, '
-            "maximise=True) if higher is better, or --minimise (maximise=False) if lower is."
-        )
-    if seen < 0:
-        return False, "Fitness was taken as minimised, since it falls as the search goes on."
-    return (
-        False,
-        "Fitness was taken as minimised, though the log shows no plain trend; --maximise overrules this.",
+    said, is_firm = direction_in(name)
+    may_be_sorted = bool(seen and steady_trend(traces, changes=2)) and not any(
+        trace.is_ordered for trace in traces
     )
+    if said and (said * seen > -(_PLAIN if is_firm else _HINT) or (is_firm and may_be_sorted)):
+        is_doubted = not may_be_sorted and said * seen < (-_HINT if is_firm else _HINT)
+        return Direction(said > 0, "was taken as {way}, going by its name", is_doubted)
+    if seen > 0 and may_be_sorted:
+        raise InputError(
+            f'{where}: "{name}" only rises, as it would if it were maximised, or if the rows were sorted. '
+            "Give --maximise (in Python, maximise=True) if higher is better, "
+            "or --minimise (maximise=False) if lower is."
+        )
+    if abs(seen) >= _PLAIN or (seen <= -_HINT and len(traces) > 1):
+        reason = f"was taken as {{way}}, since it {'rises' if seen > 0 else 'falls'} as the search goes on"
+        return Direction(seen > 0, reason, is_assumed=said * seen < 0)
+    drawn = 0 if are_grids(traces) else attraction(traces[0])
+    if abs(drawn) >= _PLAIN and drawn * seen > -abs(drawn) * _HINT:
+        end = "highest" if drawn > 0 else "lowest"
+        reason = f"was taken as {{way}}, since later trials gather near the earlier {end}"
+        return Direction(drawn > 0, reason, is_assumed=abs(seen) < _HINT)
+    maximise = seen + drawn >= _PLAIN
+    other = "--minimise" if maximise else "--maximise"
+    return Direction(
+        maximise, f"was taken as {{way}}, though the log shows no plain trend; {other} overrules this", True
+    )
+
+
+def is_sorted(traces: Sequence[Trace], maximise: bool) -> bool:
+    """No search only ever gets worse, so such rows stand best first."""
+    is_worsening = steady_trend(traces, changes=5) == (-1 if maximise else 1)
+    return is_worsening and not any(trace.is_ordered for trace in traces) and not are_grids(traces)

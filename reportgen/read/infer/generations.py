@@ -10,7 +10,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Coverage
 from reportgen.core.words import count
-from reportgen.read.infer.direction import steady_trend, usable_fitness
+from reportgen.read.infer.direction import are_grids, steady_trend, usable_fitness
 from reportgen.read.logs import Log, Trace
 
 _STEADY_CHANGES = 4  # five random values are in order once in sixty times
@@ -38,7 +38,7 @@ def decide_coverage(logs: Sequence[Log], options: ReadOptions, where: str, notes
 
 def _guess(traces: Sequence[Trace], options: ReadOptions) -> tuple[Coverage, str]:
     generations = [trace.generation for trace in traces if trace.generation is not None]
-    if options.population and not generations:
+    if (options.population and not generations) or are_grids(traces):
         return "full", ""
     lone = bool(generations) and all((np.diff(values) > 0).all() for values in generations)
     spent = [np.diff(trace.evaluations) for trace in traces if trace.evaluations is not None]

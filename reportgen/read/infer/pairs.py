@@ -16,7 +16,7 @@ from reportgen.read.phrases import shortlist
 Family = tuple[str, ...]  # a path without its endings and its run number
 
 _ENDINGS = re.compile(f"(?i)({'|'.join(map(re.escape, sorted(ENDINGS)))})+$")
-_RUN_MARK = re.compile(r"(?i)(?<![a-z])(run|seed|rep|repeat|trial|part|r|s)[-_ =]?[0-9]+")
+_RUN_MARK = re.compile(r"(?i)(?<![a-z])(run|seed|rep|repeat|trial|part|r|s)[-_ =]?[0-9]+(\.0+(?![0-9]))?")
 _LAST_NUMBER = re.compile(r"(?<![0-9.])[0-9]+(?=[^0-9]*$)")
 _NOT_A_RUN = re.compile(r"(?i)(?<![a-z])(f|fn|func|function|problem|d|dim|n|i|instance|pop|v)[-_ =]?$")
 _GENERATION_MARK = re.compile(r"(?i)(?<![a-z])(gen|generation|iter|iteration)[-_ =]?$")

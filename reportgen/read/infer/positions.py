@@ -9,6 +9,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.infer import meanings
 from reportgen.read.infer.roles import Roles
 from reportgen.read.infer.timeline import RunRows, row_at
 from reportgen.read.limits import MAX_CHOICES, check_variables
@@ -75,19 +76,23 @@ def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> 
     ):
         return "as an identifier"
     outcome = any(key in group for group in names.FITNESS) and key != "f"
+    outcome &= not (table.stated.fitness and key in names.ALSO_SETTINGS)
     sibling = names.OBJECTIVE.fullmatch(key) and names.OBJECTIVE.fullmatch(names.key(roles.fitness))
     if outcome or sibling or names.STATISTIC.fullmatch(key):
         return "as a result or a remark rather than a variable"
     if column.words:
         return _why_not_words(table, column, runs, name)
-    return _why_not_numbers(table, roles, column, runs)
+    by_name = None if whole else meanings.why_a_result(name, table.columns)
+    return by_name or _why_not_numbers(table, roles, column, runs)
 
 
 def _why_not_words(table: Table, column: Column, runs: Sequence[RunRows], name: str) -> str | None:
     if not np.isnan(column.numbers).all() or _dressed(column):
         return None  # refused later, with the place
-    if len(column.words) > MAX_CHOICES or 2 < table.rows == len(column.words):
+    if 2 < table.rows == len(column.words):
         return "as free text"
+    if len(column.words) > MAX_CHOICES:
+        return f"as free text, since a choice may have at most {MAX_CHOICES} values"
     if table.rows >= _ENOUGH_ROWS and all(np.ptp(column.codes[run.rows]) == 0 for run in runs):
         if len({column.codes[run.rows][0] for run in runs}) == 1:
             return "as a label that never changes"
@@ -152,6 +157,7 @@ class Positions:
         self.choices: dict[str, tuple[str, ...]] = {}
         self.codes: dict[str, Floats] = {}
         titles: list[str] = []
+        kept = table.stated.kept_marker
         shift = 1 if "0" in chosen and all(name.isdecimal() for name in chosen) else 0
         as_labels = {lookup.matching(name, chosen) for name in options.choices}
         for name in chosen:
@@ -159,6 +165,8 @@ class Positions:
             title = (
                 f"x{int(name) + shift}"
                 if name.isdecimal() and f"x{name}" not in chosen
+                else name
+                if kept and kept.match(name)
                 else lookup.variable_name(name)
             )
             if isinstance(column, ListColumn):

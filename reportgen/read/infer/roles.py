@@ -1,6 +1,7 @@
 """Decides which column is what, from the options, then what the tool states, then the columns' names."""
 
 import re
+import shlex
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.infer import meanings, moments
 from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
@@ -26,6 +28,7 @@ class Roles:
     generation: str | None = None
     evaluations: str | None = None
     trial: str | None = None  # gives the order of rows, but is not a count of evaluations
+    time: str | None = None  # gives the order where nothing else does
     algorithm: str | None = None
     problem: str | None = None
     instances: list[str] = field(default_factory=list)
@@ -79,13 +82,24 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     roles = Roles(given.get("fitness") or _fitness(free), constraints=constraints)
     free.take_stated(stated.results)
     order = free.take_stated([stated.order] if stated.order else [])
+    if order and (moments.time_column(table, order) or table.scalar(order[0]).words):
+        roles.time = order.pop()
     roles.named = [name for name in dict.fromkeys(variables) if name not in ignored]
     roles.run = given.get("run") or free.take(names.RUN[0], flag="--run")
+    if "run" not in given and roles.run and _on_every_row(table, roles.run):
+        # An identifier of each row is no run, though it may count them.
+        order, roles.run = order or [roles.run] * (not table.scalar(roles.run).words), None
     roles.generation = given.get("generation") or free.take(names.GENERATION, flag="--generation")
     if not roles.generation and not options.population:
         roles.generation = free.take(names.STEP, flag="--generation", counting=True)
+        if stated.tool and roles.generation and not _on_every_row(table, roles.generation):
+            roles.generation = None  # the epochs for which a trial was trained
     roles.evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
     roles.trial = order[0] if order else free.take(names.TRIAL, flag="--evaluations", counting=True)
+    if options.population and not roles.trial and not roles.generation and not roles.evaluations:
+        steps = [name for name in free.names if names.key(name) in names.STEP and name not in stated.settings]
+        counting = (name for name in steps if _is_count(table, name) and _on_every_row(table, name))
+        roles.trial = next(iter(free.take_all(counting)), None)
     if not roles.run and not order and roles.trial and roles.generation and _repeats(table, roles.trial):
         roles.run, roles.trial = roles.trial, None  # many people call a run a trial
     roles.run = roles.run or free.take(*names.RUN[1:], flag="--run", grouping=True)
@@ -94,7 +108,9 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         column = given.get(f"{role}_column") or free.take(sure, flag=flag)
         setattr(roles, role, column or free.take(likely, flag=flag, grouping=True))
     roles.instances = free.take_all(
-        name for name in free.names if names.key(name) in names.INSTANCE and _in_blocks(table, name)
+        name
+        for name in free.names
+        if names.key(name) in names.INSTANCE and name not in stated.settings and _in_blocks(table, name)
     )
     if "violation" in given:
         roles.constraints.append(given["violation"])
@@ -104,6 +120,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     if not roles.constraints:
         roles.feasible = free.take(names.FEASIBLE, flag="--violation")
     roles.failures = _failures(free)
+    roles.time = roles.time or moments.time_column(table, free.names)
     roles.rest = free.names
     roles.empty = [
         name
@@ -132,6 +149,7 @@ class _Free:
     ) -> str | None:
         for group in groups:
             found = [name for name in self.names if names.key(name) in group]
+            found = [name for name in found if name not in self.table.stated.settings]
             found = [name for name in found if not counting or _is_count(self.table, name)]
             found = [name for name in found if not grouping or _in_blocks(self.table, name)]
             if len(found) > 1:
@@ -154,6 +172,7 @@ class _Free:
 
 def _fitness(free: _Free) -> str:
     source, stated = free.table.source, free.table.stated
+    known = f"{source} (from {stated.tool})" if stated.tool else source
     keys = {name: names.key(name) for name in free.names if name not in stated.settings}
     lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
     tiers = [
@@ -161,17 +180,19 @@ def _fitness(free: _Free) -> str:
         for group in names.FITNESS
     ]
     tiers.insert(2, [name for name, key in keys.items() if names.OBJECTIVE.fullmatch(key)])
-    tiers.insert(0, [name for name in keys if name in stated.fitness])
+    offered = [name for name in keys if name in stated.fitness and _holds_numbers(free.table, name)]
+    tiers.insert(0, [name for name in offered if not meanings.is_timer(name)] or offered)
     if not any(
         key == "z" or (key == "x" and isinstance(free.table.columns[name], Column))
         for name, key in keys.items()
     ):
         tiers.insert(-1, [name for name, key in keys.items() if key == "y"])
+    tiers.append([name for name in keys if meanings.is_measure(name) and _holds_numbers(free.table, name)])
     found = next(filter(None, tiers), [])
     if len(found) > 1:
         raise InputError(
-            f"{source} has several objectives: {quoted(found)}. One is explained at a time: "
-            "choose it with --fitness."
+            f"{known} has several objectives: {quoted(found)}. "
+            f"One is explained at a time: choose it with --fitness, as in --fitness {shlex.quote(found[0])}."
         )
     if found and isinstance(free.table.columns[found[0]], ListColumn):
         raise InputError(
@@ -190,14 +211,33 @@ def _fitness(free: _Free) -> str:
         )
     if found:
         return free.take_all(found)[0]
-    if blank := [name for name in free.empty if any(names.key(name) in group for group in names.FITNESS)]:
+    if blank := [
+        name
+        for name in free.empty
+        if name in stated.fitness or any(names.key(name) in group for group in names.FITNESS)
+    ]:
         if any(names.key(name) in names.STATE for name in free.names):
             free.empty.remove(blank[0])
             return blank[0]  # that column may say that every trial failed
         raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
     error = InputError if stated.settings or any(map(names.is_known, free.table.columns)) else NotALogError
     raise error(
-        f"{source}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
+        f"{known}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
+    )
+
+
+def _holds_numbers(table: Table, name: str) -> bool:
+    column = table.columns[name]
+    return isinstance(column, ListColumn) or not np.isnan(column.numbers).all()
+
+
+def _on_every_row(table: Table, name: str) -> bool:
+    column = table.columns[name]
+    if isinstance(column, ListColumn) or table.rows < 3:
+        return False
+    start = slice(0, 1000)  # enough to clear nearly every real column of runs quickly
+    return all(
+        len(np.unique(codes := column.labelled(rows)[0])) == len(codes) for rows in (start, slice(None))
     )
 
 

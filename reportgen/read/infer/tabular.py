@@ -71,6 +71,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             generation=counts(table, roles.generation, run.rows) if roles.generation else None,
             evaluations=counts(table, counted, run.rows) if counted else None,
             violation=_violation(table, constraints, roles.feasible, run.rows),
+            is_ordered=bool(roles.time or roles.trial or roles.generation or counted),
             trials=_trials(table, roles.trial or counted, run.rows),
         )
         for run in runs

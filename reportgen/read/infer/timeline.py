@@ -10,6 +10,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.infer import moments
 from reportgen.read.infer.roles import Roles
 from reportgen.read.limits import MAX_RUNS
 from reportgen.read.parsing.columns import Column, Rows
@@ -162,7 +163,10 @@ def _has_neighbour_ties(values: Floats) -> bool:
 
 
 def _by_layout(table: Table, roles: Roles, rows: Rows, options: ReadOptions, notes: list[str]) -> list[Rows]:
-    """Without a clock, only repeated headers and a row index say anything about runs and order."""
+    """Without a clock, only dates, repeated headers and a row index say anything about runs and order."""
+    if roles.time and (order := moments.in_order(table.scalar(roles.time), rows)) is not None:
+        notes.append(f'Rows were put in the order of "{roles.time}", oldest first.')
+        return [indices(rows)[order]]
     if table.headers and not roles.run and options.restarts != "ignore":
         if not options.restarts:
             raise InputError(

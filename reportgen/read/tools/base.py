@@ -25,11 +25,12 @@ class Stated:
     settings: tuple[str, ...] = ()  # if any are given, no other column is a variable
     results: tuple[str, ...] = ()  # never variables
     constraints: tuple[str, ...] = ()  # met at or below 0
-    order: str | None = None  # a column of numbers that rise with time
+    order: str | None = None  # a column of dates, or of numbers that rise with time
     maximise: bool | None = None
     bounds: Bounds = field(default_factory=dict)  # by the variable's name, which has no marker
     failures: Failures | None = None
     optional: tuple[str, ...] = ()  # written even when empty, which then needs no note
+    kept_marker: re.Pattern[str] | None = None  # one that stays in its variables' names
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
 
 

@@ -7,7 +7,14 @@ from reportgen.read.tools.base import Stated, Tool
 
 # Each is a module of this folder. The first to recognise a table speaks for it.
 _NAMES = (
+    "sklearn",
     "optuna",
+    "mlflow",
+    "ray",
+    "ultralytics",
+    "design_explorer",
+    "wandb",
+    "marked",
     "solutions",
 )
 TOOLS: list[Tool] = [import_module(f"reportgen.read.tools.{name}").TOOL for name in _NAMES]

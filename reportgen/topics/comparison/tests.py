@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.correlation import ranks
 from reportgen.numerics.rank_tests import SIGNIFICANT, holm, mann_whitney
+from reportgen.numerics.sampling import ranks
 
 EFFECTS = ((0.21, "large"), (0.14, "medium"), (0.06, "small"), (0.0, "negligible"))  # of |A12 - 0.5|
 

@@ -2,7 +2,14 @@
 
 from reportgen.topics import trials
 from reportgen.topics.importance.compute import compute, tables
-from reportgen.topics.importance.findings import Edges, GoodRanges, ImportanceFinding, Together, findings
+from reportgen.topics.importance.findings import (
+    Edges,
+    GoodRanges,
+    ImportanceFinding,
+    LikelyResults,
+    Together,
+    findings,
+)
 from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
@@ -15,5 +22,5 @@ TOPIC = PairTopic(
     compute=compute,
     tables=tables,
     findings=findings,
-    finding_types=(ImportanceFinding, Together, GoodRanges, Edges),
+    finding_types=(ImportanceFinding, LikelyResults, Together, GoodRanges, Edges),
 )

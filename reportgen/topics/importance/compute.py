@@ -13,6 +13,7 @@ from reportgen.topics.importance import effects
 from reportgen.topics.importance.conditions import Conditions, find_conditions
 from reportgen.topics.importance.effects import Effect, GoodRange
 from reportgen.topics.importance.next_space import suggestions
+from reportgen.topics.importance.outputs import likely_results
 from reportgen.topics.importance.weighing import Standing, Weights, weigh
 from reportgen.topics.steering import is_small
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables, interval
@@ -40,9 +41,14 @@ def compute(inputs: Inputs) -> Importance:
     # What changes only between the sample and the rest of the runs cannot be weighed.
     changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
     varying = np.flatnonzero(tried.varies & changing).tolist()
+    results: tuple[int, ...] = ()
+    if not inputs.subject.settings_known and not inputs.subject.objective and inputs.subject.has_populations:
+        results = likely_results(inputs.subject, sample, varying, inputs.shared.surrogate.dependent)
+        varying = [j for j in varying if j not in results]
     weights = weigh(inputs, sample, varying, conditions)
     failing = tuple(j for j in varying if _goes_with_failure(j, sample, inputs, len(varying)))
     standings = {j: weights.standings.get(j, "unknown") for j in np.flatnonzero(tried.varies).tolist()}
+    standings |= dict.fromkeys(results, "result")
     standings |= {j: "failing" for j in failing if standings[j] != "named"}
 
     def affords(evaluations: int) -> bool:

@@ -1,5 +1,6 @@
 """What mattered, and where the good values lie."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -38,7 +39,6 @@ class ImportanceFinding(Finding):
     idle: tuple[str, ...]
     unknown: tuple[str, ...]
     failing: tuple[str, ...]
-    dependent: tuple[str, ...]
     parents: tuple[Parent, ...]
     method: Literal["objective", "model"] | None
     explained: float | None
@@ -80,6 +80,19 @@ class ImportanceFinding(Finding):
             return None
         credited = {*credit.variables, *getattr(credit, "contributors", ())}
         return 400 if set(self.variables[: self.leaders]) - credited else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikelyResults(Finding):
+    topic = "likely_results"
+
+    flag: str
+
+    def lead(self, setting: Setting) -> int | None:
+        is_said = not sampling_of(setting).is_small and any(
+            getattr(f, "dependent", ()) for f in setting.findings
+        )
+        return None if is_said else 240
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +159,6 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         idle=standing("idle"),
         unknown=standing("unknown"),
         failing=names(importance.failing),
-        dependent=names(weights.dependent),
         parents=tuple(
             Parent(subject.labels[j], subject.labels[c.parent], c.values)
             for j, c in importance.conditions.items()
@@ -159,6 +171,8 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         good=len(sample.good),
         varying=len(importance.standings),
     )
+    if results := standing("result"):
+        yield LikelyResults(kind="found", variables=results, flag=shlex.join(["--ignore", ",".join(results)]))
     if importance.pair:
         yield Together(kind="found", variables=names(importance.pair[:2]), strength=importance.pair[2])
     good, shown, inside = sample.x[sample.good], list[Range](), np.ones(len(sample.good), bool)

@@ -28,8 +28,8 @@ MOST_POINTS = 30_000
 SURE = 3.2  # standard errors, for a noisy objective
 MATCHING = 0.5  # the correlation between the objective's values and the recorded ones
 
-Standing = Literal["named", "minor", "idle", "failing", "unknown"]
-Reason = Literal["few_trials", "many_variables", "equal", "dependent", "noise"]
+Standing = Literal["named", "minor", "idle", "failing", "result", "unknown"]
+Reason = Literal["few_trials", "many_variables", "equal", "noise"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,6 @@ class Weights:
     costs: Costs | None = None
     explained: float | None = None  # the gain that was shared out, over the gain that was seen
     fit: float | None = None
-    dependent: tuple[int, ...] = ()
 
     @property
     def named(self) -> list[int]:
@@ -64,8 +63,6 @@ def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Co
         return found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
-    if dependent := inputs.shared.surrogate.dependent:
-        return Weights("dependent", dependent=dependent)
     is_large = len(varying) > MOST_COLUMNS and len(sample.x) > 2 * MODEL_ROWS
     stand_in = inputs.shared.surrogate.overall() if is_large and inputs.shared.surrogate.has_enough else None
     if stand_in and (found := _by_function(stand_in, np.inf, sample, varying, conditions, False)):

@@ -1,14 +1,16 @@
 """Where the runs started and ended, and when they became feasible."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Summaries
 from reportgen.topics.topic import Inputs
+from reportgen.topics.trials.compute import feasible_cost, trial_numbers
 from reportgen.topics.trials.findings import TrialProgress
 
 WIDE = 0.1  # of the median gain
@@ -56,14 +58,15 @@ class AssumedDirection(Finding):
     topic = "direction"
 
     kind: Literal["maximised", "minimised"]
+    other_end: float  # the best fitness the other way round
+    run: int
+    trial: int
 
     def lead(self, setting: Setting) -> int:
-        return 700
+        return 60
 
 
 def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
-    if inputs.subject.direction_assumed:
-        yield AssumedDirection(kind="maximised" if inputs.subject.maximise else "minimised")
     curves = [run.best_cost[np.isfinite(run.best_cost)] for run in summaries.feasible]
     if not curves:
         yield Outcome(kind="infeasible" if summaries.runs else "failed")
@@ -81,6 +84,8 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
         worst=sign * float(ends.max()),
         spread=float(np.subtract(*np.quantile(ends, [0.75, 0.25]))),
     )
+    if inputs.subject.direction_assumed:
+        yield _assumed(inputs.subject)
     if summaries.is_constrained:
         firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
         yield Feasibility(
@@ -89,3 +94,15 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
             latest=max(firsts),
             never=inputs.subject.count - len(firsts),
         )
+
+
+def _assumed(subject: Subject) -> AssumedDirection:
+    turned = replace(subject, maximise=not subject.maximise)
+    run = min(subject.runs, key=lambda run: feasible_cost(run, turned).min())
+    row = int(feasible_cost(run, turned).argmin())
+    return AssumedDirection(
+        kind="maximised" if subject.maximise else "minimised",
+        other_end=float(run.fitness[row]),
+        run=run.number,
+        trial=int(trial_numbers(run)[row]),
+    )

@@ -15,7 +15,7 @@ STILL_IMPROVING = 0.1  # the last share of the trials
 MOST_SHIFTS = 5
 MOST_THIN_SHIFTS = 15
 
-Progress = Literal["first", "early", "late", "grid", "equal", "runs"]
+Progress = Literal["first", "early", "late", "grid", "equal", "runs", "unordered"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +45,7 @@ class Best(Finding):
 class Sampling(Finding):
     topic = "sampling"
 
-    kind: Literal["search", "random", "grid"]
+    kind: Literal["search", "random", "grid", "unordered"]
     by_trial: bool
     is_small: bool
     worst_counted: float | None = None  # anything worse counts, and is drawn, as this
@@ -156,7 +156,9 @@ def _progress(trials: Trials, inputs: Inputs) -> TrialProgress:
     known, after = cost[np.isfinite(cost)], len(cost) - 1 - row
     kind: Progress
     runs = inputs.summaries.feasible
-    if inputs.subject.count > 1:
+    if inputs.shared.steering.kind == "unordered":
+        kind = "unordered"
+    elif inputs.subject.count > 1:
         kind = "runs"
     elif len(known) > 1 and not np.ptp(known):
         kind = "equal"

@@ -1,0 +1,30 @@
+"""Ray Tune's table of results, from `get_dataframe()`."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.read.tools.base import Stated, Tool
+
+_SETTING = re.compile(r"(?i)^config/(?=.)")
+_OWN = re.compile(
+    r"(?i)done|date|pid|hostname|node_ip|logdir|timestamp|trial_id|experiment_(id|tag)|training_iteration"
+    r"|checkpoint_dir_name|should_checkpoint|warmup_time|time_(this_iter|total)_s|(timesteps|episodes)_total"
+    r"|\w+_since_restore|unnamed: \d+"
+)
+
+
+def _states(titles: Sequence[str]) -> Stated | None:
+    settings, own = tuple(filter(_SETTING.match, titles)), tuple(filter(_OWN.fullmatch, titles))
+    if not settings or not {"trial_id", "training_iteration", "time_total_s"}.intersection(own):
+        return None
+    order = next((title for title in ("timestamp", "date") if title in own), None)
+    return Stated(
+        tool="Ray Tune",
+        fitness=tuple(title for title in titles if title not in (*settings, *own)),
+        settings=settings,
+        results=tuple(title for title in own if title != order),
+        order=order,
+    )
+
+
+TOOL = Tool(_states, marker=_SETTING)
