@@ -66,6 +66,7 @@ class Surrogate:
             best = min([best, *self._flexible], key=error)
         return StandIn(best.name, error(best), self._as_cost(best) if error(best) < MAX_ERROR else None)
 
+    @functools.cached_property
     def overall(self) -> Cost | None:
         """A model that explains most of the variation among the poorer half of the solutions, if any does."""
         rows = self._cost >= np.median(self._cost)

@@ -64,7 +64,7 @@ def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Co
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
     is_large = len(varying) > MOST_COLUMNS and len(sample.x) > 2 * MODEL_ROWS
-    stand_in = inputs.shared.surrogate.overall() if is_large and inputs.shared.surrogate.has_enough else None
+    stand_in = inputs.shared.surrogate.overall if is_large and inputs.shared.surrogate.has_enough else None
     if stand_in and (found := _by_function(stand_in, np.inf, sample, varying, conditions, False)):
         return found
     return _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)

@@ -45,7 +45,7 @@ def compute(inputs: Inputs) -> Influence | None:
     found = influence(pairs, meter.cost, meter.left) if meter else None
     if found or earned.whole.method != "surrogate" or not inputs.shared.surrogate.has_enough:
         return found
-    model = inputs.shared.surrogate.overall()
+    model = inputs.shared.surrogate.overall
     found = influence(pairs, model, np.inf) if model else None
     # Only the objective itself can show that a variable has no effect at all.
     return found and replace(found, inert=())
