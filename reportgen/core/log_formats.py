@@ -4,10 +4,20 @@
 # it, so the general come before the particular.
 LOG_FORMATS = (
     "csv",
+    "json",
+    "bayes_opt",
+    "nevergrad",
+    "optuna_journal",
     "parquet",
     "xlsx",
+    "dakota",
+    "coco",
     "stn",
     "ioh",
     "pycma",
+    "smac",
+    "ray",
+    "optuna_sqlite",
+    "pickle",
     "recorder",
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from reportgen.read.formats.registry import ENDINGS, FORMATS
+from reportgen.read.formats.registry import ENDINGS, FORMATS, format_of_folder
 from reportgen.read.phrases import natural
 
 _PROSE = re.compile(r"(?i)(readme|licen[cs]e|changelog|requirements)\b")
@@ -25,12 +25,16 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     for entry in entries:
         if entry not in parts:
             likely = (entry in leading or entry.suffix.lower() in ENDINGS) and not _PROSE.match(entry.name)
-            (possible if likely and entry.is_file() else unrelated).append(entry)
+            is_log = bool(format_of_folder(entry)) if entry.is_dir() else likely and entry.is_file()
+            (possible if is_log else unrelated).append(entry)
     return possible, unrelated
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     seen.add(folder.resolve())
+    if format_of_folder(folder):
+        yield folder
+        return
     for entry in sorted(folder.iterdir(), key=lambda entry: natural(entry.name)):
         if entry.name.startswith((".", "~$", "__")):
             continue

@@ -16,11 +16,13 @@ from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.logs import Log, NotALogError
+from reportgen.read.parsing.archives import is_archive, unpacked
 from reportgen.read.parsing.frames import frame_table
+from reportgen.read.parsing.objects import object_content
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import unknown_encoding
 from reportgen.read.phrases import shortlist, were
-from reportgen.read.tools.lookup import find
+from reportgen.read.tools.lookup import find, matching
 
 _COLUMN_OPTIONS = (
     "fitness", "run", "generation", "evaluations", "violation", "constraints", "algorithm_column",
@@ -42,6 +44,8 @@ def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
                 raise InputError(f"{given} does not exist. Check the path.")
             if path.is_dir():
                 found = _read_folder(path, options, seen, skipped)
+            elif is_archive(path):
+                found = _read_archive(path, options, seen, skipped)
             elif path.is_file():
                 found = _read_once(path, options, seen)
             else:
@@ -54,8 +58,9 @@ def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
 
 
 def read_frame(frame: object, options: ReadOptions) -> list[Recording]:
-    """One Recording for each algorithm and problem in a pandas, polars or Arrow table."""
-    return assemble(table_logs(frame_table(frame, options), None, options), options)
+    """One Recording for each algorithm and problem in a pandas, polars or Arrow table, or a tool's object."""
+    content = object_content(frame, options) or frame_table(frame, options)
+    return assemble(_logs(content, None, options), options)
 
 
 def read_arrays(
@@ -85,10 +90,26 @@ def _read_folder(folder: Path, options: ReadOptions, seen: set[Path], skipped: l
         remedy = (
             reasons[0]
             if reasons
-            else "Give CSV, Parquet or xlsx files, or an IOHprofiler, pycma or Recorder folder."
+            else "Give CSV, Parquet or xlsx files, JSON, or the folder that an optimisation tool wrote."
         )
         raise InputError(f"{folder} holds no log that can be explained. {remedy}")
     skipped += [path.relative_to(folder).as_posix() for path in unrelated]
+    return logs
+
+
+def _read_archive(path: Path, options: ReadOptions, seen: set[Path], skipped: list[str]) -> list[Log]:
+    if path.resolve() in seen:
+        return []
+    seen.add(path.resolve())
+    with unpacked(path) as folder:
+        try:
+            logs = _read_folder(folder, options, set(), skipped)
+        except InputError as error:
+            message = str(error).replace(str(folder), str(path))
+            raise InputError(message if path.name in message else f"In {path.name}: {message}") from None
+    for log in logs:
+        # Pairs are named as if the archive had been unpacked where it lies.
+        log.path = log.path and path.with_suffix("") / log.path.relative_to(folder)
     return logs
 
 
@@ -102,7 +123,10 @@ def _read_once(path: Path, options: ReadOptions, seen: set[Path]) -> list[Log]:
 
 
 def _read_file(path: Path, options: ReadOptions) -> list[Log]:
-    content = format_of(path, options).read(path, options)
+    return _logs(format_of(path, options).read(path, options), path, options)
+
+
+def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -> list[Log]:
     if isinstance(content, Table):
         return table_logs(content, path, options)
     return [_narrowed(log, options) for log in content]
@@ -110,7 +134,10 @@ def _read_file(path: Path, options: ReadOptions) -> list[Log]:
 
 def _narrowed(log: Log, options: ReadOptions) -> Log:
     """Applies the options about columns to a source whose layout is fixed."""
-    if unused := ["--" + name.replace("_", "-") for name in _COLUMN_OPTIONS if getattr(options, name)]:
+    given = [name for name in _COLUMN_OPTIONS if getattr(options, name)]
+    if log.tool and options.fitness and matching(options.fitness, [log.fitness_name]):
+        given.remove("fitness")
+    if unused := ["--" + name.replace("_", "-") for name in given]:
         log.notes.append(
             f"{shortlist(unused)} {were(len(unused))} not used, since this format has a fixed layout."
         )

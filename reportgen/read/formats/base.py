@@ -17,6 +17,7 @@ class Format:
     endings: tuple[str, ...] = ()  # in lower case: tried in a folder, and cut from a problem's name
     leads: Callable[[Path], bool] = lambda path: False  # a file to try in a folder, whatever its ending
     parts: Callable[[Path], list[Path]] = lambda path: []  # the files that are read through a leading one
+    claims: Callable[[Path], bool] = lambda folder: False  # a folder that is read whole, as one log
 
 
 def starts_with(path: Path, mark: bytes) -> bool:

@@ -13,7 +13,13 @@ FORMATS: dict[str, Format] = {
 ENDINGS = frozenset(ending for form in FORMATS.values() for ending in form.endings)
 
 
+def format_of_folder(folder: Path) -> Format | None:
+    return next((form for form in FORMATS.values() if form.claims(folder)), None)
+
+
 def format_of(path: Path, options: ReadOptions) -> Format:
+    if path.is_dir() and (whole := format_of_folder(path)):
+        return whole
     if options.format:
         return FORMATS[options.format]
     return next(form for form in reversed(FORMATS.values()) if form.recognises(path, options))

@@ -1,0 +1,98 @@
+"""SMAC's runhistory.json, with the configspace.json and scenario.json beside it. It always minimises."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Kind, Variable
+from reportgen.read.formats.base import Format
+from reportgen.read.logs import Log
+from reportgen.read.parsing.documents import laid_out_by, read_documents
+from reportgen.read.parsing.trials import Trial, chosen_objective, label, trial_log
+
+_TOOL = "SMAC"
+_BESIDE = ("configspace.json", "scenario.json", "intensifier.json", "optimization.json", "stats.json")
+_RUNNING, _SUCCESS = (0, "StatusType.RUNNING"), (1, "StatusType.SUCCESS")
+
+
+class _Call(NamedTuple):
+    config: int
+    budget: float
+    costs: list[float]
+    status: int | str
+
+
+def _call(entry: Any) -> _Call:
+    if isinstance(entry, dict):
+        config, budget, cost, status = (entry[key] for key in ("config_id", "budget", "cost", "status"))
+    elif len(entry) == 2:  # before SMAC 2
+        config, budget, cost, status = entry[0][0], entry[0][3], entry[1][0], entry[1][2]["__enum__"]
+    else:
+        config, budget, cost, status = entry[0], entry[3], entry[4], entry[-4]
+    return _Call(int(config), float(budget or 0), cost if isinstance(cost, list) else [cost], status)
+
+
+def _read(path: Path, options: ReadOptions) -> list[Log]:
+    with laid_out_by(_TOOL, path.name):
+        history = read_documents(path, options).values[0]
+        calls = [_call(entry) for entry in history["data"]]
+        width = max((len(call.costs) for call in calls), default=1)
+        named = _beside(path, "scenario.json", options).get("objectives")
+        names = [f"cost_{index}" for index in range(width)] if width > 1 else ["cost"]
+        names = named if isinstance(named, list) and len(named) == width else names
+        objective = chosen_objective(names, path.name, _TOOL, options)
+        by_config: dict[int, list[_Call]] = defaultdict(list)
+        for call in calls:
+            by_config[call.config].append(call)
+        top = max((call.budget for call in calls if call.status in _SUCCESS), default=0)
+        trials, averaged = [], False
+        for config, own in by_config.items():
+            trial = Trial(config, history["configs"][str(config)])
+            ended = [call for call in own if call.status not in _RUNNING]
+            # Costs at different budgets cannot be compared.
+            full = [call for call in ended if call.budget >= top]
+            if not full:
+                trial.left_out = "lower-budget" if ended else "running"
+            elif all(call.status in _SUCCESS for call in full):
+                trial.fitness = fmean(call.costs[objective] for call in full)
+                averaged |= len(full) > 1
+            trials.append(trial)
+        log = trial_log(path.name, _TOOL, trials, options, _space(path, options))
+    log.path, log.maximise, log.fitness_name = path.parent, False, str(names[objective])
+    if averaged:
+        log.notes.append("A configuration's cost is its mean over the seeds and instances it was tried on.")
+    return [log]
+
+
+def _beside(path: Path, name: str, options: ReadOptions) -> Any:
+    return read_documents(path.with_name(name), options).values[0] if path.with_name(name).is_file() else {}
+
+
+def _space(path: Path, options: ReadOptions) -> dict[str, Variable]:
+    space = {}
+    with laid_out_by(_TOOL, "configspace.json"):
+        for about in _beside(path, "configspace.json", options).get("hyperparameters", ()):
+            name = about["name"]
+            if about.get("lower") is not None:
+                low, high = float(about["lower"]), float(about["upper"])
+                kind: Kind = "integer" if about["type"].endswith("int") else "real"
+                space[name] = Variable(name, kind, low, high, log=bool(about.get("log")) and low > 0)
+            elif listed := about.get("choices") or about.get("sequence"):
+                space[name] = Variable(name, "choice", choices=tuple(map(label, listed)))
+            else:
+                space[name] = Variable(name)
+    return space
+
+
+def _is_history(path: Path) -> bool:
+    return path.name == "runhistory.json"
+
+
+FORMAT = Format(
+    recognises=lambda path, options: _is_history(path),
+    read=_read,
+    leads=_is_history,
+    parts=lambda path: [path.with_name(name) for name in _BESIDE],
+)

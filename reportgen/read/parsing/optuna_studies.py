@@ -1,0 +1,106 @@
+"""An Optuna study as its storages keep it, and the log that it makes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Variable
+from reportgen.read.logs import Log, NotALogError
+from reportgen.read.parsing.trials import Trial, chosen_objective, label, trial_log
+
+TOOL = "Optuna"
+STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # in the order of their codes
+METRIC_NAMES = "study:metric_names"
+
+
+@dataclass
+class StoredTrial:
+    number: int
+    state: str
+    values: list[float | None] = field(default_factory=list)
+    params: dict[str, tuple[float, str]] = field(default_factory=dict)  # with its distribution, as JSON
+    attributes: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class StoredStudy:
+    name: str
+    maximise: list[bool] = field(default_factory=list)
+    metrics: list[str] | None = None
+    trials: list[StoredTrial] = field(default_factory=list)
+
+
+def study_logs(
+    studies: Sequence[StoredStudy], source: str, path: Path | None, options: ReadOptions
+) -> list[Log]:
+    """Each study is a problem of its own."""
+    logs, empty = [], []
+    for study in studies:
+        try:
+            log = _log(study, source if len(studies) == 1 else f'{source}, study "{study.name}"', options)
+        except NotALogError:
+            empty.append(study.name)
+            continue
+        log.path = path
+        # Optuna makes up a name for a study that was given none.
+        log.problem = None if len(studies) == 1 and study.name.startswith("no-name-") else study.name
+        logs.append(log)
+    if not logs:
+        raise NotALogError(f"{source} has no finished Optuna trials. Read it again once some have finished.")
+    logs[0].notes += [f'The study "{name}" has no finished trials, and was left out.' for name in empty]
+    return logs
+
+
+def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
+    several = len(study.maximise) > 1
+    metrics = study.metrics or [f"values_{n}" if several else "value" for n in range(len(study.maximise))]
+    objective = chosen_objective(metrics, source, TOOL, options) if study.trials else 0
+    space: dict[str, Variable] = {}
+    parsed: dict[tuple[str, str], Variable] = {}
+    trials = []
+    for stored in sorted(study.trials, key=lambda trial: trial.number):
+        trial = Trial(stored.number, violation=_violation(stored.attributes))
+        if stored.state == "COMPLETE":
+            trial.fitness = stored.values[objective]
+        elif stored.state != "FAIL":
+            trial.left_out = stored.state.lower()
+        for name, (value, distribution) in stored.params.items():
+            if (name, distribution) not in parsed:
+                parsed[name, distribution] = _variable(name, json.loads(distribution))
+                space[name] = _widest(space.get(name), parsed[name, distribution])
+            choices = parsed[name, distribution].choices
+            trial.settings[name] = choices[int(value)] if choices else float(value)
+        trials.append(trial)
+    log = trial_log(source, TOOL, trials, options, space)
+    log.maximise, log.fitness_name = study.maximise[objective], str(metrics[objective])
+    return log
+
+
+def _variable(name: str, distribution: dict[str, Any]) -> Variable:
+    kind, about = distribution["name"], distribution["attributes"]
+    if kind == "CategoricalDistribution":
+        return Variable(name, "choice", choices=tuple(map(label, about["choices"])))
+    low, high = float(about["low"]), float(about["high"])
+    is_log = bool(about.get("log") or "Log" in kind) and low > 0  # before Optuna 3, the class said so
+    return Variable(name, "integer" if kind.startswith("Int") else "real", low, high, log=is_log)
+
+
+def _widest(old: Variable | None, new: Variable) -> Variable:
+    """A range may change from trial to trial."""
+    if old is None or old.low is None or old.high is None or new.low is None or new.high is None:
+        return old or new
+    return replace(old, low=min(old.low, new.low), high=max(old.high, new.high), log=old.log and new.log)
+
+
+def _violation(attributes: dict[str, Any]) -> float | None:
+    parts = [
+        np.ravel(np.array(value, dtype=np.float64))
+        for key, value in attributes.items()
+        if key.split(":")[0] == "constraints" and value is not None
+    ]
+    return float(np.maximum(np.concatenate(parts), 0).sum()) if parts else None

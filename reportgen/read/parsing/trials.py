@@ -1,0 +1,95 @@
+"""Logs from tools that keep a list of trials, each with named settings."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.errors import InputError
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Variable
+from reportgen.core.words import count
+from reportgen.read.limits import MAX_CHOICES, check_size, check_variables
+from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.read.phrases import number_label, quoted, were
+from reportgen.read.tools import lookup
+
+
+@dataclass
+class Trial:
+    number: int
+    settings: dict[str, Any] = field(default_factory=dict)
+    fitness: float | None = None  # None if it failed
+    violation: float | None = None
+    left_out: str | None = None  # why, as an adjective: "pruned", "running"
+
+
+def label(value: object) -> str:
+    return number_label(value) if isinstance(value, float) else str(value)
+
+
+def chosen_objective(names: Sequence[str], source: str, tool: str, options: ReadOptions) -> int:
+    if len(names) == 1:
+        return 0
+    if not options.fitness:
+        raise InputError(
+            f"{source}: {tool} recorded several objectives, {quoted(names)}. Choose one with --fitness, "
+            f'such as --fitness "{names[0]}".'
+        )
+    return names.index(lookup.find(options.fitness, names, source, "--fitness"))
+
+
+def trial_log(
+    source: str,
+    tool: str,
+    trials: Sequence[Trial],
+    options: ReadOptions,
+    space: Mapping[str, Variable] | None = None,
+) -> Log:
+    """One run. `space` holds what the tool declares of its variables."""
+    kept = [trial for trial in trials if not trial.left_out]
+    names = tuple(dict.fromkeys(name for trial in kept for name in trial.settings))
+    if not names:
+        raise NotALogError(
+            f"{source} has no finished {tool} trials with settings. Read it again once some have finished."
+        )
+    check_variables(source, len(names))
+    check_size(source, len(kept), len(names))
+    x = np.full((len(kept), len(names)), np.nan)
+    choices = {}
+    for index, name in enumerate(names):
+        values = {row: trial.settings[name] for row, trial in enumerate(kept) if name in trial.settings}
+        known = space[name].choices if space and name in space else ()
+        if known or not all(isinstance(value, Real) for value in values.values()):
+            codes = {text: code for code, text in enumerate(known)}
+            values = {row: codes.setdefault(label(value), len(codes)) for row, value in values.items()}
+            choices[name] = tuple(codes)
+            if len(codes) > MAX_CHOICES and _is_wanted(name, names, options):
+                raise InputError(
+                    f"{source}: {tool}'s {name} is a choice with more than {MAX_CHOICES} values, which is "
+                    "the limit. Leave it out with --ignore."
+                )
+        x[list(values), index] = list(values.values())
+    trace = Trace(x, np.array([np.nan if trial.fitness is None else float(trial.fitness) for trial in kept]))
+    trace.trials = np.array([float(trial.number) for trial in kept])
+    if any(trial.violation is not None for trial in kept):
+        trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)
+    log = Log(source, names, [trace], tool=tool, conditional=True)
+    if space and all(name in space for name in names):
+        log.declared = tuple(
+            replace(space[name], kind="choice", choices=choices[name]) if name in choices else space[name]
+            for name in names
+        )
+    else:
+        log.choices = choices
+    left = Counter(trial.left_out for trial in trials if trial.left_out)
+    log.notes = [f"{count(number, why + ' trial')} {were(number)} left out." for why, number in left.items()]
+    return log
+
+
+def _is_wanted(name: str, names: Sequence[str], options: ReadOptions) -> bool:
+    wanted = [lookup.matching(given, names) for given in options.variables] or [name]
+    return name in wanted and name not in [lookup.matching(given, names) for given in options.ignore]
