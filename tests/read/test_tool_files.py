@@ -279,3 +279,11 @@ def test_damage_gives_a_result_or_a_message(read_all, tmp_path, name):
         with suppress(InputError):
             read_all(path)
         file.write_bytes(whole)
+
+
+def test_nevergrads_choices_arrays_and_several_losses(read):
+    with pytest.raises(InputError, match=r"Nevergrad.*--fitness"):
+        read(LOGS / "nevergrad_two_losses.json")
+    found = read(LOGS / "nevergrad_two_losses.json", fitness="loss_1")
+    assert [(v.name, v.kind) for v in found.variables] == [("a", "choice"), ("b_0", "real"), ("b_1", "real")]
+    assert found.runs[0].fitness.tolist() == [0, 3, 6, 2, 5, 1]
