@@ -9,6 +9,7 @@ MAX_COLUMNS = 2 * MAX_VARIABLES
 MAX_RUNS = 100_000
 MAX_PAIRS = 1000
 MAX_CHOICES = 100
+MAX_LINE_BYTES = 1 << 22
 
 
 def check_size(source: str, rows: int, columns: int) -> None:

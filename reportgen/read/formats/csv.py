@@ -17,10 +17,10 @@ from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.columns import Column
-from reportgen.read.parsing.header import beyond_the_table, find_header, span
+from reportgen.read.parsing.header import beyond_the_table, find_header, span, stacked_header
 from reportgen.read.parsing.numerals import decimal_mark, looks_numeric
 from reportgen.read.parsing.table import Batch, Table, batches_of
-from reportgen.read.parsing.text import encoding_of, head_lines, open_bytes, open_text
+from reportgen.read.parsing.text import count_lines, encoding_of, head_lines, open_bytes, open_text
 from reportgen.read.phrases import shortlist, were
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -28,23 +28,28 @@ _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": "
 _SAMPLE_ROWS = 300
 
 
-def _read(path: Path, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions) -> Table:
     encoding = encoding_of(path, options.encoding)
     lines = head_lines(path, encoding)
     if not any(line.strip() for line in lines):
         raise NotALogError(f"{path.name} is empty. Give a log with a row per solution.")
     if "".join(lines[:5]).lstrip().startswith(("{", "[{", "[\n")):
         raise NotALogError(f"{path.name} looks like JSON. Save the log as CSV, with a row per solution.")
+    length = count_lines(path)
     delimiter = _delimiter(lines, options)
     rows, ends = _split(lines, delimiter)
-    if options.header is None:
+    stacked = stacked_header(rows) if options.header is None else None
+    if stacked:
+        index = stacked[0]
+        rows[index - 1 : index + 1] = [[], stacked[1]]
+    elif options.header is None:
         index = find_header(rows, path.name)
     elif options.header in ends and span(rows[ends.index(options.header)]):
         index = ends.index(options.header)
     else:
         raise beyond_the_table(path.name, options.header)
     header = _fitted(rows[index], rows[index + 1 :])
-    check_size(path.name, 0, len(header))
+    check_size(path.name, length - ends[index], len(header))
     cells = (cell for row in rows[index + 1 :] for cell in row)
     decimal = options.decimal or decimal_mark(cells, path.name, delimiter)
 
@@ -235,6 +240,6 @@ def _ends_with_newline(path: Path, encoding: str) -> bool:
 
 FORMAT = Format(
     recognises=lambda path, options: True,  # whatever no other format claims
-    read=_read,
+    read=read_table,
     endings=(".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".out", ".gz"),
 )

@@ -1,4 +1,4 @@
-"""IOHprofiler's logs: a JSON index for each function, and a .dat file for each dimension."""
+"""IOHprofiler's logs: a JSON or .info index for each function, and a .dat file for each dimension."""
 
 import json
 import re
@@ -16,19 +16,25 @@ from reportgen.core.words import count
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size, check_variables
 from reportgen.read.logs import Log, Trace
+from reportgen.read.parsing.info import data_files, read_info
 from reportgen.read.parsing.matrices import parse_lines
 from reportgen.read.phrases import were
 
+_OLD_NAMES = {"function evaluation": "evaluations", "current f(x)": "raw_y"}
+_BOX = 5.0  # the SBOX suite allows nothing beyond it
+
 
 def _is_index(path: Path) -> bool:
-    return path.name.startswith("IOHprofiler") and path.suffix == ".json"
+    return path.name.startswith("IOHprofiler") and path.suffix in (".json", ".info")
 
 
 def _recognises(path: Path, options: ReadOptions) -> bool:
-    return path.name.startswith("IOHprofiler") and path.suffix in (".json", ".dat")
+    return path.name.startswith("IOHprofiler") and path.suffix in (".json", ".info", ".dat")
 
 
 def _data_files(index: Path) -> list[Path]:
+    if index.suffix == ".info":
+        return data_files(index, "IOHprofiler")
     return [index.parent / scenario["path"] for scenario in _index(index)["scenarios"]]
 
 
@@ -36,16 +42,57 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     if path.suffix == ".dat":
         raise InputError(
             f"{path.name} does not give its runs' algorithm, instance and direction. Give the folder "
-            "that holds its IOHprofiler JSON file, which the logger writes when it is closed."
+            "that holds its IOHprofiler JSON or .info file, which the logger writes when it is closed."
         )
-    index = _index(path)
-    return [log for scenario in index["scenarios"] for log in _scenario_logs(path, index, scenario)]
+    logs: list[Log] = []
+    for index in _old_indexes(path) if path.suffix == ".info" else [_index(path)]:
+        runs = [(scenario, _traces(path, scenario)) for scenario in index["scenarios"]]
+        verdicts = {_is_backwards(index["maximise"], traces, scenario["best"]) for scenario, traces in runs}
+        if verdicts >= {True, False}:
+            # One logger files functions of two suites that share an id under the first one's direction.
+            raise InputError(
+                f"{path.name} (from IOHprofiler) lists the worst fitness of some runs as their best, so it "
+                "seems to mix functions of different suites. Log each suite to its own folder."
+            )
+        index["inverted"] = True in verdicts
+        index["maximise"] ^= index["inverted"]
+        logs += [log for scenario, traces in runs for log in _scenario_logs(path, index, scenario, traces)]
+    return logs
+
+
+def _old_indexes(path: Path) -> Iterator[dict[str, Any]]:
+    for entry in read_info(path, "IOHprofiler"):
+        fields, complete = entry.fields, entry.data.with_suffix(".cdat")
+        data = complete if complete.is_file() and complete.stat().st_size else entry.data
+        scenario = {"path": data.absolute(), "dimension": entry.dimension, "instances": entry.instances}
+        # The first versions state no direction, and maximised everything but BBOB.
+        stated = fields.get("maximization", "F" if fields.get("suite") == "BBOB" else "T")
+        yield {
+            "algorithm": fields.get("algId") or "algorithm_name",
+            "function": fields.get("funcName") or f"f{fields.get('funcId', '')}",
+            "maximise": stated.upper().startswith("T"),
+            "scenarios": [{**scenario, "best": []}],
+        }
+
+
+def _repaired(text: str) -> str:
+    """The logger escapes nothing in the algorithm's name and info, and writes C++'s nan and inf."""
+    text = re.sub(r"(?<=[ \[])-?(nan|inf)(?=[,\]}])", "NaN", text)
+    try:
+        json.loads(text)
+    except ValueError:
+        return re.sub(
+            r'(?s)"algorithm": \{"name": "(.*?)", "info": ".*?"\},(?=\s*\n\t")',
+            lambda found: f'"algorithm": {json.dumps({"name": found[1]})},',
+            text,
+            count=1,
+        )
+    return text
 
 
 def _index(path: Path) -> dict[str, Any]:
     try:
-        # The logger writes C++'s nan and inf, which are not JSON.
-        index = json.loads(re.sub(r"(?<=[ \[])-?(nan|inf)(?=[,\]}])", "NaN", path.read_text("utf-8-sig")))
+        index = json.loads(_repaired(path.read_text("utf-8-sig")))
         return {
             "algorithm": str(index["algorithm"]["name"]),
             "function": str(index["function_name"]),
@@ -60,7 +107,7 @@ def _index(path: Path) -> dict[str, Any]:
                 for scenario in index["scenarios"]
             ],
         }
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(
             f"{path.name} is not a whole IOHprofiler index ({error}). Close the logger before reading."
         ) from None
@@ -73,18 +120,19 @@ def _blocks(path: Path) -> Iterator[tuple[list[str], Floats]]:
     first = 1
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(file, 1):
-            if not line.startswith("evaluations"):
+            if not line.startswith(("evaluations", '"function evaluation"')):
                 lines.append(line.replace("None", "nan"))
                 continue
             if header:
                 yield header, parse_lines(lines, path.name, first, len(header))
-            header, lines, first = line.split(), [], number + 1
+            header = [_OLD_NAMES.get(a, a or b) for a, b in re.findall(r'"([^"]*)"|(\S+)', line)]
+            lines, first = [], number + 1
             check_size(path.name, number, len(header))
     if header:
         yield header, parse_lines(lines, path.name, first, len(header))
 
 
-def _scenario_logs(path: Path, index: dict[str, Any], scenario: dict[str, Any]) -> Iterator[Log]:
+def _traces(path: Path, scenario: dict[str, Any]) -> list[Trace]:
     data, instances = path.parent / scenario["path"], scenario["instances"]
     check_variables(data.name, scenario["dimension"])
     if not data.is_file():
@@ -98,8 +146,18 @@ def _scenario_logs(path: Path, index: dict[str, Any], scenario: dict[str, Any]) 
             f"{data.name} holds {count(len(traces), 'run')}, but {path.name} lists {len(instances)}. "
             "Copy the whole folder once the logger is closed."
         )
-    _check_direction(path, index["maximise"], traces, scenario["best"])
+    return traces
+
+
+def _scenario_logs(
+    path: Path, index: dict[str, Any], scenario: dict[str, Any], traces: list[Trace]
+) -> Iterator[Log]:
+    data, instances = path.parent / scenario["path"], scenario["instances"]
+    titles = tuple(f"x{number}" for number in range(scenario["dimension"]))
     notes = ["This is an IOHprofiler log: raw_y gives the fitness, and the variables count from x0."]
+    if index["inverted"]:
+        notes.append("The problem was inverted, but raw_y is not, so it keeps its original direction.")
+    notes += _mark_rejected(index["maximise"], traces, scenario["best"])
     if extra := len(traces) - len(instances):
         notes.append(f"{count(extra, 'unfinished run')} {were(extra)} left out.")
     by_instance: dict[int, list[Trace]] = defaultdict(list)
@@ -117,26 +175,46 @@ def _scenario_logs(path: Path, index: dict[str, Any], scenario: dict[str, Any]) 
             problem=f"{index['function']}-d{scenario['dimension']}-i{instance}",
             maximise=index["maximise"],
             fitness_name="raw_y",
+            tool="IOHprofiler",
             notes=list(notes),
         )
         _settle_coverage(log)
         yield log
 
 
-def _check_direction(path: Path, maximise: bool, traces: list[Trace], best: list[float]) -> None:
-    """One logger files functions of two suites that share an id under the first one's name and direction."""
+def _is_backwards(maximise: bool, traces: list[Trace], best: list[float]) -> bool | None:
+    """Whether the index lists each run's worst fitness as its best; None where the runs cannot tell."""
     sign = -1 if maximise else 1
-    backwards = [
-        np.isclose(sign * value, (sign * trace.fitness).max())
-        and not np.isclose(sign * value, (sign * trace.fitness).min())
+    ends = [
+        (np.isclose(sign * value, cost.max(), 1e-9), np.isclose(sign * value, cost.min(), 1e-9))
         for trace, value in zip(traces, best, strict=False)
-        if len(trace.fitness)
+        if len(cost := sign * trace.fitness) and (trace.violation is None or not trace.violation.any())
     ]
-    if backwards and all(backwards):
-        raise InputError(
-            f"{path.name} lists the worst fitness of each run as its best, so it seems to mix functions of "
-            "different suites. Log each suite to its own folder."
-        )
+    telling = [worst for worst, first in ends if not (worst and first)]
+    return all(telling) if telling else None
+
+
+def _mark_rejected(maximise: bool, traces: list[Trace], best: list[float]) -> list[str]:
+    """raw_y leaves out penalties, so a row that beats the index's best broke a constraint."""
+    if any(trace.violation is not None for trace in traces):
+        return ['A solution is infeasible where its "violation" is above 0.']
+    sign = -1 if maximise else 1
+    rejected = [
+        (trace, (sign * trace.fitness < sign * value) & ~np.isclose(trace.fitness, value))
+        for trace, value in zip(traces, best, strict=False)
+    ]
+    if not any(rows.any() for _, rows in rejected):
+        return []
+    if all((np.abs(trace.x[rows]) > _BOX).any(axis=1).all() for trace, rows in rejected):
+        for trace in traces:
+            trace.violation = np.maximum(np.abs(trace.x) - _BOX, 0).sum(axis=1)
+        return ["Solutions outside -5 to 5 were taken as infeasible, as the SBOX suite takes them."]
+    for trace, rows in rejected:
+        trace.violation = rows.astype(np.float64)
+    return [
+        "Solutions that beat the best in IOHprofiler's index were taken as infeasible. Others may be too: "
+        "log additional_properties=[ioh.logger.property.VIOLATION] to tell."
+    ]
 
 
 def _trace(data: Path, header: list[str], rows: Floats, titles: tuple[str, ...]) -> Trace:
@@ -148,7 +226,8 @@ def _trace(data: Path, header: list[str], rows: Floats, titles: tuple[str, ...])
     if "raw_y" not in header:
         raise InputError(f"{data.name} has no raw_y column. Log again with ioh.logger.Analyzer.")
     x = np.ascontiguousarray(rows[:, [header.index(title) for title in titles]])
-    return Trace(x, rows[:, header.index("raw_y")].copy(), evaluations=rows[:, 0].copy())
+    violation = np.maximum(rows[:, header.index("violation")], 0) if "violation" in header else None
+    return Trace(x, rows[:, header.index("raw_y")].copy(), evaluations=rows[:, 0].copy(), violation=violation)
 
 
 def _settle_coverage(log: Log) -> None:
@@ -160,6 +239,9 @@ def _settle_coverage(log: Log) -> None:
     dropped = 0
     for trace in log.traces:
         cost = np.nan_to_num(-trace.fitness if log.maximise else trace.fitness, nan=np.inf)
+        if trace.violation is not None:
+            # Infeasible rows stay only until the first feasible one.
+            cost = np.where(trace.violation > 0, np.inf, cost)
         # Ties stay, since rounding to ten decimals hides small gains; but not the closing row's.
         keep = cost <= np.minimum.accumulate(cost)
         if len(cost) > 1:

@@ -23,6 +23,29 @@ def _companions(best: Path) -> list[Path]:
     return [best.with_name(best.name.removesuffix(_BEST) + name) for name in _OTHERS]
 
 
+def _violations(best: Path) -> dict[tuple[float, float], float]:
+    """By evaluations and fitness. fmin_con2 adds to fit.dat the violation, and a code for how many failed."""
+    path = best.with_name(best.name.removesuffix(_BEST) + "fit.dat")
+    if not path.is_file():
+        return {}
+    found = {}
+    for line in path.read_text("utf-8-sig", "replace").splitlines():
+        try:
+            row = [float(cell) for cell in line.split()]
+        except ValueError:
+            continue
+        if len(row) != 14:
+            continue
+        violation, code = row[-2:]
+        if np.isnan(violation) and code == 1:
+            found[row[1], row[5]] = 0.0
+        elif violation > 0 and (code >= 10 or np.isclose(code, 10 ** (np.arange(1, 10) / 10)).any()):
+            found[row[1], row[5]] = violation
+        elif not np.isnan(violation):
+            return {}  # the user's own extra values
+    return found
+
+
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     if not path.name.endswith(_BEST) and path.name.endswith(_OTHERS):
         raise InputError(
@@ -45,9 +68,20 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         notes.append("Each restart was taken as a run.")
     if any((np.diff(piece[:, _ITERATION]) > 1).any() for piece in pieces):
         notes.append("pycma did not log every iteration, so generations here count only the logged ones.")
+    violations = _violations(path)
+    if violations:
+        notes.append(
+            "With constraints, pycma logs its augmented Lagrangian and not the objective, so the values are "
+            "not the objective's. To explain that, record it with reportgen.Recorder."
+        )
     traces = [
         Trace(
-            piece[:, _FIRST_VARIABLE:].copy(), piece[:, _FITNESS].copy(), evaluations=piece[:, _EVALUATIONS]
+            piece[:, _FIRST_VARIABLE:].copy(),
+            piece[:, _FITNESS].copy(),
+            evaluations=piece[:, _EVALUATIONS],
+            violation=np.array([violations.get((row[_EVALUATIONS], row[_FITNESS]), np.nan) for row in piece])
+            if violations
+            else None,
         )
         for piece in pieces
     ]
@@ -61,6 +95,8 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             algorithm="CMA-ES",
             maximise=False,
             coverage="best-of-generation",
+            fitness_name="augmented Lagrangian" if violations else "fitness",
+            tool="pycma",
             notes=notes,
         )
     ]

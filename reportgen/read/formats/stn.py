@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def _cells(line: str) -> list[str]:
     # Commas separate cells only where nothing else does, since they may be decimal marks.
     cells = re.split(r"[\s;]+", line.strip().strip(";"))
     if len(cells) != len(_HEADER):
-        cells = line.strip().strip(",").split(",")
+        cells = re.findall(r'\s*"[^"]*"|[^,]+', line.strip())
     return [cell.strip(' ",\t') for cell in cells]
 
 
@@ -41,7 +42,7 @@ def _has_header(path: Path, options: ReadOptions) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     runs: dict[str, list[Point]] = defaultdict(list)
-    width = 0
+    width, coordinates = 0, False
     started = not _has_header(path, options)
     with open_text(path, encoding_of(path, options.encoding)) as file:
         for number, line in enumerate(file, 1):
@@ -49,19 +50,23 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
                 started = started or _is_header(line)
                 continue
             run, *step = _step(line, f"{path.name}, line {number}")
+            if not width:
+                coordinates = bool(re.search("[.,]", step[0][1]))
+                width = step[0][1].count(",") + 1 if coordinates else len(step[0][1])
             for point in step:
-                width = width or len(point[1])
-                _check_bits(point[1], width, f"{path.name}, line {number}")
+                check = _check_coordinates if coordinates else _check_bits
+                check(point[1], width, f"{path.name}, line {number}")
             check_variables(path.name, width)
             check_size(path.name, number, width)
             # A step starts where the last one ended, so that solution is not counted again.
             runs[run] += step[1:] if runs[run][-1:] == step[:1] else step
     if not runs:
         raise InputError(f"{path.name} has no steps. Give a file with a row for each step of each run.")
-    traces = [_trace(run, runs[run], width) for run in sorted(runs, key=natural)]
-    notes = [f"This is a Search Trajectory Networks file; its bits are x1 to x{width}, from the left."]
+    traces = [_trace(run, runs[run], width, coordinates) for run in sorted(runs, key=natural)]
+    parts = "coordinates" if coordinates else "bits"
+    notes = [f"This is a Search Trajectory Networks file; its {parts} are x1 to x{width}, from the left."]
     titles = tuple(f"x{number}" for number in range(1, width + 1))
-    log = Log(path.name, titles, traces, path=path, notes=notes)
+    log = Log(path.name, titles, traces, path=path, tool="Search Trajectory Networks", notes=notes)
     # The format's own convention for naming files is ALGORITHM_instance.
     if found := re.fullmatch(
         r"([A-Z][A-Za-z0-9-]*[A-Z])_(?!run|seed)([A-Za-z].*?)(\.\w+)?(\.gz)?", path.name
@@ -93,10 +98,27 @@ def _check_bits(solution: str, width: int, place: str) -> None:
         )
 
 
-def _trace(run: str, points: list[Point], width: int) -> Trace:
-    bits = np.frombuffer("".join(solution for _, solution in points).encode(), np.uint8) - ord("0")
+def _coordinates(solution: str) -> list[float]:
+    return [float(cell) for cell in solution.strip("[]()").split(",")]
+
+
+def _check_coordinates(solution: str, width: int, place: str) -> None:
+    with suppress(ValueError):
+        if len(_coordinates(solution)) == width:
+            return
+    raise InputError(
+        f"{place}: {solution[:40]!r} is not {width} numbers between commas, like the first solution of this "
+        "Search Trajectory Networks file. Correct or remove the line."
+    )
+
+
+def _trace(run: str, points: list[Point], width: int, coordinates: bool) -> Trace:
+    if coordinates:
+        x = np.array([_coordinates(solution) for _, solution in points])
+    else:
+        x = np.frombuffer("".join(solution for _, solution in points).encode(), np.uint8) - ord("0")
     return Trace(
-        bits.reshape(-1, width).astype(np.float64),
+        x.reshape(-1, width).astype(np.float64),
         np.array([fitness for fitness, _ in points]),
         number=int(run) if re.fullmatch("[0-9]{1,9}", run) else None,
         generation=np.arange(len(points), dtype=np.float64),

@@ -31,7 +31,9 @@ def _read(path: Path, options: ReadOptions) -> Table:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             title = _chosen(sheets, path.name, options)
+            unsaved = _unsaved_formulas(path, sheets[title], options)
             table = _read_sheet(sheets[title], path.name, options)
+            table.notes += unsaved
         except (KeyError, zipfile.BadZipFile, ParseError):
             raise NotALogError(
                 f"{path.name} is not a whole xlsx workbook. Unpack it if it is an archive, or save it as CSV."
@@ -65,7 +67,50 @@ def _holds_log(sheet: Any, options: ReadOptions) -> bool:
 
 def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
     sheet.reset_dimensions()  # some writers state a wrong size, which would cut the table short
-    yield from sheet.iter_rows(values_only=True)
+    done = 0
+    try:
+        for row in sheet.iter_rows(values_only=True):
+            yield row
+            done += 1
+    except ValueError:
+        raise InputError(
+            f'Row {done + 1} of the sheet "{sheet.title}" holds a number that a workbook cannot, such as '
+            "NaN. Leave that cell blank, or write the log as CSV."
+        ) from None
+
+
+def _unsaved_formulas(path: Path, sheet: Any, options: ReadOptions) -> list[str]:
+    """A script writes formulas without their values. That is refused in a vital column, and else noted."""
+    import openpyxl
+
+    head = list(islice(_values(sheet), _SAMPLE_ROWS))
+    if not any(None in row for row in head):
+        return []
+    with path.open("rb") as file:
+        formulas = openpyxl.load_workbook(file, read_only=True)[sheet.title]
+        written = list(islice(_values(formulas), _SAMPLE_ROWS))
+    blank: dict[int, int] = {}
+    saved = set()
+    for row, (values, cells) in enumerate(zip(head, written, strict=False)):
+        for column, (value, cell) in enumerate(zip(values, cells, strict=False)):
+            if isinstance(cell, str) and cell.startswith("="):
+                if value is None:
+                    blank.setdefault(column, row)
+                else:
+                    saved.add(column)
+    notes = []
+    for column, row in blank.items():
+        if column in saved:
+            continue  # a formula may well give a blank
+        above = [str(cell) for cells in head[:row] for cell in cells[column : column + 1] if cell]
+        note = (
+            f"{path.name}, row {row + 1}, column {column + 1} holds a formula whose value was never saved. "
+            "Open the workbook in a spreadsheet program and save it, or write values instead."
+        )
+        if any(names.is_known(title) or title == options.fitness for title in above):
+            raise InputError(note)
+        notes.append(note)
+    return notes
 
 
 def _text(row: tuple[object, ...], decimal: str) -> list[str]:

@@ -20,6 +20,10 @@ MAX_WORDS = 100_001  # a column of time stamps or ids would otherwise fill the m
 _BLANK_WORDS = frozenset(
     {"na", "n/a", "#n/a", "<na>", "none", "null", "nil", "-", "–", "—", "--", "?", "\\n"}
 )
+_FEW_AMOUNTS = 12
+_NUMBER = r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
+_COORDINATES = re.compile(rf"{_NUMBER}(([,;] *| +){_NUMBER})+")
+_ONE_NUMBER = re.compile(r"[-+]?([1-9]\d{0,2}([, ]\d{3})+(\.\d*)?|\d+,\d+([eE][-+]?\d+)?)")
 _TRUTH = {"false": 0.0, "true": 1.0, "falsch": 0.0, "wahr": 1.0, "faux": 0.0, "vrai": 1.0}
 
 
@@ -144,7 +148,7 @@ class ColumnBuilder:
             self._add_text(_as_text(cells))
         self.rows += len(cells)
 
-    def finish(self) -> Column | ListColumn:
+    def finish(self, is_setting: bool = False) -> Column | ListColumn:
         if self.shape in ("list", "bits"):
             offsets = np.zeros(self.rows + 1, np.int64)
             np.cumsum(self.lengths.finish(self.rows), out=offsets[1:])
@@ -155,11 +159,18 @@ class ColumnBuilder:
             return Column(lists.matrix(slice(None), 1)[:, 0], self.codes.finish(self.rows))
         numbers, codes = self.numbers.finish(self.rows), self.codes.finish(self.rows)
         folded = [word.casefold() for word in self.words]
+        if is_setting and "None" in self.words and self._chooses_none(numbers):
+            return Column(numbers, codes, tuple(self.words))
         if folded and all(word in _BLANK_WORDS or word in _TRUTH for word in folded):
             meanings = np.array([_TRUTH.get(word, np.nan) for word in folded])
             numbers = np.where(codes >= 0, meanings[codes], numbers)
             return Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)))
         return Column(numbers, codes, tuple(self.words))
+
+    def _chooses_none(self, numbers: Floats) -> bool:
+        """Beside a few other values None is a choice; among many amounts it stands for a missing one."""
+        amounts = len(np.unique(numbers[~np.isnan(numbers)]))
+        return amounts <= _FEW_AMOUNTS and amounts + len(self.words) > 1
 
     def _add_text(self, text: pa.Array) -> None:
         self.shape = self.shape or self._shape_of(trimmed(text).drop_null())
@@ -181,7 +192,15 @@ class ColumnBuilder:
             return "list"
         if re.fullmatch(r"\[[-+\d\s.,eE]+\]|\([-+\d\s.eE]+,[-+\d\s.,eE]*\)", sample[0]):
             return "list"
-        if all(re.fullmatch("[01]{2,}", cell) for cell in sample):
+        if (
+            position
+            and self.decimal == "."
+            and _COORDINATES.fullmatch(sample[0])
+            and not all(_ONE_NUMBER.fullmatch(cell) or not _COORDINATES.fullmatch(cell) for cell in sample)
+        ):
+            return "list"
+        powers_of_ten = len(set(map(len, sample))) > 1 and all(re.fullmatch("10*", cell) for cell in sample)
+        if not powers_of_ten and all(re.fullmatch("[01]{2,}", cell) for cell in sample):
             varied = len(set(sample)) > 2 and max(map(len, sample)) > 4
             if position or varied:
                 return "bits"

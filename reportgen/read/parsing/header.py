@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
 from reportgen.core.errors import InputError
 from reportgen.read import names
@@ -40,6 +41,17 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
             "run,generation,fitness,x1,x2, or give its place with --header."
         )
     return max(candidates, key=lambda found: (found[0], found[1], -found[2]))[2]
+
+
+def stacked_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
+    """Optuna's multi_index=True puts each setting's name under "params": the lower row, and both joined."""
+    for index, (upper, lower) in enumerate(pairwise(rows[:20]), 1):
+        pairs = [(top.strip(), low.strip()) for top, low in zip_longest(upper, lower, fillvalue="")]
+        below = [low for top, low in pairs if top.casefold() == "params"]
+        plain = [low for top, low in pairs if top.casefold() in ("number", "value", "state")]
+        if below and all(below) and plain and not any(plain) and not any(map(looks_numeric, below)):
+            return index, ["_".join(filter(None, pair)) for pair in pairs]
+    return None
 
 
 def heading_number(cell: str) -> int | None:

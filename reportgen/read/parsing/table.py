@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -16,6 +16,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.parsing.dictionaries import DictionaryBuilder, holds_dictionaries, holds_settings
 from reportgen.read.parsing.header import heading_number
 from reportgen.read.tools import lookup
 from reportgen.read.tools.base import Stated
@@ -65,9 +66,17 @@ class Table:
         self.stated = stated_about(titles)
         as_labels = {lookup.matching(name, titles) for name in (*options.choices, *options.ignore)}
         as_labels.update(self.stated.settings)
-        builders = [ColumnBuilder(title, decimal, title in as_labels) for title in titles]
+        builders: list[ColumnBuilder | DictionaryBuilder] = [
+            ColumnBuilder(title, decimal, title in as_labels) for title in titles
+        ]
+        # Beside settings that a tool has stated, a dictionary only repeats them.
+        undecided = set() if self.stated.settings else {i for i, t in enumerate(titles) if t not in as_labels}
         for batch in batches:
             batch = self._without_filler(batch, header)
+            for index in [index for index in undecided if batch[index].null_count < len(batch[index])]:
+                undecided.remove(index)
+                if holds_dictionaries(batch[index]):
+                    builders[index] = DictionaryBuilder(titles[index], self.rows)
             for builder, cells in zip(builders, batch, strict=True):
                 try:
                     builder.add(cells)
@@ -82,7 +91,8 @@ class Table:
             raise NotALogError(
                 f"{self.source} has column names but no rows. Give a log with a row per solution."
             )
-        self.columns = {builder.name: builder.finish() for builder in builders}
+        self._finish(builders)
+        as_labels.update(self.stated.settings)
         for title, column in self.columns.items():
             if isinstance(column, Column) and title not in as_labels:
                 self.columns[title], merged = column.with_one_spelling()
@@ -91,6 +101,30 @@ class Table:
                 ]
         self.headers = sorted({row for row in self.headers if 0 < row < self.rows})
         pa.default_memory_pool().release_unused()
+
+    def _finish(self, builders: Sequence[ColumnBuilder | DictionaryBuilder]) -> None:
+        taken = {builder.name for builder in builders if isinstance(builder, ColumnBuilder)}
+        settings: list[list[str]] = []
+        results = list(self.stated.results)
+        for builder in builders:
+            if isinstance(builder, ColumnBuilder):
+                self.columns[builder.name] = builder.finish(builder.name in self.stated.settings)
+                continue
+            spread = {
+                f"{builder.name}.{key}" if key in taken or not key else key: column
+                for key, column in builder.finish().items()
+            }
+            taken.update(spread)
+            self.columns.update(spread)
+            self.notes.append(f'The dictionaries in "{builder.name}" were read as a column for each key.')
+            if holds_settings(builder.name):
+                settings.append(list(spread))
+            else:
+                results += spread
+        check_size(self.source, self.rows, len(self.columns))
+        self.stated = replace(self.stated, results=tuple(results))
+        if len(settings) == 1:
+            self.stated = replace(self.stated, settings=tuple(settings[0]))
 
     def _titles(self, header: Sequence[str]) -> list[str]:
         titles = []

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from reportgen.core.errors import InputError
 from reportgen.core.text import detect
+from reportgen.read.limits import MAX_LINE_BYTES, check_size
 from reportgen.read.logs import NotALogError
 
 HEAD_BYTES = 1 << 18
@@ -64,6 +65,26 @@ def first_lines(path: Path, given: str | None, number: int) -> list[str]:
     """Enough to recognise a format by, without a pass over the whole file."""
     with open_text(path, encoding_of(path, given, blocks=1), errors="replace") as file:
         return file.read(HEAD_BYTES).split("\n")[:number]
+
+
+def count_lines(path: Path) -> int:
+    """A quick pass that refuses too many lines, or too long a one, before any is parsed."""
+    lines = length = 0
+    with open_bytes(path) as file:
+        while block := file.read(HEAD_BYTES):
+            end = b"\n" if b"\n" in block else b"\r"
+            first = block.find(end)
+            length += len(block) if first < 0 else first
+            if length > MAX_LINE_BYTES:
+                raise NotALogError(
+                    f"{path.name}, line {lines + 1} is longer than {MAX_LINE_BYTES >> 20} MB. Remove it, or "
+                    "give each solution a line of its own."
+                )
+            if first >= 0:
+                lines += block.count(end)
+                length = len(block) - block.rfind(end) - 1
+                check_size(path.name, lines - 1, 1)
+    return lines
 
 
 def head_lines(path: Path, encoding: str) -> list[str]:
