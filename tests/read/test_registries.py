@@ -13,6 +13,7 @@ import pytest
 
 import reportgen
 from reportgen.core.errors import InputError
+from reportgen.core.log_formats import LOG_FORMATS
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.tools import registry
 from reportgen.read.tools.base import Failures, Stated, Tool
@@ -36,6 +37,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+from reportgen.core.log_formats import LOG_FORMATS
 from reportgen.core.read_options import ReadOptions
 
 assert "numpy" not in sys.modules
@@ -64,7 +66,7 @@ def test_a_toy_format_is_offered_recognised_and_found_in_folders(tmp_path):
 
 
 def test_an_unknown_format_is_refused_with_the_known_ones():
-    with pytest.raises(InputError, match="Choose from: csv, parquet, xlsx, stn, ioh, pycma, recorder"):
+    with pytest.raises(InputError, match=f"Choose from: {', '.join(LOG_FORMATS)}"):
         ReadOptions(format="toy")
 
 

@@ -128,5 +128,6 @@ def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weig
     for j in set(model.tested) - set(model.players):
         reach = model.possible_change(j, sample) / found.gain
         shares[j] = Estimate(0, -reach, reach)
-        standings[j] = "idle" if reach < RULED_OUT and j not in model.doubtful else "unknown"
+        is_ruled_out = reach < RULED_OUT and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS
+        standings[j] = "idle" if is_ruled_out else "unknown"
     return Weights(None, "model", shares, standings, model.draw, found.gain / sample.gain, model.fit)
