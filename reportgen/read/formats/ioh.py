@@ -185,6 +185,12 @@ def _scenario_logs(
 def _is_backwards(maximise: bool, traces: list[Trace], best: list[float]) -> bool | None:
     """Whether the index lists each run's worst fitness as its best; None where the runs cannot tell."""
     sign = -1 if maximise else 1
+    if not maximise and any((np.abs(trace.x) > _BOX).any() for trace in traces):
+        # In the SBOX suite, the only solution within bounds may well have the worst raw_y.
+        traces = [
+            Trace(trace.x, trace.fitness[(np.abs(trace.x) <= _BOX).all(axis=1)], violation=trace.violation)
+            for trace in traces
+        ]
     ends = [
         (np.isclose(sign * value, cost.max(), 1e-9), np.isclose(sign * value, cost.min(), 1e-9))
         for trace, value in zip(traces, best, strict=False)
