@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.fields import Fields
+from reportgen.core.objective import Objective
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
@@ -28,6 +29,8 @@ from reportgen.present.report import Report
 from reportgen.problems.own import OwnObjective
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
+from reportgen.record.replay import Replay, has_run, number_or_label
+from reportgen.record.watch import Watched
 from reportgen.site.notebook import notebook_html
 from reportgen.store.folder import Folder
 from reportgen.study.load import read_analysis
@@ -66,7 +69,8 @@ def explain(
         fitness: with positions, their fitness, shaped like them without the last axis. Otherwise the name
             of the fitness column, if it cannot be guessed.
         out: the folder for the warehouse and the site. Without it they are temporary, and no site is built.
-        objective: a function of one solution, a 1-D array, for exact credit. Without it a surrogate is used.
+        objective: a function of one solution, a 1-D array, for exact credit. Without it, the function that a
+            `Recorder` watched is used, or else a surrogate.
         vectorised: whether `objective` takes a row per solution and returns a value per row.
         names: with positions, the names of the variables.
         thresholds: the shares of the gain at which the windows end.
@@ -83,15 +87,56 @@ def explain(
     given = {"thresholds": thresholds, "tolerance": tolerance, "extra_evaluations": extra_evaluations}
     plain = {key: np.asarray(value).tolist() for key, value in given.items() if value is not None}
     how = Import(read_analysis(Fields(plain, "explain")), "reportgen.explain(...)", on_clash)
-    if objective is not None:
-        how = dataclasses.replace(
-            how,
-            objective=lambda recording: OwnObjective(objective, recording.variables, vectorised=vectorised),
-            objective_key=uuid.uuid4().hex,  # a function's source does not tell whether it has changed
-        )
     if isinstance(fitness, str):
         fitness, options = None, options | {"fitness": fitness}
-    return Explanation(_read(source, fitness, names, ReadOptions(**options)), how, out)
+    recordings = _read(source, fitness, names, ReadOptions(**options))
+    if isinstance(objective, Watched):
+        objective = objective.function  # checks are no part of the search
+    if objective is not None:
+        stated = source._choice_values if isinstance(source, Recorder) else {}
+        how = _exact(
+            how,
+            lambda recording: OwnObjective(
+                objective,
+                recording.variables,
+                vectorised=vectorised,
+                choice_values=_numeric_choices(recording) | stated,
+            ),
+        )
+    elif isinstance(source, Recorder):
+        recordings, how = _with_watched(source, recordings, how)
+    return Explanation(recordings, how, out)
+
+
+def _exact(how: Import, objective: Callable[[Recording], Objective]) -> Import:
+    # A function's source does not tell whether it has changed.
+    return dataclasses.replace(how, objective=objective, objective_key=uuid.uuid4().hex)
+
+
+def _numeric_choices(recording: Recording) -> dict[str, Sequence[Any]]:
+    """Files hold choices as text, but those that are all numbers were numbers to the objective."""
+    found = {each.name: [number_or_label(text) for text in each.choices] for each in recording.variables}
+    return {name: values for name, values in found.items() if not any(isinstance(v, str) for v in values)}
+
+
+def _with_watched(
+    recorder: Recorder, recordings: list[Recording], how: Import
+) -> tuple[list[Recording], Import]:
+    """Uses the watched function for exact checks, if it still gives what was recorded."""
+    watched = next((each for each in reversed(recorder._watched) if has_run(each)), None)
+    allowed = how.settings.extra_evaluations
+    if watched is None or (allowed is not None and allowed <= 1):
+        return recordings, how
+    if not all(Replay(watched, recording.variables).reproduces(recording) for recording in recordings):
+        note = (
+            "The watched function was not used for exact checks, since calling it again did not give the "
+            "recorded fitness, or some variables do not always apply. objective= overrules this."
+        )
+        return [dataclasses.replace(each, notes=(*each.notes, note)) for each in recordings], how
+    if allowed is not None:
+        settings = dataclasses.replace(how.settings, extra_evaluations=allowed - 1)  # one is spent
+        how = dataclasses.replace(how, settings=settings)
+    return recordings, _exact(how, lambda recording: Replay(watched, recording.variables))
 
 
 def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadOptions) -> list[Recording]:

@@ -1,7 +1,10 @@
 """The variables of a problem."""
 
 from dataclasses import dataclass
-from typing import Literal
+from numbers import Real
+from typing import Literal, get_args
+
+from reportgen.core.errors import InputError
 
 Kind = Literal["real", "integer", "binary", "choice"]
 MAX_VARIABLES = 1000
@@ -18,6 +21,31 @@ class Variable:
     choices: tuple[str, ...] = ()
     log: bool = False
     unit: str = ""
+
+
+def check_declared(variable: Variable) -> None:
+    """For what a user declares. `Variable` itself accepts anything, so that stored folders still open."""
+    name, low, high = variable.name, variable.low, variable.high
+    if variable.kind not in get_args(Kind):
+        raise InputError(
+            f"{name} has the unknown kind {variable.kind!r}. Use one of {', '.join(get_args(Kind))}, and "
+            "give bounds as low= and high=."
+        )
+    if (variable.kind == "choice") != bool(variable.choices):
+        raise InputError(f'{name} needs both kind="choice" and choices=(...), or neither.')
+    if isinstance(variable.choices, str) or len(set(map(str, variable.choices))) < len(variable.choices):
+        raise InputError(f"{name} has the choices {variable.choices!r}. Give a tuple that names each once.")
+    if any(
+        end is not None and not isinstance(end, Real) and not hasattr(end, "dtype") for end in (low, high)
+    ):
+        raise InputError(f"{name} has the bounds {low!r} and {high!r}. Give a number or None for each.")
+    if low is not None and high is not None and low > high:
+        raise InputError(f"{name} has low={low} above high={high}. Swap them.")
+    if variable.log and any(end is not None and end <= 0 for end in (low, high)):
+        raise InputError(
+            f"{name} has log=True, but its range reaches 0, which has no logarithm. Give bounds above 0, or "
+            "leave log= out."
+        )
 
 
 def numbered(count: int, kind: Kind, low: float | None, high: float | None) -> tuple[Variable, ...]:

@@ -1,6 +1,7 @@
 """An objective that the user wrote as a Python function."""
 
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,9 @@ class OwnObjective(Objective):
             if variable.kind == "choice"
         }
         self._whole = [c for c, variable in enumerate(variables) if variable.kind in ("integer", "binary")]
-        self._has_words = any(isinstance(value, str) for values in self._choices.values() for value in values)
+        self._has_words = any(
+            not isinstance(value, Real) for values in self._choices.values() for value in values
+        )
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         fitness = self._call(self._function, x, "the objective")

@@ -1,5 +1,6 @@
 """Callbacks for pymoo and SciPy. Neither library is imported: both take any callable."""
 
+import inspect
 from dataclasses import replace
 from typing import Any, Self
 
@@ -26,10 +27,12 @@ def _own_sign(setup: Setup, fitness: Any) -> Any:
 
 
 class PymooCallback:
-    """Records `algorithm.pop` after each generation."""
+    """Records `algorithm.pop`, or `algorithm.off`, after each generation."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = _minimising(setup, "pymoo", "Each generation is pymoo's population after selection.")
+    def __init__(self, setup: Setup, offspring: bool = False) -> None:
+        held = "offspring before" if offspring else "population after"
+        self._setup = _minimising(setup, "pymoo", f"Each generation is pymoo's {held} selection.")
+        self._offspring = offspring
         self._runs: dict[int, tuple[Track, int]] = {}
 
     def __call__(self, algorithm: Any) -> None:
@@ -38,7 +41,12 @@ class PymooCallback:
         if track is None or algorithm.n_iter <= last:
             track = Track(self._described(algorithm))
         self._runs[id(algorithm)] = track, algorithm.n_iter
-        population = algorithm.pop
+        population = algorithm.off if self._offspring else algorithm.pop
+        if self._offspring and not hasattr(population, "__len__"):
+            raise InputError(
+                f"recorder.pymoo(): {type(algorithm).__name__} does not show a generation's offspring. "
+                "Leave offspring= out."
+            )
         if population is None or not len(population):
             return
         if algorithm.n_iter == 1 and len(population) == 1 and hasattr(algorithm, "sigma"):
@@ -47,7 +55,12 @@ class PymooCallback:
         if isinstance(x[0], dict):
             x = [[solution[name] for name in algorithm.problem.vars] for solution in x]
         violation = population.get("CV") if algorithm.problem.has_constraints() else None
-        track.record(x, _own_sign(self._setup, population.get("F")), violation, algorithm.evaluator.n_eval)
+        spent = _innermost(algorithm.evaluator, "wrapped").n_eval
+        track.record(x, _own_sign(self._setup, population.get("F")), violation, spent)
+
+    def update(self, algorithm: Any) -> None:
+        """What a `CallbackCollection` calls."""
+        self(algorithm)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -73,11 +86,19 @@ class PymooCallback:
         own_name = type(problem).__name__
         return replace(
             setup,
-            algorithm=setup.algorithm or type(algorithm).__name__.replace("CMAES", "CMA-ES"),
+            algorithm=setup.algorithm
+            or type(_innermost(algorithm, "__object__")).__name__.replace("CMAES", "CMA-ES"),
             problem=setup.problem or (None if own_name in _UNNAMED_PROBLEMS else own_name),
             names=tuple(variable.name for variable in declared),
             declared=declared,
         )
+
+
+def _innermost(wrapper: Any, attribute: str) -> Any:
+    """pymoo's wrappers have names and counters of their own, which say nothing of the search."""
+    while (inner := getattr(wrapper, attribute, wrapper)) is not wrapper:
+        wrapper = inner
+    return wrapper
 
 
 def _bound(value: Any) -> float | None:
@@ -113,14 +134,16 @@ class ScipyCallback:
         self._setup = replace(_minimising(setup, "SciPy", note), algorithm=setup.algorithm or "DE")
         self._track = Track(self._setup)
         self._last = 0
+        # SciPy hands over the population only to a lone parameter of this name.
+        only = inspect.Parameter("intermediate_result", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+        self.__signature__ = inspect.Signature([only])
 
-    # SciPy hands over the population only to a parameter of this name.
-    def __call__(self, intermediate_result: Any) -> None:
+    def __call__(self, intermediate_result: Any, *of_other_methods: Any) -> None:
         result = intermediate_result
         if not hasattr(result, "population"):
             raise InputError(
-                "recorder.scipy() works only with differential_evolution. With other methods, call "
-                "recorder.record(x, fitness) in the objective."
+                "recorder.scipy() works only with differential_evolution. With other methods, leave the "
+                "callback out and minimise recorder.watch(objective)."
             )
         if result.nit <= self._last:
             self._track = Track(self._setup)
@@ -128,4 +151,8 @@ class ScipyCallback:
         energies = result.population_energies
         # SciPy does not evaluate infeasible members, and does not say by how much they miss.
         violation = np.isposinf(energies) if "constr" in result else None
-        self._track.record(result.population, _own_sign(self._setup, energies), violation, result.nfev)
+        spent = result.nfev
+        if spent == result.nit + 1:
+            # With vectorized=True SciPy counts calls. Under constraints their sizes are unknown.
+            spent = spent * len(energies) if violation is None else None
+        self._track.record(result.population, _own_sign(self._setup, energies), violation, spent)

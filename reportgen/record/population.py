@@ -60,6 +60,15 @@ def _encoded(solution: Sequence[object], declared: Sequence[Variable]) -> list[o
     ]
 
 
+def choice_label(value: object, variable: Variable) -> str:
+    if str(value) in variable.choices:
+        return str(value)
+    index = _choice_index(value, variable)
+    if np.isnan(index):
+        raise InputError(f"{variable.name} is {value!r}. Add that to its choices.")
+    return variable.choices[int(index)]
+
+
 def _choice_index(value: object, variable: Variable) -> float:
     """A label is looked up first; failing that, a whole number is taken as an index."""
     spellings = [str(value)]

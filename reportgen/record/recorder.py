@@ -1,21 +1,29 @@
 """Records an optimiser's populations from the user's own loop."""
 
+import inspect
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, ParamSpec, Self, TypeVar
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, check_declared
 from reportgen.read.arrays import check_names
-from reportgen.read.formats.recorder import SUFFIX
+from reportgen.read.formats.recorder import SUFFIXES
 from reportgen.read.sources import read_paths
+from reportgen.record import workers
 from reportgen.record.callbacks import PymooCallback, ScipyCallback
+from reportgen.record.journal import Journal
+from reportgen.record.optuna import OptunaCallback
 from reportgen.record.track import Setup, Track
+from reportgen.record.watch import Watched, watched
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Recorder:
@@ -54,6 +62,13 @@ class Recorder:
             self.path, algorithm, problem, None if maximise is None else bool(maximise), names, declared
         )
         self._track = Track(self._setup)
+        self._choice_values = {
+            item.name: tuple(item.choices)
+            for item in (variables if declared and variables is not None else ())
+            if isinstance(item, Variable)
+        }
+        self._watched: list[Watched] = []
+        self._shared: dict[str, Journal] = {}
 
     def record(self, x: object, fitness: object, violation: object = None) -> None:
         """Adds one generation to the current run.
@@ -68,10 +83,35 @@ class Recorder:
     def new_run(self) -> None:
         """Ends the current run, if it has begun; the next `record` starts another."""
         self._track = Track(self._setup)
+        for each in self._watched:
+            each.journal.renew()
+        for key, journal in self._shared.items():
+            workers.share(key, journal)
 
-    def pymoo(self) -> PymooCallback:
-        """A callback for pymoo's `minimize`. Each call of `minimize` is a new run."""
-        return PymooCallback(self._setup)
+    def watch(self, objective: Callable[P, R]) -> Callable[P, R]:
+        """The objective, recording every call. Each `watch` is a new run, and so is `new_run`.
+
+        The solution, or a batch of them, is the first argument; or else it is all the arguments, by name.
+        """
+        function = watched(objective, Journal(self._setup))
+        self._watched.append(function)
+        frame = inspect.currentframe()
+        if key := workers.key_of(frame.f_back if frame else None):
+            self._shared[key] = function.journal
+            workers.share(key, function.journal)
+        return function
+
+    def optuna(self) -> OptunaCallback:
+        """A callback for Optuna's `study.optimize`. Each study is a run."""
+        return OptunaCallback(self._setup)
+
+    def pymoo(self, *, offspring: bool = False) -> PymooCallback:
+        """A callback for pymoo's `minimize`. Each call of `minimize` is a new run.
+
+        Args:
+            offspring: Whether to record the solutions that each generation tried, and not its survivors.
+        """
+        return PymooCallback(self._setup, offspring)
 
     def scipy(self) -> ScipyCallback:
         """A callback for SciPy's `differential_evolution`. Each call of it is a new run."""
@@ -79,10 +119,10 @@ class Recorder:
 
     def recordings(self, options: ReadOptions | None = None) -> list[Recording]:
         """Everything in the folder so far, earlier scripts' runs included."""
-        if not any(self.path.glob(f"*{SUFFIX}")):
+        if not any(path.suffix in SUFFIXES for path in self.path.glob("*")):
             raise InputError(
-                f"Nothing has been recorded in {self.path}. Call record(), or pass the recorder's callback "
-                "to the optimiser."
+                f"Nothing has been recorded in {self.path}. Call record(), or give the optimiser the "
+                "recorder's callback or the function that watch() returns."
             )
         return read_paths([self.path], options or ReadOptions())
 
@@ -95,6 +135,10 @@ class Recorder:
     def __deepcopy__(self, memo: object) -> Self:
         # Optimisers copy problems that hold a recorder; a copy would miss new_run().
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A watched function may not be picklable.
+        return self.__dict__ | {"_watched": []}
 
     def __repr__(self) -> str:
         return f"Recorder({str(self.path)!r})"
@@ -109,8 +153,7 @@ def _described(
         raise InputError(f"variables must be a list of names or Variables, not {variables!r}.")
     declared = [item if isinstance(item, Variable) else Variable(str(item)) for item in variables]
     for variable in declared:
-        if (variable.kind == "choice") != bool(variable.choices):
-            raise InputError(f'{variable.name} needs both kind="choice" and choices=(...), or neither.')
+        check_declared(variable)
     names = check_names([variable.name for variable in declared], len(declared))
     if not any(isinstance(item, Variable) for item in variables):
         return names, None

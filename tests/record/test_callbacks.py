@@ -6,12 +6,14 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.pso import PSO
+from pymoo.constraints.eps import AdaptiveEpsilonConstraintHandling
+from pymoo.core.callback import CallbackCollection
 from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
-from scipy.optimize import LinearConstraint, differential_evolution
+from scipy.optimize import LinearConstraint, differential_evolution, dual_annealing
 
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Variable
@@ -110,3 +112,32 @@ def test_scipys_infeasible_members_are_not_failures(tmp_path):
     assert run.violation.any()
     np.testing.assert_array_equal(run.violation > 0, run.x[:, 0] < 3)
     assert run.failed == 0
+
+
+def test_vectorised_scipy_counts_solutions(tmp_path):
+    recorder = Recorder(tmp_path)
+    how = {"maxiter": 20, "tol": 0, "rng": 1, "vectorized": True, "updating": "deferred"}
+    differential_evolution(lambda x: (x**2).sum(axis=0), [(-5, 5)] * 3, callback=recorder.scipy(), **how)
+    assert recorder.recordings()[0].runs[0].evaluations[-1] == 945
+
+
+def test_scipys_other_methods_are_sent_to_watch(tmp_path):
+    with pytest.raises(InputError, match="watch"):
+        dual_annealing(sphere, [(-5, 5)] * 2, rng=1, callback=Recorder(tmp_path).scipy())
+
+
+def test_a_wrapped_pymoo_algorithm_in_a_collection_of_callbacks(tmp_path):
+    recorder = Recorder(tmp_path)
+    algorithm = AdaptiveEpsilonConstraintHandling(GA(pop_size=10))
+    minimize(
+        get_problem("g1"), algorithm, ("n_gen", 4), seed=1, callback=CallbackCollection(recorder.pymoo())
+    )
+    (recording,) = recorder.recordings()
+    assert (recording.algorithm, recording.runs[0].evaluations[-1]) == ("GA", 40)
+
+
+def test_pymoos_offspring_are_all_that_was_evaluated(tmp_path):
+    recorder, problem, tried = Recorder(tmp_path), get_problem("sphere", n_var=3), []
+    problem.callback = lambda x, out: tried.extend(x.tolist())
+    minimize(problem, GA(pop_size=8), ("n_gen", 4), seed=1, callback=recorder.pymoo(offspring=True))
+    assert recorder.recordings()[0].runs[0].x.tolist() == tried

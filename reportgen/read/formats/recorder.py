@@ -5,7 +5,7 @@ A stream has no footer, so a file is readable up to its last whole batch wheneve
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +15,13 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
+from reportgen.read.formats import recorder_trials
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
 
 SUFFIX = ".arrows"
+SUFFIXES = (SUFFIX, recorder_trials.SUFFIX)
 _VERSION = 1
 _KEY = b"reportgen"
 
@@ -99,7 +101,14 @@ def first_generation(path: Path) -> tuple[Heading, Floats, Floats] | None:
         return None
 
 
+def _usable(variable: Variable) -> Variable:
+    """Older recorders accepted a logarithmic scale that reaches 0."""
+    return replace(variable, log=False) if variable.low is not None and variable.low <= 0 else variable
+
+
 def _read(path: Path, options: ReadOptions) -> list[Log]:
+    if path.suffix == recorder_trials.SUFFIX:
+        return [recorder_trials.read_trials(path)]
     if first_generation(path) is None:
         raise NotALogError(
             f"{path.name} holds no whole generation from reportgen's Recorder. Record it again."
@@ -129,14 +138,14 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             algorithm=heading.algorithm,
             problem=heading.problem,
             maximise=heading.maximise,
-            declared=heading.declared,
+            declared=heading.declared and tuple(map(_usable, heading.declared)),
             notes=[*heading.notes, *notes],
         )
     ]
 
 
 FORMAT = Format(
-    recognises=lambda path, options: path.suffix == SUFFIX,
+    recognises=lambda path, options: path.suffix in SUFFIXES,
     read=_read,
-    leads=lambda path: path.suffix == SUFFIX,
+    leads=lambda path: path.suffix in SUFFIXES,
 )

@@ -1,0 +1,133 @@
+"""The recorder's files of single trials: a line of JSON for each, after a heading.
+
+Unlike an Arrow stream, such a file takes many writers, and variables or choices that first appear late.
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Variable
+from reportgen.core.words import count
+from reportgen.read.limits import check_size
+from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.read.phrases import were
+
+SUFFIX = ".trials"
+VERSION = 1
+
+Entry = dict[str, Any]
+
+
+def label(value: object) -> str:
+    """How a choice is spelt, whether 6 arrived as an integer or in an array of floats."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def entries(path: Path, start: bytes = b"") -> tuple[list[Entry], int]:
+    """The whole lines that begin with `start`, and the number of broken ones."""
+    whole, broken = [], 0
+    with path.open("rb") as file:
+        for line in file:
+            if line.strip() and line.startswith(start):
+                try:
+                    whole.append(dict(json.loads(line)))
+                except (ValueError, TypeError, RecursionError):
+                    broken += 1
+    return whole, broken
+
+
+def read_trials(path: Path) -> Log:
+    try:
+        return _log(path)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise NotALogError(
+            f"{path.name} holds no whole trials from reportgen's Recorder. Record it again."
+        ) from None
+
+
+def _log(path: Path) -> Log:
+    lines, broken = entries(path)
+    heading = lines[0]
+    if heading["reportgen"] > VERSION:
+        raise InputError(f"{path.name} was recorded by a newer reportgen. Upgrade to read it.")
+    notes = list(heading["notes"])
+    if broken:
+        notes.append(f"{count(broken, 'line')} of {path.name} {were(broken)} cut off or damaged.")
+    if pruned := len({line["pruned"] for line in lines if "pruned" in line}):
+        notes.append(f"{count(pruned, 'pruned trial')} {were(pruned)} left out, having no final value.")
+    trials = [line for line in lines if "x" in line]
+    if numbered := "number" in trials[0]:
+        trials = [trial for _, trial in sorted({trial["number"]: trial for trial in trials}.items())]
+    declared = {item["name"]: _variable(item) for item in heading["declared"] or ()}
+    if heading["tool"]:
+        declared = _space(path, heading) | declared
+    # A call that raised does not show whether it held one solution or a batch, so it names nothing.
+    telling = [trial for trial in trials if not trial.get("raised")] or trials
+    names = tuple(declared or heading["names"] or dict.fromkeys(n for trial in telling for n in trial["x"]))
+    check_size(path.name, len(trials), len(names))
+    x, choices = np.empty((len(trials), len(names))), {}
+    for index, name in enumerate(names):
+        column = [trial["x"].get(name) for trial in trials]
+        labels = declared[name].choices if declared else ()
+        if not declared and any(isinstance(value, str) for value in column):
+            labels = choices[name] = tuple(dict.fromkeys(label(v) for v in column if v is not None))
+        places = {text: place for place, text in enumerate(labels)}
+        x[:, index] = [None if v is None else places[label(v)] for v in column] if labels else column
+    trace = Trace(x, np.array([trial["fitness"] for trial in trials], np.float64))
+    if numbered:
+        trace.trials = np.array([trial["number"] for trial in trials], np.float64)
+    if any("violation" in trial for trial in trials):
+        trace.violation = np.array([trial.get("violation") for trial in trials], np.float64)
+    return Log(
+        path.name,
+        names,
+        [trace],
+        path=path.parent,
+        algorithm=heading["algorithm"],
+        problem=heading["problem"],
+        maximise=heading["maximise"],
+        coverage="full",
+        choices=choices,
+        declared=tuple(declared.values()) or None,
+        tool=heading["tool"],
+        conditional=trials[0].get("form") not in ("one", "rows", "columns"),
+        notes=notes,
+    )
+
+
+def _variable(stored: Entry) -> Variable:
+    return Variable(**{**stored, "choices": tuple(stored["choices"])})
+
+
+def _space(path: Path, heading: Entry) -> dict[str, Variable]:
+    """What all of a pair's runs state, since one run may never meet a conditional variable."""
+    space: dict[str, Variable] = {}
+    for other in sorted(path.parent.glob(f"*{SUFFIX}")):
+        for line in entries(other, b'{"variable"')[0]:
+            if line["pair"] == [heading["algorithm"], heading["problem"]]:
+                new = _variable(line["variable"])
+                space[new.name] = _widest(space.get(new.name, new), new, other)
+    return space
+
+
+def _widest(old: Variable, new: Variable, path: Path) -> Variable:
+    if bool(old.choices) != bool(new.choices):
+        raise InputError(
+            f"{path.name}: {new.name} is a choice in one run and a number in another. Move this file to "
+            "another folder, and give each study a problem= name of its own."
+        )
+    return replace(
+        old,
+        kind=old.kind if old.kind == new.kind else "real",
+        low=min((end for end in (old.low, new.low) if end is not None), default=None),
+        high=max((end for end in (old.high, new.high) if end is not None), default=None),
+        choices=tuple(dict.fromkeys(old.choices + new.choices)),
+        log=old.log and new.log,
+    )

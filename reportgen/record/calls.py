@@ -1,0 +1,150 @@
+"""Finds the solutions in a call of an objective, and puts other solutions in their place."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.core.errors import InputError
+
+Form = Literal["one", "rows", "columns", "mapping", "arguments"]
+
+
+def is_sequence(value: object) -> bool:
+    return isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0))
+
+
+def copied(value: Any) -> Any:
+    """Copies containers only: a choice may be any object, even one that cannot be copied."""
+    if isinstance(value, Mapping):
+        return {key: copied(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return (tuple if isinstance(value, tuple) else list)(map(copied, value))
+    if hasattr(value, "detach"):  # a torch tensor
+        value = value.detach().cpu().numpy()
+    return np.array(value) if is_sequence(value) or isinstance(value, np.ndarray) else value
+
+
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value with its name: `x1` in a bare array, `rate`, `layer.size` or `weights2` by key."""
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from leaves(item, f"{name}.{key}" if name else str(key))
+    elif is_sequence(value):
+        items = value.ravel().tolist() if isinstance(value, np.ndarray) else value
+        for number, item in enumerate(items, 1):
+            place = f"{name or 'x'}{number}"
+            if type(item) is float:
+                yield place, item
+            else:
+                yield from leaves(item, f"{place}_" if is_sequence(item) else place)
+    else:
+        yield name or "x1", value.item() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def refilled(example: Any, values: Iterator[Any]) -> Any:
+    """A solution built like `example`, whose leaves are `values`."""
+    if isinstance(example, Mapping):
+        return {key: refilled(item, values) for key, item in example.items()}
+    if isinstance(example, list | tuple):
+        return type(example)([refilled(item, values) for item in example])
+    if isinstance(example, np.ndarray):
+        items = [refilled(item, values) for item in example.ravel().tolist()]
+        is_float = example.dtype.kind == "f"
+        kind = example.dtype if is_float or example.dtype == object else None
+        return np.array(items, kind).reshape(example.shape)
+    value = next(values)
+    if isinstance(example, int | np.integer | np.bool_) and isinstance(value, float) and value.is_integer():
+        return type(example)(value)
+    return value
+
+
+def plain(value: Any) -> float | str:
+    """A number, or else a label that is the same in every process."""
+    if isinstance(value, Real):
+        return float(value)
+    return str(getattr(value, "__name__", value))
+
+
+@dataclass(frozen=True)
+class Call:
+    """A copy of what was being optimised, and the arguments around it."""
+
+    x: Any
+    before: tuple[Any, ...] = ()
+    after: tuple[Any, ...] = ()
+    keywords: Mapping[str, Any] | None = None
+    positional: int | None = None  # set if `x` is the arguments by name: how many went by position
+
+    def apply(self, function: Callable[..., Any], x: Any) -> Any:
+        if self.positional is None:
+            return function(*self.before, x, *self.after, **(self.keywords or {}))
+        items = list(x.items())
+        return function(*(value for _, value in items[: self.positional]), **dict(items[self.positional :]))
+
+
+def parse(args: tuple[Any, ...], kwargs: dict[str, Any], parameters: list[str]) -> Call:
+    """`parameters` are the names of the function's positional parameters."""
+    if len(args) == 3 and any(base.__module__.startswith("pygad") for base in type(args[0]).__mro__):
+        return Call(copied(args[1]), args[:1], args[2:], kwargs)
+    if args and (is_sequence(args[0]) or isinstance(args[0], Mapping)):
+        return Call(copied(args[0]), (), args[1:], kwargs)
+    if not (args or kwargs) or (args and type(args[0]).__module__.startswith("optuna")):
+        raise InputError(
+            "watch(): the call holds no solution. Pass numbers, an array or a dictionary first; with Optuna, "
+            "pass callbacks=[recorder.optuna()] instead."
+        )
+    names = [*parameters, *(f"x{number + 1}" for number in range(len(parameters), len(args)))]
+    return Call(copied(dict(zip(names, args, strict=False)) | kwargs), positional=len(args))
+
+
+def scores(result: Any) -> list[float]:
+    """The fitness in a result, which may come with a gradient, or under Hyperopt's key."""
+    value = result.get("loss", result) if isinstance(result, Mapping) else result
+    if isinstance(value, tuple) and len(value) > 1 and any(is_sequence(item) for item in value[1:]):
+        value = value[0]
+    try:
+        array = np.asarray(copied(value))
+        if array.dtype.kind in "USc":
+            raise TypeError
+        return list(array.astype(np.float64).ravel().tolist())
+    except (TypeError, ValueError):
+        raise InputError(
+            f"watch(): the objective returned {repr(result)[:80]}. Return a real number for each solution."
+        ) from None
+
+
+def form_of(call: Call, values: int | None, last: Form | None) -> Form:
+    """How the call holds its solutions. `values` is how many came back, or None if it raised."""
+    x = call.x
+    is_table = is_sequence(x) and len(x) > 0 and (is_sequence(x[0]) or isinstance(x[0], Mapping))
+    if values == 1 or (values is None and (not is_table or last == "one")):
+        if call.positional is not None:
+            return "arguments"
+        return "mapping" if isinstance(x, Mapping) else "one"
+    if is_table:
+        by_row = values in (None, len(x))
+        by_column = isinstance(x, np.ndarray) and x.ndim == 2 and values in (None, x.shape[1])
+        if by_row and by_column:
+            return last if last in ("rows", "columns") else "columns" if _called_by_scipy() else "rows"
+        if by_row or by_column:
+            return "rows" if by_row else "columns"
+    raise InputError(
+        f"watch(): the objective returned {values} numbers, which is not one for each solution. Watch a "
+        "function that returns only the value to explain, and give a batch a row for each solution."
+    )
+
+
+def _called_by_scipy() -> bool:
+    """A square batch does not show its orientation, and only SciPy puts solutions in columns."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__") != "scipy.optimize._differentialevolution":
+        frame = frame.f_back
+    return frame is not None
+
+
+def solutions(x: Any, form: Form) -> list[Any]:
+    return list(x.T) if form == "columns" else list(x) if form == "rows" else [x]

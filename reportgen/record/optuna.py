@@ -1,0 +1,80 @@
+"""A callback for Optuna, which is not imported: it takes any callable."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.errors import InputError
+from reportgen.core.variables import Kind, Variable
+from reportgen.record.journal import Journal
+from reportgen.record.population import choice_label
+from reportgen.record.track import Setup
+
+
+@dataclass
+class _Run:
+    journal: Journal
+    numbers: set[int] = field(default_factory=set)
+    variables: set[Variable] = field(default_factory=set)
+
+
+class OptunaCallback:
+    """Records a study's finished trials, those from before the callback was added too."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._runs: dict[tuple[str, object], _Run] = {}
+
+    def __call__(self, study: Any, trial: Any) -> None:
+        trials = study.get_trials(deepcopy=False)
+        key = study.study_name, trials[0].datetime_start  # studies in memory may share a name
+        run = self._runs.get(key) or self._runs.setdefault(key, _Run(self._journal(study)))
+        for each in trials:
+            if each.number not in run.numbers and each.state.is_finished():
+                run.journal.append(list(_entries(each, run)))
+                run.numbers.add(each.number)
+
+    def _journal(self, study: Any) -> Journal:
+        setup = self._setup
+        if len(study.directions) != 1:
+            raise InputError(
+                f"recorder.optuna(): the study has {len(study.directions)} objectives, and one is explained "
+                "at a time. Record a study with one direction."
+            )
+        maximise = study.direction.name == "MAXIMIZE"
+        if setup.maximise not in (None, maximise):
+            raise InputError(
+                f"recorder.optuna(): the recorder has maximise={setup.maximise}, but the study's direction "
+                f"is {study.direction.name.lower()}. Leave maximise= out."
+            )
+        sampler = type(study.sampler).__name__.removesuffix("Sampler")
+        return Journal(replace(setup, maximise=maximise, algorithm=setup.algorithm or sampler), "Optuna")
+
+
+def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
+    setup, x = run.journal.setup, {}
+    declared = {variable.name: variable for variable in setup.declared or ()}
+    for name, value in trial.params.items():
+        variable = declared.get(name) or _variable(name, trial.distributions[name])
+        if variable not in run.variables:
+            run.variables.add(variable)
+            yield {"variable": asdict(variable), "pair": [setup.algorithm, setup.problem]}
+        x[name] = choice_label(value, variable) if variable.choices else value
+    if trial.state.name == "PRUNED":
+        yield {"pruned": trial.number}
+        return
+    entry = {"x": x, "fitness": trial.value, "number": trial.number}
+    limits = getattr(trial, "constraints", None) or trial.system_attrs.get("constraints")
+    if limits:
+        values = list(limits.values() if isinstance(limits, Mapping) else limits)
+        entry["violation"] = float(np.maximum(values, 0).sum())
+    yield entry
+
+
+def _variable(name: str, distribution: Any) -> Variable:
+    if hasattr(distribution, "choices"):
+        return Variable(name, "choice", choices=tuple(dict.fromkeys(map(str, distribution.choices))))
+    kind: Kind = "integer" if type(distribution).__name__.startswith("Int") else "real"
+    return Variable(name, kind, distribution.low, distribution.high, log=distribution.log)

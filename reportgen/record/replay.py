@@ -1,0 +1,83 @@
+"""Calls a watched function again for exact checks, as its optimiser did, without recording."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.arrays import Floats, Ints
+from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.runs import Recording
+from reportgen.core.variables import Variable
+from reportgen.read.formats.recorder_trials import entries
+from reportgen.record.calls import Call, Form, refilled, scores, solutions
+from reportgen.record.watch import Watched
+
+
+def number_or_label(text: str) -> float | str:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text
+
+
+class Replay(Objective):
+    def __init__(self, watched: Watched, variables: Sequence[Variable]) -> None:
+        self._watched, self._variables = watched, variables
+        self._call, self._form = watched.example or _example_from_workers(watched)
+        self._example = solutions(self._call.x, self._form)[0]
+        self._names = watched.names_in(self._example)
+
+    def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
+        size = max(len(x), 1) if self._form in ("rows", "columns") else 1
+        fitness = np.full(len(x), np.nan)
+        for start in range(0, len(x), size):
+            # As in the search, an exception is a failed evaluation.
+            with suppress(Exception), np.errstate(all="ignore"):
+                fitness[start : start + size] = self._scores(x[start : start + size])
+        return Evaluation(fitness)
+
+    def _scores(self, x: Floats) -> list[float]:
+        built = [self._solution(row) for row in x.tolist()]
+        given: Any = built[0]
+        if self._form in ("rows", "columns"):
+            given = np.array(built) if isinstance(self._call.x, np.ndarray) else built
+        return scores(self._call.apply(self._watched.function, given.T if self._form == "columns" else given))
+
+    def _solution(self, row: list[float]) -> Any:
+        values: dict[str, Any] = {}
+        for variable, value in zip(self._variables, row, strict=True):
+            values[variable.name] = value
+            if variable.choices:
+                text = variable.choices[int(value)]
+                values[variable.name] = self._watched.labelled.get(
+                    (variable.name, text), number_or_label(text)
+                )
+        return refilled(self._example, iter([values[name] for name in self._names]))
+
+    def reproduces(self, recording: Recording) -> bool:
+        """Whether it gives the recorded value for the best solution. This costs one evaluation."""
+        runs = [run for run in recording.runs if np.isfinite(run.fitness).any()]
+        if not runs or any(np.isnan(run.x).any() for run in runs):
+            return False
+        sign = -1 if recording.maximise else 1
+        run = min(runs, key=lambda run: float(np.nanmin(sign * run.fitness)))
+        row = int(np.nanargmin(sign * run.fitness))
+        return bool(np.isclose(self(run.x[[row]]).fitness[0], run.fitness[row], rtol=1e-6, atol=0))
+
+
+def has_run(watched: Watched) -> bool:
+    return watched.example is not None or any(path.exists() for path in watched.journal.paths)
+
+
+def _example_from_workers(watched: Watched) -> tuple[Call, Form]:
+    """Only other processes saw the calls, so their form is known, but not their extra arguments."""
+    path = next(path for path in watched.journal.paths if path.exists())
+    trials = entries(path, b'{"x"')[0]
+    trial: Mapping[str, Any] = next((each for each in trials if not each.get("raised")), trials[0])
+    form, x = trial["form"], trial["x"]
+    if form in ("mapping", "arguments"):
+        return Call(x, positional=0 if form == "arguments" else None), form
+    row = np.zeros(len(x), object if any(isinstance(value, str) for value in x.values()) else np.float64)
+    return Call(row if form == "one" else row[None] if form == "rows" else row[:, None]), form
