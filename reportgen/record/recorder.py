@@ -32,8 +32,7 @@ class Recorder:
     Args:
         path: The folder to write to; runs already there are kept. By default, a new temporary folder.
         variables: Names, or `Variable`s for bounds, scales and choices. By default x1, x2, ...
-        maximise: Whether higher fitness is better. If unset, fitness is minimised, and reading stops
-            with a question if it plainly rises.
+        maximise: Whether higher fitness is better. If unset, it is inferred from the search.
         algorithm: The name on the page. By default the tool's, or "optimiser".
         problem: The name on the page. By default the tool's, or the folder's.
     """

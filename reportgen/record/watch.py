@@ -108,7 +108,7 @@ class Watched:
 class WatchedOfThree(Watched):
     """PyGAD counts the parameters of a callable object's `__call__`, and insists on three."""
 
-    def __call__(  # type: ignore[override]
+    def __call__(
         self, first: Any = ..., second: Any = ..., third: Any = ..., /, *args: Any, **kwargs: Any
     ) -> Any:
         given = [value for value in (first, second, third) if value is not ...]

@@ -94,12 +94,13 @@ def test_another_problem_is_not_mixed_in(tmp_path):
     assert [len(each.variables) for each in Recorder(tmp_path).recordings()] == [2, 3]
 
 
-def test_a_forgotten_direction_is_asked_for(tmp_path):
+def test_a_forgotten_direction_is_taken_from_the_trend(tmp_path):
     recorder = Recorder(tmp_path)
     search(recorder, 0, scale=-1)
-    with pytest.raises(InputError, match="maximise=True"):
-        recorder.recordings()
-    assert recorder.recordings(ReadOptions(maximise=True))[0].maximise
+    (recording,) = recorder.recordings()
+    assert recording.maximise
+    assert any("since it rises" in note for note in recording.notes)
+    assert not recorder.recordings(ReadOptions(maximise=False))[0].maximise
 
 
 def test_declared_variables_dictionaries_failures_and_constraints(tmp_path):
