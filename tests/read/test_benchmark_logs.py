@@ -49,6 +49,13 @@ def test_dictionaries(read):
     assert titles(read(LOGS / "params_dict.csv")) == ["span", "depth", "taper", "twist"]
 
 
+def test_a_damaged_first_dictionary_is_refused(read):
+    text = "loss,params\n3,oops\n2,{'a': 1}\n1,{'a': 2}\n"
+    with pytest.raises(InputError, match=r"line 2.*not a dictionary"):
+        read(text)
+    assert titles(read(text.replace("oops", "{'a': 0}"), maximise=False)) == ["a"]
+
+
 def test_ioh_constraints(read):
     assert best(read(LOGS / "ioh_constrained")) == pytest.approx(4.367305)
 
@@ -81,6 +88,7 @@ def test_ioh_older_layout(tmp_path, read):
     )
     recording = read(tmp_path)
     assert (recording.algorithm, recording.maximise, titles(recording)) == ("EA", True, ["x0", "x1"])
+    damage(tmp_path, read)
 
 
 @pytest.mark.filterwarnings("ignore:.*moarchiving")
@@ -91,11 +99,13 @@ def test_pycma_lagrangian(tmp_path, monkeypatch, read):
     recording = read(tmp_path / "con")
     assert recording.fitness_name == "augmented Lagrangian"
     np.testing.assert_allclose(recording.runs[0].violation, np.maximum(1 - recording.runs[0].x[:, 0], 0))
+    damage(tmp_path / "con", read)
 
 
-def test_stn_coordinates(read):
+def test_stn_coordinates(tmp_path, read):
     text = "Run Fitness1 Solution1 Fitness2 Solution2\n1 3 0.5,-1 2 0.2,1\n1 2 0.2,1 1 0.1,0\n"
     assert read(text, maximise=False).runs[0].x.tolist() == [[0.5, -1], [0.2, 1], [0.1, 0]]
+    damage(tmp_path, read)
 
 
 def test_powers_of_ten_are_not_bits(read):
@@ -128,12 +138,16 @@ def test_damage_gives_a_result_or_a_message(name, tmp_path, read_all):
         (tmp_path / "dakota.dat").write_text(DAKOTA.replace("mass", "obj_fn"))
     else:
         (shutil.copytree if (LOGS / name).is_dir() else shutil.copy)(LOGS / name, tmp_path / name)
+    damage(tmp_path, read_all)
+
+
+def damage(folder, read):
     rng = np.random.default_rng(0)
-    for path in sorted(filter(Path.is_file, tmp_path.rglob("*"))):
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         whole = path.read_bytes()
         for at in rng.integers(0, len(whole), 6):
             for rest in (b"", bytes([rng.integers(256)]) + whole[at + 1 :]):
                 path.write_bytes(whole[:at] + rest)
                 with suppress(InputError):
-                    read_all(tmp_path)
+                    read(folder)
         path.write_bytes(whole)

@@ -27,8 +27,8 @@ def holds_dictionaries(cells: pa.Array) -> bool:
         return True
     if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
         return False
-    first = trimmed(cells.drop_null()[:20]).drop_null()[:1].to_pylist()
-    return bool(first and re.match(r"""\{\s*(['"]|\}$)""", first[0]))
+    first = trimmed(cells.drop_null()[:20]).drop_null().to_pylist()
+    return 2 * sum(bool(re.match(r"""\{\s*(['"]|\}$)""", cell)) for cell in first) > len(first)
 
 
 class DictionaryBuilder:
