@@ -38,7 +38,6 @@ from reportgen.topics.registry import schema
 from reportgen.topics.trials.findings import Best
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
-from reportgen.warehouse.schema import in_scope
 
 if TYPE_CHECKING:
     import altair
@@ -206,7 +205,7 @@ class Explanation:
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""
-        known = in_scope(schema(), "pair", "view")
+        known = [t.name for t in schema().values() if {"algorithm", "problem"} <= {c.name for c in t.columns}]
         if name not in known:
             raise InputError(f"There is no table {name!r}. {suggestion(name, known)}")
         return self.sql(f"FROM {name} WHERE {' OR '.join(where_pair(*pair) for pair in self.pairs)}")

@@ -175,3 +175,26 @@ def test_optuna(tmp_path):
 def test_a_result_that_is_no_fitness(result, message, tmp_path):
     with pytest.raises(InputError, match=message):
         Recorder(tmp_path).watch(lambda x: result)([1, 2, 3])
+
+
+@pytest.mark.slow
+def test_a_function_that_no_longer_gives_its_record_is_not_trusted():
+    recorder, offset = reportgen.Recorder(variables=["a", "b"]), [0]
+    watched = recorder.watch(lambda x: (x[0] - 0.3) ** 2 + offset[0] * (1 + x[1]))
+    for x in np.random.default_rng(0).random((40, 2)):
+        watched(x)
+    offset[0] = 50
+    result = reportgen.explain(recorder, maximise=False)
+    assert result.table("answers")["variables"].to_pylist() == [["a"]]
+    assert result.table("pairs")["extra_evaluations"].to_pylist() == [0]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+def test_optunas_constraints_decide_the_best_trial():
+    import optuna
+
+    sampler = optuna.samplers.TPESampler(seed=0, constraints_func=lambda trial: [0.5 - trial.params["a"]])
+    recorder, study = reportgen.Recorder(), optuna.create_study(sampler=sampler)
+    study.optimize(lambda trial: trial.suggest_float("a", 0, 1), n_trials=25, callbacks=[recorder.optuna()])
+    assert reportgen.explain(recorder).best() == study.best_params and study.best_params["a"] >= 0.5
