@@ -259,6 +259,9 @@ def test_a_thin_log_says_what_it_cannot_support(tmp_path, write):
     assert "cannot support claims about the population" in page_text(
         page
     ) and "of its gain by generation" in page_text(page)
+    named_here = query(tmp_path / "out", "SELECT variable FROM importance WHERE named")
+    variables = [row["variable"] for row in query(tmp_path / "out", "FROM variables ORDER BY position")]
+    assert {variables.index(row["variable"]) for row in named_here} == {1, 4}
     assert query(tmp_path / "out", "FROM alignment") == [] and blemishes(tmp_path / "out" / "site") == []
 
 

@@ -9,6 +9,7 @@ import optuna
 import pytest
 from scipy import optimize
 
+import reportgen
 from reportgen import Recorder, Variable, explain
 from reportgen.core.errors import InputError
 

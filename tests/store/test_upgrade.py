@@ -55,7 +55,7 @@ def assert_kept(old, new, place=""):
         assert old == new, place
 
 
-@pytest.fixture(params=[1])
+@pytest.fixture(params=[1, 2])
 def fixture(request, tmp_path):
     """The folder, and a check that it still holds all that it did."""
     out = unpack_fixture(request.param, tmp_path / "run=7")

@@ -84,9 +84,11 @@ class CreditFinding(Finding):
         return self.kind == "spread" and self.recovers_most and not self.held_out and is_sure
 
     def lead(self, setting: Setting) -> int | None:
-        """From a few runs, only the objective's own word on credit is worth a place."""
+        """From a few runs, importance answers; credit leads only for what the objective warns of."""
         sampling = sampling_of(setting)
-        is_checked = self.method == "objective" and (self.kind == "unclear" or sampling.kind == "search")
+        is_checked = self.method == "objective" and bool(
+            self.kind == "unclear" or self.infeasible or self.unseen_constraints
+        )
         is_whole = (self.from_threshold, self.threshold) == (0, 1)
         return 300 if is_whole and (is_checked or not sampling.is_small) else None
 
