@@ -16,20 +16,25 @@ def _published(source: str) -> str:
     )
 
 
-# The cuts for "differs" are stated on the page.
+# The cuts for "differs" are stated on the page, and apply to our figures as it rounds them.
 FINAL_FITNESS = f"""
-    SELECT algorithm, problem, value AS published, greatest(median(best_fitness - optimum), 0) AS ours,
-      abs(ours - published) > 0.05 AND greatest(ours, published) > 2 * least(ours, published) AS differs
+    SELECT algorithm, problem, value AS published,
+      round(greatest(median(best_fitness - optimum), 0), 2) AS ours,
+      round(abs(ours - published), 2) > 0.05
+        AND greatest(ours, published) > 2 * least(ours, published) AS differs
     FROM {_published("final_fitness")} JOIN runs USING (algorithm, problem) JOIN pairs
       USING (algorithm, problem)
     WHERE measure = 'gap' GROUP BY algorithm, problem, value"""
+_PAPER_WINDOWS = """(
+    SELECT algorithm, problem, threshold, round(generation) AS generation
+    FROM paper_windows JOIN pairs USING (algorithm, problem) WHERE dropped = if(kind = 'cma-es', 1, 2))"""
 WINDOWS = f"""
     SELECT algorithm, problem, list(value ORDER BY threshold) AS published,
       list(generation ORDER BY threshold) AS ours,
       list(abs(generation - value) >= 2 AND greatest(generation, value) > 1.5 * least(generation, value)
         ORDER BY threshold) AS differing,
       list_bool_or(differing) AS differs
-    FROM {_published("windows")} JOIN windows USING (algorithm, problem)
+    FROM {_published("windows")} JOIN {_PAPER_WINDOWS} USING (algorithm, problem)
     WHERE measure = 'q' || round(100 * threshold)::INTEGER GROUP BY algorithm, problem"""
 TOP_VARIABLES = f"""
     SELECT algorithm, problem, component, published, ours, len(list_intersect(published, ours)) AS found,
@@ -44,14 +49,18 @@ TOP_VARIABLES = f"""
     JOIN leaders USING (algorithm, problem, component, threshold)"""
 EXPLAINED_VARIANCE = f"""
     SELECT algorithm, problem, list(value ORDER BY measure) AS published,
-      list(100 * ratio ORDER BY measure) AS ours,
-      list(abs(100 * ratio - value) > 3 ORDER BY measure) AS differing, list_bool_or(differing) AS differs
+      list(round(100 * ratio, 1) ORDER BY measure) AS ours,
+      list(abs(round(100 * ratio, 1) - value) > 3 ORDER BY measure) AS differing,
+      list_bool_or(differing) AS differs
     FROM {_published("explained_variance")} JOIN explained_variance AS e USING (algorithm, problem)
     WHERE measure = 'pc' || e.component || '_percent' GROUP BY algorithm, problem"""
 CORRELATIONS = f"""
-    SELECT algorithm, problem, measure AS features, value AS published, spearman, pearson,
-      abs(spearman - value) > 0.2 AS differs
-    FROM {_published("correlations")} JOIN correlations USING (algorithm, problem) WHERE measure = features"""
+    SELECT algorithm, problem, measure AS features, round(value, 2) AS published,
+      round(c.spearman, 2) AS spearman, pearson,
+      round(abs(round(c.spearman, 2) - published), 2) > 0.2 AS differs
+    FROM {_published("correlations")} JOIN correlations AS c USING (algorithm, problem)
+    WHERE measure = features"""
+ELITIST = "SELECT 1 FROM pairs WHERE paper = 'bbob' AND (settings ->> '$.algorithm.CMA_elitist') = 'true'"
 
 
 class ReproductionPage(Page):
@@ -73,6 +82,10 @@ class ReproductionPage(Page):
     @property
     def correlations_came_back(self) -> bool:
         return mean(not row["differs"] for row in self.correlations) >= MOST_CLOSE
+
+    @property
+    def has_elitist_cma_es(self) -> bool:
+        return bool(self.report.rows(ELITIST))
 
     def run_counts(self, paper: str) -> list[int]:
         return sorted({pair["runs"] for pair in self.report.pairs.values() if pair["paper"] == paper})

@@ -20,6 +20,18 @@ MARGIN = 0.05  # the width of the quadratic zone at each bound
 MAX_DEVIATION = 1 / 3
 
 
+def path_rate(n: int, mueff: float, old: bool) -> float:
+    """`old` is pycma 3.2.2, which has no cap."""
+    rate = (mueff + 2) / (n + mueff + 3)
+    return rate if old else min(0.5, rate)
+
+
+def damping(n: int, mueff: float, old: bool) -> float:
+    """`old` is pycma 3.2.2, which damps a large population's step size less."""
+    inner = 1 if old else max(1, 3 * (1 - 0.5 ** (n / 9)))
+    return 1 + 2 * max(0, inner * math.sqrt((mueff - 1) / (n + 1)) - 1) + path_rate(n, mueff, old)
+
+
 @dataclass(frozen=True)
 class Rates:
     """The strategy's constants, under the tutorial's names."""
@@ -35,7 +47,7 @@ class Rates:
     chi: float
 
     @classmethod
-    def for_shape(cls, size: int, n: int) -> "Rates":
+    def for_shape(cls, size: int, n: int, old_damping: bool = False) -> "Rates":
         raw = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
         mu = size // 2
         good, bad = raw[:mu] / raw[:mu].sum(), raw[mu:] / -raw[mu:].sum()
@@ -43,9 +55,7 @@ class Rates:
         c1 = 2 / ((n + 1.3) ** 2 + mueff)
         cmu = min(1 - c1, 2 * (0.25 + mueff + 1 / mueff - 2) / ((n + 2) ** 2 + mueff))
         bad_total = min(1 + c1 / cmu, (1 - c1 - cmu) / cmu / n, 1 + 2 / float(bad @ bad) / (mueff + 2))
-        cs = min(0.5, (mueff + 2) / (n + mueff + 3))
-        inner = max(1, 3 * (1 - 0.5 ** (n / 9)))
-        damps = 1 + 2 * max(0, inner * math.sqrt((mueff - 1) / (n + 1)) - 1) + cs
+        cs, damps = path_rate(n, mueff, old_damping), damping(n, mueff, old_damping)
         chi = math.sqrt(2) * math.exp(math.lgamma((n + 1) / 2) - math.lgamma(n / 2))
         cc = (4 + mueff / n) / (n + 4 + 2 * mueff / n)
         return cls(np.concatenate([good, bad * bad_total]), mu, mueff, cc, c1, cmu, cs, damps, chi)
@@ -75,6 +85,22 @@ class Options:
     restarts: int = count(0, 0, batched=False)
     bipop: bool = flag(False, batched=False)
     CMA_active: bool = flag(True, batched=False)
+    CMA_elitist: bool = flag(False, quiet=True)
+    old_damping: bool = flag(False, quiet=True)
+
+
+def _old_step_size_rule() -> type[Any]:
+    """A class and not two numbers, since a restart changes the population's size."""
+    from cma.sigma_adaptation import CMAAdaptSigmaCSA
+
+    class OldDamping(CMAAdaptSigmaCSA):  # type: ignore[misc]
+        def compute_cs(self, n: int, mueff: float) -> float:
+            return path_rate(n, mueff, old=True)
+
+        def compute_damps(self, n: int, mueff: float, *others: Any, **named: Any) -> float:
+            return damping(n, mueff, old=True)
+
+    return OldDamping
 
 
 class CmaEs(Algorithm[Options]):
@@ -84,24 +110,41 @@ class CmaEs(Algorithm[Options]):
         "which learns the shape of the distribution that it samples"
     )
     options_type = Options
-    _STATE = ("mean", "sigma", "scaling", "covariance", "axes", "lengths", "pc", "ps", "z", "y")
+    _STATE = (
+        "mean",
+        "sigma",
+        "scaling",
+        "covariance",
+        "axes",
+        "lengths",
+        "pc",
+        "ps",
+        "z",
+        "y",
+        "elite",
+        "elite_cost",
+    )
 
     @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
         from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 
-        return CMAES(x0=start, pop_size=size, **asdict(options))
+        keywords = asdict(options)
+        if keywords.pop("old_damping"):
+            keywords["AdaptSigma"] = _old_step_size_rule()
+        return CMAES(x0=start, pop_size=size, **keywords)
 
     def __init__(self, setup: Setup[Options], streams: Streams) -> None:
         super().__init__(setup, streams)
         runs, n = len(streams), self.dimension
         low, high = setup.start_box
-        self.rates = Rates.for_shape(self.size, n)
+        self.rates = Rates.for_shape(self.size, n, self.options.old_damping)
         self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
         self.sigma = np.full((runs, 1), float(self.options.sigma))
         self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
         self.covariance, self.axes = np.tile(np.eye(n), (runs, 1, 1)), np.tile(np.eye(n), (runs, 1, 1))
         self.pc, self.ps = np.zeros((runs, n)), np.zeros((runs, n))
+        self.elite, self.elite_cost = self.mean.copy(), np.full(runs, np.inf)  # the best genotype so far
         self.iteration = 0
         self.decompose_every = math.ceil(1 / (self.rates.c1 + self.rates.cmu) / n / 10)
         self.stopping = StoppingRules(runs, self.size, n, self.options.sigma)
@@ -117,7 +160,10 @@ class CmaEs(Algorithm[Options]):
     def drop_finished(self, population: Population) -> Bools:
         """The stopping rules look at the updated distribution, so the update happens here."""
         order = population.cost.argsort(axis=1)
-        self._update(pick(self.z, order), pick(self.y, order))
+        z, y = pick(self.z, order), pick(self.y, order)
+        if self.options.CMA_elitist:
+            self._admit_elite(z, y, population.cost.min(axis=1))
+        self._update(z, y)
         finished = self.stopping.met(
             pick(population.cost, order), self.mean, self._deviations(), self.lengths
         )
@@ -128,6 +174,21 @@ class CmaEs(Algorithm[Options]):
             for name in self._STATE:
                 setattr(self, name, getattr(self, name)[live])
         return finished
+
+    def _admit_elite(self, z: Floats, y: Floats, best_cost: Floats) -> None:
+        """Where no sample matches the best so far, that becomes the first parent, and the last parent goes.
+
+        As in pycma, its step is not shortened, and the samples with negative weights stay as they are.
+        """
+        step, mu = self.sigma * self.scaling, self.rates.mu
+        improved, behind = best_cost < self.elite_cost, best_cost > self.elite_cost
+        self.elite[improved] = (self.mean + step * y[:, 0])[improved]
+        self.elite_cost[improved] = best_cost[improved]
+        elite_y = (self.elite - self.mean) / step
+        elite_z = (elite_y[:, None] @ self.axes)[:, 0] / self.lengths
+        for samples, elite in ((z, elite_z), (y, elite_y)):
+            samples[behind, 1:mu] = samples[behind, : mu - 1]
+            samples[behind, 0] = elite[behind]
 
     def _deviations(self) -> Floats:
         return np.asarray(self.sigma * self.scaling * np.sqrt(np.einsum("rii->ri", self.covariance)))

@@ -17,12 +17,18 @@ class Rule:
     read: Callable[[Fields, str], Any]
     batched: bool  # False: any value but the default needs pymoo
     in_entry: bool  # True: a study writes it beside `kind`, not under `options`
+    quiet: bool  # True: left out of a pair's options at its default, so that stored runs keep their keys
 
 
 def option(
-    default: T, read: Callable[[Fields, str], T], *, batched: bool = True, in_entry: bool = False
+    default: T,
+    read: Callable[[Fields, str], T],
+    *,
+    batched: bool = True,
+    in_entry: bool = False,
+    quiet: bool = False,
 ) -> T:
-    rule = Rule(default, read, batched, in_entry)
+    rule = Rule(default, read, batched, in_entry, quiet)
     return dataclasses.field(default=default, metadata={"rule": rule})
 
 
@@ -43,8 +49,8 @@ def count_or_none(low: int, *, batched: bool = True) -> int | None:
     return option(None, lambda fields, key: fields.integer(key, low=low, high=MAX_COUNT), batched=batched)
 
 
-def flag(default: bool, *, batched: bool = True) -> bool:
-    return option(default, Fields.flag, batched=batched)
+def flag(default: bool, *, batched: bool = True, quiet: bool = False) -> bool:
+    return option(default, Fields.flag, batched=batched, quiet=quiet)
 
 
 def word(default: str, known: Sequence[str], *, batched: bool = True) -> str:
@@ -53,3 +59,9 @@ def word(default: str, known: Sequence[str], *, batched: bool = True) -> str:
 
 def rules(options: type[Any]) -> dict[str, Rule]:
     return {field.name: field.metadata["rule"] for field in dataclasses.fields(options)}
+
+
+def stated(options: Any) -> dict[str, Any]:
+    """The values that identify an algorithm's runs."""
+    known, values = rules(type(options)), dataclasses.asdict(options)
+    return {key: v for key, v in values.items() if not (known[key].quiet and v == known[key].default)}

@@ -11,7 +11,7 @@ from typing import Any
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Names
 from reportgen.core.study import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
-from reportgen.study.algorithms import paper_algorithms
+from reportgen.study.algorithms import authors_cma_es, paper_algorithms
 
 # Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
 ENGINE_VERSION = 1
@@ -60,7 +60,10 @@ def engine_versions(pair: Pair) -> dict[str, str]:
 def matching_paper(pair: Pair, settings: AnalysisSettings) -> str | None:
     """The paper whose settings these are, whatever the seed and the number of runs."""
     problem = pair.problem
-    if pair.algorithm not in paper_algorithms() or settings.thresholds != PAPER_THRESHOLDS:
+    if (
+        pair.algorithm not in (*paper_algorithms(), authors_cma_es())
+        or settings.thresholds != PAPER_THRESHOLDS
+    ):
         return None
     shape = (problem.suite, len(problem.variables), pair.generations, pair.population)
     if shape == ("bbobtorch", 10, 300, 50) and problem.instance == 0:

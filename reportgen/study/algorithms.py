@@ -1,13 +1,12 @@
 """The `[[algorithms]]` entries of a study, and which engine can run each."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from reportgen.core.fields import Fields
 from reportgen.core.study import AlgorithmSpec, ProblemSpec
 from reportgen.optimise.algorithm import BitAlgorithm
-from reportgen.optimise.options import Rule, rules
+from reportgen.optimise.options import Rule, rules, stated
 from reportgen.optimise.registry import ALGORITHMS, algorithm_class
 from reportgen.study.problems import read_code, read_keywords
 
@@ -19,14 +18,20 @@ def _rules(kind: str) -> dict[str, Rule]:
 
 
 def default_options(kind: str) -> dict[str, Any]:
-    """What a study may give under `options`, with the defaults."""
-    return {key: rule.default for key, rule in _rules(kind).items() if not rule.in_entry}
+    """The defaults of what a study gives under `options`, as a pair states them."""
+    return {key: rule.default for key, rule in _rules(kind).items() if not (rule.in_entry or rule.quiet)}
 
 
 def paper_algorithms() -> list[AlgorithmSpec]:
     entries = [{"kind": kind} for kind in ("ga", "de", "pso", "cma-es")]
     entries += [{"kind": kind, "selection": s} for kind in ("bit-ga", "pbil") for s in PAPER_SELECTIONS]
     return [read_algorithm(Fields(entry, "defaults"), Path()) for entry in entries]
+
+
+def authors_cma_es() -> AlgorithmSpec:
+    """CMA-ES as the presets run it. The paper names neither option: they are inferred from its tables."""
+    entry = {"kind": "cma-es", "options": {"CMA_elitist": True, "old_damping": True}}
+    return read_algorithm(Fields(entry, "defaults"), Path())
 
 
 def read_algorithm(entry: Fields, folder: Path) -> AlgorithmSpec:
@@ -39,7 +44,7 @@ def read_algorithm(entry: Fields, folder: Path) -> AlgorithmSpec:
         return AlgorithmSpec(name, "pymoo", read_keywords(entry), code)
     kind, given = entry.choice("kind", ALGORITHMS), entry.table("options")
     cls, known = algorithm_class(kind), _rules(kind)
-    given.allow(default_options(kind))
+    given.allow([key for key, rule in known.items() if not rule.in_entry])
     values = {key: known[key].read(given, key) for key in given.values}
     for key, kinds in owners.items():
         if key not in entry:
@@ -48,7 +53,7 @@ def read_algorithm(entry: Fields, folder: Path) -> AlgorithmSpec:
             raise entry.error(f"{key!r} belongs to the kinds {_quoted(kinds, 'and')}. Remove it.")
         values[key] = known[key].read(entry, key)
     options = cls.options_type(**values)
-    return AlgorithmSpec(entry.name("name", cls.default_name(options)), kind, asdict(options))
+    return AlgorithmSpec(entry.name("name", cls.default_name(options)), kind, stated(options))
 
 
 def _owners_of_entry_keys() -> dict[str, list[str]]:

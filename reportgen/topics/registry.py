@@ -26,6 +26,7 @@ NAMES = (
     "study",
     "trials",
     "importance",
+    "reproduction",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

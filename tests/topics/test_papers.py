@@ -2,10 +2,11 @@
 
 import csv
 import dataclasses
+import re
 
 import numpy as np
 import pytest
-from support import ROOT, analyse_pair, finding, runs_of
+from support import ROOT, analyse_pair, finding, page_text, run_here, runs_of, write_study
 
 from reportgen.numerics.resampling import NEAR_TIE
 from reportgen.problems.bits import shuffled_positions
@@ -74,6 +75,17 @@ def test_neighbours_alternate_on_the_checkerboard():
     assert analysed("GA-trunc20", "checkerboard", 30).learning.structure.kind == "alternating"
 
 
+def test_the_reproduction_page_measures_windows_as_the_authors_did(tmp_path):
+    study = """runs = 20
+[[problems]]\nsuite = "bbobtorch"\nfunctions = [3]
+[[algorithms]]\nkind = "pso"
+[[algorithms]]\nkind = "cma-es"\noptions = { CMA_elitist = true, old_damping = true }
+"""
+    run_here(write_study(tmp_path / "study", study), tmp_path / "out")
+    text = page_text(tmp_path / "out" / "site" / "reproduction.html")
+    assert re.search(r"each threshold .* in 2 of 2 pairs", text) and "our inference" in text
+
+
 def test_explained_variance_of_bits_is_the_published():
     published = ROOT / "reportgen" / "topics" / "study" / "published" / "bits_explained_variance.csv"
     close = []
@@ -83,4 +95,4 @@ def test_explained_variance_of_bits_is_the_published():
         summarise(gathered.subject, [gathered])
         ours = 100 * np.mean([run.ratios[:3] for run in gathered.runs], axis=0)
         close += [abs(ours[i] - float(row[f"pc{i + 1}_percent"])) <= 3 for i in range(3)]
-    assert len(close) == 36 and sum(close) >= 30
+    assert len(close) == 54 and sum(close) >= 45
