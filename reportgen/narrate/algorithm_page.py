@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from statistics import mean, median
 
 from reportgen.narrate.page import Page
-from reportgen.present.axes import sql_list
+from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.canvas import Drawing, algorithm_slots
 from reportgen.present.report import Report, natural
 from reportgen.topics.comparison.figures import targets_chart
@@ -25,17 +25,17 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
     """A row for each pair, with its rank among the algorithms on its problem."""
     rows = report.rows(
         f"""FROM (
-        SELECT algorithm, problem, rank,
+        SELECT algorithm, problem, rank, max(rank) OVER (PARTITION BY problem) AS worst_rank, finals,
           if(count(median) OVER (PARTITION BY problem) > 0, count(rank) OVER (PARTITION BY problem), 1)
             AS rivals,
           problem IN (SELECT problem FROM problem_findings
             WHERE topic = 'ranking' AND (facts ->> 'unequal_budgets')::BOOLEAN) AS is_uneven,
           coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1,
             false) AS won,
-          median, spread, median - optimum AS gap, if(has_path, last_window, NULL) AS last_window, verdict,
+          median, spread, if(has_path, last_window, NULL) AS last_window, verdict,
           answers.variables AS drivers
         FROM pairs LEFT JOIN rankings USING (algorithm, problem)
-        JOIN (SELECT algorithm, problem, median(best_fitness) AS median,
+        JOIN (SELECT algorithm, problem, median(best_fitness) AS median, list(best_fitness) AS finals,
           quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs
             GROUP BY ALL) USING (algorithm, problem)
         LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL)
@@ -43,7 +43,30 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
         JOIN answers USING (algorithm, problem)
         ) WHERE {condition}"""
     )
+    for row in rows:
+        row |= _against_optimum(_benchmark(report, row), row["median"], row.pop("finals"))
     return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
+
+
+def _benchmark(report: Report, row: Row) -> Row | None:
+    """The BBOB pair whose optimum holds for this row: its own, or one that it is ranked against."""
+    own = report.pairs[row["algorithm"], row["problem"]]
+    if bbob_group(own) is not None:
+        return own
+    known = [pair for pair in report.problems[row["problem"]] if bbob_group(pair) is not None]
+    if not known or not row["rank"]:
+        return None
+    ranked = report.rows(f"SELECT algorithm FROM rankings WHERE problem = {literal(row['problem'])}")
+    return next((pair for pair in known if {"algorithm": pair["algorithm"]} in ranked), None)
+
+
+def _against_optimum(benchmark: Row | None, middle: float | None, finals: list[float | None]) -> Row:
+    """`solved` is the share of runs at the optimum, given where the median gap is too small to tell."""
+    if benchmark is None or middle is None:
+        return {"gap": None, "solved": None}
+    optimum, floor = benchmark["optimum"], FitnessAxis.choose(benchmark, None, None).floor
+    solved = mean(final is not None and final - optimum <= floor for final in finals)
+    return {"gap": middle - optimum, "solved": float(solved) if middle - optimum <= floor else None}
 
 
 class AlgorithmPage(Page):

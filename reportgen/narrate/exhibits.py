@@ -10,6 +10,9 @@ from reportgen.warehouse.connection import Row
 
 EXPORT_WIDTH = 520
 TITLE_WIDTH = 80  # characters
+_GAP_HEADINGS = {"fitness": "gap"} | {
+    name: f"{name}_gap" for name in ("median", "lower_quartile", "upper_quartile")
+}
 
 
 def tidy_sql(query: str) -> str:
@@ -24,19 +27,23 @@ class Figure:
     sql: str
     rows: list[Row]
     spec: Spec
+    subject: str  # the page's title, for a chart that is taken away from it
+    shows_gap: bool
 
     def for_page(self) -> dict[str, Any]:
         """The rows without their keys, which would treble the page's size."""
         return {
             "spec": self.spec,
+            "subject": self.subject,
             "columns": list(self.rows[0]),
+            "headings": [_GAP_HEADINGS.get(name, name) if self.shows_gap else name for name in self.rows[0]],
             "rows": [list(row.values()) for row in self.rows],
         }
 
     def standalone(self) -> Spec:
         """A whole Vega-Lite specification, with its title and its data."""
         spec: Spec = self.spec | {
-            "title": self.title if len(self.title) <= TITLE_WIDTH else textwrap.wrap(self.title, TITLE_WIDTH),
+            "title": {"text": textwrap.wrap(self.title, TITLE_WIDTH), "subtitle": self.subject},
             "description": self.description,
             "datasets": {"rows": self.rows},
         }

@@ -146,8 +146,10 @@ class Page:
         if not drawing or not rows:
             return Markup("")
         description = text.plain(text.squash(caller()))
+        spec = filled(drawing.chart, drawing.slots_for(rows))
+        shows_gap = drawing.slots.get("fitness_is_gap", False)
         figure = Figure(
-            text.plain(title), description, tidy_sql(drawing.sql), rows, filled(drawing.chart, drawing.slots)
+            text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap
         )
         self._figures[name] = figure
         html = environment().get_template("parts/figure.html.j2")

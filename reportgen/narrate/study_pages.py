@@ -3,9 +3,10 @@
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from statistics import mean
 
-from reportgen.narrate.algorithm_page import AlgorithmPage, standings
+from reportgen.narrate.algorithm_page import AlgorithmPage, bbob_group, standings
 from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
@@ -38,10 +39,9 @@ class HomePage(Page):
         return [
             {
                 "algorithms": algorithms,
-                "rows": [
-                    {"problem": p} | {f"median of {a}": self.standings[a, p]["median"] for a in algorithms}
-                    for p in problems
-                ],
+                "rows": problems,
+                "sections": self._sections(algorithms, problems),
+                **self._mean_ranks(algorithms, problems),
                 "uneven": sum(self.standings[algorithms[0], p]["is_uneven"] for p in problems),
                 "winners": Counter(
                     a for p in problems for a in algorithms if self.standings[a, p]["won"]
@@ -49,6 +49,70 @@ class HomePage(Page):
             }
             for algorithms, problems in by_algorithms.items()
         ]
+
+    def subject(self, problem: str) -> Row:
+        """The pair that says most about the problem: recorded runs do not know their function."""
+        return min(self.report.problems[problem], key=lambda pair: bbob_group(pair) is None)
+
+    def _by_group(self, problems: Sequence[str]) -> dict[int | None, list[str]]:
+        groups = defaultdict(list)
+        for problem in problems:
+            groups[bbob_group(self.subject(problem))].append(problem)
+        return dict(sorted(groups.items(), key=lambda item: (item[0] is None, item[0])))
+
+    def _sections(self, algorithms: Sequence[str], problems: Sequence[str]) -> list[Row]:
+        def row(problem: str) -> Row:
+            return {"problem": problem} | {
+                f"{heading} of {a}": self.standings[a, problem][key]
+                for key, heading in (("median", "median"), ("gap", "median gap"))
+                for a in algorithms
+            }
+
+        return [
+            {"group": group, "rows": [row(problem) for problem in members]}
+            for group, members in self._by_group(problems).items()
+        ]
+
+    def _mean_ranks(self, algorithms: Sequence[str], problems: Sequence[str]) -> Row:
+        """Over all problems, each BBOB group, and each function's instances, where all were ranked."""
+        contested = [
+            problem
+            for problem in problems
+            if all(self.standings[a, problem]["rank"] for a in algorithms)
+            and self.standings[algorithms[0], problem]["rivals"] > 1
+        ]
+
+        def pooled(members: Sequence[str]) -> Row:
+            return {"problems": len(members)} | {
+                f"mean rank of {a}": mean(self.standings[a, p]["rank"] for p in members) for a in algorithms
+            }
+
+        if len(contested) < 2:
+            return {"overall": None, "groups": [], "functions": []}
+        instances = defaultdict(list)
+        for problem in contested:
+            if bbob_group(pair := self.subject(problem)) is not None:
+                instances[int(pair["function"]), pair["dimension"], pair["suite"]].append(problem)
+        by_group = self._by_group(contested)
+        functions = [
+            {"function": function, "variables": dimension} | pooled(members)
+            for (function, dimension, _), members in sorted(instances.items())
+        ]
+        return {
+            "overall": {"group": None} | pooled(contested),
+            "groups": [
+                {"group": group} | pooled(members)
+                for group, members in by_group.items()
+                if group is not None and len(by_group) > 1
+            ],
+            "functions": functions if any(row["problems"] > 1 for row in functions) else [],
+        }
+
+    @staticmethod
+    def leaders(row: Row, algorithms: Sequence[str]) -> list[str]:
+        """Those with the best mean rank in a pooled row."""
+        best = min(row[f"mean rank of {a}"] for a in algorithms)
+        return [a for a in algorithms if row[f"mean rank of {a}"] == best]
 
     def highlights(self) -> list[tuple[Voice, Finding]]:
         rows = self.report.rows(

@@ -56,6 +56,7 @@ class FitnessAxis:
         number_format = ".3~g" if self.scale == "log" else f",.{self.digits}~g"
         return {
             "fitness_title": self.title,
+            "fitness_is_gap": self.optimum is not None,
             "fitness_scale": self.scale,
             "fitness_falls": self.falls,
             "fitness_zero": None if self.scale == "log" else False,

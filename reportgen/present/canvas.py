@@ -24,6 +24,17 @@ class Drawing:
     sql: str
     slots: dict[str, Any] = field(default_factory=dict)
 
+    def slots_for(self, rows: list[Row]) -> dict[str, Any]:
+        """Without the algorithms that have nothing to draw, which a legend would still list."""
+        if "algorithm_dashes" not in self.slots or "algorithm" not in rows[0]:
+            return self.slots
+        drawn = {row["algorithm"] for row in rows}
+        kept = [place for place, name in enumerate(self.slots["algorithms"]) if name in drawn]
+        return self.slots | {
+            key: [self.slots[key][place] for place in kept]
+            for key in ("algorithms", "algorithm_colours", "algorithm_dashes")
+        }
+
 
 class Canvas:
     def __init__(self, report: Report, voice: Voice, where: str) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -22,6 +23,25 @@ from reportgen.warehouse.connection import open_warehouse
 
 SOURCES = Path(str(files("reportgen.site_src")))
 VEGA_LITE = "6.4"
+WHOLE_WORD_BOOST = 1.3
+# A host serves this at any depth, under a path that is unknown here, so it can load no other file.
+_NOT_FOUND = r"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Page not found</title>
+<body style="font-family: system-ui, sans-serif; margin: 3em 1.5em">
+<article>
+<h1>Page not found</h1>
+<p>The report has no such page. Try its <a id="home" href="index.html">home page</a>.</p>
+</article>
+<script>
+const page = /[/](pairs[/][^/]+[/]|problems[/]|algorithms[/])?[^/]*$/;
+document.getElementById("home").pathname = location.pathname.replace(page, "/index.html");
+</script>
+</html>
+"""
 
 
 def build_site(folder: Folder) -> None:
@@ -39,18 +59,33 @@ def build_site(folder: Folder) -> None:
     (docs / "assets" / "vega.js").write_bytes(_vega_bundle())
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)
+        shadowed = _shadowed_words([*report.problems, *report.algorithms])
         for page in all_pages(report):
             (docs / page.path).parent.mkdir(parents=True, exist_ok=True)
-            (docs / page.path).write_text(page.markdown, encoding="utf-8")
+            markdown = page.markdown
+            if shadowed & _words(page.title):
+                markdown = markdown.replace("---\n", f"---\nsearch:\n  boost: {WHOLE_WORD_BOOST}\n", 1)
+            (docs / page.path).write_text(markdown, encoding="utf-8")
     _run_mkdocs(
         docs_dir=str(docs),
         site_dir=str(site),
         site_name=str(escape(report.meta["title"])),
         nav=_navigation(report, has_reproduction=(docs / "reproduction.md").exists()),
     )
+    (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
     replace_folder(site, folder.site, folder.retired_site)
     shutil.rmtree(work)
+
+
+def _words(title: str) -> set[str]:
+    return set(re.findall(r"\w+", title.casefold()))
+
+
+def _shadowed_words(names: list[str]) -> set[str]:
+    """The search matches the starts of words, so without a boost F10 is as good an answer to "F1" as F1."""
+    words = _words(" ".join(names))
+    return words & {word[:end] for word in words for end in range(2, len(word))}
 
 
 def _navigation(report: Report, has_reproduction: bool) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,26 @@ from reportgen.present.report import Report
 from reportgen.site.build import VEGA_LITE
 from reportgen.warehouse.query import spreadsheet_cell
 
+# LaTeX has no commands for the Greek letters that look like Latin ones.
+_LIKE_LATIN = {"Alpha": "A", "Beta": "B", "Epsilon": "E", "Zeta": "Z", "Eta": "H", "Iota": "I", "Kappa": "K"}
+_LIKE_LATIN |= {"Mu": "M", "Nu": "N", "Omicron": "O", "Rho": "P", "Tau": "T", "Chi": "X", "omicron": "o"}
+
+
+def _greek(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    name = name.title() if letter.isupper() else name.lower()
+    return _LIKE_LATIN.get(name, f"$\\{name}$")
+
+
+_SIGNS = {"†": "dagger", "≤": "leq", "≥": "geq", "≈": "approx", "±": "pm", "∞": "infty", "✓": "surd"}
+_SIGNS |= {"ς": "varsigma", "µ": "mu", "ϵ": "epsilon", "ϕ": "phi"}
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "−": "$-$", "–": "--", "×": r"$\times$", "≠": r"$\neq$"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "★": r"$\star$", "\n": " "}
+    | {letter: _greek(letter) for small in "αβγδεζηθικλμνξοπρστυφχψω" for letter in (small, small.upper())}
+    | {character: f"$\\{name}$" for character, name in _SIGNS.items()}
 )
 
 

@@ -80,12 +80,13 @@
 
   async function download(element, format) {
     if (format === "csv") {
-      const { columns, rows } = figures[element.dataset.figure];
-      const text = [columns, ...rows].map((row) => row.map(csvCell).join(",")).join("\n");
+      const { headings, rows } = figures[element.dataset.figure];
+      const text = [headings, ...rows].map((row) => row.map(csvCell).join(",")).join("\n");
       return save(element, format, URL.createObjectURL(new Blob(["\ufeff", text, "\n"], { type: "text/csv" })));
     }
     await loadVega();
-    const spec = { ...specification(element, 640, false), background: "white", title: element.querySelector("strong").textContent };
+    const title = { text: element.querySelector("strong").textContent, subtitle: figures[element.dataset.figure].subject };
+    const spec = { ...specification(element, 640, false), background: "white", title };
     const result = await vegaEmbed(document.createElement("div"), spec, { actions: false, renderer: "svg" });
     save(element, format, await result.view.toImageURL(format, format === "png" ? 3 : 1));
     result.finalize();
@@ -144,6 +145,25 @@
     });
     block.prepend(button);
   }
+
+  // The theme's menu button is a label, which no key can press.
+  const drawer = document.getElementById("__drawer");
+  const menu = document.querySelector(".md-header__button[for=__drawer]");
+  Object.assign(menu, { tabIndex: 0, role: "button", ariaLabel: "Menu", ariaExpanded: "false" });
+  drawer.addEventListener("change", () => (menu.ariaExpanded = String(drawer.checked)));
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    // The theme would otherwise click the label too, and close the menu again.
+    event.stopPropagation();
+    drawer.click();
+    if (drawer.checked) document.querySelector(".md-sidebar--primary a[href]").focus();
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !drawer.checked) return;
+    drawer.click();
+    menu.focus();
+  });
 
   // The theme leaves these without a name, or out of the keyboard's reach.
   const mend = () => {

@@ -212,3 +212,11 @@ def test_the_best_trials_sort_and_the_lines_can_be_brushed(visit, tuned):
     page.mouse.up()
     rows = page.evaluate("JSON.parse(document.getElementById('rg-figures').textContent).parallel.rows")
     expect(lit).to_have_count(sum("it's" in row for row in rows))
+
+
+def test_the_keyboard_opens_and_closes_the_menu(visit):
+    page = visit("index", 1100)
+    page.get_by_role("button", name="Menu").press("Enter")
+    expect(page.locator("#__drawer")).to_be_checked()
+    page.keyboard.press("Escape")
+    expect(page.locator("#__drawer")).not_to_be_checked()

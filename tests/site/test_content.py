@@ -43,7 +43,8 @@ def test_every_kind_of_chart_is_valid_vega_lite(report):
     assert len(figures) >= 18
     for figure in figures.values():
         chart = altair.Chart.from_dict(figure.standalone() | {"datasets": {"rows": figure.rows[:2]}})
-        assert chart.to_dict()["title"] == figure.title
+        title = chart.to_dict()["title"]
+        assert (" ".join(title["text"]), title["subtitle"]) == (figure.title, figure.subject)
 
 
 def test_no_sentence_is_broken(report):

@@ -43,7 +43,7 @@ def landscape(canvas: ProblemCanvas) -> Drawing | None:
             f"SELECT first_value AS flipped, fitness {source} ORDER BY position",
             axis.slots,
         )
-    slots = axis.slots
+    slots = axis.slots | {"colour_domain": _colour_domain(canvas, axis, source)}
     for side, name in (("x", view["first_variable"]), ("y", view["second_variable"])):
         slots |= {
             f"{side}_title": voice.titled(name),
@@ -66,9 +66,27 @@ def landscape(canvas: ProblemCanvas) -> Drawing | None:
     return Drawing(_landscape_chart(True), sql, slots)
 
 
+def _colour_domain(canvas: ProblemCanvas, axis: FitnessAxis, source: str) -> list[float] | None:
+    """A point at the optimum is many decades below the rest, and would take up nearly all the colours."""
+    if axis.optimum is None:
+        return None
+    gap = axis.of("fitness")
+    (ends,) = canvas.rows(
+        f"""SELECT quantile_disc({gap}, 0.01) AS low, max({gap}) AS high {source}
+        AND {gap} > {axis.floor!r}"""
+    )
+    return [ends["low"], ends["high"]] if ends["low"] != ends["high"] else None
+
+
 @template
 def _landscape_chart(is_grid: bool) -> Any:
-    scale = alt.Scale(type=slot("fitness_scale"), scheme="viridis", reverse=slot("fitness_falls"))
+    scale = alt.Scale(
+        type=slot("fitness_scale"),
+        scheme="viridis",
+        reverse=slot("fitness_falls"),
+        domain=slot("colour_domain"),
+        clamp=True,
+    )
     legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
 
     def axis(side: str) -> dict[str, Any]:

@@ -118,7 +118,8 @@ def _cloud_chart() -> Any:
     time = alt.Color(
         "generation:Q",
         title="Generation",
-        scale=alt.Scale(type="symlog", scheme="viridis"),
+        # The two ends of viridis vanish, one on each theme's background.
+        scale=alt.Scale(type="symlog", scheme=alt.SchemeParams("viridis", extent=[0.35, 0.92])),
         legend=alt.Legend(format="d", labelOverlap=True),
     )
     dots = (

@@ -4,6 +4,7 @@ from typing import Any
 
 import altair as alt
 
+from reportgen.present.axes import MOST_BARS
 from reportgen.present.canvas import SPAN, Drawing, PairCanvas
 from reportgen.present.charts import (
     facet_rows,
@@ -27,7 +28,27 @@ def contributions(canvas: PairCanvas) -> Drawing:
         WHERE {canvas.where}
           {canvas.bars.condition}
         ORDER BY place, component, variable"""
-    return Drawing(_contributions_chart(), sql, canvas.bars.slots | {"series": canvas.components})
+    chart = _contributions_grid() if len(canvas.bars.names) > MOST_BARS else _contributions_chart()
+    return Drawing(chart, sql, canvas.bars.slots | {"series": canvas.components})
+
+
+@template
+def _contributions_grid() -> Any:
+    """A strip of bars for each component: three to a variable would be hairlines on a phone."""
+    base = alt.Chart().encode(
+        x=variable_axis(),
+        tooltip=tips("span:N", "variable:N", "component:N", "contribution:Q", "low:Q", "high:Q"),
+    )
+    bars = base.mark_bar().encode(
+        y=alt.Y("contribution:Q", title=None, axis=alt.Axis(tickCount=2)), color=series_colour("component")
+    )
+    intervals = base.mark_rule(opacity=0.6).encode(y="low:Q", y2="high:Q")
+    return (
+        alt.layer(bars, intervals, height=40)
+        .facet(row=facet_rows("strip"), data=DATA)
+        .transform_calculate(strip="datum.span + ', ' + lower(datum.component)")
+        .resolve_scale(x=slot("row_labels"), y="independent")
+    )
 
 
 @template
