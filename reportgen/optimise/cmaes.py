@@ -91,7 +91,7 @@ class Options:
 
 def _old_step_size_rule() -> type[Any]:
     """A class and not two numbers, since a restart changes the population's size."""
-    from cma.sigma_adaptation import CMAAdaptSigmaCSA
+    from cma.sigma_adaptation import CMAAdaptSigmaCSA  # type: ignore[import-untyped]
 
     class OldDamping(CMAAdaptSigmaCSA):  # type: ignore[misc]
         def compute_cs(self, n: int, mueff: float) -> float:
