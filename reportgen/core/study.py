@@ -9,6 +9,7 @@ from reportgen.core.variables import Variable
 
 Suite = Literal["bbobtorch", "bbob", "bits", "objective", "pymoo"]
 Engine = Literal["batched", "pymoo"]
+BBOB_PRECISION = 1e-8  # the benchmark counts a smaller gap as solved
 PAPER_THRESHOLDS = (0.25, 0.5, 0.75, 0.99)
 
 
@@ -48,6 +49,7 @@ class AnalysisSettings:
     thresholds: tuple[float, ...] = PAPER_THRESHOLDS
     tolerance: float | None = None
     extra_evaluations: int | None = None
+    precision: float | None = None
 
 
 @dataclass(frozen=True)

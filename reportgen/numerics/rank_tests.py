@@ -5,17 +5,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
-from reportgen.numerics.sampling import ranks
+from reportgen.core.arrays import Floats, Ints
 
 SIGNIFICANT = 0.05
 EXACT_RUNS = 20
 
 
-def mann_whitney(first: Floats, second: Floats) -> tuple[float, float]:
-    """Vargha and Delaney's A12 for `first` being lower, and the two-sided p-value."""
+def places(values: Floats, among: Floats, precision: float = 0) -> tuple[Ints, Ints]:
+    """For each value, how many of `among` lie clearly below it, and how many tie with it."""
+    ordered = np.sort(among)
+    below = np.searchsorted(ordered, values - precision, side="left")
+    return below, np.searchsorted(ordered, values + precision, side="right") - below
+
+
+def ranks_within(values: Floats, precision: float) -> Floats:
+    """Mid-ranks from 1, where values no further apart than `precision` tie."""
+    below, tied = places(values, values, precision)
+    return np.asarray(below + (tied + 1) / 2, np.float64)
+
+
+def mann_whitney(first: Floats, second: Floats, precision: float = 0) -> tuple[float, float]:
+    """Vargha and Delaney's A12 for `first` being lower, and the two-sided p-value.
+
+    With a precision this is Gehan's form of the test, which scores each pair of values by itself.
+    """
     m, n = len(first), len(second)
-    pooled = ranks(np.concatenate([first, second]))
+    pooled = ranks_within(np.concatenate([first, second]), precision)
     wins = float(pooled[m:].sum() - n * (n + 1) / 2)
     if m + n <= 2 * EXACT_RUNS:
         return wins / (m * n), _exact_p(np.round(2 * pooled).astype(np.intp).tolist(), m)

@@ -1,6 +1,5 @@
 """What identifies a pair's runs and its results, and the record of how they were made."""
 
-import dataclasses
 import json
 import platform
 from collections.abc import Iterable
@@ -40,7 +39,9 @@ def trajectory_key(pair: Pair) -> str:
 
 
 def analysis_identity(settings: AnalysisSettings) -> Any:
-    return [dataclasses.astuple(settings), 1]  # the 1 keeps format 1's keys; topics have their own versions
+    """Format 1's keys still match: hence the 1, and no mention of a precision that was not given."""
+    later = [] if settings.precision is None else [settings.precision]
+    return [(settings.thresholds, settings.tolerance, settings.extra_evaluations, *later), 1]
 
 
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.study import BBOB_PRECISION
 from reportgen.present.style import variable_colours
 from reportgen.present.text import MAX_DIGITS, digits_to_show, upper_first
 from reportgen.present.voice import Voice
@@ -13,7 +14,6 @@ from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
 LOG_RANGE = 100
-BBOB_PRECISION = 1e-8
 MOST_BARS = 20
 
 

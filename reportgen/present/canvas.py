@@ -96,7 +96,9 @@ class ProblemCanvas(Canvas):
         self.algorithms: list[str] = [row["algorithm"] for row in ranked]
         if len(self.algorithms) < len(report.problems[problem]):
             where += f" AND algorithm IN ({sql_list(self.algorithms)})"
-        super().__init__(report, report.voice(self.algorithms[0], problem), where)
+        # Imported runs do not know the problem's optimum, so a pair that does speaks for the problem.
+        speaker = min(self.algorithms, key=lambda name: report.pairs[name, problem]["optimum"] is None)
+        super().__init__(report, report.voice(speaker, problem), where)
         self.slots = algorithm_slots(report, self.algorithms)
         self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")
         self.final_fitness = self._axis("runs", "best_fitness", "best_fitness")

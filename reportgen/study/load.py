@@ -33,7 +33,7 @@ from reportgen.study.algorithms import (
 from reportgen.study.problems import read_problems
 
 PRESETS = Path(__file__).parent / "presets"
-ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations"]
+ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations", "precision"]
 KEYS = ["title", "runs", "generations", "population", "seed", "problems", "algorithms", "recorded"]
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES_A_RUN = 50_000_000
@@ -76,6 +76,7 @@ def read_analysis(fields: Fields) -> AnalysisSettings:
         tuple(thresholds),
         fields.number("tolerance") if "tolerance" in fields else None,
         fields.integer("extra_evaluations") if "extra_evaluations" in fields else None,
+        fields.number("precision") if "precision" in fields else None,
     )
 
 

@@ -15,7 +15,7 @@ CLEAR_MAJORITY = 3  # standard errors of a sign test
 @dataclass(frozen=True)
 class Travel:
     mean: float | None  # as a share of the range
-    direction: Literal["up", "down"] | None  # where a clear majority of its moves went one way
+    direction: Literal["up", "down"] | None  # where a clear majority of the runs went one way
 
 
 def travels(inputs: Inputs) -> list[Travel]:
@@ -31,6 +31,8 @@ def travels(inputs: Inputs) -> list[Travel]:
 
 
 def _mostly_positive(moves: Floats) -> bool:
-    """By a sign test; or without exception, where the runs are too few to pass one."""
+    """In most runs and by a sign test; or without exception, where the runs are too few to pass one."""
+    if (moves > 0).mean() <= 0.5:
+        return False
     lead, moved = np.sign(moves).sum(), np.count_nonzero(moves)
     return bool(lead == len(moves) or lead >= CLEAR_MAJORITY * moved**0.5)

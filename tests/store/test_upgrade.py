@@ -59,12 +59,19 @@ def assert_kept(old, new, place=""):
 def fixture(request, tmp_path):
     """The folder, and a check that it still holds all that it did."""
     out = unpack_fixture(request.param, tmp_path / "run=7")
+    (out.parent / "format").write_text(str(request.param))
     held = json.loads((out.parent / "contents.json").read_text())
     columns = {name: names for name, (names, _) in held.items()}
     before = stored_numbers(out, columns)
     assert {name: len(rows) for name, rows in before.items()} == {name: held[name][1] for name in before}
     assert len({row["run"] for row in before["solutions"]}) == 10
     return out, lambda: assert_kept(before, stored_numbers(out, columns))
+
+
+def headline(out):
+    """What the fixture's release said of its imported log."""
+    said = {1: "**The variable width** earned most", 2: "**width** mattered (100%"}
+    return said[int((out.parent / "format").read_text())]
 
 
 def snapshot(out):
@@ -76,7 +83,7 @@ def test_commands_that_only_read_work_on_an_old_folder_and_leave_it_alone(fixtur
     export = ["export", "--to", str(tmp_path / "export"), "--figures", "none"]
     for command in (["sql", "FROM runs"], export, ["prune"], ["summary"]):
         assert run_command([*command, "--out", str(out)]) == 0
-    assert "**The variable width** earned most" in capsys.readouterr().out
+    assert headline(out) in capsys.readouterr().out
     assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / "settling.csv").read_text()
     assert snapshot(out) == before
 
@@ -103,7 +110,7 @@ def test_a_new_topic_reaches_every_pair_of_an_old_folder(fixture, tmp_path):
     (out, check), release = fixture, Release(tmp_path / "release").add_toy_topic()
     with duckdb.connect(out / "warehouse.duckdb") as connection:
         connection.execute("CREATE TABLE tally AS SELECT 42 AS answer")
-    assert "width** earned most" in release.cli("summary", "--out", out).stdout
+    assert headline(out) in release.cli("summary", "--out", out).stdout
     assert "yours is called my_tally" in release.cli("site", "--out", out).stderr
     check()
     assert query(out, "FROM my_tally") == [{"answer": 42}]

@@ -7,7 +7,7 @@ from reportgen.topics.topic import ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=800,
     compute=compute,
     tables=tables,

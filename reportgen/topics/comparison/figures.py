@@ -45,19 +45,20 @@ def digits_for_results(rows: list[Row]) -> int:
     return digits_to_show(max(values, default=0), max(values, default=0) - min(values, default=0))
 
 
-def median_lead(canvas: ProblemCanvas, algorithm: str, other: str) -> float | None:
-    """None where a median leaves out infeasible runs, and so would flatter."""
+def median_lead(canvas: ProblemCanvas, algorithm: str, other: str, precision: float) -> float | None:
+    """0 where it has none. None where a median leaves out infeasible runs, and so would flatter."""
     by_name = {row["algorithm"]: row for row in results(canvas)}
     rows = [by_name[algorithm], by_name[other]]
     if any(row["feasible_runs"] < row["runs"] for row in rows):
         return None
-    return float(rows[0]["median"] - rows[1]["median"]) * (1 if canvas.pair["maximise"] else -1)
+    lead = float(rows[0]["median"] - rows[1]["median"]) * (1 if canvas.pair["maximise"] else -1)
+    return lead if lead > precision else 0.0
 
 
 def comparisons(canvas: ProblemCanvas) -> list[Row]:
     return canvas.rows(
-        f"""SELECT algorithm, other, a12, p, adjusted_p, effect FROM comparisons JOIN rankings
-          USING (algorithm, problem)
+        f"""SELECT algorithm, other, wins, ties, a12, p, adjusted_p, effect
+        FROM comparisons JOIN rankings USING (algorithm, problem)
         WHERE {canvas.where} ORDER BY position, a12, other"""
     )
 

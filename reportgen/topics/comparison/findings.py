@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.topics.comparison.standing import Entrant, Standing
+from reportgen.topics.comparison.standing import UNEQUAL_BUDGETS, Entrant, Standing
 from reportgen.topics.comparison.tests import Comparison
 from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Contest
-
-UNEQUAL_BUDGETS = 1.2
 
 Kind = Literal["alone", "no_results", "winner", "shared", "too_few_runs", "level"]
 
@@ -29,6 +27,10 @@ class Ranking(Finding):
     a12: float | None = None
     p: float | None = None
     unequal_budgets: bool = False
+    wins: float | None = None  # against the closest
+    ties: float | None = None
+    precision: float | None = None
+    stopped: tuple[str, ...] = ()  # those of the beaten that ended by themselves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +52,7 @@ def findings(standing: Standing, contest: Contest) -> Iterator[Finding]:
     elif not any(entrant.has_results for entrant in entrants):
         yield Ranking(kind="no_results")
     else:
-        yield _ranking(entrants, standing.comparisons)
+        yield dataclasses.replace(_ranking(entrants, standing.comparisons), precision=standing.precision)
         for family in sorted({entrant.family for entrant in entrants if entrant.family}):
             members = [entrant for entrant in entrants if entrant.family == family]
             if len(members) > 1:
@@ -61,7 +63,8 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
     best, names = entrants[0].name, [entrant.name for entrant in entrants]
     duels = [c for c in comparisons if c.algorithm == best and c.other in names]
     level = tuple(c.other for c in duels if c.winner != best)
-    closest = min(duels, key=lambda c: c.a12)
+    medians = {entrant.name: entrant.median_cost for entrant in entrants}
+    closest = min(duels, key=lambda c: (c.a12, medians[c.other]))
     budgets = [entrant.budget for entrant in entrants]
     kind: Kind
     if len(level) < len(duels):
@@ -77,6 +80,9 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
         a12=closest.a12,
         p=max(c.adjusted_p for c in duels),
         unequal_budgets=max(budgets) > UNEQUAL_BUDGETS * min(budgets),
+        wins=closest.wins,
+        ties=closest.ties,
+        stopped=tuple(e.name for e in entrants[1:] if e.stopped_early and e.name not in level),
     )
 
 

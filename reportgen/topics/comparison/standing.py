@@ -1,14 +1,19 @@
 """A problem's algorithms in the order of their results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
+from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.comparison.tests import Comparison, compare
 from reportgen.topics.topic import Contest
 from reportgen.warehouse.connection import Row
+
+UNEQUAL_BUDGETS = 1.2
+ROUNDINGS = 4  # steps of the arithmetic that a few operations can lose
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,8 @@ class Entrant:
     name: str
     runs: int
     budget: int  # evaluations a run
+    stopped_early: bool  # a typical run ended by itself, well inside its budget
+    median_cost: float
     has_results: bool  # any feasible solution
     family: str | None  # the kind, for algorithms that differ by their selection
     last_window: Estimate | None
@@ -26,6 +33,7 @@ class Standing:
     entrants: tuple[Entrant, ...]  # by mean rank
     mean_ranks: Mapping[str, float]
     comparisons: tuple[Comparison, ...]
+    precision: float
 
 
 def compute(contest: Contest) -> Standing:
@@ -41,19 +49,37 @@ def compute(contest: Contest) -> Standing:
         )
         for name in pairs
     }
-    mean_ranks, comparisons = compare(costs)
-    entrants = tuple(_entrant(pairs[name], runs[name], windows[name]) for name in mean_ranks)
-    return Standing(entrants, mean_ranks, tuple(comparisons))
+    precision = _precision(contest.rivals, np.concatenate(list(costs.values())))
+    mean_ranks, comparisons = compare(costs, precision)
+    entrants = tuple(_entrant(pairs[name], runs[name], costs[name], windows[name]) for name in mean_ranks)
+    return Standing(entrants, mean_ranks, tuple(comparisons), precision)
 
 
-def _entrant(pair: Row, runs: list[Row], windows: list[Row]) -> Entrant:
-    budget = max(run["evaluations"] for run in runs)
+def _precision(pairs: Sequence[Row], costs: Floats) -> float:
+    """The largest that a study stated; else what the objective's arithmetic can resolve."""
+    stated = [pair["settings"].get("analysis", {}).get("precision") for pair in pairs]
+    if given := [float(value) for value in stated if value is not None]:
+        return max(given)
+    for pair in pairs:
+        if pair["suite"] == "bbob":
+            return BBOB_PRECISION
+        if pair["suite"] == "bbobtorch":  # which computes in single precision
+            return max(BBOB_PRECISION, ROUNDINGS * abs(float(np.spacing(np.float32(pair["optimum"])))))
+    known = costs[np.isfinite(costs)]
+    return ROUNDINGS * abs(float(np.spacing(known.min()))) if len(known) else 0.0
+
+
+def _entrant(pair: Row, runs: list[Row], costs: Floats, windows: list[Row]) -> Entrant:
+    spent = [run["evaluations"] for run in runs]
+    budget = max(spent)
     if pair["kind"] == "cma-es":  # it stops by itself once it has converged, which is no smaller budget
-        budget = pair["population"] * pair["planned_generations"]
+        budget = max(budget, pair["population"] * pair["planned_generations"])
     return Entrant(
         name=pair["algorithm"],
         runs=pair["runs"],
         budget=budget,
+        stopped_early=pair["kind"] == "cma-es" and bool(UNEQUAL_BUDGETS * np.median(spent) < budget),
+        median_cost=float(np.median(costs)),
         has_results=any(run["best_fitness"] is not None for run in runs),
         family=pair["kind"] if "selection" in pair["settings"].get("algorithm", {}) else None,
         last_window=Estimate(*(windows[-1][key] for key in ("generation", "low", "high")))

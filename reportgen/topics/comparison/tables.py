@@ -39,8 +39,9 @@ def _targets(contest: Contest) -> Iterator[Row]:
     feasible = [known for curve in curves if (known := [cost for cost in curve["cost"] if cost < np.inf])]
     if not feasible:
         return
-    optimum = pairs[0]["optimum"]
-    if pairs[0]["suite"] in ("bbobtorch", "bbob"):
+    informed = min(pairs, key=lambda pair: pair["optimum"] is None)
+    optimum = informed["optimum"]
+    if informed["suite"] in ("bbobtorch", "bbob"):
         targets = optimum + np.logspace(-8, 2, TARGETS)
     else:
         best = min(costs[-1] for costs in feasible) if optimum is None else sign * optimum

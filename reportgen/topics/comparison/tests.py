@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.rank_tests import SIGNIFICANT, holm, mann_whitney
-from reportgen.numerics.sampling import ranks
+from reportgen.numerics.rank_tests import SIGNIFICANT, holm, mann_whitney, places, ranks_within
 
 EFFECTS = ((0.21, "large"), (0.14, "medium"), (0.06, "small"), (0.0, "negligible"))  # of |A12 - 0.5|
 
@@ -20,6 +19,8 @@ class Comparison:
     a12: float  # the chance that its run beats the other's; a tie counts half
     p: float
     adjusted_p: float
+    wins: float  # the share of all pairings of runs that it won outright
+    ties: float
 
     @property
     def winner(self) -> str | None:
@@ -34,14 +35,24 @@ class Comparison:
         return next(word for least, word in EFFECTS if abs(self.a12 - 0.5) >= least)
 
 
-def compare(final_costs: Mapping[str, Floats]) -> tuple[dict[str, float], list[Comparison]]:
+def compare(
+    final_costs: Mapping[str, Floats], precision: float = 0
+) -> tuple[dict[str, float], list[Comparison]]:
     """Mean ranks from 0 (best) to 1, best first, and a test of every two algorithms."""
-    pooled = ranks(np.concatenate(list(final_costs.values())))
+    pooled = ranks_within(np.concatenate(list(final_costs.values())), precision)
     parts = np.split((pooled - 0.5) / len(pooled), np.cumsum([len(c) for c in final_costs.values()])[:-1])
     mean_ranks = dict(
         sorted(zip(final_costs, (float(p.mean()) for p in parts), strict=True), key=lambda e: e[::-1])
     )
     duels = list(itertools.combinations(mean_ranks, 2))
-    tests = [mann_whitney(final_costs[a], final_costs[b]) for a, b in duels]
+    tests = [mann_whitney(final_costs[a], final_costs[b], precision) for a, b in duels]
     adjusted = holm([p for _, p in tests])
-    return mean_ranks, [Comparison(*d, *t, p) for d, t, p in zip(duels, tests, adjusted, strict=True)]
+    return mean_ranks, [
+        Comparison(a, b, *test, p, *_wins_and_ties(final_costs[a], final_costs[b], precision))
+        for (a, b), test, p in zip(duels, tests, adjusted, strict=True)
+    ]
+
+
+def _wins_and_ties(first: Floats, second: Floats, precision: float) -> tuple[float, float]:
+    beaten_by, tied = places(second, first, precision)
+    return float(beaten_by.mean()) / len(first), float(tied.mean()) / len(first)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
+from reportgen.core.arrays import Floats
 from reportgen.topics import settling
 from reportgen.topics.endings.compute import Endings
 from reportgen.topics.finding import Finding
@@ -14,6 +16,7 @@ from reportgen.topics.summary import SETTLED
 from reportgen.topics.topic import Inputs
 
 SHOWN_ENDINGS = 4
+NEARLY_ALL = 0.8
 
 Kind = Literal["single", "one_place", "scattered", "optima", "places"]
 
@@ -37,6 +40,7 @@ class EndingFinding(Finding):
     differing: tuple[str, ...]
     drifting: tuple[str, ...]
     no_leeway: NoLeeway | None
+    strung: int = 0  # the runs in one unbroken region, where nearly all are and the places only cut it up
 
 
 def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
@@ -55,7 +59,10 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
     else:
         points = [group for group in groups if group.is_tight and group.behind_barrier is not False]
         kind = "optima" if len(points) > 1 else "places"
+    region = _largest_region(ends, endings, inputs) if kind in ("places", "scattered") else 0
+    is_cut_up = region >= NEARLY_ALL * len(ends) and region > max(len(group.runs) for group in groups)
     yield EndingFinding(
+        strung=region if is_cut_up else 0,
         kind=kind,
         runs=len(ends),
         count=len(groups),
@@ -65,3 +72,10 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
         drifting=subject.names(j for j in uneven if not endings.matters[j]),
         no_leeway=settled.no_leeway,
     )
+
+
+def _largest_region(ends: Floats, endings: Endings, inputs: Inputs) -> int:
+    """The most runs that are joined by a chain of near neighbours."""
+    distance, width = inputs.subject.encoding.distance, inputs.summaries.width
+    near = [(distance(ends, end, width)[:, endings.matters] <= SETTLED).all(axis=1) for end in ends]
+    return int(np.bincount(connected_components(np.array(near), directed=False)[1]).max())

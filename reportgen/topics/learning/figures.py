@@ -25,12 +25,17 @@ MOST_CELLS = 5000
 
 
 def learning(canvas: PairCanvas) -> Drawing:
+    (row,) = canvas.rows(f"FROM findings WHERE {canvas.where} AND topic = 'pace'")
+    first, last = row["facts"]["peak"] or (0, 0)
+    named = (
+        f"generation BETWEEN {first - 1} AND {last + 1}"  # the chart must hold the peak that the text names
+    )
     sql = f"""SELECT against, place, generation,
           round(gain / nullif(max(gain) OVER (PARTITION BY place), 0), 3) AS information_gain,
           round(turn / nullif(max(turn) OVER (PARTITION BY place), 0), 3) AS angle
         FROM (
           SELECT unnest(['Against generation 0', 'Against the generation before']) AS against,
-            unnest([1, 2]) AS place, generation, sampled,
+            unnest([1, 2]) AS place, generation, sampled OR {named} AS sampled,
             unnest([global_gain, local_gain]) AS gain, unnest([origin_angle, step_angle]) AS turn
           FROM learning JOIN convergence USING (algorithm, problem, generation)
           WHERE {canvas.where})

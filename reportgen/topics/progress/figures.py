@@ -14,6 +14,25 @@ from reportgen.present.style import (
     template,
     tips,
 )
+from reportgen.warehouse.connection import Row
+
+
+def milestones(canvas: PairCanvas) -> list[Row]:
+    return canvas.rows(f"{_milestones(canvas)} ORDER BY generation")
+
+
+def _milestones(canvas: PairCanvas) -> str:
+    """Where the drawn curve itself passes each threshold. The windows are means, which can lie far off."""
+    return f"""SELECT generation, string_agg(format('{{:g}}%', 100 * threshold), ', ' ORDER BY threshold)
+            AS reached
+          FROM (SELECT threshold, min(generation) AS generation
+            FROM (SELECT generation, abs(median - arg_min(median, generation) OVER ()) AS gain
+              FROM convergence WHERE {canvas.where} AND median IS NOT NULL),
+              (SELECT threshold FROM windows WHERE {canvas.where})
+            WHERE gain > 0 AND gain >= threshold * (SELECT max(median) - min(median)
+              FROM convergence WHERE {canvas.where})
+            GROUP BY threshold)
+          GROUP BY generation"""
 
 
 def convergence(canvas: PairCanvas) -> Drawing:
@@ -22,9 +41,7 @@ def convergence(canvas: PairCanvas) -> Drawing:
           {f("lower_quartile")} AS lower_quartile,
           {f("upper_quartile")} AS upper_quartile, reached
         FROM convergence LEFT JOIN (
-          SELECT last_generation AS generation,
-            string_agg(format('{{:g}}%', 100 * threshold), ', ' ORDER BY threshold) AS reached
-          FROM windows WHERE {canvas.where} GROUP BY ALL) USING (generation)
+          {_milestones(canvas)}) USING (generation)
         WHERE {canvas.where} AND convergence.median IS NOT NULL
           AND (sampled OR reached IS NOT NULL)
         ORDER BY generation"""

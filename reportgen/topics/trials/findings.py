@@ -103,8 +103,8 @@ class Shifts(Finding):
 
     def lead(self, setting: Setting) -> int | None:
         """A sampler narrows idle variables too, so this must not contradict what mattered."""
-        named = {name for f in setting.findings if f.topic == "importance" for name in f.variables}
-        return None if named and not named.issuperset(self.variables) else 450
+        idle = {n for f in setting.findings if f.topic == "importance" for n in getattr(f, "idle", ())}
+        return None if idle.intersection(self.variables) else 450
 
 
 def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:

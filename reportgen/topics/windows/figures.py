@@ -84,3 +84,8 @@ def path_and_credit(canvas: PairCanvas) -> Drawing:
     return Drawing(
         chart, sql, canvas.bars.slots | {"series": ["contribution to the path", "credit for the gain"]}
     )
+
+
+def is_readable(recovered: float) -> bool:
+    """A share of a gain that is tiny beside the change says only that the gain is tiny."""
+    return abs(recovered) <= 10
