@@ -71,7 +71,11 @@ def fixture(request, tmp_path):
 def headline(out):
     """What the fixture's release said of its imported log."""
     said = {1: "**The variable width** earned most", 2: "**width** mattered (100%"}
-    return said[int((out.parent / "format").read_text())]
+    return said[format_of(out)]
+
+
+def format_of(out):
+    return int((out.parent / "format").read_text())
 
 
 def snapshot(out):
@@ -84,7 +88,8 @@ def test_commands_that_only_read_work_on_an_old_folder_and_leave_it_alone(fixtur
     for command in (["sql", "FROM runs"], export, ["prune"], ["summary"]):
         assert run_command([*command, "--out", str(out)]) == 0
     assert headline(out) in capsys.readouterr().out
-    assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / "settling.csv").read_text()
+    table = {1: "settling.csv", 2: "best_trials.csv"}[format_of(out)]
+    assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / table).read_text()
     assert snapshot(out) == before
 
 
