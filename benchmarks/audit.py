@@ -70,6 +70,19 @@ def rounded_results(page):
             yield -1e-12 * abs(true) <= excess <= 0.011 * abs(true), f"'{found[0]}', but {page.sign * true}"
 
 
+def best_trial(page):
+    """The number of trials, and the best one's value."""
+    found = re.search(rf"The best of ({NUMBER}) (\w+ )?trials was .*?, with .*? ({NUMBER}):", page.text)
+    if not found:
+        return
+    true = float(page.finals.min())
+    excess = page.sign * value(found[3]) - true
+    yield -1e-7 * abs(true) <= excess <= 0.011 * abs(true), f"'{found[0]}', but {page.sign * true}"
+    if not found[2]:
+        (row,) = page.rows(f"SELECT count(*) AS trials FROM solutions WHERE {page.where}")
+        yield value(found[1]) == row["trials"], f"'{found[0]}', but there are {row['trials']}"
+
+
 def milestones(page):
     """The sentence and the dashed lines both follow the curve that is drawn."""
     found = re.search(r"had made ([\d.]+% of its gain by generation .*?)\.(?!\d)", page.text)
@@ -141,7 +154,7 @@ def ranking(page, problem):
     yield scores[facts["closest"]] <= min(scores.values()) + 1e-9, f"{facts['closest']} is not the closest"
 
 
-PAIR_CLAIMS = [rounded_results, milestones, directions, peak]
+PAIR_CLAIMS = [rounded_results, best_trial, milestones, directions, peak]
 PROBLEM_CLAIMS = [ranking]
 
 
