@@ -15,6 +15,7 @@ from reportgen.topics.trials.findings import sampling_of
 
 WORSE = -0.005  # a smaller loss is printed as 0%
 DOMINANT = 0.6
+NEAR_CUT = 0.05  # around FEW_RECOVERED, where `few` and `spread` are worded alike
 OFFSET = 1.2  # a share this large is mostly cancelled by losses
 
 Effect = Literal["gain", "worse", "worse_on_average"]
@@ -67,6 +68,13 @@ class CreditFinding(Finding):
     @property
     def recovers_most(self) -> bool:
         return self.recovered is not None and self.recovered.value >= FEW_RECOVERED
+
+    @property
+    def is_near_cut(self) -> bool:
+        is_ranked = self.kind in ("few", "spread") and not self.is_offset
+        return (
+            is_ranked and self.recovered is not None and abs(self.recovered.value - FEW_RECOVERED) < NEAR_CUT
+        )
 
     @property
     def is_uneven(self) -> bool:

@@ -7,7 +7,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=700,
     needs=(credit.TOPIC, settling.TOPIC, influence.TOPIC),
     applies=has_solution,

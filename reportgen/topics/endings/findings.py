@@ -41,6 +41,7 @@ class EndingFinding(Finding):
     drifting: tuple[str, ...]
     no_leeway: NoLeeway | None
     strung: int = 0  # the runs in one unbroken region, where nearly all are and the places only cut it up
+    contested: tuple[str, ...] | None = None  # on a discrete problem, all on which any two runs differ
 
 
 def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
@@ -61,6 +62,7 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
         kind = "optima" if len(points) > 1 else "places"
     region = _largest_region(ends, endings, inputs) if kind in ("places", "scattered") else 0
     is_cut_up = region >= NEARLY_ALL * len(ends) and region > max(len(group.runs) for group in groups)
+    is_discrete = all(variable.kind != "real" for variable in subject.variables)
     yield EndingFinding(
         strung=region if is_cut_up else 0,
         kind=kind,
@@ -71,6 +73,7 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
         differing=subject.names(j for j in uneven if endings.matters[j]),
         drifting=subject.names(j for j in uneven if not endings.matters[j]),
         no_leeway=settled.no_leeway,
+        contested=subject.names(np.flatnonzero(furthest > 0)) if is_discrete else None,
     )
 
 

@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     place=600,
     gatherer=Populations,
     compute=compute,

@@ -14,6 +14,7 @@ FREQUENCY_CLIP = 0.001
 VARIANCE_FLOOR = 1e-4  # of generation 0's variance
 PLATEAU = 0.95
 PEAK = 0.9
+SPIKE = 2  # times both of its neighbours
 CONVERGED = 0.1  # of generation 0's spread
 CONVERGED_DISCRETE = 0.5  # one odd bit in 15 leaves this much
 MIN_GENERATIONS = 5  # to speak of a pace
@@ -91,8 +92,15 @@ def pace(curves: Curves, is_discrete: bool = False) -> Pace:
     learning = local[: plateau + 1]
     top = np.flatnonzero(learning >= PEAK * learning.max())
     stands_out = learning.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(overall) / 2
+    stands_out &= not any(_is_spike(local, generation) for generation in top)
     peak = (int(top[0]), int(top[-1])) if stands_out else None
     if plateau > 0.8 * len(overall):
         return Pace("learning", peak)
     has_contracted = curves.spread[plateau:].min() <= (CONVERGED_DISCRETE if is_discrete else CONVERGED)
     return Pace("converged" if has_contracted else "levelled", peak, plateau, float(curves.spread[-1]))
+
+
+def _is_spike(local: Floats, generation: int) -> bool:
+    """A lone high generation is one run's accident, except for the first step, which often is the largest."""
+    neighbours = local[generation - 1 : generation + 2 : 2]
+    return bool(generation > 1 and local[generation] > SPIKE * neighbours.max())
