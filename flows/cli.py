@@ -126,6 +126,7 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tolerance", type=float, help="the worsening of fitness behind each variable's leeway"
     )
+    parser.add_argument("--precision", type=float, help="final fitnesses no further apart than this are ties")
     guesses = parser.add_argument_group("to overrule a guess")
     direction = guesses.add_mutually_exclusive_group()
     direction.add_argument(

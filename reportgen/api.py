@@ -55,6 +55,7 @@ def explain(
     names: Sequence[str] | None = None,
     thresholds: Sequence[float] = PAPER_THRESHOLDS,
     tolerance: float | None = None,
+    precision: float | None = None,
     extra_evaluations: int | None = None,
     on_clash: OnClash = "error",
     **options: Any,
@@ -74,6 +75,7 @@ def explain(
         names: with positions, the names of the variables.
         thresholds: the shares of the gain at which the windows end.
         tolerance: the worsening of fitness for which each variable's leeway is given.
+        precision: final fitnesses no further apart than this are ties when algorithms are compared.
         extra_evaluations: the most evaluations of `objective` to spend on a pair; 0 forbids any.
         on_clash: what to do if `out` holds other runs under the same names: "error", "add" or "replace".
         **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
@@ -83,7 +85,12 @@ def explain(
     """
     Fields(options, "explain").allow(field.name for field in dataclasses.fields(ReadOptions))
     Fields({"on_clash": on_clash}, "explain").choice("on_clash", get_args(OnClash))
-    given = {"thresholds": thresholds, "tolerance": tolerance, "extra_evaluations": extra_evaluations}
+    given = {
+        "thresholds": thresholds,
+        "tolerance": tolerance,
+        "precision": precision,
+        "extra_evaluations": extra_evaluations,
+    }
     plain = {key: np.asarray(value).tolist() for key, value in given.items() if value is not None}
     how = Import(read_analysis(Fields(plain, "explain")), "reportgen.explain(...)", on_clash)
     if isinstance(fitness, str):
