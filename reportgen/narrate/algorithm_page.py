@@ -6,7 +6,7 @@ from statistics import mean, median
 from reportgen.narrate.page import Page
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.canvas import Drawing, algorithm_slots
-from reportgen.present.report import Report, natural
+from reportgen.present.report import Report, best_informed, natural
 from reportgen.topics.comparison.figures import targets_chart
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -51,13 +51,8 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
 def _benchmark(report: Report, row: Row) -> Row | None:
     """The BBOB pair whose optimum holds for this row: its own, or one that it is ranked against."""
     own = report.pairs[row["algorithm"], row["problem"]]
-    if bbob_group(own) is not None:
-        return own
-    known = [pair for pair in report.problems[row["problem"]] if bbob_group(pair) is not None]
-    if not known or not row["rank"]:
-        return None
-    ranked = report.rows(f"SELECT algorithm FROM rankings WHERE problem = {literal(row['problem'])}")
-    return next((pair for pair in known if {"algorithm": pair["algorithm"]} in ranked), None)
+    pair = best_informed([own, *report.rivals[row["problem"]]] if row["rank"] else [own])
+    return None if bbob_group(pair) is None else pair
 
 
 def _against_optimum(benchmark: Row | None, middle: float | None, finals: list[float | None]) -> Row:

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from statistics import mean
 
 from reportgen.narrate.algorithm_page import AlgorithmPage, bbob_group, standings
+from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.narrate.reproduction_page import ReproductionPage
-from reportgen.present.report import Report
+from reportgen.present.report import Report, best_informed
 from reportgen.present.text import unlinked
 from reportgen.present.voice import Voice
 from reportgen.topics.finding import Finding
@@ -41,7 +42,6 @@ class HomePage(Page):
                 "algorithms": algorithms,
                 "rows": problems,
                 "sections": self._sections(algorithms, problems),
-                **self._mean_ranks(algorithms, problems),
                 "uneven": sum(self.standings[algorithms[0], p]["is_uneven"] for p in problems),
                 "winners": Counter(
                     a for p in problems for a in algorithms if self.standings[a, p]["won"]
@@ -50,9 +50,12 @@ class HomePage(Page):
             for algorithms, problems in by_algorithms.items()
         ]
 
+    @functools.cached_property
+    def mean_ranks(self) -> list[Row]:
+        return [self._mean_ranks(league) for league in leagues(self.report)]
+
     def subject(self, problem: str) -> Row:
-        """The pair that says most about the problem: recorded runs do not know their function."""
-        return min(self.report.problems[problem], key=lambda pair: bbob_group(pair) is None)
+        return best_informed(self.report.problems[problem])
 
     def _by_group(self, problems: Sequence[str]) -> dict[int | None, list[str]]:
         groups = defaultdict(list)
@@ -73,33 +76,27 @@ class HomePage(Page):
             for group, members in self._by_group(problems).items()
         ]
 
-    def _mean_ranks(self, algorithms: Sequence[str], problems: Sequence[str]) -> Row:
-        """Over all problems, each BBOB group, and each function's instances, where all were ranked."""
-        contested = [
-            problem
-            for problem in problems
-            if all(self.standings[a, problem]["rank"] for a in algorithms)
-            and self.standings[algorithms[0], problem]["rivals"] > 1
-        ]
+    def _mean_ranks(self, league: League) -> Row:
+        """Over all its problems, each BBOB group, and each function's instances."""
 
         def pooled(members: Sequence[str]) -> Row:
             return {"problems": len(members)} | {
-                f"mean rank of {a}": mean(self.standings[a, p]["rank"] for p in members) for a in algorithms
+                f"mean rank of {a}": mean(league.ranks[a, p] for p in members) for a in league.algorithms
             }
 
-        if len(contested) < 2:
-            return {"overall": None, "groups": [], "functions": []}
         instances = defaultdict(list)
-        for problem in contested:
+        for problem in league.problems:
             if bbob_group(pair := self.subject(problem)) is not None:
                 instances[int(pair["function"]), pair["dimension"], pair["suite"]].append(problem)
-        by_group = self._by_group(contested)
+        by_group = self._by_group(league.problems)
         functions = [
             {"function": function, "variables": dimension} | pooled(members)
             for (function, dimension, _), members in sorted(instances.items())
         ]
         return {
-            "overall": {"group": None} | pooled(contested),
+            "algorithms": league.algorithms,
+            "uneven": league.uneven,
+            "overall": {"group": None} | pooled(league.problems),
             "groups": [
                 {"group": group} | pooled(members)
                 for group, members in by_group.items()

@@ -5,23 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.core.arrays import Floats, Ints
+from reportgen.core.arrays import Floats
+from reportgen.numerics.sampling import places, ranks
 
 SIGNIFICANT = 0.05
 EXACT_RUNS = 20
-
-
-def places(values: Floats, among: Floats, precision: float = 0) -> tuple[Ints, Ints]:
-    """For each value, how many of `among` lie clearly below it, and how many tie with it."""
-    ordered = np.sort(among)
-    below = np.searchsorted(ordered, values - precision, side="left")
-    return below, np.searchsorted(ordered, values + precision, side="right") - below
-
-
-def ranks_within(values: Floats, precision: float) -> Floats:
-    """Mid-ranks from 1, where values no further apart than `precision` tie."""
-    below, tied = places(values, values, precision)
-    return np.asarray(below + (tied + 1) / 2, np.float64)
 
 
 def mann_whitney(first: Floats, second: Floats, precision: float = 0) -> tuple[float, float]:
@@ -30,13 +18,32 @@ def mann_whitney(first: Floats, second: Floats, precision: float = 0) -> tuple[f
     With a precision this is Gehan's form of the test, which scores each pair of values by itself.
     """
     m, n = len(first), len(second)
-    pooled = ranks_within(np.concatenate([first, second]), precision)
-    wins = float(pooled[m:].sum() - n * (n + 1) / 2)
+    both = np.concatenate([first, second])
+    pooled = ranks(both, precision)
+    a12 = float(pooled[m:].sum() - n * (n + 1) / 2) / (m * n)
     if m + n <= 2 * EXACT_RUNS:
-        return wins / (m * n), _exact_p(np.round(2 * pooled).astype(np.intp).tolist(), m)
-    spread = math.sqrt(m * n * float(pooled.var(ddof=1)) / (m + n))
-    z = max(0, abs(wins - m * n / 2) - 0.5) / spread if spread else 0
-    return wins / (m * n), math.erfc(z / math.sqrt(2))
+        p = _exact_p(np.round(2 * pooled).astype(np.intp).tolist(), m)
+    else:
+        spread = math.sqrt(m * n * float(pooled.var(ddof=1)) / (m + n))
+        p = _normal_p(abs(a12 - 0.5) * m * n - 0.5, spread) if spread else 1.0
+    # Ties within a precision are not transitive. One run that loses to the other sample, but ties with its
+    # own, would make a difference below the precision significant.
+    if (pooled != ranks(both)).any():
+        spread = math.sqrt(
+            _share_variance(first, second, precision) + _share_variance(second, first, precision)
+        )
+        p = max(p, _normal_p(abs(a12 - 0.5), spread)) if spread else p
+    return a12, p
+
+
+def _normal_p(distance: float, spread: float) -> float:
+    return math.erfc(max(0, distance) / spread / math.sqrt(2))
+
+
+def _share_variance(values: Floats, others: Floats, precision: float) -> float:
+    """What the sampling of `values` adds to the variance of A12."""
+    below, tied = places(values, others, precision)
+    return float(np.var((below + tied / 2) / len(others))) / len(values)
 
 
 def _exact_p(doubled_ranks: list[int], m: int) -> float:

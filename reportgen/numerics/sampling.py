@@ -31,10 +31,17 @@ def mean_of_known(values: Floats) -> Floats:
         return np.asarray(np.where(known, values, 0).sum(axis=0) / known.sum(axis=0))
 
 
-def ranks(values: Floats) -> Floats:
-    """From 1, with ties sharing their mean rank."""
-    ordered = np.sort(values)
-    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right") + 1) / 2
+def places(values: Floats, among: Floats, precision: float = 0) -> tuple[Ints, Ints]:
+    """For each value, how many of `among` lie clearly below it, and how many tie with it."""
+    ordered = np.sort(among)
+    below = np.searchsorted(ordered, values - precision, side="left")
+    return below, np.searchsorted(ordered, values + precision, side="right") - below
+
+
+def ranks(values: Floats, precision: float = 0) -> Floats:
+    """From 1. Values no further apart than `precision` tie, and share their mean rank."""
+    below, tied = places(values, values, precision)
+    return np.asarray(below + (tied + 1) / 2, np.float64)
 
 
 def is_grid(x: Floats) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from reportgen.present.axes import MOST_BARS, FitnessAxis, VariableAxis, sql_list
 from reportgen.present.charts import by_variable, dashes_for
-from reportgen.present.report import Report
+from reportgen.present.report import Report, best_informed
 from reportgen.present.voice import Voice
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
@@ -92,13 +92,11 @@ class PairCanvas(Canvas):
 class ProblemCanvas(Canvas):
     def __init__(self, report: Report, problem: str) -> None:
         where = f"problem = {literal(problem)}"
-        ranked = report.rows(f"SELECT algorithm FROM rankings WHERE {where} ORDER BY position")
-        self.algorithms: list[str] = [row["algorithm"] for row in ranked]
+        rivals = report.rivals[problem]
+        self.algorithms: list[str] = [pair["algorithm"] for pair in rivals]
         if len(self.algorithms) < len(report.problems[problem]):
             where += f" AND algorithm IN ({sql_list(self.algorithms)})"
-        # Imported runs do not know the problem's optimum, so a pair that does speaks for the problem.
-        speaker = min(self.algorithms, key=lambda name: report.pairs[name, problem]["optimum"] is None)
-        super().__init__(report, report.voice(speaker, problem), where)
+        super().__init__(report, report.voice(best_informed(rivals)["algorithm"], problem), where)
         self.slots = algorithm_slots(report, self.algorithms)
         self.fitness = self._axis("convergence", "lower_quartile", "upper_quartile")
         self.final_fitness = self._axis("runs", "best_fitness", "best_fitness")

@@ -16,6 +16,11 @@ def natural(name: str) -> tuple[list[str], str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
 
 
+def best_informed(pairs: Iterable[Row]) -> Row:
+    """The pair that speaks for a problem: imported runs know neither its function nor its optimum."""
+    return min(pairs, key=lambda pair: pair["optimum"] is None)
+
+
 class Report:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -46,6 +51,12 @@ class Report:
         for row in self.rows("FROM variables ORDER BY position"):
             by_pair[row["algorithm"], row["problem"]].append(row)
         return by_pair
+
+    @functools.cached_property
+    def rivals(self) -> dict[str, list[Row]]:
+        """By problem, the pairs that were ranked against each other, the best first."""
+        ranked = self.rows("SELECT algorithm, problem FROM rankings ORDER BY position")
+        return _grouped((self.pairs[row["algorithm"], row["problem"]] for row in ranked), "problem")
 
     def voice(self, algorithm: str, problem: str) -> Voice:
         return Voice(self.pairs[algorithm, problem], self._variables[algorithm, problem])

@@ -1,5 +1,6 @@
 """The algorithms' results side by side."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
@@ -53,6 +54,12 @@ def median_lead(canvas: ProblemCanvas, algorithm: str, other: str, precision: fl
         return None
     lead = float(rows[0]["median"] - rows[1]["median"]) * (1 if canvas.pair["maximise"] else -1)
     return lead if lead > precision else 0.0
+
+
+def unbeaten(canvas: ProblemCanvas, algorithms: Sequence[str]) -> list[str]:
+    """One that is level with the best may still have lost to a third."""
+    first = {row["algorithm"] for row in results(canvas) if row["rank"] == 1}
+    return [name for name in algorithms if name in first]
 
 
 def comparisons(canvas: ProblemCanvas) -> list[Row]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.topics.comparison.standing import UNEQUAL_BUDGETS, Entrant, Standing
+from reportgen.topics.comparison.standing import Entrant, Standing, are_unequal
 from reportgen.topics.comparison.tests import Comparison
 from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Contest
@@ -65,7 +65,6 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
     level = tuple(c.other for c in duels if c.winner != best)
     medians = {entrant.name: entrant.median_cost for entrant in entrants}
     closest = min(duels, key=lambda c: (c.a12, medians[c.other]))
-    budgets = [entrant.budget for entrant in entrants]
     kind: Kind
     if len(level) < len(duels):
         kind = "shared" if level else "winner"
@@ -79,7 +78,7 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
         closest=closest.other,
         a12=closest.a12,
         p=max(c.adjusted_p for c in duels),
-        unequal_budgets=max(budgets) > UNEQUAL_BUDGETS * min(budgets),
+        unequal_budgets=are_unequal([entrant.budget for entrant in entrants]),
         wins=closest.wins,
         ties=closest.ties,
         stopped=tuple(e.name for e in entrants[1:] if e.stopped_early and e.name not in level),

@@ -69,11 +69,19 @@ def _precision(pairs: Sequence[Row], costs: Floats) -> float:
     return ROUNDINGS * abs(float(np.spacing(known.min()))) if len(known) else 0.0
 
 
+def budget_of(pair: Row, most_spent: int) -> int:
+    if pair["kind"] == "cma-es":  # it stops by itself once it has converged, which is no smaller budget
+        return max(most_spent, int(pair["population"] * pair["planned_generations"]))
+    return most_spent
+
+
+def are_unequal(budgets: Sequence[int]) -> bool:
+    return max(budgets) > UNEQUAL_BUDGETS * min(budgets)
+
+
 def _entrant(pair: Row, runs: list[Row], costs: Floats, windows: list[Row]) -> Entrant:
     spent = [run["evaluations"] for run in runs]
-    budget = max(spent)
-    if pair["kind"] == "cma-es":  # it stops by itself once it has converged, which is no smaller budget
-        budget = max(budget, pair["population"] * pair["planned_generations"])
+    budget = budget_of(pair, max(spent))
     return Entrant(
         name=pair["algorithm"],
         runs=pair["runs"],

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from reportgen.present.report import best_informed
 from reportgen.topics.comparison.standing import Standing
 from reportgen.topics.topic import Contest, Rows, Tables
 from reportgen.warehouse.connection import Row
@@ -39,7 +40,7 @@ def _targets(contest: Contest) -> Iterator[Row]:
     feasible = [known for curve in curves if (known := [cost for cost in curve["cost"] if cost < np.inf])]
     if not feasible:
         return
-    informed = min(pairs, key=lambda pair: pair["optimum"] is None)
+    informed = best_informed(pairs)
     optimum = informed["optimum"]
     if informed["suite"] in ("bbobtorch", "bbob"):
         targets = optimum + np.logspace(-8, 2, TARGETS)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.rank_tests import SIGNIFICANT, holm, mann_whitney, places, ranks_within
+from reportgen.numerics.rank_tests import SIGNIFICANT, holm, mann_whitney
+from reportgen.numerics.sampling import places, ranks
 
 EFFECTS = ((0.21, "large"), (0.14, "medium"), (0.06, "small"), (0.0, "negligible"))  # of |A12 - 0.5|
 
@@ -39,7 +40,7 @@ def compare(
     final_costs: Mapping[str, Floats], precision: float = 0
 ) -> tuple[dict[str, float], list[Comparison]]:
     """Mean ranks from 0 (best) to 1, best first, and a test of every two algorithms."""
-    pooled = ranks_within(np.concatenate(list(final_costs.values())), precision)
+    pooled = ranks(np.concatenate(list(final_costs.values())), precision)
     parts = np.split((pooled - 0.5) / len(pooled), np.cumsum([len(c) for c in final_costs.values()])[:-1])
     mean_ranks = dict(
         sorted(zip(final_costs, (float(p.mean()) for p in parts), strict=True), key=lambda e: e[::-1])

@@ -1,0 +1,58 @@
+"""Algorithms that met on several problems, ranked among themselves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from reportgen.numerics.rank_tests import SIGNIFICANT
+from reportgen.present.report import Report, natural
+from reportgen.topics.comparison.standing import are_unequal, budget_of
+
+
+@dataclass(frozen=True)
+class League:
+    algorithms: list[str]
+    problems: list[str]
+    ranks: Mapping[tuple[str, str], int]  # by algorithm and problem; losses to outsiders do not count
+    uneven: int  # the problems on which the members' budgets differ
+
+
+def leagues(report: Report) -> Iterator[League]:
+    fields = {
+        problem: frozenset(pair["algorithm"] for pair in report.rivals.get(problem, []))
+        for problem in report.problems
+    }
+    beaten_by = defaultdict(set)
+    for row in report.rows(f"FROM comparisons WHERE adjusted_p < {SIGNIFICANT}"):
+        winner, loser = ("algorithm", "other") if row["a12"] > 0.5 else ("other", "algorithm")
+        beaten_by[row[loser], row["problem"]].add(row[winner])
+    spent = report.rows("SELECT algorithm, problem, max(evaluations) AS most FROM runs GROUP BY ALL")
+    most = {(row["algorithm"], row["problem"]): row["most"] for row in spent}
+    for members, problems in memberships(fields).items():
+        budgets = [[budget_of(report.pairs[a, p], most[a, p]) for a in members] for p in problems]
+        yield League(
+            sorted(members, key=natural),
+            problems,
+            {(a, p): 1 + len(beaten_by[a, p] & members) for a in members for p in problems},
+            sum(map(are_unequal, budgets)),
+        )
+
+
+def memberships(fields: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[str]]:
+    """The sets of algorithms that are worth pooling, each with every problem on which they all met."""
+    contested = {problem: field for problem, field in fields.items() if len(field) > 1}
+    found: dict[frozenset[str], list[str]] = {}
+
+    def add(members: frozenset[str]) -> None:
+        problems = [problem for problem, field in contested.items() if members <= field]
+        if len(members) > 1 and len(problems) > 1:
+            found[members] = problems
+
+    for field, count in Counter(contested.values()).most_common():
+        # One problem that lacks an algorithm does not earn a near copy of the others' table.
+        if count > 1 or not any(field < members for members in found):
+            add(field)
+    left = [field for field in contested.values() if not any(members <= field for members in found)]
+    if len(left) > 1:  # each may have an extra algorithm of its own
+        add(frozenset.intersection(*left))
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
