@@ -1,0 +1,63 @@
+"""Which algorithm did best on a problem."""
+
+import re
+
+from claims.claim import Checks, claim, equal, near
+from claims.pages import ProblemPage
+from claims.printed import numbers
+
+
+def _wins_and_ties(page: ProblemPage, algorithm: str, other: str) -> tuple[float, float]:
+    precision = page.findings("ranking")[0].precision
+    leads = page.costs[other] - page.costs[algorithm][:, None]
+    return (leads > precision).mean(), (abs(leads) <= precision).mean()
+
+
+@claim(ProblemPage, "ranking", "selection")
+def ranking(page: ProblemPage) -> Checks:
+    """Win and tie rates, and who is the closest rival."""
+    for f in page.findings("ranking", "selection"):
+        if f.closest is None:
+            continue
+        rates = {other: _wins_and_ties(page, f.best, other) for other in (*f.beaten, *f.level)}
+        scores = {other: wins + ties / 2 for other, (wins, ties) in rates.items()}
+        yield scores[f.closest] <= min(scores.values()) + 1e-9, f"{f.closest} is not the closest"
+        for other in f.beaten:
+            yield scores[other] > 0.5, f"{f.best} beats {other}, but scores {scores[other]:.1%}"
+        found = re.search(
+            r"A run of it beats .*? (\d+)% of the time(?: and ties with it .*?(\d+)%)?", page.text
+        )
+        if found and f.topic == "ranking":
+            for printed, true, word in zip(found.groups("0"), rates[f.closest], ("win", "tie"), strict=True):
+                yield near(f"the {word} rate in percent", int(printed), 100 * true, 1)
+
+
+@claim(ProblemPage, "ranking")
+def duels(page: ProblemPage) -> Checks:
+    """The table of every two algorithms, and the ranks that follow from it."""
+    losers = []
+    for table in page.tables("Against"):
+        for row in table:
+            wins, ties = _wins_and_ties(page, row["Algorithm"], row["Against"])
+            duel = f"{row['Algorithm']} against {row['Against']}"
+            yield near(f"the wins of {duel}", numbers(row["Wins"])[0], 100 * wins, 1)
+            yield near(f"the ties of {duel}", numbers(row["Ties"])[0], 100 * ties, 1)
+            yield near(f"A12 of {duel}", numbers(row["A12"])[0], wins + ties / 2, 0.005)
+            if row["Effect"] != "not significant":
+                losers.append(row["Against"] if wins + ties / 2 > 0.5 else row["Algorithm"])
+    for table in page.tables("Rank"):
+        for row in table:
+            name = row["Algorithm"]
+            if row["Rank"] != "–":
+                yield equal(f"the rank of {name}", int(row["Rank"]), 1 + losers.count(name))
+
+
+@claim(ProblemPage, "selection")
+def selection_speed(page: ProblemPage) -> Checks:
+    ends = {row["algorithm"]: row["generation"] for row in page.stored("windows", "true ORDER BY threshold")}
+    for f in page.findings("selection"):
+        if f.quickest:
+            for name, generation in zip((*f.quickest, f.slowest), (*f.quick, f.slow), strict=True):
+                yield near(f"the end of {name}'s last window", generation, ends[name])
+            family = sorted(ends[name] for name in (f.best, *f.level, *f.beaten) if name in ends)
+            yield equal("the soonest and the latest end", (min(f.quick), f.slow), (family[0], family[-1]))

@@ -1,0 +1,97 @@
+"""What mattered, and where the good values lie."""
+
+import re
+from types import SimpleNamespace
+
+import numpy as np
+
+from claims.claim import Checks, claim, equal, near
+from claims.pages import PairPage
+from claims.printed import SAME_SENTENCE, rounds_to
+from reportgen.core.arrays import Bools, Floats
+
+SAMPLED_BEYOND_TRIALS = 6000
+SAMPLED_BEYOND_RUNS = 20
+
+
+@claim(PairPage, "importance", "influence")
+def important_variables(page: PairPage) -> Checks:
+    """Those named lead the stored shares, in their order, and are printed with them."""
+    for f in page.findings("importance"):
+        if not f.variables:
+            continue
+        shares = {row["variable"]: row["share"] or 0 for row in page.stored("importance")}
+        named = [shares[name] for name in f.variables]
+        yield equal("the named shares", [share["value"] for share in f.shares], named)
+        yield equal("the order of the named shares", named, sorted(named, reverse=True))
+        ahead = [name for name in shares if name not in f.variables and shares[name] > named[0]]
+        yield not ahead, f"{f.variables[0]} is said to lead, but {ahead} have larger shares"
+        ahead = [name for name in (*f.minor, *f.idle) if shares.get(name, 0) > named[-1]]
+        yield not ahead, f"{ahead} mattered little, but have more than {f.variables[-1]}"
+        if found := re.search(rf" mattered(?: most)? \({SAME_SENTENCE}\. ", page.text):
+            printed = re.findall(r"(under )?(\d+)%", found[0])
+            agrees = len(printed) == len(named) and all(
+                share < 0.01 if under else rounds_to(share, int(percent))
+                for share, (under, percent) in zip(named, printed, strict=True)
+            )
+            yield agrees, f"'{found[0]}', but the shares are {named}"
+    for f in page.findings("influence"):
+        shares = {row["variable"]: row["influence"] for row in page.stored("settling")}
+        top = sorted(shares.values(), reverse=True)[: len(f.variables)]
+        yield near("the leaders' influence", f.share, sum(top))
+        yield near("the named variables' influence", f.share, sum(shares[name] for name in f.variables))
+        yield equal("the inert variables' influence", 0, sum(shares[name] for name in f.inert))
+
+
+def _inside(page: PairPage, f: SimpleNamespace, x: Floats) -> Bools:
+    inside = np.ones(len(x), bool)
+    for good in f.ranges:
+        column = x[:, page.names.index(good["variable"])]
+        if good["low"] is None:
+            inside &= np.isin(column, good["choices"])
+        else:
+            inside &= (column >= good["low"]) & (column <= good["high"])
+    return inside
+
+
+@claim(PairPage, "good_ranges")
+def good_ranges(page: PairPage) -> Checks:
+    """The ranges hold as many of the best trials as is said. Trials that tie may count either way."""
+    for f in page.findings("good_ranges"):
+        yield f.among / 2 < f.inside <= f.among, f"the good ranges hold {f.inside} of {f.among}"
+        longest = max(run["evaluations"] for run in page.runs)
+        if len(page.runs) > SAMPLED_BEYOND_RUNS or longest * len(page.runs) > SAMPLED_BEYOND_TRIALS:
+            continue
+        among = least = most = 0
+        for run in page.ended:
+            rows = page.rows(
+                f"""SELECT DISTINCT x, {page.sign} * fitness AS cost FROM solutions
+                WHERE {page.feasible} AND run = {run["run"]} ORDER BY cost"""
+            )
+            costs = np.array([row["cost"] for row in rows])
+            inside = _inside(page, f, np.array([row["x"] for row in rows], float))
+            count = f.among if len(page.ended) == 1 else max(min(3, len(rows) // 2), round(len(rows) / 10), 1)
+            better, level = inside[costs < costs[count - 1]], inside[costs == costs[count - 1]]
+            places = count - len(better)
+            among += count
+            least += better.sum() + max(0, places - (~level).sum())
+            most += better.sum() + min(places, level.sum())
+        yield equal("the number of best trials", f.among, among)
+        yield least <= f.inside <= most, f"the good ranges hold {least} to {most} trials, not {f.inside}"
+
+
+@claim(PairPage, "edges")
+def edges(page: PairPage) -> Checks:
+    """Where the good values lie at an edge, the runs ended in that half of what was tried."""
+    for f in page.findings("edges"):
+        for name in f.variables:
+            j = page.names.index(name)
+            scale = np.log if page.variables[j]["log_scaled"] else np.asarray
+            (tried,) = page.rows(
+                f"""SELECT min(x[{j + 1}]) AS low, max(x[{j + 1}]) AS high FROM solutions
+                WHERE {page.where} AND isfinite(x[{j + 1}])"""
+            )
+            ends = scale(page.final_x[:, j])
+            if np.isfinite(ends).any():
+                is_high = np.nanmedian(ends) > (scale(tried["low"]) + scale(tried["high"])) / 2
+                yield equal(f"whether {name} is best at its upper edge", name in f.upper, is_high)

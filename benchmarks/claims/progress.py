@@ -1,0 +1,61 @@
+"""Where the runs started and ended, and how fast."""
+
+import re
+
+import numpy as np
+
+from claims.claim import Checks, claim, equal, near
+from claims.pages import PairPage
+from claims.printed import NUMBER, value
+
+
+@claim(PairPage, "outcome")
+def rounded_results(page: PairPage) -> Checks:
+    """A printed result is near the true one, and never better."""
+    for pattern, work_out in (
+        (rf"the median best .*? went from {NUMBER} to ({NUMBER})", np.median),
+        (rf"the best run reached ({NUMBER})", np.min),
+    ):
+        if found := re.search(pattern, page.text):
+            true = float(work_out(page.finals))
+            excess = page.sign * value(found[1]) - true
+            yield -1e-12 * abs(true) <= excess <= 0.011 * abs(true), f"'{found[0]}', but {page.sign * true}"
+
+
+@claim(PairPage, "outcome", "feasibility", "direction")
+def outcome(page: PairPage) -> Checks:
+    for f in page.findings("outcome"):
+        yield equal("the number of runs with a result", f.runs, len(page.finals))
+        if f.runs:
+            yield equal("the number of runs without gain", f.stalled, (page.starts == page.finals).sum())
+            yield near("the median start", f.start, page.sign * np.median(page.starts))
+            yield near("the worst result", f.worst, page.sign * page.finals.max())
+    for f in page.findings("feasibility"):
+        yield equal("the number of runs never feasible", f.never, len(page.runs) - len(page.finals))
+        yield equal("the last generation to turn feasible", f.latest, page.first_feasible.max())
+        yield equal("the median generation to turn feasible", f.median, np.median(page.first_feasible))
+    for f in page.findings("direction"):
+        (row,) = page.rows(f"SELECT max({page.sign} * fitness) AS cost FROM solutions WHERE {page.feasible}")
+        yield near("the best in the other direction", f.other_end, page.sign * row["cost"])
+
+
+@claim(PairPage)
+def milestones(page: PairPage) -> Checks:
+    """The sentence and the dashed lines both follow the curve that is drawn."""
+    found = re.search(r"had made ([\d.]+% of its gain by generation .*?)\.(?!\d)", page.text)
+    if not found:
+        return
+    median = np.median(page.best_so_far, axis=0)
+    start = int(np.isfinite(median).argmax())
+    made = (median[start] - median[start:]) / ((median[start] - median[-1]) or 1)
+    said = re.findall(rf"([\d.]+)%(?: of its gain)? by (?:generation )?({NUMBER})", found[1])
+    drawn = [
+        (share[:-1], str(row["generation"]))
+        for row in page.chart("convergence")
+        for share in (row["reached"] or "").split(", ")
+        if share
+    ]
+    yield set(drawn) >= {(share, str(int(value(at)))) for share, at in said}, f"'{found[0]}' is not drawn"
+    for share, at in drawn:
+        first, last = (start + int((made >= float(share) / 100 + e).argmax()) for e in (-1e-9, 1e-9))
+        yield first <= int(at) <= last, f"{share}% is marked at {at}, but the curve passes it at {first}"
