@@ -10,10 +10,12 @@ from claims.pages import HomePage
 from claims.printed import NUMBER, numbers, value
 
 
-def _ranks(page: HomePage) -> dict[str, dict[str, int]]:
+def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str, int]]:
     """By problem and algorithm: 1 plus the number of algorithms that tested better."""
     ranks: dict[str, dict[str, int]] = defaultdict(dict)
     for duel in page.stored("comparisons"):
+        if among and not among >= {duel["algorithm"], duel["other"]}:
+            continue
         own = ranks[duel["problem"]]
         for name in (duel["algorithm"], duel["other"]):
             own.setdefault(name, 1)
@@ -34,12 +36,11 @@ def study_size(page: HomePage) -> Checks:
 @claim(HomePage)
 def overall_best(page: HomePage) -> Checks:
     """The mean ranks, their stars, and the sentence that names the best."""
-    ranks = _ranks(page).values()
     said = re.findall(rf"\. ((?:(?!\. ).)*?) (?:has|share) the best mean rank, ({NUMBER})", page.text)
     for table in page.tables("Problems"):
         (_, heading), *cells = table[0].items()
         algorithms = {name for name, _ in cells}
-        contests = [own for own in ranks if set(own) == algorithms]
+        contests = [own for own in _ranks(page, algorithms).values() if set(own) == algorithms]
         yield equal("the number of contested problems", numbers(heading)[0], len(contests))
         means = {name: np.mean([own[name] for own in contests]) for name in algorithms}
         best = {name for name in algorithms if means[name] == min(means.values())}

@@ -25,7 +25,11 @@ def important_variables(page: PairPage) -> Checks:
         yield equal("the named shares", [share["value"] for share in f.shares], named)
         yield equal("the order of the named shares", named, sorted(named, reverse=True))
         ahead = [name for name in shares if name not in f.variables and shares[name] > named[0]]
-        yield not ahead, f"{f.variables[0]} is said to lead, but {ahead} have larger shares"
+        # A sentence that ranks only the named variables among themselves claims no lead over the rest.
+        is_among_named = f.kind == "spread" and re.search(
+            rf"a clear share{SAME_SENTENCE} of these ", page.text
+        )
+        yield is_among_named or not ahead, f"{f.variables[0]} is said to lead, but {ahead} have larger shares"
         ahead = [name for name in (*f.minor, *f.idle) if shares.get(name, 0) > named[-1]]
         yield not ahead, f"{ahead} mattered little, but have more than {f.variables[-1]}"
         if found := re.search(rf" mattered(?: most)? \({SAME_SENTENCE}\. ", page.text):

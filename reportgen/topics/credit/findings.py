@@ -82,6 +82,13 @@ class CreditFinding(Finding):
         return (self.largest_share or 0) > DOMINANT or self.recovers_most
 
     @property
+    def names_nobody(self) -> bool:
+        """Its verdict is all that there is to say, so like spans can share one sentence."""
+        is_even = self.kind == "spread" and not (self.contributors or self.is_uneven or self.is_near_cut)
+        is_plain = (self.kind == "joint" or is_even) and not (self.outsized or self.infeasible)
+        return is_plain and self.held_out
+
+    @property
     def is_offset(self) -> bool:
         return (self.largest_share or 0) > OFFSET
 

@@ -92,7 +92,7 @@ def pace(curves: Curves, is_discrete: bool = False) -> Pace:
     learning = local[: plateau + 1]
     top = np.flatnonzero(learning >= PEAK * learning.max())
     stands_out = learning.max() > 1.5 * np.quantile(local[1:], 0.25) and np.ptp(top) < len(overall) / 2
-    stands_out &= not any(_is_spike(local, generation) for generation in top)
+    stands_out &= not any(_is_spike(local, generation) for generation in top.tolist())
     peak = (int(top[0]), int(top[-1])) if stands_out else None
     if plateau > 0.8 * len(overall):
         return Pace("learning", peak)

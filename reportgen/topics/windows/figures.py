@@ -1,5 +1,7 @@
 """Contributions to the path, and how they compare with credit."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
@@ -18,6 +20,7 @@ from reportgen.present.style import (
     tips,
     variable_axis,
 )
+from reportgen.topics.credit.findings import CreditFinding
 
 
 def contributions(canvas: PairCanvas) -> Drawing:
@@ -86,6 +89,15 @@ def path_and_credit(canvas: PairCanvas) -> Drawing:
     )
 
 
-def is_readable(recovered: float) -> bool:
+def is_readable(*recovered: float | None) -> bool:
     """A share of a gain that is tiny beside the change says only that the gain is tiny."""
-    return abs(recovered) <= 10
+    return all(abs(share or 0) < 2 for share in recovered)
+
+
+def refrains(spans: Sequence[CreditFinding]) -> list[Sequence[CreditFinding]]:
+    """For each span, those that are told with it; none for a span that an earlier one has told."""
+    told: list[Sequence[CreditFinding]] = []
+    for _, group in itertools.groupby(spans, key=lambda span: span.kind if span.names_nobody else id(span)):
+        alike = list(group)
+        told += [alike, *[()] * (len(alike) - 1)]
+    return told
