@@ -27,6 +27,7 @@ class Run:
     evaluations: Ints | None = None  # (rows,) spent so far; None where each row is one evaluation
     failed: int = 0  # failed evaluations, whether or not they have a row
     trials: Ints | None = None  # (rows,) the log's own numbers for them
+    constraints: Floats | None = None  # (rows, constraints) each at most 0 where it holds; NaN if unknown
 
     @property
     def generations(self) -> int:
@@ -51,3 +52,4 @@ class Recording:
     tool: str | None = None  # that wrote the log
     notes: tuple[str, ...] = ()  # what the reader understood, in whole sentences
     sources: tuple[str, ...] = ()  # the paths, as the user gave them
+    constraint_names: tuple[str, ...] = ()  # of the runs' single constraints; numbered if there are none

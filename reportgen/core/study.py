@@ -34,6 +34,7 @@ class ProblemSpec:
     code: Code | None = None
     description: str = ""
     fitness_name: str = "fitness"
+    constraint_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

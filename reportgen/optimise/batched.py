@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import Pair
 from reportgen.optimise.algorithm import Setup
@@ -25,23 +25,18 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     setup = Setup(size, dimension, cls.options_type(**pair.algorithm.options), space.start_box)
     algorithm = cls(setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers))
     x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
-    outcomes = np.empty((len(numbers), pair.generations, size, 2))
     lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)
     slots = np.arange(len(numbers) * size).reshape(-1, size) + numbers.start % BLOCK * size
     live = np.arange(len(numbers))
-    constrained = False
 
     def evaluate(unit: NDArray[Any]) -> Population:
-        nonlocal constrained
         result = objective(space.decode(unit).reshape(-1, dimension), slots[live].ravel())
-        constrained = result.violation is not None
-        outcome = np.empty((len(live), size, 2))
-        outcome[..., 0] = result.fitness.reshape(-1, size)
-        outcome[..., 1] = 0 if result.violation is None else result.violation.reshape(-1, size)
+        outcome = result.columns().reshape(len(live), size, -1)
         failed[live] += np.isnan(outcome[..., 0]).sum(axis=1)
         return Population(unit, space.cost(result).reshape(-1, size), outcome)
 
     population = evaluate(algorithm.start())
+    outcomes = np.empty((len(numbers), pair.generations, *population.outcome.shape[1:]))
     for generation in range(pair.generations):
         if generation:
             population = algorithm.tell(population, evaluate(algorithm.ask(population)))
@@ -58,7 +53,7 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     spent = (generations + 1).astype(np.int64) * size
     for index, (number, length) in enumerate(zip(numbers, lengths, strict=True)):
         rows = slice(length * size)
-        fitness, violation = outcomes[index, :length].reshape(-1, 2).T
+        fitness, violation, constraints = Evaluation.of_columns(np.concatenate(outcomes[index, :length]))
         solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
         runs.append(
             Run(
@@ -66,9 +61,10 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
                 generations[rows],
                 solutions,
                 fitness,
-                violation if constrained else None,
+                violation,
                 spent[rows],
                 int(failed[index]),
+                constraints=constraints,
             )
         )
     return runs

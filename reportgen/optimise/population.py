@@ -20,7 +20,7 @@ def pick(values: NDArray[Any], members: Ints) -> NDArray[Any]:
 class Population:
     x: NDArray[Any]  # (runs, size, variables) in the unit cube, or bits
     cost: Floats  # (runs, size) lower is better, whatever the problem's direction and constraints
-    outcome: Floats  # (runs, size, 2) the fitness and the violation behind that cost
+    outcome: Floats  # (runs, size, columns) the evaluation behind that cost
 
     def survivors(self, offspring: "Population", chosen: Ints) -> "Population":
         """The chosen members, counting through this population and on through the offspring."""

@@ -13,7 +13,7 @@ from pymoo.core.problem import Problem
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError, suggestion
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import AlgorithmSpec, Pair
 from reportgen.optimise.registry import algorithm_class
@@ -29,15 +29,12 @@ class _CubeProblem(Problem):  # type: ignore[misc]
         super().__init__(n_var=len(pair.problem.variables), n_obj=1, xl=0.0, xu=1.0)
         self.space, self.objective = Space(pair.problem), objective
         self.failed = 0
-        self.constrained = False
 
     def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         result = self.objective(self.space.decode(x))
         self.failed += int(np.isnan(result.fitness).sum())
-        self.constrained = result.violation is not None
-        violation = np.zeros(len(x)) if result.violation is None else result.violation
         out["F"] = self.space.cost(result)
-        out["outcome"] = np.column_stack([result.fitness, violation])
+        out["outcome"] = result.columns()
 
 
 def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
@@ -103,7 +100,7 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
             populations.append((unit, outcome, algorithm.evaluator.n_eval))
     units, outcomes, spent = zip(*populations, strict=True)
     sizes = [len(unit) for unit in units]
-    fitness, violation = np.concatenate(outcomes).T
+    fitness, violation, constraints = Evaluation.of_columns(np.concatenate(outcomes).reshape(sum(sizes), -1))
     x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(
         objective.precision
     )
@@ -113,7 +110,8 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
         generations,
         x,
         fitness,
-        violation if problem.constrained else None,
+        violation,
         np.repeat(spent, sizes),
         problem.failed,
+        constraints=constraints,
     )

@@ -46,6 +46,7 @@ def analysis_identity(settings: AnalysisSettings) -> Any:
 
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:
     labels = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
+    labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
 
 

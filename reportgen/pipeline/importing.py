@@ -68,6 +68,7 @@ def _analysed(
     # Only what is set counts, which keeps the keys of format 1.
     flags = ("by_trial", "direction_assumed", "is_unordered", "settings_known")
     about += [flag for flag in flags if getattr(recording, flag)]
+    about += filter(None, [list(recording.constraint_names)])
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -95,6 +96,7 @@ def _analysed(
         settings_known=recording.settings_known,
         by_trial=recording.by_trial,
         notes=recording.notes,
+        constraint_names=recording.constraint_names,
     )
     analysed = how.analysed.get(key) or renew(Analysed(manifest, {}), recording.runs, objective)
     if objective:

@@ -120,6 +120,7 @@ def _analyse(job: Job, objective: Objective) -> None:
         has_objective=True,
         optimum=objective.optimum,
         fitness_name=problem.fitness_name,
+        constraint_names=problem.constraint_names or objective.constraint_names,
     )
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
     write_pending(job.result, renew(old, StoredRuns(paths), objective))

@@ -70,6 +70,8 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         settings_known=manifest.settings_known or not manifest.imported,
         by_trial=manifest.by_trial,
         direction_assumed=manifest.direction_assumed,
+        constraint_names=manifest.constraint_names,
+        is_slow=manifest.is_slow,
     )
     due, stamps = _planned(manifest, subject.misses_objective)
     results, spent = dict(old.results), {name: stamp.evaluations for name, stamp in stamps.items()}

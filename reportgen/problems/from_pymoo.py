@@ -1,5 +1,6 @@
 """A pymoo problem, named by its import path, as an objective."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -59,9 +60,20 @@ def _describe(name: str, variable: Any) -> Variable:
     return Variable(name, kind, float(variable.bounds[0]), float(variable.bounds[1]))
 
 
+def limit_names(problem: Any, given: Sequence[str] = ()) -> tuple[str, ...]:
+    """`given` names the inequalities, then the equalities."""
+    count = problem.n_ieq_constr
+    names = list(given) or [
+        *(f"constraint {n + 1}" for n in range(count)),
+        *(f"equality {n + 1}" for n in range(problem.n_eq_constr)),
+    ]
+    return (*names[:count], *(f"{name} ({side})" for side in ("above", "below") for name in names[count:]))
+
+
 class PymooObjective(Objective):
     def __init__(self, code: Code, options: dict[str, Any]) -> None:
         self._problem = instantiate(code, options)
+        self.constraint_names = limit_names(self._problem)
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         problem = self._problem
@@ -74,8 +86,9 @@ class PymooObjective(Objective):
         fitness = np.asarray(f, np.float64).reshape(len(x))
         if not problem.has_constraints():
             return Evaluation(fitness)
-        excess = np.hstack([g, np.abs(h) - EQUALITY_TOLERANCE])
-        return Evaluation(fitness, np.maximum(excess, 0).sum(axis=1))
+        # An equality counts as two limits, one on each side.
+        sides = [g, h - EQUALITY_TOLERANCE, -h - EQUALITY_TOLERANCE]
+        return Evaluation.constrained(fitness, np.hstack(sides).astype(np.float64))
 
     def _as_dictionary(self, row: Floats) -> dict[str, Any]:
         solution = {}

@@ -50,8 +50,9 @@ class OwnObjective(Objective):
             )
         if self._constraints is None:
             return Evaluation(fitness[:, 0])
-        excess = self._call(self._constraints, x, "the constraint function")
-        return Evaluation(fitness[:, 0], np.maximum(excess, 0).sum(axis=1))
+        return Evaluation.constrained(
+            fitness[:, 0], self._call(self._constraints, x, "the constraint function")
+        )
 
     def _arguments(self, x: Floats) -> NDArray[Any]:
         """A fresh array, since the function may change what it is given."""

@@ -52,6 +52,8 @@ class Manifest:
     direction_assumed: bool = False
     is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
     settings_known: bool = False  # else a variable may really be a result
+    constraint_names: tuple[str, ...] = ()
+    is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     topics: Mapping[str, Stamp] = field(default_factory=dict)
     results: str = ""  # the file of those topics' tables

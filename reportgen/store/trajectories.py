@@ -71,12 +71,18 @@ def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
     return pa.array(values, kind, mask=missing if missing.any() else None)
 
 
+def _lists(values: NDArray[Any]) -> pa.Array:
+    rows, width = values.shape
+    return pa.ListArray.from_arrays(_column(np.arange(rows + 1) * width, pa.int32()), _column(values.ravel()))
+
+
 def _as_table(run: Run, names: Names) -> pa.Table:
-    rows, width = run.x.shape
+    rows = len(run.x)
     zeros = _column(np.zeros(rows, np.int32))
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
     evaluations = np.arange(1, rows + 1) if run.evaluations is None else run.evaluations
     own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
+    own |= {} if run.constraints is None else {"constraints": _lists(run.constraints.astype(np.float64))}
     return pa.table(
         {
             "algorithm": algorithm,
@@ -84,9 +90,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
             "run": _column(np.full(rows, run.number), pa.int64()),
             "generation": _column(run.generation, pa.int32()),
             "fitness": _column(run.fitness, pa.float64()),
-            "x": pa.ListArray.from_arrays(
-                _column(np.arange(rows + 1) * width, pa.int32()), _column(run.x.ravel())
-            ),
+            "x": _lists(run.x),
             "violation": pa.nulls(rows, pa.float64())
             if run.violation is None
             else _column(run.violation, pa.float64()),
@@ -110,6 +114,10 @@ def x_type(path: Path) -> str:
     return str(pq.read_schema(path).field("x").type.value_type)
 
 
+def has_constraints(path: Path) -> bool:
+    return "constraints" in pq.read_schema(path).names
+
+
 def read_runs(path: Path) -> Iterator[Run]:
     with pq.ParquetFile(path) as file:
         group = 0
@@ -119,23 +127,28 @@ def read_runs(path: Path) -> Iterator[Run]:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
-            own = ["trial"] if "trial" in file.schema_arrow.names else []
+            own = [name for name in ("trial", "constraints") if name in file.schema_arrow.names]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             yield Run(
                 entry["number"],
                 _values(generation),
-                _values(x.values).reshape(entry["rows"], -1),
+                _rows(x),
                 _values(fitness),
                 None if violation.null_count == entry["rows"] else _values(violation),
                 _values(evaluations),
                 entry["failed"],
-                _values(table["trial"].combine_chunks()) if own else None,
+                _values(table["trial"].combine_chunks()) if "trial" in own else None,
+                _rows(table["constraints"].combine_chunks()) if "constraints" in own else None,
             )
 
 
 def _values(array: pa.Array) -> NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
+
+
+def _rows(lists: pa.Array) -> NDArray[Any]:
+    return _values(lists.values).reshape(len(lists), -1)
 
 
 @dataclass(frozen=True)

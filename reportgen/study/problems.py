@@ -10,12 +10,13 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.fields import Fields
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_VARIABLES, numbered
+from reportgen.core.words import count
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
 from reportgen.study.variables import read_variables
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
-OWN_KEYS = ["name", "description", "fitness_name", "depends_on"]
+OWN_KEYS = ["name", "description", "fitness_name", "depends_on", "constraint_names"]
 OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
 PYMOO_KEYS = ["pymoo", "options"]
 
@@ -120,6 +121,10 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         constraints = read_code(entry, "constraints", folder)
         options["constraints"] = constraints.reference
         code = Code(code.reference, code.folder, code.files | constraints.files)
+    elif "constraint_names" in entry:
+        raise entry.error(
+            "'constraint_names' needs 'constraints', the function that gives their values. Add it."
+        )
     return ProblemSpec(
         name=entry.name("name", code.reference.rpartition(":")[2]),
         suite="objective",
@@ -130,19 +135,34 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         code=code,
         description=entry.text("description", ""),
         fitness_name=entry.name("fitness_name", "fitness"),
+        constraint_names=_read_constraint_names(entry),
     )
 
 
+def _read_constraint_names(entry: Fields) -> tuple[str, ...]:
+    names = tuple(item.name("constraint_names") for item in entry.each("constraint_names", []))
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise entry.error(f"'constraint_names' has {repeated[0]!r} twice. Name each constraint differently.")
+    return names
+
+
 def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
-    from reportgen.problems.from_pymoo import describe_variables, instantiate
+    from reportgen.problems.from_pymoo import describe_variables, instantiate, limit_names
 
     entry.allow(OWN_KEYS + PYMOO_KEYS)
     code = read_code(entry, "pymoo", folder)
     options = read_keywords(entry)
     try:
-        variables = describe_variables(instantiate(code, options))
+        problem = instantiate(code, options)
+        variables = describe_variables(problem)
     except ObjectiveError as error:
         raise entry.error(str(error)) from None
+    names, needed = _read_constraint_names(entry), problem.n_ieq_constr + problem.n_eq_constr
+    if names and len(names) != needed:
+        raise entry.error(
+            f"'constraint_names' has {count(len(names), 'name')}, but the problem has "
+            f"{count(needed, 'constraint')}. Name each: the inequalities, then the equalities."
+        )
     return ProblemSpec(
         name=entry.name("name", code.reference.rpartition(":")[2]),
         suite="pymoo",
@@ -152,4 +172,5 @@ def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
         code=code,
         description=entry.text("description", ""),
         fitness_name=entry.name("fitness_name", "fitness"),
+        constraint_names=limit_names(problem, names) if names else (),
     )

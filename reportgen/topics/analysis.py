@@ -56,10 +56,18 @@ def analyse(
             continue
         meter = None
         if subject.objective and topic.allowance:
-            meter = Meter(subject.objective, subject.maximise, max(0, left) * topic.allowance)
+            free = left - _reserved_after(topic, shared)
+            meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance)
         needed = {need.name: results[need.name] for need in topic.needs}
         inputs = Inputs(shared, needed, gatherers.get(topic), meter)
         results[topic.name] = topic.compute(inputs) if topic.applies(inputs) else None
         answer = Answer(topic, inputs, results[topic.name])
         left -= answer.evaluations
         yield answer
+
+
+def _reserved_after(topic: PairTopic[Any], shared: Shared) -> float:
+    if not shared.subject.is_slow or shared.budget is None:
+        return 0
+    later = PAIR_TOPICS[PAIR_TOPICS.index(topic) + 1 :]
+    return shared.budget * sum(other.reserve(shared.summaries) for other in later)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Evaluation, Objective, OutOfBudget
 
 REPEATS = 8
 
@@ -25,12 +25,18 @@ class Meter:
 
     def cost(self, x: Floats) -> Floats:
         """The cost, whether or not the solution is feasible."""
-        return self._evaluate(x)[0]
+        return self._evaluate(x).fitness
 
     def feasible_cost(self, x: Floats) -> Floats:
         """The cost, but infinite for a solution that is infeasible or fails."""
-        cost, violation = self._evaluate(x)
-        return np.where((violation > 0) | np.isnan(cost), np.inf, cost)
+        cost, violation, _ = self._evaluate(x)
+        return np.where(np.isnan(cost) | (violation is not None and violation > 0), np.inf, cost)
+
+    def values(self, x: Floats) -> Floats:
+        """(rows, 1 + constraints): the cost, then each constraint."""
+        cost, violation, constraints = self._evaluate(x)
+        single = constraints if constraints is not None else violation
+        return cost[:, None] if single is None else np.column_stack([cost, single])
 
     def noise(self, x: Floats) -> float | None:
         """The standard deviation of one solution's cost; None if the budget does not cover that."""
@@ -45,14 +51,14 @@ class Meter:
         is_steady = np.ptp(known) <= 16 * digits.eps * abs(known[0])
         return 0.0 if is_steady else float(known.std(ddof=1))
 
-    def _evaluate(self, x: Floats) -> tuple[Floats, Floats]:
+    def _evaluate(self, x: Floats) -> Evaluation:
+        """With the cost in place of the fitness."""
         if len(x) > self.left:
-            raise RuntimeError("An analysis planned more evaluations than its budget holds.")
+            raise OutOfBudget("An analysis planned more evaluations than its budget holds.")
         if not len(x):
-            return np.empty(0), np.empty(0)
+            return Evaluation(np.empty(0))
         self.spent += len(x)
-        fitness, violation = self._objective(x)
+        fitness, violation, constraints = self._objective(x)
         self.sees_constraints = violation is not None
-        violation = np.zeros(len(x)) if violation is None else violation
-        self.infeasible += int((violation > 0).sum())
-        return self._sign * fitness, violation
+        self.infeasible += 0 if violation is None else int((violation > 0).sum())
+        return Evaluation(self._sign * fitness, violation, constraints)

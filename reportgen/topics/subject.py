@@ -29,6 +29,8 @@ class Subject:
     is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
     settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
+    constraint_names: tuple[str, ...] = ()
+    is_slow: bool = False
 
     @functools.cached_property
     def encoding(self) -> Encoding:
@@ -46,3 +48,9 @@ class Subject:
 
     def names(self, indices: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.variables[index].name for index in indices)
+
+    def limit_names(self, count: int) -> tuple[str, ...]:
+        """The names of that many constraints: the user's, the function's own, or numbers."""
+        offered = (self.constraint_names, self.objective.constraint_names if self.objective else ())
+        numbers = tuple(f"constraint {number}" for number in range(1, count + 1))
+        return next((names for names in offered if len(names) == count), numbers)

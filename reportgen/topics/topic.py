@@ -20,6 +20,7 @@ from reportgen.warehouse.schema import Table, read_schema
 R = TypeVar("R")
 G = TypeVar("G", bound=Gatherer)
 MIN_DEFAULT_BUDGET = 20_000
+SLOW_BUDGET = 0.25  # of the search's evaluations
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class PairTopic(Topic, Generic[R]):
     gatherer: type[Gatherer] | None = None
     # The share of the evaluations that it may spend, of what the topics before it left under the cap.
     allowance: float = 0.0
+    # The share of a slow objective's cap that the topics before it must leave, so that it is not starved.
+    reserve: Callable[[Summaries], float] = lambda summaries: 0.0
     # Its columns in others' tables, after the column that identifies a row.
     fills: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -115,7 +118,8 @@ class Shared:
         """The cap on all the topics' evaluations together."""
         subject, cap = self.subject, self.subject.settings.extra_evaluations
         if cap is None and (subject.objective or subject.misses_objective) and not subject.is_cheap:
-            return max(MIN_DEFAULT_BUDGET, sum(run.evaluations for run in self.summaries.facts))
+            searched = sum(run.evaluations for run in self.summaries.facts)
+            return int(SLOW_BUDGET * searched) if subject.is_slow else max(MIN_DEFAULT_BUDGET, searched)
         return cap
 
 

@@ -1,6 +1,5 @@
 """Writing the warehouse: a changed copy takes the old file's place, so a reader never sees half of it."""
 
-import itertools
 import shutil
 import tempfile
 import uuid
@@ -14,7 +13,7 @@ import pyarrow as pa
 from reportgen.core.runs import Names
 from reportgen.store.atomic import commit
 from reportgen.store.folder import Folder
-from reportgen.store.trajectories import is_readable
+from reportgen.store.trajectories import has_constraints, is_readable
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import (
     Connection,
@@ -25,7 +24,7 @@ from reportgen.warehouse.connection import (
     paths_from,
     reporting_damage,
 )
-from reportgen.warehouse.schema import Schema, Table, comment_statements, in_scope, literal
+from reportgen.warehouse.schema import Schema, Table, comment_statements, in_scope, literal, quoted
 
 BATCH_BYTES = 32_000_000
 
@@ -93,14 +92,24 @@ def define_solutions(connection: Connection, folder: Folder, view: Table) -> Non
     files = fetch(
         connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
     )
-    columns = ", ".join(f'"{c.name}"::{c.type} AS "{c.name}"' for c in view.columns)
-    # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
-    present = [file for file in files if is_readable(folder.root / file["path"])]
+    groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for file in files:
+        # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
+        if is_readable(path := folder.root / file["path"]):
+            groups[file["x_type"], has_constraints(path)].append(literal(file["path"]))
+
+    def columns(with_constraints: bool) -> str:
+        held = (c.name != "constraints" or with_constraints for c in view.columns)
+        return ", ".join(
+            f"{quoted(c.name) if is_held else 'NULL'}::{c.type} AS {quoted(c.name)}"
+            for c, is_held in zip(view.columns, held, strict=True)
+        )
+
     # Hive partitioning would take a folder such as run=7 in the path for a column.
     parts = [
-        f"SELECT {columns} FROM read_parquet([{', '.join(literal(file['path']) for file in group)}], "
+        f"SELECT {columns(with_constraints)} FROM read_parquet([{', '.join(paths)}], "
         "hive_partitioning = false)"
-        for _, group in itertools.groupby(present, key=lambda file: file["x_type"])
+        for (_, with_constraints), paths in groups.items()
     ]
     empty = "SELECT " + ", ".join(f'NULL::{c.type} AS "{c.name}"' for c in view.columns) + " WHERE false"
     with paths_from(connection, folder.root):

@@ -14,6 +14,7 @@ from toy_release import Release
 import reportgen
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.store.folder import FORMAT_VERSION, Folder
+from reportgen.topics.registry import PAIR_TOPICS
 
 STUDY = (
     'runs = 6\ngenerations = 8\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[problems]]\nname = "own"\n'
@@ -23,6 +24,7 @@ STUDY += (
 )
 SOURCE = "def cost(x): return x ** 2 @ [50, 1, 1]"
 ABOUT_THE_FOLDER = ("meta", "changes", "published", "highlights", "manifests", "topic_versions", "opening")
+ANALYSED_AGAIN = (".findings", *(f".{name}." for t in PAIR_TOPICS if t.version > 1 for name in t.schema))
 
 
 def stored_numbers(out, columns):
@@ -51,6 +53,8 @@ def assert_kept(old, new, place=""):
             assert_kept(before, after, place)
     elif place.startswith(".shared_paths") and isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
+    elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
+        assert new == pytest.approx(old, rel=1e-12, abs=1e-15), place  # likewise
     else:
         assert old == new, place
 
