@@ -120,7 +120,10 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
         help="if DIR holds other runs of that name",
     )
     parser.add_argument("--objective", metavar="FILE.py:NAME", help="the function, for exact credit")
-    parser.add_argument("--vectorised", action="store_true", help="the function takes a row per solution")
+    parser.add_argument(
+        "--constraint-function", metavar="FILE.py:NAME", help="gives values that are met at or below 0"
+    )
+    parser.add_argument("--vectorised", action="store_true", help="the functions take a row per solution")
     parser.add_argument("--extra-evaluations", type=int, metavar="N", help="the most to spend on a pair")
     parser.add_argument("--thresholds", type=float, nargs="+", metavar="SHARE", help="where the windows end")
     parser.add_argument(

@@ -29,12 +29,14 @@ def explain(args: Namespace) -> int:
     from reportgen.core.names import digest
     from reportgen.core.read_options import ReadOptions
     from reportgen.narrate.pair_page import PairPage, labelled
+    from reportgen.pipeline.constraining import ConstraintFunction
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
     from reportgen.pipeline.update import add_recordings, understood
     from reportgen.pipeline.upgrade import check_writable
     from reportgen.present.report import Report
     from reportgen.problems.code import gather_code, load
+    from reportgen.problems.constrained import constraints_alone
     from reportgen.problems.own import OwnObjective
     from reportgen.read.sources import read_paths
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
@@ -47,18 +49,32 @@ def explain(args: Namespace) -> int:
     )
     command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
     how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
+    limits, limits_key = None, []
+    if args.constraint_function:
+        code = gather_code(args.constraint_function, Path.cwd())
+        limits, limits_key = load(code), [code_identity(code)]
+        constrain = ConstraintFunction(
+            lambda recording: constraints_alone(limits, recording.variables, args.vectorised),
+            options.constraint_names,
+            lambda message: say(f"Warning: {message}"),
+        )
+        how = dataclasses.replace(how, constrain=constrain)
+        options = dataclasses.replace(options, constraint_names=())  # they name the function's values
     if args.objective:
         code = gather_code(args.objective, Path.cwd())
         function = load(code)
         how = dataclasses.replace(
             how,
             objective=lambda recording: OwnObjective(
-                function, recording.variables, vectorised=args.vectorised
+                function, recording.variables, vectorised=args.vectorised, constraints=limits
             ),
-            objective_key=digest(code_identity(code)),
+            objective_key=digest(code_identity(code) + limits_key),
         )
     check_writable(folder)
     recordings = read_paths(args.paths, options)
+    if how.constrain:
+        say("Evaluating the constraint function on the recorded solutions.")
+        recordings = list(map(how.constrain, recordings))
     for recording in recordings:
         print(understood(recording), flush=True)
     if not add_recordings(recordings, folder, how, say).computed:

@@ -35,9 +35,11 @@ def executor(title: str, resources: Resources) -> Execute:
                 check_api_reachable(resources.dask)
                 runner, pool = dask_runner(resources.dask), None
             else:
-                size = min(resources.workers or usable_cores(), sum(len(pieces) or 1 for pieces in missing))
+                cores = resources.workers or usable_cores()
+                size = min(cores, sum(len(pieces) or 1 for pieces in missing))
                 needs_torch = any(job.pair.problem.suite == "bbobtorch" for job in jobs)
-                pool = stack.enter_context(closing(Pool(size, ["sklearn.svm", *["bbobtorch"] * needs_torch])))
+                preload = ["sklearn.svm", *["bbobtorch"] * needs_torch]
+                pool = stack.enter_context(closing(Pool(size, preload, cores)))
                 stack.enter_context(prefect_server())
                 runner = None
 

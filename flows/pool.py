@@ -1,27 +1,14 @@
 """Local worker processes. Unlike in a process pool, one that dies takes only its own step with it."""
 
 import os
-import pickle
 import queue
-import subprocess
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
 
+from reportgen.core.arrays import Floats
 from reportgen.pipeline.jobs import Job
 
-from .lifeline import kill_tree, start_child
-
-_ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    # Keeps glibc from handing NumPy's short-lived arrays back to the kernel every generation.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-}
-
-
-class Stopped(Exception):
-    """The pool was closed, so there is no point in trying again."""
+from .channel import Child, Children, Hangup, Stopped
+from .evaluators import Evaluators
 
 
 def usable_cores() -> int:
@@ -29,51 +16,52 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, size: int, preload: Sequence[str]) -> None:
-        self.size = size
-        self._environment = _ENVIRONMENT | {"REPORTGEN_PRELOAD": " ".join(preload)}
-        self._all: list[subprocess.Popen[bytes]] = []
-        self._idle: queue.Queue[subprocess.Popen[bytes]] = queue.Queue()
-        self._lock, self._closed = threading.Lock(), False
-        for _ in range(size):
-            self._idle.put(self._start())
+    """`size` steps at a time. Together with their evaluations, they keep at most `cores` busy."""
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        with self._lock:
-            if self._closed:
-                raise Stopped
-            self._all.append(start_child("worker", self._environment))
-            return self._all[-1]
+    def __init__(self, size: int, preload: Sequence[str], cores: int) -> None:
+        self._cores, self._evaluators = cores, Evaluators(cores)
+        self._children = Children("worker", {"REPORTGEN_PRELOAD": " ".join(preload)})
+        self._idle: queue.Queue[Child] = queue.Queue()
+        self._crashing: set[str] = set()  # problems whose code may have taken a worker down
+        for _ in range(size):
+            self._idle.put(self._children.start())
 
     def do_step(self, job: Job, piece: range | None) -> None:
-        worker = self._idle.get()
+        problem, worker = job.pair.problem, self._idle.get()
+        isolate = problem.name in self._crashing
         try:
-            if worker.poll() is not None:
-                worker = self._start()
-            assert worker.stdin and worker.stdout
-            try:
-                pickle.dump((job, piece), worker.stdin)
-                worker.stdin.flush()
-                failure = pickle.load(worker.stdout)
-            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-                worker.kill()
-                status = worker.wait()
-                died = RuntimeError(
-                    f"its worker process died with status {status}; it may have run out of memory."
-                )
-                failure = Stopped() if self._closed else died
+            if not worker.is_alive:
+                worker = self._children.start()
+            with self._evaluators.cores:
+                worker.send((job, piece, self._cores, isolate))
+                while isinstance(answer := worker.receive(), list):
+                    self._evaluate_for(worker, job, answer)
+        except Hangup:
+            cause, from_outside = worker.cause_of_death()
+            if self._children.is_closed:
+                raise Stopped from None
+            if isolate or from_outside or not problem.code:
+                raise RuntimeError(f"its worker process {cause}.") from None
+            self._crashing.add(problem.name)
+        except BaseException:
+            worker.end()  # it is left waiting for evaluations
+            raise
+        else:
+            if answer:
+                raise answer
+            return
         finally:
             self._idle.put(worker)
-        if failure:
-            raise failure
+        self.do_step(job, piece)  # with each call in an evaluator, which shows the input at fault
+
+    def _evaluate_for(self, worker: Child, job: Job, batches: list[Floats]) -> None:
+        self._evaluators.cores.release()  # the worker only waits meanwhile
+        try:
+            self._evaluators.spread(job.pair.problem, batches, lambda *finished: worker.send(finished))
+        finally:
+            self._evaluators.cores.acquire()
+        worker.send(None)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-        for worker in self._all:
-            if worker.poll() is None:
-                kill_tree(worker.pid)
-            worker.wait()
-            with suppress(OSError):
-                assert worker.stdin
-                worker.stdin.close()
+        self._children.close()
+        self._evaluators.close()

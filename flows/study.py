@@ -3,7 +3,7 @@
 import errno
 import queue
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from prefect import flow, task
@@ -16,14 +16,19 @@ from reportgen.core.errors import InputError
 from reportgen.core.runs import pair_label
 from reportgen.core.words import count
 from reportgen.pipeline.jobs import Job, do_step
+from reportgen.pipeline.status import Status, read_status
+from reportgen.problems.supervised import Helpers
 from reportgen.store.heading import Failure
 
-from .pool import Pool, Stopped
-from .progress import progress
+from .channel import Stopped
+from .evaluators import Evaluators
+from .pool import Pool
+from .progress import progress, say
 
 RETRIES = 2
 ANALYSIS_COST = 0.3  # of a run's optimisation, for the estimate of time left
 DRAIN_SECONDS = 5
+POLL_SECONDS = 0.25
 
 
 class Step:
@@ -53,7 +58,14 @@ def _worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
     persist_result=False,
 )
 def work(step: Step) -> None:
-    (step.pool.do_step if step.pool else do_step)(step.job, step.piece)
+    problem = step.job.pair.problem
+    if step.pool:
+        step.pool.do_step(step.job, step.piece)
+    elif problem.time_limit or problem.on_error == "skip":  # a hang or a crash must spare the Dask worker
+        with closing(Evaluators(1)) as evaluators:
+            do_step(step.job, step.piece, Helpers(evaluators.spread, 1, isolate=True))
+    else:
+        do_step(step.job, step.piece)
 
 
 def run_jobs(
@@ -77,14 +89,52 @@ def run_jobs(
     return failures
 
 
+class _Tally:
+    """The work done so far, in evaluations: of finished steps, and as those under way report it."""
+
+    def __init__(self) -> None:
+        self.open: dict[Step, float] = {}  # with their costs
+        self._statuses: dict[Step, Status] = {}
+        self._finished = 0.0
+        self._said: set[str] = set()
+
+    def _read(self, step: Step) -> None:
+        if step.job.pair.problem.code and (status := read_status(step.job.status(step.piece))):
+            self._statuses[step] = status
+            for notice in status.notices:
+                if notice not in self._said:
+                    self._said.add(notice)
+                    say(notice)
+
+    def finish(self, step: Step) -> None:
+        self._read(step)
+        self._finished += self.open.pop(step)
+
+    def now(self) -> tuple[float, int, int]:
+        """The work done, the evaluations of users' objectives, and how many of those were replayed."""
+        for step in self.open:
+            self._read(step)
+        statuses = self._statuses
+        under_way = (
+            min(statuses[s].evaluations, 0.99 * cost) for s, cost in self.open.items() if s in statuses
+        )
+        return (
+            self._finished + sum(under_way),
+            sum(status.evaluations for status in statuses.values()),
+            sum(status.replayed for status in statuses.values()),
+        )
+
+
 def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
-    finished: queue.Queue[tuple[Step, float, PrefectFuture[None]]] = queue.Queue()
+    finished: queue.Queue[tuple[Step, PrefectFuture[None]]] = queue.Queue()
+    tally = _Tally()
     open_steps: Counter[tuple[str, str]] = Counter()
     failures: dict[tuple[str, str], Failure] = {}
 
     def submit(job: Job, piece: range | None, runs: float) -> float:
         step, cost = Step(job, piece, pool), runs * job.pair.generations * job.pair.population
-        work.submit(step).add_done_callback(lambda future: finished.put((step, cost, future)))
+        work.submit(step).add_done_callback(lambda future: finished.put((step, future)))
+        tally.open[step] = cost
         open_steps[job.pair.names] += 1
         return cost
 
@@ -100,8 +150,20 @@ def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
 
     done = 0
     with progress(total * (1 - 1e-9)) as advance:
+
+        def show() -> None:
+            work_done, evaluations, replayed = tally.now()
+            state = f"{done} of {count(len(jobs), 'pair')}"
+            state += f", {count(evaluations, 'evaluation')}" if evaluations else ""
+            advance(work_done, replayed, state + (f" ({replayed:,} kept from before)" if replayed else ""))
+
         while open_steps.total():
-            step, cost, future = finished.get()
+            try:
+                step, future = finished.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                show()
+                continue
+            tally.finish(step)
             names = step.job.pair.names
             open_steps[names] -= 1
             if error := _error_of(future):
@@ -111,7 +173,7 @@ def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
             if not open_steps[names] and step.piece and names not in failures:
                 submit(step.job, None, ANALYSIS_COST * step.job.pair.runs)
             done += not open_steps[names]
-            advance(cost, f"{done} of {count(len(jobs), 'pair')}")
+            show()
     return [failures[names] for names in sorted(failures)]
 
 

@@ -1,39 +1,46 @@
 """A worker process: takes steps from standard input, and answers on standard output."""
 
 import os
-import pickle
-import sys
 import traceback
+from collections.abc import Sequence
+from importlib import import_module
 
-from .lifeline import die_with_parent
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+from reportgen.core.study import ProblemSpec
+from reportgen.problems.outcome import Receive
+from reportgen.problems.supervised import Helpers
+
+from .channel import parents_channel
 
 
 def serve() -> None:
-    die_with_parent()
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # Whatever the user's objective reads or prints must not touch the pipes.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    """A step is answered by None or its failure. Before that it may send lists of batches to evaluate."""
+    channel = parents_channel()
 
-    from importlib import import_module
-
-    from reportgen.core.errors import InputError
     from reportgen.pipeline.jobs import do_step
+
+    def spread(problem: ProblemSpec, batches: Sequence[Floats], receive: Receive) -> None:
+        channel.send(list(batches))
+        answers = iter(channel.receive, None)
+        try:
+            for index, outcome in answers:
+                receive(index, outcome)
+        finally:
+            list(answers)  # none may be taken for the next step
 
     # Loaded now, while the parent waits for Prefect's server.
     for module in os.environ["REPORTGEN_PRELOAD"].split():
         import_module(module)
-    while requests.peek(1):
+    for job, piece, cores, isolate in channel:
         failure: Exception | None = None
         try:
-            do_step(*pickle.load(requests))
+            do_step(job, piece, Helpers(spread, cores, isolate))
         except (InputError, OSError) as error:
             failure = error
         except Exception as error:
             failure = RuntimeError("".join(traceback.format_exception(error, limit=-3)).strip())
-        sys.stdout.flush()
-        pickle.dump(failure, answers)
-        answers.flush()
+        channel.send(failure)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import uuid
+import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,9 +24,11 @@ from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pair_page import PairPage, labelled
+from reportgen.pipeline.constraining import ConstraintFunction
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import add_recordings
 from reportgen.present.report import Report
+from reportgen.problems.constrained import Constrained, constraints_alone
 from reportgen.problems.own import OwnObjective
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
@@ -51,6 +54,7 @@ def explain(
     *,
     out: PathLike | None = None,
     objective: Callable[[Any], Any] | None = None,
+    constraint_function: Callable[[Any], Any] | None = None,
     vectorised: bool = False,
     names: Sequence[str] | None = None,
     thresholds: Sequence[float] = PAPER_THRESHOLDS,
@@ -71,7 +75,9 @@ def explain(
         out: the folder for the warehouse and the site. Without it they are temporary, and no site is built.
         objective: a function of one solution, a 1-D array, for exact credit. Without it, the function that a
             `Recorder` watched is used, or else a surrogate.
-        vectorised: whether `objective` takes a row per solution and returns a value per row.
+        constraint_function: a function of the same array, which returns a list, or a dictionary by name, of
+            values that are at most 0 where they hold. `constraint_names=` names those of a list.
+        vectorised: whether these functions take a row per solution and return a result per row.
         names: with positions, the names of the variables.
         thresholds: the shares of the gain at which the windows end.
         tolerance: the worsening of fitness for which each variable's leeway is given.
@@ -95,22 +101,46 @@ def explain(
     how = Import(read_analysis(Fields(plain, "explain")), "reportgen.explain(...)", on_clash)
     if isinstance(fitness, str):
         fitness, options = None, options | {"fitness": fitness}
-    recordings = _read(source, fitness, names, ReadOptions(**options))
+    if constraint_function is not None and not callable(constraint_function):
+        raise InputError(
+            f"explain: constraint_function must be one function, not {repr(constraint_function)[:80]}. "
+            "Have it return every constraint's value, or name a log's columns with constraints=."
+        )
+    reading = ReadOptions(**options)
+    called = reading.constraint_names
+    if constraint_function is not None:
+        reading = dataclasses.replace(reading, constraint_names=())  # they name the function's values
+    recordings = _read(source, fitness, names, reading)
+    stated = source._choice_values if isinstance(source, Recorder) else {}
+    constrain = None
+    if constraint_function is not None:
+        if isinstance(source, Recorder) and not any(each.constraint_names for each in recordings):
+            called = called or source._setup.constraint_names
+        constrain = ConstraintFunction(
+            lambda recording: constraints_alone(
+                constraint_function, recording.variables, vectorised, _numeric_choices(recording) | stated
+            ),
+            called,
+            lambda message: warnings.warn(message, stacklevel=4),
+        )
+        recordings, how = list(map(constrain, recordings)), dataclasses.replace(how, constrain=constrain)
     if isinstance(objective, Watched):
         objective = objective.function  # checks are no part of the search
     if objective is not None:
-        stated = source._choice_values if isinstance(source, Recorder) else {}
         how = _exact(
             how,
             lambda recording: OwnObjective(
                 objective,
                 recording.variables,
                 vectorised=vectorised,
+                constraints=constraint_function,
                 choice_values=_numeric_choices(recording) | stated,
             ),
         )
     elif isinstance(source, Recorder):
         recordings, how = _with_watched(source, recordings, how)
+        if constrain and (replay := how.objective):
+            how = _exact(how, lambda recording: Constrained(replay(recording), constrain.limits(recording)))
     return Explanation(recordings, how, out)
 
 

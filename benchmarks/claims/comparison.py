@@ -2,15 +2,22 @@
 
 import re
 
+import numpy as np
+
 from claims.claim import Checks, claim, equal, near
 from claims.pages import ProblemPage
 from claims.printed import numbers
 
+_RATES = r"run of it (?:beats|comes nearer than) .*? (\d+)% of the time(?: and ties with it .*?(\d+)%)?"
+
 
 def _wins_and_ties(page: ProblemPage, algorithm: str, other: str) -> tuple[float, float]:
-    precision = page.findings("ranking")[0].precision
+    precision = page.findings("ranking")[0].precision or 0
     leads = page.costs[other] - page.costs[algorithm][:, None]
-    return (leads > precision).mean(), (abs(leads) <= precision).mean()
+    own, others = page.violations[algorithm][:, None], page.violations[other]
+    as_near = np.isclose(own, others, rtol=1e-12, atol=0)
+    wins = np.where(as_near, leads > precision, own < others)
+    return wins.mean(), (as_near & (abs(leads) <= precision)).mean()
 
 
 @claim(ProblemPage, "ranking", "selection")
@@ -24,11 +31,14 @@ def ranking(page: ProblemPage) -> Checks:
         yield scores[f.closest] <= min(scores.values()) + 1e-9, f"{f.closest} is not the closest"
         for other in f.beaten:
             yield scores[other] > 0.5, f"{f.best} beats {other}, but scores {scores[other]:.1%}"
-        found = re.search(
-            r"A run of it beats .*? (\d+)% of the time(?: and ties with it .*?(\d+)%)?", page.text
-        )
+        missed = np.concatenate([page.violations[name] for name in (f.best, *rates)])
+        yield equal("that no run was feasible", f.by_violation, missed.all())
+        yield equal("the infeasible runs", f.infeasible_runs, ((missed > 0) & (missed < 1e300)).sum())
+        yield equal(f"that {f.best} was never feasible", f.best_is_infeasible, page.violations[f.best].all())
+        found = re.search(_RATES, page.text)
         if found and f.topic == "ranking":
-            for printed, true, word in zip(found.groups("0"), rates[f.closest], ("win", "tie"), strict=True):
+            words = ("win",) if f.by_violation else ("win", "tie")
+            for printed, true, word in zip(found.groups("0"), rates[f.closest], words, strict=False):
                 yield near(f"the {word} rate in percent", int(printed), 100 * true, 1)
 
 

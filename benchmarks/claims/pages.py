@@ -109,10 +109,13 @@ class ProblemPage(Page):
         super().__init__(report, out, report.problem_path(problem))
         self.where = f"problem = {literal(problem)}"
         rows = self.rows(
-            f"""SELECT algorithm, list(coalesce(if(maximise, -1, 1) * best_fitness, 1e300)) AS costs
+            f"""SELECT algorithm,
+              list(coalesce(if(maximise, -1, 1) * best_fitness, 1e300) ORDER BY run) AS costs,
+              list(if(best_fitness IS NULL, coalesce(least_violation, 1e300), 0) ORDER BY run) AS violations
             FROM runs JOIN pairs USING (algorithm, problem) WHERE {self.where} GROUP BY ALL"""
         )
         self.costs = {row["algorithm"]: np.array(row["costs"]) for row in rows}
+        self.violations = {row["algorithm"]: np.array(row["violations"]) for row in rows}
 
 
 class HomePage(Page):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 
+from reportgen.core.constraints import checked_names
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.log_formats import LOG_FORMATS
 
@@ -75,6 +76,9 @@ class ReadOptions:
         default=None, metadata=_about("int", "the line or row of column names, counting from 1")
     )
     sheet: str | None = field(default=None, metadata=_about("str", "the sheet of a workbook to read"))
+    constraint_names: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "the names to give the constraints, in their order")
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -95,5 +99,6 @@ class ReadOptions:
                 raise InputError(f"{flag} must be some text, not {value!r}.")
             elif option.name in ALLOWED and value not in ALLOWED[option.name]:
                 raise InputError(f"{flag} cannot be {value!r}. {suggestion(value, ALLOWED[option.name])}")
+        checked_names(self.constraint_names, "--constraint-names")
         if both := sorted(set(self.log) & set(self.linear)):
             raise InputError(f"{both[0]!r} is given to both --log and --linear. Choose one.")

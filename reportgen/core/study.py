@@ -35,6 +35,8 @@ class ProblemSpec:
     description: str = ""
     fitness_name: str = "fitness"
     constraint_names: tuple[str, ...] = ()
+    time_limit: float | None = None  # seconds an evaluation
+    on_error: Literal["stop", "skip"] = "stop"
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,13 @@ class Encoding:
         x[..., self.is_log] = np.exp(x[..., self.is_log])
         return x
 
+    def plain_range(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """A scaled range in the variables' own units. A declared bound comes back to the last digit."""
+        declared = np.array([[v.low, v.high] for v in self.variables], np.float64).T
+        scaled = np.array([low, high])
+        lowest, highest = np.where(scaled == [self.low, self.high], declared, self.unscaled(scaled))
+        return lowest, highest
+
     def columns(self, x: Floats) -> Floats:
         """(columns, rows), with NaN for a blank."""
         columns = np.array(x.T, np.float64, order="C")

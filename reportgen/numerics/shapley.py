@@ -58,6 +58,10 @@ class Move:
             return self._table[masks @ (1 << np.arange(len(self._moved)))]
         return self._worth(self._costs(masks))
 
+    def mixture(self, members: Bools) -> Floats:
+        """The solution behind v for this set of variables."""
+        return np.where(members & np.isin(np.arange(len(members)), self._moved), self._b, self._a)
+
     def _costs(self, masks: Bools) -> Floats:
         full = np.zeros((len(masks), len(self._a)), bool)
         full[:, self._moved] = masks

@@ -35,7 +35,9 @@ def problem_key(problem: ProblemSpec) -> str:
 def trajectory_key(pair: Pair) -> str:
     algorithm = [pair.algorithm.kind, pair.algorithm.options, code_identity(pair.algorithm.code)]
     shape = [pair.generations, pair.population, pair.seed, pair.engine, ENGINE_VERSION]
-    return digest([pair.names, algorithm, problem_key(pair.problem), shape])
+    # A limit can alter finished runs only where what exceeds it is skipped.
+    limit = [pair.problem.time_limit] if pair.problem.time_limit and pair.problem.on_error == "skip" else []
+    return digest([pair.names, algorithm, problem_key(pair.problem), shape, *limit])
 
 
 def analysis_identity(settings: AnalysisSettings) -> Any:

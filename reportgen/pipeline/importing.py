@@ -16,7 +16,7 @@ from reportgen.core.objective import Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.study import AnalysisSettings
 from reportgen.pipeline import identity
-from reportgen.pipeline.merging import common_variables, merge, numbered_after, recoded
+from reportgen.pipeline.merging import common_constraints, common_variables, merge, numbered_after, recoded
 from reportgen.pipeline.renewal import needs_renewal, renew
 from reportgen.pipeline.stored import Stored
 from reportgen.store.folder import Folder
@@ -38,6 +38,7 @@ class Import:
     from_study: bool = False
     # By result key, so that publishing to a second folder spends no evaluations.
     analysed: dict[str, Analysed] = field(default_factory=dict)
+    constrain: Callable[[Recording], Recording] | None = None  # for stored runs that join the new ones
 
 
 def import_recordings(
@@ -145,12 +146,25 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
             "--on-clash replace to keep only the new one, "
             f"or {rename}. (In Python these are on_clash=, algorithm= and problem=.)"
         )
+    earlier = dataclasses.replace(
+        recording, variables=variables, runs=tuple(kept), constraint_names=old.constraint_names
+    )
+    earlier = how.constrain(earlier) if how.constrain else earlier
+    kept, added, limits = common_constraints(
+        earlier.runs, earlier.constraint_names, added, recording.constraint_names
+    )
     runs = tuple(numbered_after(kept, added))
     notes = (*recording.notes, "The pair also holds runs from earlier imports.")
     coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
     by_trial = recording.by_trial and coverage == "full"
     return dataclasses.replace(
-        recording, variables=variables, runs=runs, notes=notes, coverage=coverage, by_trial=by_trial
+        recording,
+        variables=variables,
+        runs=runs,
+        notes=notes,
+        coverage=coverage,
+        by_trial=by_trial,
+        constraint_names=limits,
     )
 
 
@@ -176,11 +190,19 @@ def _label(run: Run) -> str:
 
 def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) -> Path:
     names, label = (recording.algorithm, recording.problem), _label(run)
+    about: dict[str, object] = {
+        "variables": [dataclasses.asdict(variable) for variable in recording.variables]
+    }
+    if run.constraints is not None:
+        # After the plain label, so that a file with only their sum is still known as the same run's.
+        content = hashlib.blake2b(digest(recording.constraint_names).encode(), digest_size=4)
+        content.update(np.ascontiguousarray(run.constraints, np.float64).data)
+        label += content.hexdigest()
+        about["constraint_names"] = recording.constraint_names
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):
             return path
-    about = {"variables": [dataclasses.asdict(variable) for variable in recording.variables]}
     is_repair = any(directory.glob(f"{label}-*.parquet"))
     path = write_runs(directory, label, names, [run], about)
     written += [] if is_repair else [path]

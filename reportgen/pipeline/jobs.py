@@ -1,19 +1,30 @@
 """The work on one pair of a study. Every step can be repeated, and keeps what it has finished."""
 
 import re
+import shutil
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from reportgen.core.errors import ObjectiveError
 from reportgen.core.names import digest, slug
 from reportgen.core.objective import Objective
+from reportgen.core.runs import pair_label
 from reportgen.core.study import AnalysisSettings, Pair
+from reportgen.core.words import count
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline import identity
 from reportgen.pipeline.renewal import renew
+from reportgen.pipeline.spending import spending_notice
+from reportgen.pipeline.status import Reporter
 from reportgen.problems.build import build_objective
+from reportgen.problems.journal import Journal
+from reportgen.problems.own import UsersObjective
+from reportgen.problems.supervised import Helpers, StartAgain, Supervised
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
 from reportgen.store.results import Analysed, load, write_pending
@@ -22,6 +33,7 @@ from reportgen.topics.registry import PAIR_TOPICS
 
 # torch, pycma and the user's modules keep global state, so a process does one step at a time.
 _ONE_AT_A_TIME = threading.Lock()
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,19 @@ class Job:
             self.folder.pending / f"{digest([identity.result_key(self.pair, self.settings), versions])}.zip"
         )
 
+    @property
+    def journals(self) -> Path:
+        return self.folder.state / "journals" / digest(self.pair.names)
+
+    def journal(self, label: str) -> Journal:
+        """By the problem alone, so that evaluations outlast a change of `time_limit` or `on_error`."""
+        problem = self.pair.problem
+        path = self.journals / f"{identity.problem_key(problem)}-{label}.jsonl"
+        return Journal(path, f"{problem.on_error} {problem.time_limit}")
+
+    def status(self, piece: range | None) -> Path:
+        return self.folder.scratch / f"status-{digest([self.pair.names, piece and piece.start])}.json"
+
     def stored(self) -> dict[Path, range]:
         matches = (
             (path, re.match(r"runs-(\d+)-(\d+)-", path.name))
@@ -66,25 +91,70 @@ class Job:
         return pieces(self.pair, [number for number in range(self.pair.runs) if number not in held])
 
 
-def do_step(job: Job, piece: range | None) -> None:
+def do_step(job: Job, piece: range | None, helpers: Helpers | None = None) -> None:
     """Optimise one piece; or, for None, all that is missing, and analyse the pair."""
     with _ONE_AT_A_TIME, threadpool_limits(1):
-        objective = build_objective(job.pair.problem)
+        step = _Step(job, build_objective(job.pair.problem), helpers, Reporter(job.status(piece)))
         for numbers in job.missing() if piece is None else [piece]:
             if numbers not in job.stored().values():
-                _optimise(job, objective, numbers)
+                _optimise(step, numbers)
         if piece is None:
-            _analyse(job, objective)
+            _analyse(step)
+
+
+@dataclass(frozen=True)
+class _Step:
+    job: Job
+    objective: Objective
+    helpers: Helpers | None
+    reporter: Reporter
+
+    def supervise(
+        self, label: str, work: Callable[[Objective], T], width: int | None = None
+    ) -> tuple[T, Supervised | None]:
+        """Do `work` with the objective, under supervision if that is the user's."""
+        if not isinstance(self.objective, UsersObjective):
+            return work(self.objective), None
+        problem = self.job.pair.problem
+        while True:
+            journal = self.job.journal(label)
+            watched = Supervised(problem, self.objective, journal, self.helpers, self.reporter.advance, width)
+            try:
+                return work(watched), watched
+            except StartAgain:
+                width = watched.width
+            finally:
+                self.reporter.save()
+
+    def tell_skipped(self, watched: Supervised | None, where: str) -> None:
+        if watched and watched.skipped:
+            self.reporter.say(
+                f"{pair_label(self.job.pair.names)}: skipped {count(watched.skipped, 'evaluation')} "
+                f"in {where}. The first: {watched.first_skipped}"
+            )
 
 
 def _label(numbers: range) -> str:
     return f"runs-{numbers.start:05d}-{numbers.stop - 1:05d}"
 
 
-def _optimise(job: Job, objective: Objective, numbers: range) -> None:
-    runs = optimise(job.pair, objective, numbers)
-    write_runs(
-        job.directory, _label(numbers), job.pair.names, runs, {"versions": identity.engine_versions(job.pair)}
+def _optimise(step: _Step, numbers: range) -> None:
+    job, label = step.job, _label(numbers)
+    runs, watched = step.supervise(label, lambda objective: optimise(job.pair, objective, numbers))
+    about: dict[str, Any] = {"versions": identity.engine_versions(job.pair)}
+    if watched and watched.skipped == watched.pace.rows:
+        job.journal(label).discard()  # the cause may lie outside the code, and be mended there
+        raise ObjectiveError(
+            f"all {watched.skipped:,} evaluations failed. The first: {watched.first_skipped}"
+        )
+    if watched and watched.pace.is_slow:
+        about["seconds"] = watched.pace.seconds
+    if watched and watched.constraint_names:
+        about["constraint_names"] = watched.constraint_names
+    write_runs(job.directory, label, job.pair.names, runs, about)
+    job.journal(label).discard()
+    step.tell_skipped(
+        watched, f"runs {numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else f"run {numbers[0]}"
     )
 
 
@@ -94,16 +164,17 @@ def _copy_out_wanted_runs(job: Job) -> None:
         held = {number for chosen in job.files().values() for number in chosen}
         for part in pieces(job.pair, [n for n in numbers if n < job.pair.runs and n not in held]):
             runs = [run for run in read_runs(path) if run.number in part]
-            write_runs(
-                job.directory, _label(part), job.pair.names, runs, {"versions": footer(path)["versions"]}
-            )
+            about = {key: value for key, value in footer(path).items() if key != "runs"}
+            write_runs(job.directory, _label(part), job.pair.names, runs, about)
 
 
-def _analyse(job: Job, objective: Objective) -> None:
+def _analyse(step: _Step) -> None:
+    job, objective = step.job, step.objective
     _copy_out_wanted_runs(job)
     pair, paths = job.pair, list(job.files())
     problem = pair.problem
-    made = identity.versions(identity.ANALYSIS_LIBRARIES) | footer(paths[0])["versions"]
+    about = footer(paths[0])
+    made = identity.versions(identity.ANALYSIS_LIBRARIES) | about["versions"]
     manifest = Manifest(
         algorithm=pair.algorithm.name,
         problem=problem.name,
@@ -120,7 +191,17 @@ def _analyse(job: Job, objective: Objective) -> None:
         has_objective=True,
         optimum=objective.optimum,
         fitness_name=problem.fitness_name,
-        constraint_names=problem.constraint_names or objective.constraint_names,
+        constraint_names=problem.constraint_names
+        or tuple(about.get("constraint_names", objective.constraint_names)),
+        is_slow="seconds" in about,
     )
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
-    write_pending(job.result, renew(old, StoredRuns(paths), objective))
+    runs, workers = StoredRuns(paths), step.helpers.count if step.helpers else 1
+    if manifest.is_slow and (notice := spending_notice(old.manifest, runs, about["seconds"], workers)):
+        step.reporter.say(notice)
+    constraints = next(iter(runs)).constraints if job.pair.problem.code else None
+    width = None if constraints is None else 2 + constraints.shape[1]
+    analysed, watched = step.supervise("analysis", lambda objective: renew(old, runs, objective), width)
+    write_pending(job.result, analysed)
+    shutil.rmtree(job.journals, ignore_errors=True)
+    step.tell_skipped(watched, "the analysis")

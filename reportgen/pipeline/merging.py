@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
+from reportgen.core.constraints import by_name, in_order, numbered, stated
 from reportgen.core.runs import Recording, Run
 from reportgen.core.variables import Variable
 
@@ -16,12 +17,12 @@ MIN_ROWS_TO_CORRECT = 10
 
 def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
     """Variables that describe both sets of runs, in the new order; None if there are none."""
-    by_name = {variable.name: variable for variable in old}
-    if by_name.keys() != {variable.name for variable in new}:
+    known = {variable.name: variable for variable in old}
+    if known.keys() != {variable.name for variable in new}:
         return None
     merged = []
     for variable in new:
-        earlier = by_name[variable.name]
+        earlier = known[variable.name]
         if bool(earlier.choices) != bool(variable.choices):
             return None
         same_bounds = (earlier.low, earlier.high) == (variable.low, variable.high)
@@ -47,6 +48,31 @@ def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:
             codes = np.array([*map(variable.choices.index, old[names.index(variable.name)].choices), np.nan])
             x[:, column] = codes[np.nan_to_num(x[:, column], nan=-1).astype(np.intp)]
     return dataclasses.replace(run, x=x)
+
+
+def common_constraints(
+    old: Sequence[Run], old_names: Sequence[str], new: Sequence[Run], new_names: Sequence[str]
+) -> tuple[list[Run], list[Run], tuple[str, ...]]:
+    """Both sets of runs with their constraints in one order, and the names. What a run lacks is NaN."""
+    before, now = _constraint_names(old, old_names), _constraint_names(new, new_names)
+    if len(before) == len(now) and not (stated(before) and stated(now)):
+        return list(old), list(new), stated(now) or stated(before)
+    names = tuple(dict.fromkeys((*now, *before)))
+
+    def ordered(runs: Sequence[Run], own: Sequence[str]) -> list[Run]:
+        return [
+            run
+            if run.constraints is None
+            else dataclasses.replace(run, constraints=in_order(by_name(run.constraints, own), names))
+            for run in runs
+        ]
+
+    return ordered(old, before), ordered(new, now), stated(names)
+
+
+def _constraint_names(runs: Sequence[Run], names: Sequence[str]) -> tuple[str, ...]:
+    width = next((run.constraints.shape[1] for run in runs if run.constraints is not None), 0)
+    return tuple(names) if len(names) == width else numbered(width)
 
 
 def changed_rows(short: Run, long: Run) -> int | None:

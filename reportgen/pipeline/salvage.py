@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.core.constraints import numbered, stated
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Coverage, Names, Run
 from reportgen.core.study import AnalysisSettings
@@ -15,7 +16,7 @@ from reportgen.core.variables import Variable
 from reportgen.pipeline import identity
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_variable
-from reportgen.store.trajectories import StoredRuns, footer, is_intact, names_in
+from reportgen.store.trajectories import StoredRuns, footer, has_constraints, is_intact, names_in, read_runs
 
 NOTE = "These runs were recovered from their stored files, after the record of their import was lost."
 IMPORTED_FILES = "run-*.parquet"
@@ -40,6 +41,13 @@ def _variables(path: Path) -> tuple[Variable, ...]:
     return tuple(map(read_variable, footer(path)["variables"]))
 
 
+def _constraints(path: Path) -> tuple[str, ...]:
+    values = next(read_runs(path)).constraints
+    return tuple(footer(path).get("constraint_names", ())) or numbered(
+        0 if values is None else values.shape[1]
+    )
+
+
 def _fits(old: Sequence[Variable], new: Sequence[Variable]) -> bool:
     return len(old) == len(new) and all(
         (a.name, a.choices) == (b.name, b.choices[: len(a.choices)]) for a, b in zip(old, new, strict=True)
@@ -50,6 +58,9 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     """`paths` are oldest first. Of several versions of a run the newest counts, and the others are kept."""
     names, variables = names_in(paths[-1]), _variables(paths[-1])
     by_number = {footer(p)["runs"][0]["number"]: p for p in paths if _fits(_variables(p), variables)}
+    limits = {p: _constraints(p) for p in paths if p in by_number.values() and has_constraints(p)}
+    newest = next(reversed(limits.values()), ())
+    by_number = {number: p for number, p in by_number.items() if limits.get(p, newest) == newest}
     used = [by_number[number] for number in sorted(by_number)]
     runs = StoredRuns(used)
     is_thin = all(len(run.fitness) == run.generations for run in runs)
@@ -68,6 +79,7 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
         settings=AnalysisSettings(),
         coverage="best-of-generation" if is_thin else "full",
         notes=(NOTE,),
+        constraint_names=stated(newest),
         provenance=identity.imported_provenance(
             "reportgen rebuild", digest([names, [p.name for p in used]]), ""
         ),

@@ -48,7 +48,10 @@ class Report:
     @functools.cached_property
     def _variables(self) -> dict[tuple[str, str], list[Row]]:
         by_pair = defaultdict(list)
-        for row in self.rows("FROM variables ORDER BY position"):
+        for row in self.rows(
+            """SELECT v.*, printed_value FROM variables AS v
+            LEFT JOIN settling USING (algorithm, problem, variable) ORDER BY position"""
+        ):
             by_pair[row["algorithm"], row["problem"]].append(row)
         return by_pair
 

@@ -90,6 +90,14 @@ def number(value: float | None, spread: float | None = None, digits: int = 3) ->
     return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
 
 
+def exact(value: float) -> str:
+    """The shortest digits that read back as this very number."""
+    digits = Decimal(repr(value)).normalize()
+    return _signed(
+        f"{digits:,f}" if -5 < digits.adjusted() < DOUBLE_DIGITS else f"{digits:e}".replace("+", "")
+    )
+
+
 def no_better(value: float, maximise: bool, spread: float | None = None, digits: int = 3) -> str:
     """Like `number`, but rounded towards the worse, and never by more than a unit."""
     if value == 0:

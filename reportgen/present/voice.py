@@ -81,6 +81,17 @@ class Voice:
             return str(variable["choices"][int(value)])
         return text.number(value, spread) if variable["kind"] == "real" else text.fixed(value, 0)
 
+    def exact(self, name: str, value: float) -> str:
+        """With every digit, for a value that was checked as it stands."""
+        return text.exact(value) if self.variable(name)["kind"] == "real" else self.value(name, value)
+
+    def best(self, name: str, value: float | None, is_constrained: bool, spread: float | None = None) -> str:
+        """Its value in the best solution. Rounding that was not checked could break a constraint."""
+        safe = self.variable(name)["printed_value"]
+        if safe is None and is_constrained:
+            safe = value
+        return self.value(name, value, spread) if safe is None else self.exact(name, safe)
+
     @property
     def varying(self) -> list[Row]:
         return [variable for variable in self.variables if not variable["constant"]]

@@ -29,4 +29,5 @@ def build_objective(problem: ProblemSpec) -> Objective:
         vectorised=options["vectorised"],
         constraints=load(problem.code, options["constraints"]) if "constraints" in options else None,
         choice_values=options["choices"],
+        given_names=problem.constraint_names,
     )

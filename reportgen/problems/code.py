@@ -23,7 +23,6 @@ _LIBRARY_FOLDERS = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     "<frozen",
 )
-_local_modules: set[str] = set()
 
 
 def gather_code(reference: str, folder: Path, extra_files: Iterable[str] = ()) -> Code:
@@ -85,31 +84,62 @@ def load(code: Code, reference: str | None = None) -> Any:
     return getattr(module, name)
 
 
-@functools.lru_cache(maxsize=8)
+class _Modules:
+    """The modules of one version of a study's code. A long-lived worker may hold others of the same names."""
+
+    active: "_Modules | None" = None
+
+    def __init__(self, folder: str, files: tuple[tuple[str, bytes], ...]) -> None:
+        self.home = _home(Path(folder), dict(files))
+        self._paths = {os.path.normpath(self.home / name) for name, _ in files}
+        self._set_aside: dict[str, types.ModuleType] = {}
+        self._foreign: set[str] = set()
+
+    def activate(self) -> None:
+        if _Modules.active is self:
+            return
+        if old := _Modules.active:
+            names = [n for n in set(sys.modules) - old._foreign if _file_of(sys.modules[n]) in old._paths]
+            old._set_aside = {name: sys.modules.pop(name) for name in names}
+        self._foreign = set(sys.modules)
+        sys.modules.update({n: module for n, module in self._set_aside.items() if n not in self._foreign})
+        _Modules.active = self
+
+    def run(self, path: Path) -> types.ModuleType:
+        """Under the file's own name if that is free, so that processes which it starts can import it."""
+        is_free = path.stem not in self._foreign and "." not in path.stem
+        if taken := sys.modules.get(path.stem):
+            is_free = is_free and _file_of(taken) == os.path.normpath(path)
+        name = path.stem if is_free else f"reportgen_user_{digest(str(path))}"
+        if name not in sys.modules:
+            module = sys.modules[name] = types.ModuleType(name)
+            module.__file__ = str(path)
+            try:
+                exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]
+
+
+_modules = functools.lru_cache(maxsize=8)(_Modules)
+
+
+def _file_of(module: object) -> str:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return os.path.normpath(file) if isinstance(file, str) else ""
+
+
 def _import(module_name: str, folder: str, files: tuple[tuple[str, bytes], ...]) -> types.ModuleType:
-    home = _home(Path(folder), dict(files))
-    path = home / module_name
-    root = path.parent if module_name.endswith(".py") else home
-    # A long-lived worker may hold another study's modules of the same names.
-    while _local_modules:
-        sys.modules.pop(_local_modules.pop(), None)
-    before = set(sys.modules)
-    if files:
-        sys.path[:] = [str(root), *(entry for entry in sys.path if entry != str(root))]
-        importlib.invalidate_caches()
-    try:
-        if not module_name.endswith(".py"):
-            return importlib.import_module(module_name)
-        module = types.ModuleType(f"reportgen_user_{digest(str(path))}")
-        module.__file__ = str(path)
-        sys.modules[module.__name__] = module
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        return module
-    finally:
-        ours = {os.path.normpath(home / name) for name, _ in files}
-        _local_modules.update(
-            n for n in set(sys.modules) - before if getattr(sys.modules[n], "__file__", "") in ours
-        )
+    if not files:
+        return importlib.import_module(module_name)
+    modules = _modules(folder, files)
+    modules.activate()
+    path = modules.home / module_name
+    root = path.parent if module_name.endswith(".py") else modules.home
+    sys.path[:] = [str(root), *(entry for entry in sys.path if entry != str(root))]
+    importlib.invalidate_caches()
+    return modules.run(path) if module_name.endswith(".py") else importlib.import_module(module_name)
 
 
 def _home(folder: Path, files: dict[str, bytes]) -> Path:
@@ -138,10 +168,10 @@ def blame(error: BaseException, what: str) -> str:
 
 
 @contextmanager
-def blamed(what: str) -> Iterator[None]:
+def blamed(what: str, kind: type[ObjectiveError] = ObjectiveError) -> Iterator[None]:
     try:
         yield
     except ObjectiveError:
         raise
     except (Exception, SystemExit) as error:
-        raise ObjectiveError(blame(error, what)) from None
+        raise kind(blame(error, what)) from None

@@ -9,10 +9,12 @@ from pymoo.core.problem import Problem
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError
-from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.objective import Evaluation
 from reportgen.core.study import Code
 from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
 from reportgen.problems.code import blamed, load
+from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.own import UsersObjective
 
 EQUALITY_TOLERANCE = 1e-4  # pymoo's own
 
@@ -70,10 +72,12 @@ def limit_names(problem: Any, given: Sequence[str] = ()) -> tuple[str, ...]:
     return (*names[:count], *(f"{name} ({side})" for side in ("above", "below") for name in names[count:]))
 
 
-class PymooObjective(Objective):
+class PymooObjective(UsersObjective):
     def __init__(self, code: Code, options: dict[str, Any]) -> None:
         self._problem = instantiate(code, options)
         self.constraint_names = limit_names(self._problem)
+        self.vectorised = not self._problem.elementwise
+        self.width = 2 + len(self.constraint_names) if self.constraint_names else 1
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         problem = self._problem
@@ -81,9 +85,9 @@ class PymooObjective(Objective):
             arguments = np.array([self._as_dictionary(row) for row in x])
         else:
             arguments = np.array(x, problem.vtype if problem.vtype in (int, bool) else np.float64)
-        with blamed("the objective failed"), np.errstate(all="ignore"):
+        with blamed("the objective failed", EvaluationFailed), np.errstate(all="ignore"):
             f, g, h = problem.evaluate(arguments, return_values_of=["F", "G", "H"])
-        fitness = np.asarray(f, np.float64).reshape(len(x))
+        fitness = np.array(f, np.float64).reshape(len(x))
         if not problem.has_constraints():
             return Evaluation(fitness)
         # An equality counts as two limits, one on each side.

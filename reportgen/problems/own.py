@@ -11,12 +11,21 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.variables import Variable
+from reportgen.core.words import count, listing
 from reportgen.problems.code import blamed
+from reportgen.problems.failures import EvaluationFailed
 
 Function = Callable[[Any], Any]
 
 
-class OwnObjective(Objective):
+class UsersObjective(Objective):
+    """One that runs the user's code."""
+
+    vectorised = False  # that code is handed whole batches
+    width: int | None = None  # of an evaluation's columns, where that is known before the first
+
+
+class OwnObjective(UsersObjective):
     """Hands the function one 1-D array, or all rows at once. A choice arrives as its value."""
 
     def __init__(
@@ -27,10 +36,13 @@ class OwnObjective(Objective):
         vectorised: bool = False,
         constraints: Function | None = None,
         choice_values: Mapping[str, Sequence[Any]] | None = None,
+        given_names: Sequence[str] = (),
     ) -> None:
+        self._variables, self._given_names = variables, given_names
+        self.width = 1 if constraints is None else 2 + len(given_names) if given_names else None
         self._function = function
         self._constraints = constraints
-        self._vectorised = vectorised
+        self.vectorised = vectorised
         self._choices = {
             column: list((choice_values or {}).get(variable.name, variable.choices))
             for column, variable in enumerate(variables)
@@ -50,9 +62,17 @@ class OwnObjective(Objective):
             )
         if self._constraints is None:
             return Evaluation(fitness[:, 0])
-        return Evaluation.constrained(
-            fitness[:, 0], self._call(self._constraints, x, "the constraint function")
-        )
+        values = self._call(self._constraints, x, "the constraint function", has_many=True)
+        if values.shape[1] == 1 and np.isnan(values).all():  # one NaN stands for them all
+            return Evaluation.constrained(fitness[:, 0], np.full((len(x), (self.width or 3) - 2), np.nan))
+        if self._given_names and len(self._given_names) != values.shape[1]:
+            raise ObjectiveError(
+                f"{_place(self._constraints)}the constraint function returned "
+                f"{count(values.shape[1], 'value')}, but 'constraint_names' has "
+                f"{count(len(self._given_names), 'name')}. Give one name for each value, in their order."
+            )
+        self.width = 2 + values.shape[1]
+        return Evaluation.constrained(fitness[:, 0], values)
 
     def _arguments(self, x: Floats) -> NDArray[Any]:
         """A fresh array, since the function may change what it is given."""
@@ -66,18 +86,66 @@ class OwnObjective(Objective):
             ]
         return arguments
 
-    def _call(self, function: Function, x: Floats, what: str) -> Floats:
+    def _results(self, function: Function, x: Floats, what: str) -> Any:
+        arguments, results = self._arguments(x), []
+        try:
+            with blamed(f"{what} failed", EvaluationFailed), np.errstate(all="ignore"):
+                if self.vectorised:
+                    return function(arguments)
+                for row in arguments:
+                    result = function(row)
+                    results.append(result if isinstance(result, float) else _copied(result))
+        except EvaluationFailed as error:
+            if self.vectorised and len(x) > 1:
+                raise
+            raise error.at(x[len(results)], self._variables) from None
+        return results
+
+    def _in_order(self, function: Function, named: Mapping[Any, Any]) -> list[Any]:
+        by_name = {str(name): value for name, value in named.items()}
+        names = self.constraint_names = self.constraint_names or tuple(by_name)
+        if by_name.keys() != set(names):
+            raise ObjectiveError(
+                f"{_place(function)}the constraint function returned {listing(names)} for one solution, "
+                f"and {listing(by_name) or 'nothing'} for another. Return the same names each time."
+            )
+        if any(np.ndim(value) > self.vectorised for value in by_name.values()):
+            raise ObjectiveError(
+                f"{_place(function)}the constraint function returned several values under one name. "
+                "Give each constraint a name of its own."
+            )
+        # The study's names may be these very ones, in another order.
+        if set(self._given_names) == set(names):
+            names = self.constraint_names = tuple(self._given_names)
+        return [by_name[name] for name in names]
+
+    def _as_rows(self, function: Function, results: Any) -> Any:
+        """The constraint function's results without their names, and with a lone NaN repeated for each."""
+        if self.vectorised:
+            if not isinstance(results, Mapping):
+                return results
+            columns = self._in_order(function, results)
+            return np.transpose(columns) if len({np.shape(c) for c in columns}) == 1 else columns
+        kinds = set(map(type, results))
+        if any(issubclass(kind, Mapping) for kind in kinds):
+            results = [self._in_order(function, r) if isinstance(r, Mapping) else r for r in results]
+        if len(kinds) > 1:
+            width = next((len(r) for r in results if isinstance(r, list | tuple) or np.ndim(r)), 0)
+            results = [[r] * width if width and isinstance(r, float) and r != r else r for r in results]
+        return results
+
+    def _call(self, function: Function, x: Floats, what: str, has_many: bool = False) -> Floats:
         """The function's results as (solutions, values)."""
-        arguments = self._arguments(x)
-        with blamed(f"{what} failed"), np.errstate(all="ignore"):
-            results = function(arguments) if self._vectorised else [function(row) for row in arguments]
+        results = self._results(function, x, what)
+        if has_many:
+            results = self._as_rows(function, results)
         try:
             values = np.asarray(results)
             if values.dtype.kind in "USc" or (values.dtype == object and any(v is None for v in values.flat)):
                 raise TypeError
             values = values.astype(np.float64)
         except (TypeError, ValueError):
-            sample = results if self._vectorised else next((r for r in results if r is None), results[0])
+            sample = results if self.vectorised else next((r for r in results if r is None), results[0])
             raise ObjectiveError(
                 f"{_place(function)}{what} must return real numbers, as many each time, but returned "
                 f"{repr(sample)[:80]}. For a failed evaluation return float('nan')."
@@ -88,6 +156,15 @@ class OwnObjective(Objective):
                 "A vectorised function takes a row per solution and returns a value per row."
             )
         return values.reshape(len(x), -1)
+
+
+def _copied(result: Any) -> Any:
+    """The function may fill the same array, list or dictionary each time."""
+    if isinstance(result, Mapping):
+        return {name: _copied(value) for name, value in result.items()}
+    if isinstance(result, list | tuple):
+        return [value if isinstance(value, float) else _copied(value) for value in result]
+    return np.asarray(result).copy() if hasattr(result, "__array__") else result
 
 
 def _place(function: Function) -> str:

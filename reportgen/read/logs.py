@@ -25,11 +25,13 @@ class Trace:
     violation: Floats | None = None
     trials: Floats | None = None
     is_ordered: bool = True  # false where only the order of a table's rows stands for time
+    constraints: dict[str, Floats] = field(default_factory=dict)  # by name; at most 0 where they hold
 
     def keep(self, rows: Bools) -> None:
         for name in ("x", "fitness", "generation", "evaluations", "violation", "trials"):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
+        self.constraints = {name: values[rows] for name, values in self.constraints.items()}
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Callbacks for pymoo and SciPy. Neither library is imported: both take any callable."""
+"""Callbacks for pymoo and SciPy. Both take any callable, so neither library is imported up front."""
 
 import inspect
 from dataclasses import replace
@@ -6,8 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Kind, Variable
+from reportgen.core.words import count
 from reportgen.read.arrays import check_names
 from reportgen.record.track import Setup, Track
 
@@ -56,7 +58,8 @@ class PymooCallback:
             x = [[solution[name] for name in algorithm.problem.vars] for solution in x]
         violation = population.get("CV") if algorithm.problem.has_constraints() else None
         spent = _innermost(algorithm.evaluator, "wrapped").n_eval
-        track.record(x, _own_sign(self._setup, population.get("F")), violation, spent)
+        limits = None if violation is None else _limits(population, len(track.setup.constraint_names))
+        track.record(x, _own_sign(self._setup, population.get("F")), violation, spent, limits)
 
     def update(self, algorithm: Any) -> None:
         """What a `CallbackCollection` calls."""
@@ -91,7 +94,29 @@ class PymooCallback:
             problem=setup.problem or (None if own_name in _UNNAMED_PROBLEMS else own_name),
             names=tuple(variable.name for variable in declared),
             declared=declared,
+            constraint_names=_limit_names(problem, setup.constraint_names),
         )
+
+
+def _limit_names(problem: Any, given: tuple[str, ...]) -> tuple[str, ...]:
+    from reportgen.problems.from_pymoo import limit_names
+
+    needed = problem.n_ieq_constr + problem.n_eq_constr
+    if given and needed and len(given) != needed:
+        raise InputError(
+            f"recorder.pymoo(): constraint_names has {count(len(given), 'name')}, but the problem has "
+            f"{count(needed, 'constraint')}. Name each: the inequalities, then the equalities."
+        )
+    return limit_names(problem, given) if needed else ()
+
+
+def _limits(population: Any, width: int) -> Floats:
+    """An equality counts as two limits, one on each side. NaN where pymoo has not kept the values."""
+    from reportgen.problems.from_pymoo import EQUALITY_TOLERANCE
+
+    g, h = (np.asarray(population.get(key), np.float64).reshape(len(population), -1) for key in "GH")
+    values = np.hstack([g, h - EQUALITY_TOLERANCE, -h - EQUALITY_TOLERANCE])
+    return values if values.shape[1] == width else np.full((len(population), width), np.nan)
 
 
 def _innermost(wrapper: Any, attribute: str) -> Any:
@@ -131,6 +156,7 @@ class ScipyCallback:
 
     def __init__(self, setup: Setup) -> None:
         note = "SciPy reports neither its initial population nor its polishing; generation 0 is iteration 1."
+        setup = replace(setup, constraint_names=())  # SciPy shows no member's constraints
         self._setup = replace(_minimising(setup, "SciPy", note), algorithm=setup.algorithm or "DE")
         self._track = Track(self._setup)
         self._last = 0

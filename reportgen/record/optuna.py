@@ -1,13 +1,15 @@
 """A callback for Optuna, which is not imported: it takes any callable."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
+from reportgen.core.constraints import stated
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Kind, Variable
+from reportgen.core.words import count
+from reportgen.read.parsing.optuna_studies import constraints_in, violation_of
+from reportgen.read.phrases import quoted
 from reportgen.record.journal import Journal
 from reportgen.record.population import choice_label
 from reportgen.record.track import Setup
@@ -66,11 +68,25 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
         yield {"pruned": trial.number}
         return
     entry = {"x": x, "fitness": trial.value, "number": trial.number}
-    limits = getattr(trial, "constraints", None) or trial.system_attrs.get("constraints")
-    if limits:
-        values = list(limits.values() if isinstance(limits, Mapping) else limits)
-        entry["violation"] = float(np.maximum(values, 0).sum())
+    if limits := constraints_in(trial.system_attrs):
+        entry |= {"violation": violation_of(limits), "constraints": _named(limits, setup.constraint_names)}
     yield entry
+
+
+def _named(limits: dict[str, float], names: tuple[str, ...]) -> dict[str, float]:
+    if not names or set(limits) <= set(names):
+        return limits
+    if stated(list(limits)):
+        raise InputError(
+            f"recorder.optuna(): the study calls its constraints {quoted(limits)}, but constraint_names has "
+            f"{quoted(names)}. Leave constraint_names= out."
+        )
+    if len(limits) != len(names):
+        raise InputError(
+            f"recorder.optuna(): constraint_names has {count(len(names), 'name')}, but the study has "
+            f"{count(len(limits), 'constraint')}. Give one for each, in their order."
+        )
+    return dict(zip(names, limits.values(), strict=True))
 
 
 def _variable(name: str, distribution: Any) -> Variable:

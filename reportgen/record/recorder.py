@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
+from reportgen.core.constraints import checked_names
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
@@ -35,6 +36,7 @@ class Recorder:
         maximise: Whether higher fitness is better. If unset, it is inferred from the search.
         algorithm: The name on the page. By default the tool's, or "optimiser".
         problem: The name on the page. By default the tool's, or the folder's.
+        constraint_names: A name for each constraint, in the order of their values. By default numbers.
     """
 
     def __init__(
@@ -45,9 +47,11 @@ class Recorder:
         maximise: bool | None = None,
         algorithm: str | None = None,
         problem: str | None = None,
+        constraint_names: Sequence[str] | None = None,
     ) -> None:
         ReadOptions(maximise=maximise, algorithm=algorithm, problem=problem)  # refuses wrong types now
         names, declared = _described(variables)
+        limits = () if constraint_names is None else checked_names(constraint_names, "constraint_names")
         try:
             # The inner folder gives a problem without a name a plain one.
             folder = Path(tempfile.mkdtemp(prefix="reportgen-"), "problem") if path is None else Path(path)
@@ -58,7 +62,13 @@ class Recorder:
                 f"{path} cannot be a folder of runs: {error.strerror}. Give another path."
             ) from None
         self._setup = Setup(
-            self.path, algorithm, problem, None if maximise is None else bool(maximise), names, declared
+            self.path,
+            algorithm,
+            problem,
+            None if maximise is None else bool(maximise),
+            names,
+            declared,
+            constraint_names=limits,
         )
         self._track = Track(self._setup)
         self._choice_values = {
@@ -75,7 +85,8 @@ class Recorder:
         Args:
             x: (population, variables), a list of dictionaries, or one solution.
             fitness: (population,), in your own sign; NaN or infinity where the evaluation failed.
-            violation: (population,) or (population, constraints); above 0 is infeasible.
+            violation: (population,) or (population, constraints); above 0 is infeasible. Give each
+                constraint its signed value, so that the page can tell which of them bind.
         """
         self._track.record(x, fitness, violation)
 

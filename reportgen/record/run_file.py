@@ -32,9 +32,16 @@ class RunFile:
                 continue
             break
 
-    def append(self, x: Floats, fitness: Floats, violation: Floats | None, spent: int | None) -> None:
+    def append(
+        self,
+        x: Floats,
+        fitness: Floats,
+        violation: Floats | None,
+        spent: int | None,
+        constraints: Floats | None,
+    ) -> None:
         with self.path.open("ab") as file:
-            file.write(encode(self.schema, x, fitness, violation, spent))
+            file.write(encode(self.schema, x, fitness, violation, spent, constraints))
 
 
 def _check_same_problem(path: Path, heading: Heading, x: Floats, fitness: Floats) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reportgen.core.errors import ObjectiveError
-from reportgen.core.fields import Fields
+from reportgen.core.fields import Fields, is_number
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_VARIABLES, numbered
 from reportgen.core.words import count
@@ -16,9 +16,10 @@ from reportgen.problems.code import gather_code
 from reportgen.study.variables import read_variables
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
-OWN_KEYS = ["name", "description", "fitness_name", "depends_on", "constraint_names"]
+OWN_KEYS = ["name", "description", "fitness_name", "depends_on", "constraint_names", "time_limit", "on_error"]
 OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
 PYMOO_KEYS = ["pymoo", "options"]
+MAX_TIME_LIMIT = 1_000_000
 
 
 def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
@@ -136,7 +137,25 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         description=entry.text("description", ""),
         fitness_name=entry.name("fitness_name", "fitness"),
         constraint_names=_read_constraint_names(entry),
+        time_limit=_read_time_limit(entry),
+        on_error=_read_on_error(entry),
     )
+
+
+def _read_time_limit(entry: Fields) -> float | None:
+    if "time_limit" not in entry:
+        return None
+    seconds = entry.values["time_limit"]
+    if not is_number(seconds) or not 0 < seconds <= MAX_TIME_LIMIT:
+        raise entry.error(
+            f"'time_limit' must be a number of seconds, above 0 and up to {MAX_TIME_LIMIT:,}, "
+            f"not {seconds!r}. For no limit, leave it out."
+        )
+    return float(seconds)
+
+
+def _read_on_error(entry: Fields) -> Literal["stop", "skip"]:
+    return "skip" if entry.choice("on_error", ["stop", "skip"], "stop") == "skip" else "stop"
 
 
 def _read_constraint_names(entry: Fields) -> tuple[str, ...]:
@@ -173,4 +192,6 @@ def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
         description=entry.text("description", ""),
         fitness_name=entry.name("fitness_name", "fitness"),
         constraint_names=limit_names(problem, names) if names else (),
+        time_limit=_read_time_limit(entry),
+        on_error=_read_on_error(entry),
     )

@@ -18,6 +18,8 @@ class Meter:
         self.spent = 0
         self.infeasible = 0
         self.sees_constraints = False  # known from the first evaluation on
+        self.constraints = 0  # how many `values` gives; likewise
+        self._broken: set[int] = set()
 
     @property
     def left(self) -> float:
@@ -37,6 +39,10 @@ class Meter:
         cost, violation, constraints = self._evaluate(x)
         single = constraints if constraints is not None else violation
         return cost[:, None] if single is None else np.column_stack([cost, single])
+
+    def broken(self, x: Floats) -> int:
+        """How many of these solutions, all evaluated before, were infeasible."""
+        return sum(hash(row.tobytes()) in self._broken for row in x)
 
     def noise(self, x: Floats) -> float | None:
         """The standard deviation of one solution's cost; None if the budget does not cover that."""
@@ -60,5 +66,8 @@ class Meter:
         self.spent += len(x)
         fitness, violation, constraints = self._objective(x)
         self.sees_constraints = violation is not None
-        self.infeasible += 0 if violation is None else int((violation > 0).sum())
+        if violation is not None:
+            self.constraints = 1 if constraints is None else constraints.shape[1]
+            self.infeasible += int((violation > 0).sum())
+            self._broken.update(hash(row.tobytes()) for row in x[violation > 0])
         return Evaluation(self._sign * fitness, violation, constraints)

@@ -27,6 +27,8 @@ NAMES = (
     "trials",
     "importance",
     "reproduction",
+    "limits",
+    "trade_offs",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.core.constraints import numbered
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import AnalysisSettings
@@ -52,5 +53,4 @@ class Subject:
     def limit_names(self, count: int) -> tuple[str, ...]:
         """The names of that many constraints: the user's, the function's own, or numbers."""
         offered = (self.constraint_names, self.objective.constraint_names if self.objective else ())
-        numbers = tuple(f"constraint {number}" for number in range(1, count + 1))
-        return next((names for names in offered if len(names) == count), numbers)
+        return next((names for names in offered if len(names) == count), numbered(count))

@@ -7,6 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
+from reportgen.core.arrays import Floats
+from reportgen.numerics.local import Patch
 from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.finding import Finding
@@ -110,6 +112,11 @@ class Shared:
         return Surrogate(self.subject.runs, self.subject.count, self.subject.encoding, self.subject.maximise)
 
     @functools.cached_property
+    def range(self) -> tuple[Floats, Floats]:
+        """In the variables' own units: the bounds, or else the extremes that were seen."""
+        return self.subject.encoding.plain_range(self.summaries.low, self.summaries.high)
+
+    @functools.cached_property
     def steering(self) -> Steering:
         return steering(self.subject)
 
@@ -142,6 +149,11 @@ class Inputs:
 
     def result(self, topic: PairTopic[R]) -> R:
         return cast(R, self.results[topic.name])
+
+    def patch(self, x: Floats) -> Patch:
+        """The objective around `x`, on this topic's meter."""
+        assert self.meter
+        return Patch(self.meter.values, x, *self.shared.range, self.subject.encoding)
 
     def gathered(self, kind: type[G]) -> G:
         assert isinstance(self.gatherer, kind)

@@ -64,7 +64,7 @@ def _studies(database: sqlite3.Connection) -> list[StoredStudy]:
     for key, name, value, distribution in rows(params):
         trials[key].params[name] = (value, distribution)
     limits = "SELECT trial_id, key, value_json FROM trial_system_attributes WHERE key LIKE 'constraints%'"
-    for key, name, text in rows(limits):
+    for key, name, text in rows(limits + " ORDER BY rowid"):
         trials[key].attributes[name] = json.loads(text)
     return list(studies.values())
 

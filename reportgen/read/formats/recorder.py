@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.core.arrays import Floats
+from reportgen.core.constraints import by_name
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
@@ -24,6 +25,7 @@ SUFFIX = ".arrows"
 SUFFIXES = (SUFFIX, recorder_trials.SUFFIX)
 _VERSION = 1
 _KEY = b"reportgen"
+_CONSTRAINTS_KEY = b"constraint_names"  # apart from the heading, so that earlier releases still read that
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,33 @@ class Heading:
     names: tuple[str, ...]
     declared: tuple[Variable, ...] | None
     notes: tuple[str, ...] = ()
+    constraint_names: tuple[str, ...] = ()
 
     def schema(self) -> pa.Schema:
         columns = dict.fromkeys(("fitness", "violation", "evaluations"), pa.float64())
-        text = json.dumps({"version": _VERSION, **asdict(self)}, default=float)
-        return pa.schema({"x": pa.list_(pa.float64(), len(self.names)), **columns}, {_KEY: text})
+        columns["constraints"] = pa.list_(pa.float64())
+        stated = asdict(self)
+        about = {_CONSTRAINTS_KEY: json.dumps(stated.pop("constraint_names"))}
+        about[_KEY] = json.dumps({"version": _VERSION, **stated}, default=float)
+        return pa.schema({"x": pa.list_(pa.float64(), len(self.names)), **columns}, about)
 
 
 def encode(
-    schema: pa.Schema, x: Floats, fitness: Floats, violation: Floats | None, spent: int | None
+    schema: pa.Schema,
+    x: Floats,
+    fitness: Floats,
+    violation: Floats | None,
+    spent: int | None,
+    constraints: Floats | None,
 ) -> bytes:
     blank = pa.nulls(len(x), pa.float64())
+    values = np.empty((len(x), 0)) if constraints is None else constraints
     columns = [
         pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1]),
         fitness,
         blank if violation is None else violation,
         blank if spent is None else np.full(len(x), float(spent)),
+        pa.ListArray.from_arrays(np.arange(len(x) + 1, dtype=np.int32) * values.shape[1], values.ravel()),
     ]
     return bytes(pa.record_batch(columns, schema=schema).serialize())
 
@@ -70,6 +83,7 @@ def _heading(schema: pa.Schema, source: str) -> Heading:
                 "names": tuple(stored["names"]),
                 "notes": tuple(stored["notes"]),
                 "declared": declared,
+                "constraint_names": tuple(json.loads(schema.metadata.get(_CONSTRAINTS_KEY, "[]"))),
             }
         )
     except (KeyError, TypeError, json.JSONDecodeError):
@@ -106,6 +120,21 @@ def _usable(variable: Variable) -> Variable:
     return replace(variable, log=False) if variable.low is not None and variable.low <= 0 else variable
 
 
+def _constraints(table: pa.Table, names: tuple[str, ...], notes: list[str]) -> dict[str, Floats]:
+    if "constraints" not in table.column_names:
+        return {}  # an earlier release kept only their sum
+    lists = table["constraints"].combine_chunks()
+    lengths = lists.value_lengths().to_numpy()
+    widths = np.unique(lengths[lengths > 0])
+    if len(widths) > 1:
+        notes.append("The number of constraints changes within a run, so only their sum was kept.")
+    if len(widths) != 1:
+        return {}
+    values = np.full((len(table), widths[0]), np.nan)
+    values[lengths > 0] = _floats(lists.flatten()).reshape(-1, widths[0])
+    return by_name(values, names)
+
+
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     if path.suffix == recorder_trials.SUFFIX:
         return [recorder_trials.read_trials(path)]
@@ -127,6 +156,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         trace.generation = np.repeat(np.arange(len(sizes), dtype=np.float64), sizes)
     if table["violation"].null_count < len(table):
         trace.violation = _floats(table["violation"].fill_null(0.0))
+    trace.constraints = _constraints(table, heading.constraint_names, notes)
     if not table["evaluations"].null_count:
         trace.evaluations = _floats(table["evaluations"])
     return [

@@ -15,6 +15,7 @@ from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.read.parsing.trials import constraint_columns
 from reportgen.read.phrases import were
 
 SUFFIX = ".trials"
@@ -85,6 +86,7 @@ def _log(path: Path) -> Log:
         trace.trials = np.array([trial["number"] for trial in trials], np.float64)
     if any("violation" in trial for trial in trials):
         trace.violation = np.array([trial.get("violation") for trial in trials], np.float64)
+    trace.constraints = constraint_columns([trial.get("constraints", {}) for trial in trials])
     return Log(
         path.name,
         names,

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.arrays import Ints
+from reportgen.core.constraints import in_order, stated
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.infer.constraints import align_constraints
 from reportgen.read.infer.direction import decide_direction, is_sorted
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
@@ -62,6 +64,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         so = "is a constant" if len(constants) == 1 else "are constants"
         notes.append(f"{shortlist(constants)} never changed, and so {so}.")
     constrained = any(trace.violation is not None for trace in traces)
+    limits = align_constraints(traces, options, where, notes)
     runs = [
         Run(
             number=number,
@@ -72,6 +75,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             evaluations=_evaluations(trace, coverage == "full"),
             failed=failures[id(trace)],
             trials=trace.trials.astype(np.int64) if by_trial and trace.trials is not None else None,
+            constraints=in_order(trace.constraints, limits),
         )
         for number, generation, trace in zip(_numbers(traces, notes), generations, traces, strict=True)
     ]
@@ -96,6 +100,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         fitness_name=logs[0].fitness_name,
         notes=(f"{solutions} in {count(len(runs), 'run')} came from {sources}.", *notes),
         sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
+        constraint_names=stated(limits),
     )
 
 
@@ -173,7 +178,7 @@ def _drop_repeats(logs: Sequence[Log], notes: list[str]) -> None:
     by_start: dict[bytes, list[tuple[Log, Trace]]] = defaultdict(list)
     repeats = set()
     runs = [(log, trace) for log in logs for trace in log.traces]
-    for log, trace in sorted(runs, key=lambda run: -len(run[1].x)):
+    for log, trace in sorted(runs, key=lambda run: (-len(run[1].x), -len(run[1].constraints))):
         alike = by_start[trace.x[0].tobytes() + trace.fitness[:1].tobytes()]
         if any(other is not log and _begins(longer, trace) for other, longer in alike):
             repeats.add(id(trace))

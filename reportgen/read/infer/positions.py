@@ -51,7 +51,7 @@ def choose_variables(table: Table, roles: Roles, runs: Sequence[RunRows], notes:
 def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> str | None:
     column, key = table.columns[name], names.key(name)
     if names.CONSTRAINT.fullmatch(key):
-        return "as a constraint" if roles.constraints or roles.feasible else _CONSTRAINT
+        return "as a constraint" if roles.constraints or roles.violation or roles.feasible else _CONSTRAINT
     if isinstance(column, ListColumn):
         others = any(
             names.key(other) in names.POSITION and isinstance(table.columns[other], ListColumn)

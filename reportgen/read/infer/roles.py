@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.infer import meanings, moments
+from reportgen.read.infer import feasibility, meanings, moments
 from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
@@ -33,6 +33,7 @@ class Roles:
     problem: str | None = None
     instances: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
+    violation: str | None = None
     feasible: str | None = None
     failures: Failures | None = None
     named: list[str] = field(default_factory=list)  # variables that the user named
@@ -112,12 +113,14 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         for name in free.names
         if names.key(name) in names.INSTANCE and name not in stated.settings and _in_blocks(table, name)
     )
-    if "violation" in given:
-        roles.constraints.append(given["violation"])
+    roles.violation = given.get("violation")
     if not roles.constraints:
-        violation = free.take(names.VIOLATION, flag="--violation")
-        roles.constraints = [violation] if violation else free.take_stated(stated.constraints)
-    if not roles.constraints:
+        roles.violation = roles.violation or free.take(names.VIOLATION, flag="--violation")
+        if roles.violation:
+            roles.constraints = free.take_all(feasibility.parts_of(table, roles.violation, free.names))
+        else:
+            roles.constraints = free.take_stated(stated.constraints)
+    if not roles.constraints and not roles.violation:
         roles.feasible = free.take(names.FEASIBLE, flag="--violation")
     roles.failures = _failures(free)
     roles.time = roles.time or moments.time_column(table, free.names)

@@ -11,12 +11,13 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.infer.feasibility import read_constraints, read_flag
 from reportgen.read.infer.positions import Positions, choose_variables
 from reportgen.read.infer.roles import Roles, assign_roles
 from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
-from reportgen.read.parsing.columns import ListColumn, Rows
+from reportgen.read.parsing.columns import Rows
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, were
 
@@ -56,8 +57,9 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     notes += positions.notes
     runs = _finished(table, roles, runs, notes)
     constraints = [name for name in roles.constraints if table.columns[name].filled(rows).any()]
-    if constraints:
-        notes.append(f"A solution is infeasible where a value of {quoted(constraints)} is above 0.")
+    total = roles.violation if roles.violation and table.columns[roles.violation].filled(rows).any() else None
+    if limiting := [*constraints, *filter(None, [total])]:
+        notes.append(f"A solution is infeasible where a value of {quoted(limiting)} is above 0.")
     counted = (
         roles.evaluations
         if roles.evaluations and table.scalar(roles.evaluations).filled(rows).any()
@@ -70,12 +72,16 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             number=int(run.label) if run.label and re.fullmatch("[0-9]{1,9}", run.label) else None,
             generation=counts(table, roles.generation, run.rows) if roles.generation else None,
             evaluations=counts(table, counted, run.rows) if counted else None,
-            violation=_violation(table, constraints, roles.feasible, run.rows),
             is_ordered=bool(roles.time or roles.trial or roles.generation or counted),
             trials=_trials(table, roles.trial or counted, run.rows),
         )
         for run in runs
     ]
+    for trace, run in zip(traces, runs, strict=True):
+        if roles.feasible:
+            trace.violation = read_flag(table, roles.feasible, run.rows)
+        else:
+            trace.violation, trace.constraints = read_constraints(table, constraints, total, run.rows)
     _settle_clocks(traces, roles, options, notes)
     if not options.fitness and names.key(roles.fitness) in names.FITNESS[-1]:
         _check_own_fitness(traces, table.source, roles.fitness)
@@ -149,37 +155,6 @@ def _fitness(table: Table, roles: Roles, rows: Rows) -> Floats:
     if not roles.failures:
         return fitness
     return np.where(_in_state(table, roles.failures.column, rows, roles.failures.failed), np.nan, fitness)
-
-
-def _violation(table: Table, constraints: list[str], feasible: str | None, rows: Rows) -> Floats | None:
-    if feasible:
-        column = table.scalar(feasible)
-        codes, labels = column.labelled(rows)
-        meanings = {"1": 0.0, "yes": 0.0, "y": 0.0, "0": 1.0, "no": 1.0, "n": 1.0}
-        if odd := [label for label in labels if label.casefold() not in meanings]:
-            raise InputError(
-                f'{table.source}: column "{feasible}" holds {odd[0]!r}, not true or false. Correct it, or '
-                "leave the column out with --ignore."
-            )
-        return np.array([*(meanings[label.casefold()] for label in labels), np.nan])[codes]
-    parts = []
-    for name in constraints:
-        cells = table.columns[name]
-        if isinstance(cells, ListColumn):
-            lengths = cells.lengths(rows)
-            if len(set(lengths[lengths > 0].tolist())) > 1:
-                raise InputError(
-                    f'{table.source}: the lists in "{name}" differ in length. Give each row every constraint.'
-                )
-            parts.append(cells.matrix(rows, max(1, int(lengths.max()))))
-        elif (wordy := cells.codes[rows] >= 0).any():
-            row = row_at(rows, wordy.argmax())
-            raise InputError(
-                f"{table.place(row, name)} holds {cells.text(row)!r}. A constraint must be a number."
-            )
-        else:
-            parts.append(cells.numbers[rows][:, None])
-    return np.maximum(np.hstack(parts), 0).sum(axis=1) if parts else None
 
 
 def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, notes: list[str]) -> None:

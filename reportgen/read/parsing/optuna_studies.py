@@ -1,13 +1,14 @@
 """An Optuna study as its storages keep it, and the log that it makes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from reportgen.core.constraints import numbered
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 from reportgen.read.logs import Log, NotALogError
@@ -64,7 +65,8 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
     parsed: dict[tuple[str, str], Variable] = {}
     trials = []
     for stored in sorted(study.trials, key=lambda trial: trial.number):
-        trial = Trial(stored.number, violation=_violation(stored.attributes))
+        limits = constraints_in(stored.attributes)
+        trial = Trial(stored.number, violation=violation_of(limits), constraints=limits)
         if stored.state == "COMPLETE":
             trial.fitness = stored.values[objective]
         elif stored.state != "FAIL":
@@ -97,10 +99,16 @@ def _widest(old: Variable | None, new: Variable) -> Variable:
     return replace(old, low=min(old.low, new.low), high=max(old.high, new.high), log=old.log and new.log)
 
 
-def _violation(attributes: dict[str, Any]) -> float | None:
-    parts = [
-        np.ravel(np.array(value, dtype=np.float64))
-        for key, value in attributes.items()
-        if key.split(":")[0] == "constraints" and value is not None
-    ]
-    return float(np.maximum(np.concatenate(parts), 0).sum()) if parts else None
+def constraints_in(attributes: Mapping[str, Any]) -> dict[str, float]:
+    """A sampler's `constraints_func` leaves a list, and `set_constraint` an attribute for each name."""
+    found: dict[str, float] = {}
+    for key, value in attributes.items():
+        kind, _, name = key.partition(":")
+        if kind == "constraints" and value is not None:
+            values = np.ravel(np.array(value, dtype=np.float64)).tolist()
+            found.update(zip([name] if name else numbered(len(values)), values, strict=True))
+    return found
+
+
+def violation_of(constraints: Mapping[str, float]) -> float | None:
+    return float(np.maximum(list(constraints.values()), 0).sum()) if constraints else None

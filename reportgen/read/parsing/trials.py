@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
@@ -25,10 +26,16 @@ class Trial:
     fitness: float | None = None  # None if it failed
     violation: float | None = None
     left_out: str | None = None  # why, as an adjective: "pruned", "running"
+    constraints: dict[str, float] = field(default_factory=dict)
 
 
 def label(value: object) -> str:
     return number_label(value) if isinstance(value, float) else str(value)
+
+
+def constraint_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: np.array([row.get(name) for row in rows], np.float64) for name in names}
 
 
 def chosen_objective(names: Sequence[str], source: str, tool: str, options: ReadOptions) -> int:
@@ -77,6 +84,7 @@ def trial_log(
     trace.trials = np.array([float(trial.number) for trial in kept])
     if any(trial.violation is not None for trial in kept):
         trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)
+    trace.constraints = constraint_columns([trial.constraints for trial in kept])
     log = Log(source, names, [trace], tool=tool, conditional=True)
     if space and all(name in space for name in names):
         log.declared = tuple(

@@ -8,6 +8,13 @@ from reportgen.read.tools.base import Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
 _VALUE = re.compile(r"(?i)values?(_|$)")
+_CONSTRAINT = re.compile(r"(?i)system[_ ]attrs[_ ]constraints(?::(.+))?")
+
+
+def constraint_name(title: str) -> str:
+    """A column's title without Optuna's marker."""
+    found = _CONSTRAINT.fullmatch(title)
+    return (found[1] or "constraints") if found else title
 
 
 def _states(titles: Sequence[str]) -> Stated | None:

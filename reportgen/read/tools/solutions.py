@@ -6,7 +6,7 @@ from reportgen.read.tools.base import Stated, Tool
 
 
 def _states(titles: Sequence[str]) -> Stated | None:
-    optional = tuple(title for title in titles if title in ("violation", "evaluations"))
+    optional = tuple(title for title in titles if title in ("violation", "evaluations", "constraints"))
     return Stated(optional=optional) if optional else None
 
 

@@ -7,7 +7,7 @@ from reportgen.topics.topic import ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
-    version=4,
+    version=5,
     place=800,
     compute=compute,
     tables=tables,

@@ -33,7 +33,9 @@ def results(canvas: ProblemCanvas) -> list[Row]:
           if(maximise, max(best_fitness), min(best_fitness)) AS best,
           if(maximise, min(best_fitness), max(best_fitness)) AS worst,
           quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS interquartile_range,
-          median(r.evaluations) AS evaluations, verdict, a.variables AS drivers
+          median(r.evaluations) AS evaluations, median(least_violation) AS median_violation,
+          min(least_violation) AS least_violation, max(least_violation) AS most_violation,
+          verdict, a.variables AS drivers
         FROM rankings JOIN pairs USING (algorithm, problem) JOIN runs AS r USING (algorithm, problem)
         JOIN answers AS a USING (algorithm, problem)
         WHERE {canvas.where} GROUP BY algorithm, rank, position, maximise, verdict, a.variables

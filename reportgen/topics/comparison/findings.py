@@ -31,6 +31,9 @@ class Ranking(Finding):
     ties: float | None = None
     precision: float | None = None
     stopped: tuple[str, ...] = ()  # those of the beaten that ended by themselves
+    by_violation: bool = False  # no run was feasible, so the contest is over who came nearest
+    infeasible_runs: int = 0  # that were ranked by their violation
+    best_is_infeasible: bool = False  # in all its runs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +53,9 @@ def findings(standing: Standing, contest: Contest) -> Iterator[Finding]:
     if len(entrants) == 1:
         yield Ranking(kind="alone", best=entrants[0].name)
     elif not any(entrant.has_results for entrant in entrants):
-        yield Ranking(kind="no_results")
+        # Equal violations tell nothing: a log may hold only a flag.
+        is_contest = len({violation for entrant in entrants for violation in entrant.violations}) > 1
+        yield _ranking(entrants, standing.comparisons) if is_contest else Ranking(kind="no_results")
     else:
         yield dataclasses.replace(_ranking(entrants, standing.comparisons), precision=standing.precision)
         for family in sorted({entrant.family for entrant in entrants if entrant.family}):
@@ -82,6 +87,9 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
         wins=closest.wins,
         ties=closest.ties,
         stopped=tuple(e.name for e in entrants[1:] if e.stopped_early and e.name not in level),
+        by_violation=not any(entrant.has_results for entrant in entrants),
+        infeasible_runs=sum(len(entrant.violations) for entrant in entrants),
+        best_is_infeasible=not entrants[0].has_results,
     )
 
 

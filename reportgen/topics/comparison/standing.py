@@ -22,10 +22,11 @@ class Entrant:
     runs: int
     budget: int  # evaluations a run
     stopped_early: bool  # a typical run ended by itself, well inside its budget
-    median_cost: float
+    median_cost: float  # only its order counts
     has_results: bool  # any feasible solution
     family: str | None  # the kind, for algorithms that differ by their selection
     last_window: Estimate | None
+    violations: tuple[float, ...]  # the least of each run that was never feasible
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def compute(contest: Contest) -> Standing:
     pairs = {pair["algorithm"]: pair for pair in sorted(contest.rivals, key=lambda pair: pair["algorithm"])}
     sign = -1.0 if contest.rivals[0]["maximise"] else 1.0
     runs = contest.by_algorithm(
-        f"SELECT algorithm, best_fitness, evaluations FROM runs WHERE {contest.where} ORDER BY run"
+        f"SELECT algorithm, best_fitness, least_violation, evaluations FROM runs "
+        f"WHERE {contest.where} ORDER BY run"
     )
     windows = contest.by_algorithm(f"FROM windows WHERE {contest.where} ORDER BY threshold")
     costs = {
@@ -50,9 +52,35 @@ def compute(contest: Contest) -> Standing:
         for name in pairs
     }
     precision = _precision(contest.rivals, np.concatenate(list(costs.values())))
+    costs = _with_infeasible(costs, runs, precision)
     mean_ranks, comparisons = compare(costs, precision)
     entrants = tuple(_entrant(pairs[name], runs[name], costs[name], windows[name]) for name in mean_ranks)
     return Standing(entrants, mean_ranks, tuple(comparisons), precision)
+
+
+def _missed_by(run: Row) -> float:
+    """Rounded, so that the order of a sum decides nothing."""
+    return float(f"{run['least_violation']:.12g}")
+
+
+def _with_infeasible(
+    costs: Mapping[str, Floats], runs: Mapping[str, list[Row]], precision: float
+) -> dict[str, Floats]:
+    """Stand-in costs that put infeasible runs behind all feasible ones, in the order of their violation."""
+    known = np.concatenate([each[np.isfinite(each)] for each in costs.values()])
+    worst = float(known.max(initial=0.0))
+    step = 2 * max(worst, precision, 1.0)  # the precision is the fitness's, and must tie none of them
+    levels = sorted({_missed_by(run) for name in costs for run in runs[name] if run["least_violation"]})
+    behind = {level: worst + step * place for place, level in enumerate(levels, 1)}
+    return {
+        name: np.array(
+            [
+                behind[_missed_by(run)] if run["least_violation"] else cost
+                for run, cost in zip(runs[name], each, strict=True)
+            ]
+        )
+        for name, each in costs.items()
+    }
 
 
 def _precision(pairs: Sequence[Row], costs: Floats) -> float:
@@ -93,4 +121,5 @@ def _entrant(pair: Row, runs: list[Row], costs: Floats, windows: list[Row]) -> E
         last_window=Estimate(*(windows[-1][key] for key in ("generation", "low", "high")))
         if windows
         else None,
+        violations=tuple(_missed_by(run) for run in runs if run["least_violation"]),
     )

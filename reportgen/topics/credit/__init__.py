@@ -8,7 +8,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=3,
+    version=4,
     place=300,
     needs=(path.TOPIC,),
     allowance=1.0,  # each span takes a part of what is left, so some always remains

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics import path
-from reportgen.topics.credit.spans import Credit
+from reportgen.topics.credit.spans import Broken, Credit
 from reportgen.topics.credit.verdict import FEW_RECOVERED, NOTABLE_SHARE, Kind, Reason
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.topic import Inputs
@@ -60,6 +60,8 @@ class CreditFinding(Finding):
     method: Literal["objective", "surrogate"] | None
     model: str | None
     model_error: float | None
+    evaluations: int | None = None  # among which `infeasible` were
+    broken: Broken | None = None  # behind `recovered`
 
     @property
     def effect(self) -> Effect | None:
@@ -150,4 +152,6 @@ def findings(credit: Credit, inputs: Inputs) -> Iterator[Finding]:
             method=span.method,
             model=span.model,
             model_error=span.model_error,
+            evaluations=span.evaluations,
+            broken=span.broken,
         )

@@ -24,6 +24,19 @@ RESERVE = 0.15  # for the later topics
 
 
 @dataclass(frozen=True)
+class Broken:
+    """How many of the mixtures behind a figure break a constraint."""
+
+    count: int
+    among: int
+
+    @classmethod
+    def of(cls, mixtures: Sequence[Floats], meter: Meter) -> "Broken | None":
+        count = meter.broken(np.array(mixtures)) if meter.infeasible else 0
+        return cls(count, len(mixtures)) if count else None
+
+
+@dataclass(frozen=True)
 class SpanCredit:
     from_threshold: float
     threshold: float
@@ -36,6 +49,8 @@ class SpanCredit:
     model: str | None = None
     model_error: float | None = None
     dependent: tuple[int, ...] = ()
+    broken: Broken | None = None
+    path_broken: Broken | None = None
 
 
 @dataclass(frozen=True)
@@ -144,7 +159,12 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
     if verdict.reason == "noise" and meter.noise(span.ends[0, 0]) == 0:
         verdict = replace(verdict, reason="mismatch")
     return span.judged(
-        verdict, method="objective", evaluations=meter.spent - spent, infeasible=meter.infeasible - infeasible
+        verdict,
+        method="objective",
+        evaluations=meter.spent - spent,
+        infeasible=meter.infeasible - infeasible,
+        broken=Broken.of(verdict.mixtures, meter),
+        path_broken=Broken.of(verdict.path_mixtures, meter),
     )
 
 

@@ -55,6 +55,8 @@ class Verdict:
     path_recovered: Estimate | None = None  # by the variables that shaped the path most
     exact: bool = False
     interplay: list[Interplay] = field(default_factory=list)
+    mixtures: Sequence[Floats] = ()  # the solutions behind `recovered`
+    path_mixtures: Sequence[Floats] = ()
 
 
 def most_drivers(variables: int) -> int:
@@ -97,8 +99,12 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     best = np.argsort(-credit.sum(axis=0), kind="stable")[: most_drivers(variables)]
     sets = np.array([np.isin(np.arange(variables), members) for members in (best, path_leaders)])
     by_best, by_path = estimates(np.array([move.values(sets) for move in moves]), gains)
-    if recovered and set(drivers.tolist()) == set(path_leaders):
-        by_path = recovered  # one set gets one figure
+    mixtures, path_mixtures = ([move.mixture(members) for move in moves] for members in sets)
+    if recovered:
+        measured = moves[1::2] if runs >= MIN_RUNS_TO_SPLIT else moves
+        mixtures = [move.mixture(np.isin(np.arange(variables), drivers)) for move in measured]
+        if set(drivers.tolist()) == set(path_leaders):
+            by_path, path_mixtures = recovered, mixtures  # one set gets one figure
     return Verdict(
         kind,
         runs,
@@ -114,6 +120,8 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
         path_recovered=by_path if len(path_leaders) else None,
         exact=all(move.is_exact for move in moves),
         interplay=_interplay(moves, credit, gains) if kind == "joint" and with_pairs else [],
+        mixtures=mixtures,
+        path_mixtures=path_mixtures,
     )
 
 

@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=100,
     applies=lambda inputs: True,
     compute=lambda inputs: inputs.summaries,

@@ -28,16 +28,30 @@ def tables(summaries: Summaries, inputs: Inputs) -> Tables:
         for run in summaries.runs
         if run.best_x is not None
     }
+    least = _least_violations(summaries, inputs.subject)
     yield Rows(
         "runs",
         (
             {"run": f.number, "generations": f.generations, "evaluations": f.evaluations}
             | {"failed_evaluations": f.failed, **bests.get(f.number, {})}
+            | {"least_violation": least.get(f.number)}
             for f in summaries.facts
         ),
     )
     if summaries.runs:
         yield from _curves(summaries, inputs.subject)
+
+
+def _least_violations(summaries: Summaries, subject: Subject) -> dict[int, float]:
+    least = {run.facts.number: 0.0 for run in summaries.feasible if run.facts.constrained}
+    if all(run.number in least for run in summaries.facts if run.constrained):
+        return least
+    for run in subject.runs:
+        if run.violation is not None and run.number not in least:
+            missed = run.violation[np.isfinite(run.fitness) & (run.violation > 0)]
+            if len(missed):
+                least[run.number] = float(missed.min())
+    return least
 
 
 def _curves(summaries: Summaries, subject: Subject) -> Tables:

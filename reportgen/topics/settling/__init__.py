@@ -7,11 +7,12 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     needs=(credit.TOPIC,),
     applies=has_solution,
     gatherer=SettlingTimes,
-    allowance=1.0,  # it spends at most about 60 evaluations a variable
+    allowance=1.0,  # it spends at most about 70 evaluations a variable
+    reserve=lambda summaries: 0.2,
     compute=compute,
     tables=tables,
     fills={"pairs": ("problem", "tolerance")},

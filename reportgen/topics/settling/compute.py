@@ -1,15 +1,20 @@
 """The best solution's variables: where they settled, and their leeway where it can be had."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from reportgen.core.arrays import Floats
 from reportgen.topics import credit
-from reportgen.topics.settling.leeway import Leeway, default_tolerance, leeway, leeway_evaluations
+from reportgen.topics.settling.leeway import Leeway, Stop, default_tolerance, leeway, leeway_evaluations
+from reportgen.topics.settling.printing import Printed, printed
 from reportgen.topics.settling.settle import Settling, settle
+from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs, Rows, Tables
+from reportgen.warehouse.connection import Row
 
 ABOVE_NOISE = 10  # standard deviations, for a tolerance
+LEAST_WORTHWHILE = 1e-4  # of the gain: near an optimum of 0, any polish halves the fitness
 
 NoLeeway = Literal["noise", "constraints", "budget"]
 
@@ -23,6 +28,9 @@ class Settled:
     no_leeway: NoLeeway | None  # though the objective is at hand
     noise: float
     unseen_constraints: bool  # the runs had constraints, which could not be evaluated
+    printed: Printed | None  # None where it could not be checked, and rounding is taken to be harmless
+    worthwhile: float  # a smaller gain from searching on does not make a run unconverged
+    limit_names: tuple[str, ...]
 
 
 def compute(inputs: Inputs) -> Settled:
@@ -45,7 +53,34 @@ def compute(inputs: Inputs) -> Settled:
     elif meter:
         tolerance = max(tolerance, ABOVE_NOISE * noise)
         rooms = leeway(best_x, tolerance, summaries.low, summaries.high, encoding, meter)
-    return Settled(best_x, settle(inputs), tolerance, tuple(rooms), no_leeway, noise, unseen_constraints)
+    shown = Printed(best_x) if summaries.is_constrained else None
+    if rooms:
+        is_whole = [variable.kind != "real" for variable in encoding.variables]
+        shown = printed(inputs.patch(best_x), rooms, tolerance, is_whole)
+    gain = summaries.best.first_cost - summaries.best.best_cost[-1]
+    worthwhile = tolerance if asked is not None else max(tolerance, LEAST_WORTHWHILE * float(gain))
+    names = inputs.subject.limit_names(meter.constraints if meter else 0)
+    return Settled(
+        best_x,
+        settle(inputs),
+        tolerance,
+        tuple(rooms),
+        no_leeway,
+        noise,
+        unseen_constraints,
+        shown,
+        worthwhile,
+        names,
+    )
+
+
+def stop_columns(stops: Iterable[Stop], settled: Settled, subject: Subject) -> Row:
+    """What ends a range below and above, as a table holds it."""
+    row: Row = {}
+    for side, stop in zip(("low", "high"), stops, strict=True):
+        names = settled.limit_names if stop.kind == "constraint" else subject.labels
+        row |= {f"{side}_stop": stop.kind, f"{side}_limit": None if stop.index is None else names[stop.index]}
+    return row
 
 
 def tables(settled: Settled, inputs: Inputs) -> Tables:
@@ -56,6 +91,11 @@ def tables(settled: Settled, inputs: Inputs) -> Tables:
             room = settled.leeway[j]
             choices = [variable.choices[index] for index in room.choices]
             row |= {"leeway_low": room.low, "leeway_high": room.high, "leeway_choices": choices or None}
+            row |= stop_columns(room.stops, settled, inputs.subject) if room.stops else {}
+        if shown := settled.printed:
+            row["printed_value"] = shown.x[j]
+            if shown.rooms and (ends := shown.rooms[j]):
+                row |= {"printed_low": ends[0], "printed_high": ends[1]}
         rows.append(row)
     yield Rows("settling", rows)
     yield Rows("pairs", [{"tolerance": settled.tolerance}])

@@ -1,6 +1,7 @@
 """How far each variable of the best solution can move."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,26 @@ HALVINGS = 8
 
 
 @dataclass(frozen=True)
+class Stop:
+    """What ends a range. A `range` is that of the values tried, where no bound is known."""
+
+    kind: Literal["fitness", "constraint", "bound", "range", "failure"]
+    index: int | None = None  # of the constraint, or of the variable whose bound it is
+
+    @classmethod
+    def at_edge(cls, variable: int, side: int, encoding: Encoding) -> "Stop":
+        is_declared = np.isfinite((encoding.low, encoding.high)[side][variable])
+        return cls("bound" if is_declared else "range", variable)
+
+    @classmethod
+    def beyond(cls, values: Floats) -> "Stop":
+        """From the cost and the constraints just past the end."""
+        if np.isnan(values).any():
+            return cls("failure")
+        return cls("constraint", int(values[1:].argmax())) if (values[1:] > 0).any() else cls("fitness")
+
+
+@dataclass(frozen=True)
 class Leeway:
     """How far one variable of the best solution can move, alone, within the tolerance."""
 
@@ -22,6 +43,7 @@ class Leeway:
     high: float | None = None
     choices: tuple[int, ...] = ()
     is_free: bool = False  # over all its values
+    stops: tuple[Stop, Stop] | None = None  # below and above
 
 
 def default_tolerance(best: RunSummary) -> float:
@@ -46,15 +68,17 @@ def leeway(
         return []
     columns = np.tile(numeric, 2)
     origin, far = encoding.scaled(x)[columns], np.concatenate([low[numeric], high[numeric]])
+    lowest, highest = encoding.plain_range(low, high)
     is_whole = np.array([variable.kind != "real" for variable in encoding.variables])[columns]
 
     def values(share: Floats) -> Floats:
         scaled = origin + share * (far - origin)
         plain = np.where(encoding.is_log[columns], np.exp(np.minimum(scaled, 700)), scaled)
-        return np.where(is_whole, np.round(plain), plain)
+        return np.where(is_whole, np.round(plain), np.clip(plain, lowest[columns], highest[columns]))
 
     # Walk out to the first step that is too bad, then bisect between it and the last good one.
     good, bad = np.zeros(len(columns)), np.full(len(columns), np.nan)
+    stops = [Stop.at_edge(int(j), end // len(numeric), encoding) for end, j in enumerate(columns)]
     for step in range(len(SCAN) + HALVINGS):
         is_scan = step < len(SCAN)
         share = np.full(len(columns), SCAN[step]) if is_scan else (good + bad) / 2
@@ -63,13 +87,19 @@ def leeway(
         tried = np.flatnonzero(open_ends & ~holds)
         points = np.tile(x, (len(tried), 1))
         points[np.arange(len(tried)), columns[tried]] = values(share)[tried]
-        holds[tried] = meter.feasible_cost(points) <= limit
+        for end, found in zip(tried, meter.values(points), strict=True):
+            holds[end] = found[0] <= limit and (found[1:] <= 0).all()
+            if not holds[end]:
+                stops[end] = Stop.beyond(found)
         good, bad = np.where(holds, share, good), np.where(open_ends & ~holds, share, bad)
     result = [Leeway() for _ in x]
     reach = np.where(good > 0, values(good), x[columns]).reshape(2, -1)
-    unbounded = np.isnan(bad).reshape(2, -1).all(axis=0).tolist()
-    for j, lowest, highest, is_free in zip(numeric, *reach.tolist(), unbounded, strict=True):
-        result[j] = Leeway(lowest, highest, is_free=is_free)
+    unbounded = np.isnan(bad).reshape(2, -1).all(axis=0)
+    for n, j in enumerate(numeric):
+        below, above = reach[:, n].tolist()
+        result[j] = Leeway(
+            below, above, is_free=bool(unbounded[n]), stops=(stops[n], stops[n + len(numeric)])
+        )
     for j in np.flatnonzero(encoding.is_choice):
         points = np.tile(x, (len(encoding.variables[j].choices), 1))
         points[:, j] = np.arange(len(points))

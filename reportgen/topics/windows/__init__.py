@@ -6,7 +6,7 @@ from reportgen.topics.windows.findings import PathFinding, compute
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=500,
     needs=(path.TOPIC, credit.TOPIC, learning.TOPIC),
     compute=compute,

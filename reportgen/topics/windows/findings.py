@@ -6,7 +6,7 @@ from typing import Literal
 from reportgen.numerics.resampling import MIN_RUNS, Estimate
 from reportgen.topics import credit, learning, path
 from reportgen.topics.credit.findings import Effect, effect_of
-from reportgen.topics.credit.verdict import Verdict
+from reportgen.topics.credit.spans import Broken, SpanCredit
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.path.shapes import WindowShape
 from reportgen.topics.topic import Inputs
@@ -35,6 +35,8 @@ class PathFinding(Finding):
     follows_named: bool
     component: int | None
     is_headline: bool
+    broken: Broken | None = None  # behind `recovered`
+    unseen_constraints: bool = False
 
     @property
     def effect(self) -> Effect | None:
@@ -57,12 +59,13 @@ class PathFinding(Finding):
 def compute(inputs: Inputs) -> tuple[PathFinding, ...]:
     shapes, spans = inputs.result(path.TOPIC).shapes, inputs.result(credit.TOPIC).spans
     return tuple(
-        _finding(shape, shapes[index - 1] if index else None, spans[index + 1].verdict, inputs)
+        _finding(shape, shapes[index - 1] if index else None, spans[index + 1], inputs)
         for index, shape in enumerate(shapes)
     )
 
 
-def _finding(shape: WindowShape, before: WindowShape | None, verdict: Verdict, inputs: Inputs) -> PathFinding:
+def _finding(shape: WindowShape, before: WindowShape | None, span: SpanCredit, inputs: Inputs) -> PathFinding:
+    verdict = span.verdict
     names, pace = inputs.subject.names, inputs.result(learning.TOPIC).pace
     has_many_runs = len(inputs.summaries.runs) >= MIN_RUNS
     members = shape.leaders[0].members if shape.leaders else ()
@@ -95,4 +98,6 @@ def _finding(shape: WindowShape, before: WindowShape | None, verdict: Verdict, i
         component=shape.best_component,
         # In a few runs, leaders that the check does not bear out are often mere drift.
         is_headline=kind == "drove" or (kind in ("shaped", "unchecked") and has_many_runs),
+        broken=span.path_broken,
+        unseen_constraints=inputs.result(credit.TOPIC).unseen_constraints,
     )

@@ -1,0 +1,44 @@
+"""Single constraints by name, so that records which list them differently still line up."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    return tuple(f"constraint {number}" for number in range(1, count + 1))
+
+
+def stated(names: Sequence[str]) -> tuple[str, ...]:
+    """Nothing for mere numbers, which give way to names from elsewhere."""
+    return () if tuple(names) == numbered(len(names)) else tuple(names)
+
+
+def by_name(values: Floats, names: Sequence[str] = ()) -> dict[str, Floats]:
+    return dict(zip(names or numbered(values.shape[1]), values.T, strict=True))
+
+
+def in_order(columns: Mapping[str, Floats], names: Sequence[str]) -> Floats | None:
+    """(rows, names), with NaN for a name that has no column; None if there are no columns."""
+    if not columns:
+        return None
+    unknown = np.full(len(next(iter(columns.values()))), np.nan)
+    return np.column_stack([columns.get(name, unknown) for name in names])
+
+
+def summed(values: Floats) -> Floats:
+    return np.asarray(np.maximum(values, 0).sum(axis=1))
+
+
+def checked_names(names: object, option: str) -> tuple[str, ...]:
+    if isinstance(names, str | set) or not np.iterable(names):
+        raise InputError(f"{option} must be a list of names, not {names!r}.")
+    titles = tuple(map(str, names))
+    if len(set(titles)) < len(titles) or not all(title.strip() for title in titles):
+        raise InputError(
+            f"{option} has a blank or repeated name in {titles!r}. Give each constraint its own."
+        )
+    return titles

@@ -1,0 +1,159 @@
+"""Slopes and local search around one solution, with its integers and choices held still.
+
+Kraft (1988), A software package for sequential quadratic programming, as SciPy's SLSQP.
+"""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.encoding import Encoding
+
+Values = Callable[[Floats], Floats]  # (rows, variables) to (rows, 1 + constraints), with the cost first
+DIFFERENCE = 1e-6
+MARGIN = 1e-7  # inside each limit, since SLSQP ends a hair to either side
+FAILED = 1e3  # what a failed evaluation counts as, on SLSQP's scale
+
+
+def sizes(x: Floats, low: Floats, high: Floats, encoding: Encoding) -> Floats:
+    """What a change in each variable is a share of: its value or, near 0, a part of its range."""
+    width, value = high - low, np.abs(x)
+    is_own_scale = (low * high >= 0) & (value > 1e-3 * width)
+    size = np.where(is_own_scale, np.minimum(value, 10 * width), np.maximum(value, 0.1 * width))
+    return np.where(encoding.is_log, value, size)
+
+
+@dataclass(frozen=True)
+class Point:
+    u: Floats
+    values: Floats
+
+    @property
+    def cost(self) -> float:
+        return float(self.values[0])
+
+
+class Patch:
+    """Coordinates u for the real variables, in which the solution is 0 and a change of 1% is 0.01."""
+
+    def __init__(self, values: Values, x: Floats, low: Floats, high: Floats, encoding: Encoding) -> None:
+        is_real = np.array([variable.kind == "real" for variable in encoding.variables])
+        self.free = np.flatnonzero(is_real & (high > low) & ~np.isnan(x))
+        self.x, self._values, self._is_log = x, values, encoding.is_log[self.free]
+        self._size = sizes(x, low, high, encoding)[self.free]
+        self._range = low[self.free], high[self.free]
+        self.low, self.high = self.coordinates(low), self.coordinates(high)
+        self.origin = np.zeros(len(self.free))
+        self._known: dict[bytes, Floats] = {}
+
+    def coordinates(self, x: Floats) -> Floats:
+        u = (x - self.x)[self.free] / self._size
+        u[self._is_log] = np.log(x[self.free][self._is_log] / self._size[self._is_log])
+        return u
+
+    def solution(self, u: Floats) -> Floats:
+        """Never outside the range, and on its end to the last digit where u is."""
+        moved = self.x[self.free] + self._size * np.where(self._is_log, np.expm1(np.minimum(u, 700)), u)
+        low, high = self._range
+        x = self.x.copy()
+        x[self.free] = np.where(u <= self.low, low, np.where(u >= self.high, high, np.clip(moved, low, high)))
+        return x
+
+    def stretch(self, u: Floats) -> Floats:
+        """dx/du."""
+        return np.where(self._is_log, self.solution(u)[self.free], self._size)
+
+    def evaluate(self, rows: Floats) -> Floats:
+        return self._remembered([self.solution(row) for row in rows])
+
+    def values_of(self, x: Floats) -> Floats:
+        """For a solution whose digits must not pass through the coordinates."""
+        return np.asarray(self._remembered([x])[0])
+
+    def _remembered(self, solutions: list[Floats]) -> Floats:
+        keys = [x.tobytes() for x in solutions]
+        if new := {key: x for key, x in zip(keys, solutions, strict=True) if key not in self._known}:
+            self._known.update(zip(new, self._values(np.array(list(new.values()))), strict=True))
+        return np.array([self._known[key] for key in keys])
+
+    def at(self, u: Floats) -> Point:
+        return Point(u, self.evaluate(u[None])[0])
+
+    def slopes(self, u: Floats) -> Floats:
+        """(1 + constraints, free variables), from steps that stay within the range; 0 where one fails."""
+        steps = np.where(self.high - u >= u - self.low, DIFFERENCE, -DIFFERENCE)
+        values = self.evaluate(np.vstack([u, u + np.diag(steps)]))
+        return np.asarray(np.nan_to_num((values[1:] - values[0]).T / steps, posinf=0, neginf=0))
+
+
+class _Reached(Exception):
+    pass
+
+
+def descend(
+    patch: Patch,
+    start: Floats,
+    ceilings: Floats,
+    unit: float,
+    *,
+    box: tuple[Floats, Floats] | None = None,
+    along: Floats | None = None,
+    goal: float = -np.inf,
+    iterations: int = 60,
+) -> Point | None:
+    """The cheapest point found whose values are all within `ceilings`; or the lowest in `along @ u`.
+
+    `unit` is a change of cost that matters. The search ends as soon as it meets `goal`.
+    """
+    low, high = box or (patch.low, patch.high)
+    start, limited = np.clip(start, low, high), np.isfinite(ceilings)
+    best: list[Point] = []
+
+    def aim(point: Point) -> float:
+        return point.cost if along is None else float(along @ point.u)
+
+    def visit(u: Floats) -> Point:
+        point = patch.at(np.clip(np.nan_to_num(u), low, high))
+        if (point.values <= ceilings).all() and not (best and aim(best[0]) <= aim(point)):
+            best[:] = [point]
+            if aim(point) <= goal:
+                raise _Reached
+        return point
+
+    with suppress(_Reached), warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # SLSQP tells of each step that it clips
+        first = visit(start)
+        if len(start) and np.isfinite(first.values).all():
+            scales = np.abs(patch.slopes(start)).max(axis=1)
+            scales[0] = max(scales[0], unit)
+            scales = np.where(scales > 0, scales, np.maximum(1, np.abs(first.values)))
+            margins = np.where(patch.slopes(start).any(axis=1), MARGIN, 0)
+            scale = scales[0] if along is None else 1.0
+
+            def slopes(u: Floats) -> Floats:
+                return patch.slopes(visit(u).u) / scales[:, None]
+
+            def room(u: Floats) -> Floats:
+                return np.nan_to_num(((ceilings - visit(u).values) / scales - margins)[limited], nan=-FAILED)
+
+            minimize(
+                lambda u: np.nan_to_num((aim(visit(u)) - aim(first)) / scale, nan=FAILED),
+                start,
+                jac=lambda u: slopes(u)[0] if along is None else along,
+                method="SLSQP",
+                bounds=Bounds(low, high),
+                constraints=[{"type": "ineq", "fun": room, "jac": lambda u: -slopes(u)[limited]}]
+                * bool(limited.any()),
+                options={"maxiter": iterations, "ftol": 1e-11},
+            )
+    return best[0] if best else None
+
+
+def feasible(count: int, most_cost: float = np.inf) -> Floats:
+    """The ceilings for `count` values: the cost's, then 0 for each constraint."""
+    return np.array([most_cost, *[0.0] * (count - 1)])
