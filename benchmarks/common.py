@@ -5,11 +5,20 @@ import platform
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+from reportgen.core.arrays import Floats
+from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
+from reportgen.core.variables import Variable
+from reportgen.optimise.engines import optimise, pieces
+from reportgen.problems.own import OwnObjective
+from reportgen.study.algorithms import default_options
+from reportgen.topics.subject import Subject
 
 REPORTGEN = [sys.executable, "-m", "reportgen.flows"]
 
@@ -41,3 +50,22 @@ def timed(*arguments: object) -> Usage:
 
 def size_gb(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
+
+
+def own_runs(
+    function: Callable[[Floats], Floats],
+    variables: tuple[Variable, ...],
+    kind: str,
+    runs: int,
+    generations: int,
+    population: int,
+    seed: int,
+    **options: object,
+) -> Subject:
+    """Runs on a vectorised function, ready to be analysed as a user's own problem."""
+    objective = OwnObjective(function, variables, vectorised=True)
+    algorithm = AlgorithmSpec(kind, kind, default_options(kind) | options)
+    problem = ProblemSpec("planted", "objective", "", variables)
+    pair = Pair(algorithm, problem, runs, generations, population, seed, "batched")
+    made = [run for piece in pieces(pair, list(range(runs))) for run in optimise(pair, objective, piece)]
+    return Subject(made, runs, generations, variables, objective=objective)

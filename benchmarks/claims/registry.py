@@ -12,6 +12,7 @@ TOPICS = (
     "importance",
     "endings",
     "learning",
+    "limits",
     "comparison",
     "searches",
     "home",

@@ -136,7 +136,8 @@ def descend(
             scale = scales[0] if along is None else 1.0
 
             def slopes(u: Floats) -> Floats:
-                return patch.slopes(visit(u).u) / scales[:, None]
+                # SLSQP reads a gradient's memory as if it were contiguous.
+                return np.ascontiguousarray(patch.slopes(visit(u).u) / scales[:, None])
 
             def room(u: Floats) -> Floats:
                 return np.nan_to_num(((ceilings - visit(u).values) / scales - margins)[limited], nan=-FAILED)

@@ -41,7 +41,9 @@ def priced(limits: Sequence[Limit], patch: Patch, optimum: Point, worthwhile: fl
     with suppress(OutOfBudget):
         for n in binding[:MOST_CONFIRMED]:
             gain = _gain(limits[n], patch, optimum, worthwhile)
-            result[n] = _confirmed(result[n], gain, worths[n] / scales[n], scales[n], least / scales[n])
+            checked = _confirmed(result[n], gain, worths[n] / scales[n], scales[n], least / scales[n])
+            if checked.price != 0 or is_crowded:  # else it was the search that failed
+                result[n] = checked
     return result
 
 

@@ -37,9 +37,10 @@ def compute(inputs: Inputs) -> TradeOffs:
         if 1 < len(patch.free) <= MOST_PROFILED:
             profile = Profile(patch, settled.tolerance, inputs.subject.encoding)
             for axis, j in enumerate(patch.free.tolist()):
-                low, high = settled.leeway[j].low, settled.leeway[j].high
-                assert low is not None and high is not None
-                profiles[j] = profile.end(axis, 0, low), profile.end(axis, 1, high)
+                alone = (settled.leeway[j].low, settled.leeway[j].high)
+                known = [np.where(np.arange(len(patch.x)) == j, end or 0.0, patch.x) for end in alone]
+                known += [end for valley in found for end in valley.ends]
+                profiles[j] = profile.end(axis, 0, known), profile.end(axis, 1, known)
     return TradeOffs(tuple(found), profiles)
 
 

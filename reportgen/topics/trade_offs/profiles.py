@@ -1,5 +1,6 @@
 """How far each variable can move while the others are refitted: the profile of the fitness."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,13 +30,15 @@ class Profile:
         self._best = patch.at(patch.origin)
         self._ceilings = feasible(len(self._best.values), self._best.cost + tolerance)
 
-    def end(self, axis: int, side: int, alone: float) -> End:
-        """Walks out from `alone`, the end of the variable's own leeway, so as to stay in one basin."""
-        patch, way, j = self._patch, 2 * side - 1, int(self._patch.free[axis])
+    def end(self, axis: int, side: int, known: Sequence[Floats]) -> End:
+        """Walks out from the furthest of the `known` good solutions, so as to stay in one basin."""
+        patch, way = self._patch, 2 * side - 1
         edge = (patch.low, patch.high)[side][axis]
-        start = patch.coordinates(np.where(np.arange(len(patch.x)) == j, alone, patch.x))
-        good = patch.at(start) if (patch.at(start).values <= self._ceilings).all() else self._best
-        trend, step, bad = np.eye(len(start))[axis], max(abs(good.u[axis]), FIRST_STEP), None
+        starts = [
+            point for x in known if ((point := patch.at(patch.coordinates(x))).values <= self._ceilings).all()
+        ]
+        good = max([self._best, *starts], key=lambda point: way * point.u[axis])
+        trend, step, bad = np.eye(len(good.u))[axis], max(abs(good.u[axis]), FIRST_STEP), None
         while bad is None and good.u[axis] != edge:
             target = float(np.clip(good.u[axis] + way * step, patch.low[axis], patch.high[axis]))
             if found := self._refit(axis, target, good.u + trend * (target - good.u[axis])):

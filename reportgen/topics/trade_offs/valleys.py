@@ -27,6 +27,7 @@ class Valley:
     low: float  # how far it went
     high: float
     runs: int | None = None  # if it was only seen in the ends of that many runs
+    ends: tuple[Floats, ...] = ()  # the solutions in which the walks ended
 
 
 def valleys(patch: Patch, matters: Bools, tolerance: float) -> Iterator[Valley]:
@@ -84,15 +85,19 @@ def _walk(patch: Patch, members: Ints, weights: Floats, is_log: bool, tolerance:
     following = np.sort(
         len(members) - 1 - qr(_evened(weights)[:, ::-1], mode="r", pivoting=True)[1][: len(weights)]
     )
-    reaches = []
+    reaches = {}
     for lead in np.setdiff1d(np.arange(len(members)), following):
         direction = np.eye(len(members))[lead]
         direction[following] = -np.linalg.solve(weights[:, following], weights[:, lead])
         reach = _reach(patch, members, int(lead), direction, is_log, tolerance)
         if reach is None:
             return None
-        reaches.append((int(members[lead]), *reach))
-    return Valley(tuple(members.tolist()), weights, is_log, *reaches[0])
+        reaches[int(members[lead])] = reach
+    leader, (low, high) = next(iter(reaches.items()))
+    ends = tuple(end for reach in reaches.values() for end in reach)
+    return Valley(
+        tuple(members.tolist()), weights, is_log, leader, float(low[leader]), float(high[leader]), ends=ends
+    )
 
 
 def _evened(weights: Floats) -> Floats:
@@ -101,8 +106,8 @@ def _evened(weights: Floats) -> Floats:
 
 def _reach(
     patch: Patch, members: Ints, lead: int, direction: Floats, is_log: bool, tolerance: float
-) -> tuple[float, float] | None:
-    """The lowest and the highest value of the leading member between which the cost stays flat."""
+) -> tuple[Floats, Floats] | None:
+    """The solutions with the lowest and the highest leading member, between which the cost stays flat."""
     start, cost = patch.x[members], patch.at(patch.origin).cost
     low, high = (patch.solution(end)[members] for end in (patch.low, patch.high))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -127,6 +132,7 @@ def _reach(
             if not (abs(values[0] - cost) <= min(tolerance, FLAT * alone) and (values[1:] <= 0).all()):
                 break
             reached, most_alone = amount, max(most_alone, alone)
-        ends.append(float(moved(reached, direction)[members[lead]]))
-    is_far = ends[1] - ends[0] >= LEAST_REACH * (high - low)[lead] or ends[1] >= 2 * ends[0] > 0
+        ends.append(moved(reached, direction))
+    first, last = (end[members[lead]] for end in ends)
+    is_far = last - first >= LEAST_REACH * (high - low)[lead] or last >= 2 * first > 0
     return (ends[0], ends[1]) if is_far and most_alone > tolerance else None

@@ -1,0 +1,74 @@
+"""What holds the best solution, and what can be traded."""
+
+import numpy as np
+
+from claims.claim import Checks, claim, equal, near
+from claims.pages import PairPage
+from claims.printed import last_place, value
+
+
+def _solutions(page: PairPage, order: str, limit: str = "") -> list[dict]:
+    return page.rows(
+        f"""SELECT run, generation, x, constraints, coalesce(violation, 0) AS violation FROM solutions
+        WHERE {page.where} AND fitness IS NOT NULL ORDER BY {order} {limit}"""
+    )
+
+
+@claim(PairPage, "limits")
+def slacks(page: PairPage) -> Checks:
+    """Slacks are those of the best recorded solution, and the table prints them."""
+    for f in page.findings("limits"):
+        (best,) = _solutions(
+            page, f"coalesce(violation, 0), {page.sign} * fitness, run, generation", "LIMIT 1"
+        )
+        yield equal("that no solution is feasible", f.kind == "infeasible", best["violation"] > 0)
+        printed = {row["Limit"]: row["Slack"] for table in page.tables("Slack") for row in table}
+        for limit in (*f.named, *f.loose):
+            name, slack = limit["name"], limit["slack"]
+            if limit["kind"] != "constraint":
+                bound = page.variables[limit["index"]][limit["kind"].replace(" ", "_")]
+                if bound is not None:
+                    yield near(f"the slack of {name}", slack, abs(best["x"][limit["index"]] - bound), 1e-9)
+            elif best["constraints"] and slack is not None:
+                yield near(f"the slack of {name}", slack, -best["constraints"][limit["index"]], 1e-6)
+                if name in printed:
+                    yield near(
+                        f"the printed slack of {name}", value(printed[name]), slack, last_place(printed[name])
+                    )
+        if f.kind == "infeasible" and best["constraints"]:
+            broken = np.flatnonzero(np.array(best["constraints"], float) > 0).tolist()
+            yield equal("the broken constraints", [limit["index"] for limit in f.named], broken)
+        if f.has_saving:
+            savings = [row["gain"] for row in page.chart("prices")]
+            yield near("the greatest saving", f.named[0]["saving"], max(savings), 1e-4 * max(savings))
+
+
+@claim(PairPage, "hurdle")
+def longest_broken(page: PairPage) -> Checks:
+    for f in page.findings("hurdle"):
+        rows = page.rows(
+            f"""SELECT coalesce(min(generation) FILTER (coalesce(violation, 0) <= 0), max(generation) + 1) AS until
+            FROM solutions WHERE {page.where} AND fitness IS NOT NULL GROUP BY run HAVING until > 0"""
+        )
+        if not page.pair["by_trial"]:
+            yield equal("the runs that started infeasible", f.runs, len(rows))
+            yield near(
+                "the infeasible generations", f.infeasible_for, np.mean([row["until"] for row in rows])
+            )
+        yield f.broken_for <= f.infeasible_for, "a constraint was broken for longer than any was"
+
+
+@claim(PairPage, "trade_off")
+def combinations(page: PairPage) -> Checks:
+    for f in page.findings("trade_off"):
+        best = dict(zip(page.names, page.final_x[page.finals.argmin()], strict=True))
+        for combination in f.combinations:
+            values = np.array([best[name] for name in combination["variables"]])
+            weights = np.array(combination["weights"])
+            true = np.prod(values**weights) if f.is_log else values @ weights
+            yield near(f"the combination of {combination['variables']}", combination["value"], true, 1e-9)
+        for row in page.stored("refitted_leeway") if f.kind == "confirmed" else ():
+            if row["variable"] == f.leader:
+                margin = 0.02 * (f.high - f.low)
+                covers = row["low"] - margin <= f.low and f.high <= row["high"] + margin
+                yield covers, f"{f.leader} goes from {f.low} to {f.high}, beyond its refitted leeway"
