@@ -54,7 +54,7 @@ def main() -> None:
         timed(*arguments)
         is_same = contents(resumed) == contents(Path(scratch, "1")) == contents(Path(scratch, "2"))
         print(
-            f"Killed halfway and resumed: {calls.stat().st_size - needed} calls repeated, same tables: {is_same}"
+            f"Killed and resumed: {calls.stat().st_size - needed} calls again, same tables: {is_same}"
         )
     raise SystemExit(not is_same)
 

@@ -47,7 +47,8 @@ def slacks(page: PairPage) -> Checks:
 def longest_broken(page: PairPage) -> Checks:
     for f in page.findings("hurdle"):
         rows = page.rows(
-            f"""SELECT coalesce(min(generation) FILTER (coalesce(violation, 0) <= 0), max(generation) + 1) AS until
+            f"""SELECT coalesce(min(generation) FILTER (coalesce(violation, 0) <= 0), max(generation) + 1)
+              AS until
             FROM solutions WHERE {page.where} AND fitness IS NOT NULL GROUP BY run HAVING until > 0"""
         )
         if not page.pair["by_trial"]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.core.errors import InputError
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -31,14 +30,3 @@ def in_order(columns: Mapping[str, Floats], names: Sequence[str]) -> Floats | No
 
 def summed(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0).sum(axis=1))
-
-
-def checked_names(names: object, option: str) -> tuple[str, ...]:
-    if isinstance(names, str | set) or not np.iterable(names):
-        raise InputError(f"{option} must be a list of names, not {names!r}.")
-    titles = tuple(map(str, names))
-    if len(set(titles)) < len(titles) or not all(title.strip() for title in titles):
-        raise InputError(
-            f"{option} has a blank or repeated name in {titles!r}. Give each constraint its own."
-        )
-    return titles

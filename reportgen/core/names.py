@@ -7,6 +7,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+from reportgen.core.errors import InputError
+
 MAX_SLUG_LENGTH = 60
 # MkDocs gives the first two a meaning; Windows refuses the others.
 _RESERVED = re.compile(r"index|readme|con|prn|aux|nul|com\d|lpt\d")
@@ -34,3 +36,14 @@ def distinct_slugs(names: Iterable[str]) -> dict[str, str]:
         for shared, group in alike.items()
         for place, name in enumerate(group)
     }
+
+
+def checked_names(names: object, option: str) -> tuple[str, ...]:
+    if isinstance(names, str | set) or not isinstance(names, Iterable):
+        raise InputError(f"{option} must be a list of names, not {names!r}.")
+    titles = tuple(map(str, names))
+    if len(set(titles)) < len(titles) or not all(title.strip() for title in titles):
+        raise InputError(
+            f"{option} has a blank or repeated name in {titles!r}. Give each its own."
+        )
+    return titles

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 
-from reportgen.core.constraints import checked_names
+from reportgen.core.names import checked_names
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.log_formats import LOG_FORMATS
 

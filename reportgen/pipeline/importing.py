@@ -17,7 +17,8 @@ from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.study import AnalysisSettings
 from reportgen.pipeline import identity
 from reportgen.pipeline.merging import common_constraints, common_variables, merge, numbered_after, recoded
-from reportgen.pipeline.renewal import needs_renewal, renew
+from reportgen.pipeline.renewal import needs_renewal
+from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_manifests
@@ -75,7 +76,7 @@ def _analysed(
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
     if old and old.provenance["result_key"] == key:
         is_due = needs_renewal(old, objective is not None) or not has_results(folder, old)
-        return renew(load(folder, old), recording.runs, objective) if is_due else None
+        return renew_imported(load(folder, old), recording.runs, objective) if is_due else None
     manifest = Manifest(
         algorithm=recording.algorithm,
         problem=recording.problem,
@@ -99,7 +100,7 @@ def _analysed(
         notes=recording.notes,
         constraint_names=recording.constraint_names,
     )
-    analysed = how.analysed.get(key) or renew(Analysed(manifest, {}), recording.runs, objective)
+    analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:
         how.analysed[key] = analysed
     return dataclasses.replace(

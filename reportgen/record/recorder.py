@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
-from reportgen.core.constraints import checked_names
+from reportgen.core.names import checked_names
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording

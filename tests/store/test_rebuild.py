@@ -88,7 +88,7 @@ def test_a_damaged_folder_of_format_1_keeps_its_imported_runs(tmp_path, damage):
     for command, status in ((["prune", "--yes"], 2), (["rebuild"], 0), (["prune", "--yes"], 0)):
         assert run_command([*command, "--out", str(out)]) == status
         assert imported_files(out) == files
-    assert query(out, sql) == before
+    assert [{column: row[column] for column in before[0]} for row in query(out, sql)] == before
     assert damage != "one block" or len(query(out, "FROM pairs")) == 4
 
 

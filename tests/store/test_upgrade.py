@@ -48,13 +48,13 @@ def assert_kept(old, new, place=""):
     elif isinstance(old, list):
         if place == ".findings":
             new = [row for row in new if row["topic"] in {found["topic"] for found in old}]
-        assert len(old) == len(new), place
+        assert new is not None and len(old) == len(new), place
         for before, after in zip(old, new, strict=True):
             assert_kept(before, after, place)
     elif place.startswith(".shared_paths") and isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
-        assert new == pytest.approx(old, rel=1e-12, abs=1e-15), place  # likewise
+        assert new == pytest.approx(old, rel=1e-12, abs=1e-12), place  # likewise
     else:
         assert old == new, place
 

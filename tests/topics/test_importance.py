@@ -253,7 +253,7 @@ def test_a_studys_next_search_can_be_pasted_into_it_and_reaches_past_an_edge(tmp
         write_study(tmp_path, head + 'variables = { a = [2, 8], n = [0, 1], c = ["a", "b"] }', own=source),
         tmp_path / "1",
     )
-    assert "try higher values of a" in page_text(tmp_path / "1" / "site" / "index.html")
+    assert "held by the upper bound of a" in page_text(tmp_path / "1" / "site" / "index.html")
     suggestion = code_blocks(tmp_path / "1")[0]
     assert list(tomllib.loads(suggestion)["problems"]["variables"]) == ["a", "n", "c"]
     run_here(write_study(tmp_path, head + suggestion), tmp_path / "2")
