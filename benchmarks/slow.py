@@ -53,9 +53,7 @@ def main() -> None:
         kill_and_wait(command, command)
         timed(*arguments)
         is_same = contents(resumed) == contents(Path(scratch, "1")) == contents(Path(scratch, "2"))
-        print(
-            f"Killed and resumed: {calls.stat().st_size - needed} calls again, same tables: {is_same}"
-        )
+        print(f"Killed and resumed: {calls.stat().st_size - needed} calls again, same tables: {is_same}")
     raise SystemExit(not is_same)
 
 

@@ -51,6 +51,19 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("study", nargs="?", default="tour", metavar="STUDY", help=f"{STUDY_HELP} (tour)")
     _add_engine_flags(run)
 
+    advise = command("advise", "test changes to a study's algorithms on fresh runs")
+    advise.add_argument("study", nargs="?", metavar="STUDY", help=f"{STUDY_HELP} (the preset that made DIR)")
+    advise.add_argument(
+        "--budget",
+        type=_whole_number(1, 10**15),
+        metavar="EVALUATIONS",
+        help="the most to spend on all pairs together",
+    )
+    advise.add_argument("--algorithm", metavar="NAME", help="only this algorithm")
+    advise.add_argument("--problem", metavar="NAME", help="only this problem")
+    advise.add_argument("--bias", action="store_true", help="also test each algorithm on pure noise")
+    _add_engine_flags(advise)
+
     explain = command("explain", "explain recorded runs")
     explain.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders of logs")
     _add_explain_flags(explain)

@@ -24,6 +24,55 @@ def run(args: Namespace) -> int:
     )
 
 
+def advise(args: Namespace) -> int:
+    from reportgen.core.errors import InputError
+    from reportgen.narrate.pair_page import PairPage, labelled
+    from reportgen.pipeline.experiments.advising import Wish
+    from reportgen.pipeline.reading import open_report
+    from reportgen.pipeline.update import update_study
+    from reportgen.study.load import chosen_pairs, load_study
+
+    from .execute import Resources, executor, report_outcome
+
+    folder = Folder(args.out.resolve())
+    study = load_study(args.study or _preset_behind(folder), args.engine)
+    if not study.pairs:
+        raise InputError(
+            f"{study.source}: recorded runs cannot be run again. Add [[problems]] to test advice."
+        )
+    advised = tuple(pair.names for pair in chosen_pairs(study.pairs, args.algorithm, args.problem))
+    study = dataclasses.replace(study, advised=advised, tests_bias=study.tests_bias or args.bias)
+    wish = Wish(args.budget and args.budget // len(advised), is_strict=True)
+    outcome = update_study(
+        study, folder, executor(study.title, Resources(args.workers, args.dask)), say, wish
+    )
+    if folder.warehouse.exists():
+        with open_report(folder) as report:
+            for page in (PairPage(report, names) for names in advised if names in report.pairs):
+                found = page.finding("advice")
+                told = page.told(found) if found else ["No change was tested."]
+                print(labelled((page.pair["algorithm"], page.pair["problem"]), told, len(report.pairs)))
+    return report_outcome(outcome, folder)
+
+
+def _preset_behind(folder: Folder) -> str:
+    """A study file runs its code, so only the user may name one."""
+    from reportgen.core.errors import InputError
+    from reportgen.pipeline.stored import Stored
+    from reportgen.study.load import preset_names
+
+    stored = Stored.of(folder)
+    listed = (
+        m for names, m in stored.pairs.items() if not m.imported and names not in stored.heading.unlisted
+    )
+    sources = {shlex.split(manifest.provenance["command"])[2] for manifest in listed}
+    if not stored.pairs or (len(sources) == 1 and sources <= set(preset_names())):
+        return next(iter(sources), "tour")
+    if not sources:
+        raise InputError(f"{folder.root} holds only recorded runs, which cannot be run again. Name a study.")
+    raise InputError(f"{folder.root} was made from {min(sources)}. Name that study: reportgen advise STUDY.")
+
+
 def explain(args: Namespace) -> int:
     from reportgen.core.fields import Fields
     from reportgen.core.names import digest

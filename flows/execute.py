@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from reportgen.core.words import count
+from reportgen.core.words import count, listing
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.update import Execute, Outcome
 from reportgen.store.folder import Folder
@@ -25,7 +25,14 @@ def executor(title: str, resources: Resources) -> Execute:
         quieten_prefect()
         missing = [job.missing() for job in jobs]
         runs = sum(len(piece) for pieces in missing for piece in pieces)
-        say(f"To do: optimise {count(runs, 'run')} and analyse {count(len(jobs), 'pair')}. Starting Prefect.")
+        work = []
+        if analysed := sum(not job.is_analysed for job in jobs):
+            work += [f"optimise {count(runs, 'run')}", f"analyse {count(analysed, 'pair')}"]
+        if advised := sum(job.advice is not None for job in jobs):
+            work.append(f"test advice for {count(advised, 'pair')}")
+        if biased := sum(job.tests_bias for job in jobs):
+            work.append(f"test {count(biased, 'algorithm')} for bias")
+        say(f"To do: {listing(work)}. Starting Prefect.")
         with ExitStack() as stack:
             if resources.dask:
                 from .cluster import check_api_reachable, check_cluster, dask_runner

@@ -15,6 +15,8 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from reportgen.core.errors import InputError
 from reportgen.core.runs import pair_label
 from reportgen.core.words import count
+from reportgen.pipeline.experiments.advising import DEFAULT_RUNS
+from reportgen.pipeline.experiments.bias import RUNS as BIAS_RUNS
 from reportgen.pipeline.jobs import Job, do_step
 from reportgen.pipeline.status import Status, read_status
 from reportgen.problems.supervised import Helpers
@@ -125,6 +127,15 @@ class _Tally:
         )
 
 
+def _last_step_cost(job: Job) -> float:
+    """In runs, roughly."""
+    cost = 0.0 if job.is_analysed else ANALYSIS_COST * job.pair.runs
+    if job.advice:
+        budget = job.advice.budget
+        cost += DEFAULT_RUNS[1] if budget is None else budget / job.pair.generations / job.pair.population
+    return cost + BIAS_RUNS * job.tests_bias
+
+
 def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
     finished: queue.Queue[tuple[Step, PrefectFuture[None]]] = queue.Queue()
     tally = _Tally()
@@ -140,7 +151,7 @@ def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
 
     total = 0.0
     for job in jobs:
-        missing, analysis = job.missing(), ANALYSIS_COST * job.pair.runs
+        missing, analysis = job.missing(), _last_step_cost(job)
         # With pairs enough to keep every worker busy, a short pair is one task and its data stays at hand.
         if len(missing) <= (2 if len(jobs) >= 2 * size else 1):
             total += submit(job, None, sum(map(len, missing)) + analysis)
@@ -171,7 +182,7 @@ def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
                     raise error
                 failures[names] = Failure(*names, str(error) or repr(error), isinstance(error, InputError))
             if not open_steps[names] and step.piece and names not in failures:
-                submit(step.job, None, ANALYSIS_COST * step.job.pair.runs)
+                submit(step.job, None, _last_step_cost(step.job))
             done += not open_steps[names]
             show()
     return [failures[names] for names in sorted(failures)]

@@ -13,6 +13,7 @@ TOPICS = (
     "endings",
     "learning",
     "limits",
+    "diagnosis",
     "comparison",
     "searches",
     "home",

@@ -12,6 +12,10 @@ class ObjectiveError(InputError):
     """The user's objective raised, returned the wrong shape or could not be imported."""
 
 
+class AlgorithmError(ObjectiveError):
+    """The user's algorithm raised, or asked for something that cannot be evaluated."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists them all."""
     by_folded = {name.casefold(): name for name in known}

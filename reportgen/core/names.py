@@ -43,7 +43,5 @@ def checked_names(names: object, option: str) -> tuple[str, ...]:
         raise InputError(f"{option} must be a list of names, not {names!r}.")
     titles = tuple(map(str, names))
     if len(set(titles)) < len(titles) or not all(title.strip() for title in titles):
-        raise InputError(
-            f"{option} has a blank or repeated name in {titles!r}. Give each its own."
-        )
+        raise InputError(f"{option} has a blank or repeated name in {titles!r}. Give each its own.")
     return titles

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, fields
 
-from reportgen.core.names import checked_names
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.log_formats import LOG_FORMATS
+from reportgen.core.names import checked_names
 
 ALLOWED = {
     "format": LOG_FORMATS,

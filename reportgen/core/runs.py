@@ -8,6 +8,10 @@ from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
 Coverage = Literal["full", "best-of-generation", "improvements"]
+# Its budget ran out; or its algorithm's own rule ended it, for that reason, or for one that it did not give.
+Stop = Literal[
+    "budget", "flat_fitness", "stagnation", "tiny_steps", "huge_steps", "ill_conditioned", "own_rule"
+]
 Names = tuple[str, str]  # of an algorithm and a problem
 
 
@@ -28,6 +32,7 @@ class Run:
     failed: int = 0  # failed evaluations, whether or not they have a row
     trials: Ints | None = None  # (rows,) the log's own numbers for them
     constraints: Floats | None = None  # (rows, constraints) each at most 0 where it holds; NaN if unknown
+    stop: Stop | None = None  # why it ended, where that is known
 
     @property
     def generations(self) -> int:

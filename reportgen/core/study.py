@@ -8,7 +8,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 
 Suite = Literal["bbobtorch", "bbob", "bits", "objective", "pymoo"]
-Engine = Literal["batched", "pymoo"]
+Engine = Literal["batched", "pymoo", "own"]
 BBOB_PRECISION = 1e-8  # the benchmark counts a smaller gap as solved
 PAPER_THRESHOLDS = (0.25, 0.5, 0.75, 0.99)
 
@@ -45,6 +45,14 @@ class AlgorithmSpec:
     kind: str
     options: dict[str, Any] = field(default_factory=dict)
     code: Code | None = None
+    population: int | None = None  # these two overrule the study's
+    generations: int | None = None
+    starts: int = 1  # independent searches, which share a run's generations
+    fixed: dict[str, Any] = field(
+        default_factory=dict
+    )  # variables that it does not search, with their values
+    grid: str | None = None  # the name of the entry that was expanded into it
+    cell: dict[str, Any] = field(default_factory=dict)  # its settings in that grid
 
 
 @dataclass(frozen=True)
@@ -87,3 +95,5 @@ class Study:
     recorded: tuple[RecordedSource, ...]
     analysis: AnalysisSettings
     notices: tuple[str, ...]
+    advised: tuple[tuple[str, str], ...] = ()  # the pairs whose advice is to be tested
+    tests_bias: bool = False

@@ -58,7 +58,8 @@ class PairPage(Page):
 
     def answer(self) -> list[str]:
         """The sentences that open the page, as plain text."""
-        lines = (
-            line for finding in self.opening for line in self.sentences(self.voice, finding).splitlines()
-        )
+        return [line for finding in self.opening for line in self.told(finding)]
+
+    def told(self, finding: Finding) -> list[str]:
+        lines = self.sentences(self.voice, finding).splitlines()
         return [text.plain(Markup(line)) for line in lines if line.strip()]

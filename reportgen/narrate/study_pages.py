@@ -12,6 +12,7 @@ from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.narrate.reproduction_page import ReproductionPage
+from reportgen.narrate.settings_page import SettingsPage
 from reportgen.present.report import Report, best_informed
 from reportgen.present.text import unlinked
 from reportgen.present.voice import Voice
@@ -159,6 +160,8 @@ def all_pages(report: Report, algorithm: str | None = None, problem: str | None 
         yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
         if any(pair["paper"] for pair in report.pairs.values()):
             yield ReproductionPage(report)
+        if (settings := SettingsPage(report)).grids:
+            yield settings
     if algorithm is None:
         yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
     if problem is None:

@@ -1,17 +1,20 @@
 """The interface of an algorithm: what a study needs to know of it, and its steps in the batched engine."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.arrays import Bools, Floats
+from reportgen.core.arrays import Floats
 from reportgen.core.study import ProblemSpec
 from reportgen.optimise.population import Population
 from reportgen.optimise.streams import Streams
 
 OptionsT = TypeVar("OptionsT")
+Stops = NDArray[np.str_]  # (runs,) the reason for which each stops; empty if it goes on
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,15 @@ class Setup(Generic[OptionsT]):
     dimension: int
     options: OptionsT
     start_box: tuple[float, float] = (0.0, 1.0)  # where a local search may begin
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """What a pair's analysis found, as far as it bears on an algorithm's settings."""
+
+    state: str  # of most of its runs
+    dimension: int
+    is_separable: bool | None  # None where the variables act neither clearly apart nor clearly together
 
 
 class Algorithm(ABC, Generic[OptionsT]):
@@ -39,6 +51,11 @@ class Algorithm(ABC, Generic[OptionsT]):
     @classmethod
     def default_name(cls, options: OptionsT) -> str:
         return cls.name
+
+    @classmethod
+    def remedies(cls, options: OptionsT, trouble: Trouble) -> Iterable[dict[str, Any]]:
+        """Changes of its options that are worth testing, the likeliest first."""
+        return ()
 
     @classmethod
     def in_pymoo(cls, options: OptionsT, size: int, start: Floats) -> Any:
@@ -65,8 +82,8 @@ class Algorithm(ABC, Generic[OptionsT]):
         """The next population."""
         return offspring
 
-    def drop_finished(self, population: Population) -> Bools | None:
-        """Forget the runs that meet a stopping rule, and say which those are."""
+    def drop_finished(self, population: Population) -> Stops | None:
+        """Forget the runs that meet a stopping rule, and say which rule that is."""
         return None
 
 
@@ -80,3 +97,13 @@ class BitAlgorithm(Algorithm[OptionsT]):
     @classmethod
     def suits(cls, problem: ProblemSpec) -> bool:
         return all(variable.kind == "binary" for variable in problem.variables)
+
+
+class OwnAlgorithm(Algorithm[None]):
+    """Stands for the user's code, which `optimise.own` runs."""
+
+    description = "Your own algorithm, named by the study"
+
+    @classmethod
+    def suits(cls, problem: ProblemSpec) -> bool:
+        return True

@@ -27,7 +27,7 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
     lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)
     slots = np.arange(len(numbers) * size).reshape(-1, size) + numbers.start % BLOCK * size
-    live = np.arange(len(numbers))
+    live, stops = np.arange(len(numbers)), np.full(len(numbers), "budget", object)
 
     def evaluate(unit: NDArray[Any]) -> Population:
         result = objective(space.decode(unit).reshape(-1, dimension), slots[live].ravel())
@@ -42,8 +42,9 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
             population = algorithm.tell(population, evaluate(algorithm.ask(population)))
         x[live, generation], outcomes[live, generation] = space.decode(population.x), population.outcome
         lengths[live] += 1
-        finished = algorithm.drop_finished(population)
-        if finished is not None and finished.any():
+        met = algorithm.drop_finished(population)
+        if met is not None and (finished := met != "").any():
+            stops[live[finished]] = met[finished]
             population, live = population.only(np.flatnonzero(~finished)), live[~finished]
             if not len(live):
                 break
@@ -65,6 +66,7 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
                 spent[rows],
                 int(failed[index]),
                 constraints=constraints,
+                stop="budget" if length == pair.generations else stops[index],
             )
         )
     return runs

@@ -3,12 +3,14 @@
 Fyvie, McCall, Christie, Brownlee and Singh (2023), Feature extraction from trajectory mining.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Bools
-from reportgen.optimise.algorithm import BitAlgorithm
+from reportgen.optimise.algorithm import BitAlgorithm, Trouble
 from reportgen.optimise.options import rate
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.selection import select, selection_option
@@ -25,6 +27,15 @@ class BitGeneticAlgorithm(BitAlgorithm[Options]):
     name = "GA"
     description = "A generational genetic algorithm on bit strings, with one-point crossover and no elitism"
     options_type = Options
+
+    @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        if trouble.state in ("collapsed", "finished"):
+            yield {"mutation_rate": min(0.5, max(1 / trouble.dimension, 2 * options.mutation_rate))}
+            yield {"selection": "trunc50"}
+        else:
+            yield {"selection": "trunc20"}
+            yield {"mutation_rate": options.mutation_rate / 2}
 
     @classmethod
     def default_name(cls, options: Options) -> str:

@@ -4,13 +4,14 @@ Hansen (2016), The CMA evolution strategy: a tutorial.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from reportgen.core.arrays import Bools, Floats
-from reportgen.optimise.algorithm import Algorithm, Setup
+from reportgen.core.arrays import Floats
+from reportgen.optimise.algorithm import Algorithm, Setup, Stops, Trouble
 from reportgen.optimise.cmaes_stopping import StoppingRules
 from reportgen.optimise.options import count, flag, number
 from reportgen.optimise.population import Population, pick
@@ -126,6 +127,12 @@ class CmaEs(Algorithm[Options]):
     )
 
     @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        if trouble.state != "improving":
+            yield {"sigma": min(0.3, 3 * options.sigma)}
+        yield {"CMA_elitist": not options.CMA_elitist}
+
+    @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
         from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 
@@ -157,23 +164,21 @@ class CmaEs(Algorithm[Options]):
     def ask(self, population: Population) -> Floats:
         return self.start()
 
-    def drop_finished(self, population: Population) -> Bools:
+    def drop_finished(self, population: Population) -> Stops:
         """The stopping rules look at the updated distribution, so the update happens here."""
         order = population.cost.argsort(axis=1)
         z, y = pick(self.z, order), pick(self.y, order)
         if self.options.CMA_elitist:
             self._admit_elite(z, y, population.cost.min(axis=1))
         self._update(z, y)
-        finished = self.stopping.met(
-            pick(population.cost, order), self.mean, self._deviations(), self.lengths
-        )
-        if finished.any():
-            live = np.flatnonzero(~finished)
+        stops = self.stopping.met(pick(population.cost, order), self.mean, self._deviations(), self.lengths)
+        if (stops != "").any():
+            live = np.flatnonzero(stops == "")
             self.streams = self.streams.only(live)
             self.stopping.keep(live)
             for name in self._STATE:
                 setattr(self, name, getattr(self, name)[live])
-        return finished
+        return stops
 
     def _admit_elite(self, z: Floats, y: Floats, best_cost: Floats) -> None:
         """Where no sample matches the best so far, that becomes the first parent, and the last parent goes.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.optimise.algorithm import Stops
 
 TOLERANCE = 1e-11  # of fitness and of x
 HISTORY_TOLERANCE = 1e-12
@@ -29,18 +30,19 @@ class StoppingRules:
         for name in self._STATE:
             setattr(self, name, getattr(self, name)[runs])
 
-    def met(self, sorted_cost: Floats, mean: Floats, deviations: Floats, lengths: Floats) -> Bools:
+    def met(self, sorted_cost: Floats, mean: Floats, deviations: Floats, lengths: Floats) -> Stops:
         self.iteration += 1
         with np.errstate(invalid="ignore"):  # failed evaluations cost infinity
-            by_fitness = self._flat(sorted_cost) | self._stagnant(sorted_cost)
-        return np.asarray(
-            by_fitness
-            | self._stationary(mean)
-            | (deviations < TOLERANCE).all(axis=1)
-            | (deviations > MAX_GROWTH * self.first_sigma).any(axis=1)
-            | (mean == mean + 0.2 * deviations).any(axis=1)
-            | (lengths[:, -1] > MAX_AXIS_RATIO * lengths[:, 0])
-        )
+            flat, stagnant = self._flat(sorted_cost), self._stagnant(sorted_cost)
+        is_lost = (mean == mean + 0.2 * deviations).any(axis=1)
+        rules = {
+            "flat_fitness": flat,
+            "stagnation": stagnant,
+            "tiny_steps": self._stationary(mean) | (deviations < TOLERANCE).all(axis=1) | is_lost,
+            "huge_steps": (deviations > MAX_GROWTH * self.first_sigma).any(axis=1),
+            "ill_conditioned": lengths[:, -1] > MAX_AXIS_RATIO * lengths[:, 0],
+        }
+        return np.select(list(rules.values()), list(rules), "")
 
     def _flat(self, cost: Floats) -> Bools:
         length = int(10 + 30 * self.dimension / self.size)

@@ -3,13 +3,14 @@
 Storn and Price (1997), Differential evolution: a simple and efficient heuristic.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
-from reportgen.optimise.algorithm import Algorithm
+from reportgen.optimise.algorithm import Algorithm, Trouble
 from reportgen.optimise.operators import mutate_polynomially, repair_towards, replace_if_better
 from reportgen.optimise.options import flag, number, rate, word
 from reportgen.optimise.population import Population, pick
@@ -33,6 +34,14 @@ class DifferentialEvolution(Algorithm[Options]):
     name = "DE"
     description = "Differential evolution, which moves each solution by the difference between two others"
     options_type = Options
+
+    @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        if trouble.is_separable and options.CR > 0.4:
+            yield {"CR": 0.2}
+        if not trouble.is_separable:
+            yield {"CR": 0.9 if options.CR < 0.7 else 1.0}
+        yield {"F": min(1.0, options.F + 0.3) if trouble.state == "collapsed" else 0.6 * options.F}
 
     @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:

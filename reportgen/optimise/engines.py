@@ -1,9 +1,11 @@
-"""One way in to both engines."""
+"""One way in to every engine."""
 
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import Pair
 from reportgen.optimise.batched import BLOCK, run_batched
+from reportgen.optimise.own import run_own
+from reportgen.optimise.variations import with_fixed, with_starts
 
 MAX_BATCH_BYTES = 600_000_000
 PIECE_SIZES = (BLOCK, 50, 25, 10, 5, 2, 1)  # each divides the block, so no piece straddles two
@@ -16,7 +18,7 @@ def pieces(pair: Pair, numbers: list[int]) -> list[range]:
     problem, size, dimension = pair.problem, pair.population, len(pair.problem.variables)
     record = pair.generations * size * (dimension * _X_BYTES.get(problem.suite, 8) + 16)
     state = 8 * (size**2 + 5 * dimension**2 + 40 * size * dimension)
-    is_slow = pair.engine == "pymoo" or (problem.code is not None and not problem.options.get("vectorised"))
+    is_slow = pair.engine != "batched" or (problem.code is not None and not problem.options.get("vectorised"))
     most = min(SLOW_PIECE if is_slow else BLOCK, MAX_BATCH_BYTES // (record + state))
     longest = next((count for count in PIECE_SIZES if count <= most), 1)
     ranges: list[range] = []
@@ -29,8 +31,14 @@ def pieces(pair: Pair, numbers: list[int]) -> list[range]:
 
 
 def optimise(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
+    if pair.algorithm.fixed:
+        return with_fixed(optimise, pair, objective, numbers)
+    if pair.algorithm.starts > 1:
+        return with_starts(optimise, pair, objective, numbers)
     if pair.engine == "batched":
         return run_batched(pair, objective, numbers)
+    if pair.engine == "own":
+        return [run_own(pair, objective, number) for number in numbers]
     from reportgen.optimise.reference import run_reference
 
     return [run_reference(pair, objective, number) for number in numbers]

@@ -3,13 +3,14 @@
 Deb and Agrawal (1995), Simulated binary crossover for continuous search space.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.optimise.algorithm import Algorithm
+from reportgen.optimise.algorithm import Algorithm, Trouble
 from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats
 from reportgen.optimise.options import count_or_none, flag, number, rate
 from reportgen.optimise.population import Population, pick
@@ -37,6 +38,12 @@ class GeneticAlgorithm(Algorithm[Options]):
         "in which the best of parents and children survive"
     )
     options_type = Options
+
+    @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        is_stuck = trouble.state in ("collapsed", "finished")
+        yield {"mutation_eta": max(1.0, options.mutation_eta / 4) if is_stuck else 100.0}
+        yield {"crossover_eta": max(1.0, options.crossover_eta / 5)}
 
     @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:

@@ -3,12 +3,14 @@
 Baluja (1994), Population-based incremental learning.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Bools
-from reportgen.optimise.algorithm import BitAlgorithm, Setup
+from reportgen.optimise.algorithm import BitAlgorithm, Setup, Trouble
 from reportgen.optimise.options import rate
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.selection import select, selection_option
@@ -28,6 +30,14 @@ class Pbil(BitAlgorithm[Options]):
     name = "PBIL"
     description = "Population-based incremental learning, which keeps one probability for each bit"
     options_type = Options
+
+    @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        is_stuck = trouble.state in ("collapsed", "finished")
+        yield {
+            "learning_rate": options.learning_rate / 2 if is_stuck else min(1.0, 2 * options.learning_rate)
+        }
+        yield {"selection": "trunc5"}
 
     @classmethod
     def default_name(cls, options: Options) -> str:

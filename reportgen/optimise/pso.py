@@ -3,13 +3,14 @@
 Zhan, Zhang, Li and Chung (2009), Adaptive particle swarm optimization.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.optimise.algorithm import Algorithm, Setup
+from reportgen.optimise.algorithm import Algorithm, Setup, Trouble
 from reportgen.optimise.operators import best_of, mutate_polynomially, repair_towards, replace_if_better
 from reportgen.optimise.options import flag, number, rate, word
 from reportgen.optimise.population import Population
@@ -49,6 +50,13 @@ class ParticleSwarm(Algorithm[Options]):
     name = "PSO"
     description = "Particle swarm optimisation; its recorded population is the particles' personal bests"
     options_type = Options
+
+    @classmethod
+    def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:
+        if options.adaptive:
+            yield {"adaptive": False, "w": 0.73, "c1": 1.5, "c2": 1.5}  # Clerc and Kennedy's constriction
+        speed = options.max_velocity_rate
+        yield {"max_velocity_rate": min(1.0, 2.5 * speed) if trouble.state == "collapsed" else speed / 4}
 
     @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:

@@ -1,8 +1,6 @@
 """The reference engine: pymoo itself, one run at a time."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,16 +8,25 @@ from numpy.typing import NDArray
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
+from pymoo.vendor import vendor_cmaes
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError, suggestion
 from reportgen.core.objective import Evaluation, Objective
-from reportgen.core.runs import Run
+from reportgen.core.runs import Run, Stop
 from reportgen.core.study import AlgorithmSpec, Pair
 from reportgen.optimise.registry import algorithm_class
 from reportgen.optimise.space import Space
-from reportgen.optimise.streams import run_seed
+from reportgen.optimise.streams import run_seed, seeded_globals
 from reportgen.problems.code import blamed, load
+
+PYCMA_RULES: dict[Stop, tuple[str, ...]] = {
+    "flat_fitness": ("tolfun", "tolfunhist", "tolfunrel", "tolflatfitness"),
+    "stagnation": ("tolstagnation",),
+    "tiny_steps": ("tolx", "tolxstagnation", "noeffectaxis", "noeffectcoord"),
+    "huge_steps": ("tolfacupx", "tolupsigma"),
+    "ill_conditioned": ("tolconditioncov",),
+}
 
 
 class _CubeProblem(Problem):  # type: ignore[misc]
@@ -67,15 +74,9 @@ def _create(pair: Pair, start: Floats) -> Any:
     return cls.in_pymoo(cls.options_type(**pair.algorithm.options), pair.population, start)
 
 
-@contextmanager
-def _own_global_generator(seed: int) -> Iterator[None]:
-    """pycma, and some of pymoo, draw from NumPy's global generator."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
+def _why_it_stopped(is_cma: bool) -> Stop:
+    met = vendor_cmaes.all_stoppings[-1] if is_cma and vendor_cmaes.all_stoppings else ()
+    return next((stop for stop, rules in PYCMA_RULES.items() if set(rules).intersection(met)), "own_rule")
 
 
 def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
@@ -85,7 +86,7 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     algorithm = _create(pair, generator.uniform(*problem.space.start_box, len(pair.problem.variables)))
     is_cma = isinstance(algorithm, CMAES)
     populations: list[tuple[NDArray[Any], Floats, int]] = []
-    with _own_global_generator(seed), np.errstate(all="ignore"):
+    with seeded_globals(seed), np.errstate(all="ignore"):
         algorithm.setup(problem, seed=seed, termination=("n_gen", 2 * pair.generations + 2))
         if is_cma:
             algorithm.next()  # the start point is no generation
@@ -114,4 +115,5 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
         np.repeat(spent, sizes),
         problem.failed,
         constraints=constraints,
+        stop="budget" if len(sizes) == pair.generations else _why_it_stopped(is_cma),
     )

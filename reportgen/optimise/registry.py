@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Any, cast
 
-from reportgen.optimise.algorithm import Algorithm
+from reportgen.optimise.algorithm import Algorithm, OwnAlgorithm
 
 # A kind seeds its algorithm's runs and is part of their stored key, so it is never renamed.
 ALGORITHMS = {
@@ -18,12 +18,13 @@ ALGORITHMS = {
 
 def algorithm_class(kind: str) -> type[Algorithm[Any]]:
     """An algorithm that the study names by its pymoo path has the defaults of the base class."""
-    return cast(type[Algorithm[Any]], Algorithm if kind == "pymoo" else resolve_name(ALGORITHMS[kind]))
+    stand_in = {"pymoo": Algorithm, "own": OwnAlgorithm}.get(kind)
+    return cast(type[Algorithm[Any]], stand_in or resolve_name(ALGORITHMS[kind]))
 
 
 def description(kind: str | None) -> str:
     """What a pair's algorithm is, as a sentence without its full stop."""
-    if kind in ALGORITHMS:
+    if kind in (*ALGORITHMS, "own"):
         return algorithm_class(kind).description
     if kind == "pymoo":
         return "An algorithm from pymoo, named by the study"

@@ -42,6 +42,10 @@ class Space:
         x[..., self._whole] = np.round(x[..., self._whole]) + 0.0  # adding zero turns -0.0 into 0.0
         return np.asarray(np.clip(x, self.low, self.high))
 
+    def snapped(self, x: Floats) -> Floats:
+        """A point within the bounds, with its integers, bits and choices rounded."""
+        return np.where(self._whole, np.round(x) + 0.0, x)
+
     def cost(self, evaluation: Evaluation) -> Floats:
         cost = self.sign * evaluation.fitness
         if evaluation.violation is not None:

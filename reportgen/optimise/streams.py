@@ -1,17 +1,38 @@
 """Random numbers for many runs at once, each run from a stream of its own."""
 
+import random
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.names import digest
 
 
 def run_seed(seed: int, kind: str, run: int) -> np.random.SeedSequence:
     # The kind keeps two algorithms from sharing first populations, which would pair their results.
     return np.random.SeedSequence(seed, spawn_key=(zlib.crc32(kind.encode()), run))
+
+
+def other_seed(seed: int, purpose: str) -> int:
+    """For runs that must share nothing with the study's."""
+    return int(digest([seed, purpose]), 16) >> 1
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """pycma, some of pymoo and many other libraries draw from the global generators."""
+    numpys, pythons = np.random.get_state(), random.getstate()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpys)  # noqa: NPY002
+        random.setstate(pythons)
 
 
 @dataclass(frozen=True)

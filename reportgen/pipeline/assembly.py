@@ -1,17 +1,19 @@
 """A pair's manifest and results as the warehouse's rows."""
 
 import dataclasses
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
+from reportgen.pipeline.experiments.advising import advice_of, stored_findings
+from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import FILE_NAME, Manifest
-from reportgen.store.results import Analysed, Results
+from reportgen.store.results import Analysed
 from reportgen.store.trajectories import is_readable, x_type
-from reportgen.topics.registry import PAIR_TOPICS, read_finding, schema
+from reportgen.topics.finding import Finding
+from reportgen.topics.registry import PAIR_TOPICS, schema
 from reportgen.warehouse.arrow import conformed, from_rows
 from reportgen.warehouse.connection import Row
 
@@ -29,13 +31,19 @@ VARIABLE_COLUMNS = {
 
 def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
     manifest, results = analysed.manifest, analysed.results
+    findings, shelf = stored_findings(analysed), Shelf.beside(folder, manifest.directory)
+    advice, trials = advice_of(analysed, findings, shelf)
+    changes = enumerate(advice.changes if advice else (), 1)
     own: dict[str, Iterable[Row]] = {
+        "advice": (dataclasses.asdict(change) | {"position": position} for position, change in changes),
+        "advice_runs": trials,
+        "bias": filter(None, [shelf.read("bias")]),
         "pairs": [_pair(manifest)],
         "variables": _variables(manifest),
         "trajectory_files": _files(folder, manifest),
         "manifests": [{"path": f"{manifest.directory}/{FILE_NAME}", "digest": manifest.digest}],
         "topic_versions": ({"topic": name} | vars(stamp) for name, stamp in manifest.topics.items()),
-        "findings": _findings(results),
+        "findings": _findings([*findings, *filter(None, [advice])]),
     }
     names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
     tables = {name: from_rows(schema()[name], rows, **names) for name, rows in own.items()}
@@ -81,11 +89,8 @@ def _files(folder: Folder, manifest: Manifest) -> Iterator[Row]:
         yield {"path": path.relative_to(folder.root).as_posix(), **about}
 
 
-def _findings(results: Results) -> Iterator[Row]:
+def _findings(findings: list[Finding]) -> Iterator[Row]:
     """Read and written again, so that those kept from an earlier release hold today's decisions too."""
-    stored = (results[t.name]["findings"] for t in PAIR_TOPICS if "findings" in results.get(t.name, {}))
-    rows = (row for table in stored for row in table.to_pylist())
-    findings = [read_finding(row | {"facts": json.loads(row["facts"])}) for row in rows]
     for position, finding in enumerate(sorted(findings, key=lambda finding: finding.order), 1):
         yield finding.as_row() | {"position": position}
 

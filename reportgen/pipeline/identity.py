@@ -9,7 +9,7 @@ from typing import Any
 
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Names
-from reportgen.core.study import PAPER_THRESHOLDS, AnalysisSettings, Code, Pair, ProblemSpec
+from reportgen.core.study import PAPER_THRESHOLDS, AlgorithmSpec, AnalysisSettings, Code, Pair, ProblemSpec
 from reportgen.study.algorithms import authors_cma_es, paper_algorithms
 
 # Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
@@ -32,11 +32,18 @@ def problem_key(problem: ProblemSpec) -> str:
     return digest([definition, variables, code_identity(problem.code)])
 
 
+def _variations(algorithm: AlgorithmSpec) -> dict[str, Any]:
+    """Only those that are given, which keeps earlier keys."""
+    starts = {"starts": algorithm.starts} if algorithm.starts > 1 else {}
+    return starts | ({"fixed": algorithm.fixed} if algorithm.fixed else {})
+
+
 def trajectory_key(pair: Pair) -> str:
-    algorithm = [pair.algorithm.kind, pair.algorithm.options, code_identity(pair.algorithm.code)]
+    algorithm: list[Any] = [pair.algorithm.kind, pair.algorithm.options, code_identity(pair.algorithm.code)]
     shape = [pair.generations, pair.population, pair.seed, pair.engine, ENGINE_VERSION]
     # A limit can alter finished runs only where what exceeds it is skipped.
     limit = [pair.problem.time_limit] if pair.problem.time_limit and pair.problem.on_error == "skip" else []
+    algorithm += filter(None, [_variations(pair.algorithm)])
     return digest([pair.names, algorithm, problem_key(pair.problem), shape, *limit])
 
 
@@ -49,6 +56,7 @@ def analysis_identity(settings: AnalysisSettings) -> Any:
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:
     labels = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
     labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
+    labels += filter(None, [pair.algorithm.cell])
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
 
 
@@ -81,7 +89,10 @@ def matching_paper(pair: Pair, settings: AnalysisSettings) -> str | None:
 
 def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
     problem, algorithm = pair.problem, pair.algorithm
-    options = algorithm.options | ({"pymoo": algorithm.code.reference} if algorithm.code else {})
+    options = algorithm.options | _variations(algorithm)
+    if algorithm.code:
+        options["code" if algorithm.kind == "own" else "pymoo"] = algorithm.code.reference
+    grid = {"grid": {"name": algorithm.grid, "cell": algorithm.cell}} if algorithm.grid else {}
     return {
         "engine": pair.engine,
         "kind": algorithm.kind,
@@ -94,6 +105,7 @@ def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
         "settings": {
             "algorithm": json.loads(json.dumps(options), parse_constant=str),
             "problem": json.loads(json.dumps(problem.options), parse_constant=str),
+            **grid,
         },
         "paper": matching_paper(pair, settings),
         "problem_key": problem_key(problem),

@@ -18,6 +18,9 @@ from reportgen.core.study import AnalysisSettings, Pair
 from reportgen.core.words import count
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline import identity
+from reportgen.pipeline.experiments.advising import Wish, try_advice
+from reportgen.pipeline.experiments.bias import measure_bias
+from reportgen.pipeline.experiments.trials import Trials
 from reportgen.pipeline.renewal import renew
 from reportgen.pipeline.spending import spending_notice
 from reportgen.pipeline.status import Reporter
@@ -25,9 +28,10 @@ from reportgen.problems.build import build_objective
 from reportgen.problems.journal import Journal
 from reportgen.problems.own import UsersObjective
 from reportgen.problems.supervised import Helpers, StartAgain, Supervised
+from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
-from reportgen.store.results import Analysed, load, write_pending
+from reportgen.store.results import Analysed, load, read_pending, write_pending
 from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs
 from reportgen.topics.registry import PAIR_TOPICS
 
@@ -44,6 +48,13 @@ class Job:
     command: str
     study_text: str
     outdated: Manifest | None = None  # of these very runs, if only some of its topics are to be renewed
+    advice: Wish | None = None  # if that is to be tested
+    tests_bias: bool = False
+    is_analysed: bool = False  # so only those two remain: in `result`, or else in the store under `outdated`
+
+    @property
+    def shelf(self) -> Shelf:
+        return Shelf.beside(self.folder, self.directory.relative_to(self.folder.root).as_posix())
 
     @property
     def directory(self) -> Path:
@@ -92,14 +103,16 @@ class Job:
 
 
 def do_step(job: Job, piece: range | None, helpers: Helpers | None = None) -> None:
-    """Optimise one piece; or, for None, all that is missing, and analyse the pair."""
+    """Optimise one piece; or, for None, all that is missing, and analyse and test the pair."""
     with _ONE_AT_A_TIME, threadpool_limits(1):
         step = _Step(job, build_objective(job.pair.problem), helpers, Reporter(job.status(piece)))
         for numbers in job.missing() if piece is None else [piece]:
             if numbers not in job.stored().values():
                 _optimise(step, numbers)
-        if piece is None:
+        if piece is None and not job.is_analysed:
             _analyse(step)
+        if piece is None:
+            _experiment(step)
 
 
 @dataclass(frozen=True)
@@ -205,3 +218,15 @@ def _analyse(step: _Step) -> None:
     write_pending(job.result, analysed)
     shutil.rmtree(job.journals, ignore_errors=True)
     step.tell_skipped(watched, "the analysis")
+
+
+def _experiment(step: _Step) -> None:
+    job = step.job
+    if job.tests_bias and job.shelf.read("bias") is None:
+        job.shelf.write("bias", measure_bias(job.pair))
+    if job.advice:
+        stored = None if job.result.exists() else job.outdated
+        analysed = load(job.folder, stored) if stored else read_pending(job.result)
+        trials = Trials(job.pair, job.shelf, lambda label, work: step.supervise(label, work)[0])
+        try_advice(analysed, trials, job.advice, step.reporter.say)
+        shutil.rmtree(job.journals, ignore_errors=True)

@@ -8,7 +8,10 @@ from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.study import Study
 from reportgen.core.words import listing
+from reportgen.optimise.own import import_own
 from reportgen.pipeline import identity
+from reportgen.pipeline.experiments.advising import Wish
+from reportgen.pipeline.experiments.bias import can_test_bias
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.renewal import stale_topics
 from reportgen.pipeline.stored import Stored
@@ -26,8 +29,10 @@ class Plan:
     notices: list[str] = field(default_factory=list)
 
 
-def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
+def make_plan(study: Study, folder: Folder, stored: Stored, wish: Wish) -> Plan:
     plan = Plan()
+    testable = [pair for pair in study.pairs if study.tests_bias and can_test_bias(pair)]
+    for_bias = {pair.algorithm.name: pair.names for pair in reversed(testable)}
     changed: list[Names] = []
     for pair in study.pairs:
         old = stored.pairs.get(pair.names)
@@ -48,11 +53,21 @@ def make_plan(study: Study, folder: Folder, stored: Stored) -> Plan:
         plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
         if old and not is_same:
             changed.append(pair.names)
-        if not lost and old and old.provenance["result_key"] == identity.result_key(pair, study.analysis):
-            if not stale_topics(old) and has_results(folder, old):
-                continue
-            job = replace(job, outdated=old)
-        (plan.analysed if not lost and is_whole(job.result) and not job.missing() else plan.jobs).append(job)
+        result_key = identity.result_key(pair, study.analysis)
+        job = replace(
+            job,
+            advice=wish if pair.names in study.advised and not wish.is_met(job.shelf, result_key) else None,
+            tests_bias=pair.names in for_bias.values() and job.shelf.read("bias") is None,
+            is_analysed=not lost and is_whole(job.result) and not job.missing(),
+        )
+        is_current = False
+        if not lost and old and old.provenance["result_key"] == result_key:
+            is_current = not stale_topics(old) and has_results(folder, old)
+            job = replace(job, outdated=old, is_analysed=job.is_analysed or is_current)
+        if job.advice or job.tests_bias or not job.is_analysed:
+            plan.jobs.append(job)
+        elif not is_current:
+            plan.analysed.append(job)
 
     prune = f"`reportgen prune --out {shlex.quote(str(folder.root))}`"
     if changed:
@@ -91,6 +106,9 @@ def check_code(jobs: list[Job]) -> None:
     }.values():
         build_objective(problem)
     for pair in {job.pair.algorithm.name: job.pair for job in jobs if job.pair.algorithm.code}.values():
-        from reportgen.optimise.reference import import_algorithm
+        if pair.engine == "own":
+            import_own(pair.algorithm)
+        else:
+            from reportgen.optimise.reference import import_algorithm
 
-        import_algorithm(pair.algorithm, pair.population)
+            import_algorithm(pair.algorithm, pair.population)

@@ -13,6 +13,7 @@ from reportgen.pipeline.salvage import imported_directories
 from reportgen.pipeline.stored import Stored, check_held
 from reportgen.pipeline.update import refresh_site
 from reportgen.pipeline.upgrade import check_writable, upgraded
+from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import write_heading
 from reportgen.store.manifest import read_manifests, write_manifest
@@ -65,7 +66,9 @@ def _choose(folder: Folder, stored: Stored, named: Sequence[Names]) -> Pruning:
     ours = {
         path for home in homes for kind in ("parquet", "damaged") for path in home.glob(f"run*-*-*-*.{kind}")
     }
-    files = sorted(ours - used)
+    left = homes - {manifest.path(folder).parent for manifest in staying}
+    shelves = (Shelf.beside(folder, home.relative_to(folder.root).as_posix()) for home in left)
+    files = sorted(ours - used) + sorted(path for shelf in shelves for path in shelf.path.glob("*.json"))
     return Pruning(pairs, files, sum(path.stat().st_size for path in files))
 
 

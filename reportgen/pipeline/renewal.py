@@ -72,6 +72,7 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         direction_assumed=manifest.direction_assumed,
         constraint_names=manifest.constraint_names,
         is_slow=manifest.is_slow,
+        optimum=manifest.optimum,
     )
     due, stamps = _planned(manifest, subject.misses_objective)
     results, spent = dict(old.results), {name: stamp.evaluations for name, stamp in stamps.items()}

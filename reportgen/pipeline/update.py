@@ -9,6 +9,7 @@ from pathlib import Path
 from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, Recording, pair_label
 from reportgen.core.study import RecordedSource, Study
+from reportgen.pipeline.experiments.advising import Wish
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.plan import check_code, make_plan
@@ -16,9 +17,10 @@ from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.stored import Stored
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.site.build import build_site
+from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure, Heading, write_heading
-from reportgen.store.manifest import read_manifests
+from reportgen.store.manifest import read_manifests, write_manifest
 from reportgen.store.results import keep, read_pending
 from reportgen.store.trajectories import is_intact
 from reportgen.warehouse.connection import fetch, open_warehouse
@@ -33,12 +35,14 @@ class Outcome:
     site_built: bool = False
 
 
-def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Outcome:
-    """`execute` is called only if a pair needs optimising or analysing."""
+def update_study(
+    study: Study, folder: Folder, execute: Execute, say: Say, wish: Wish | None = None
+) -> Outcome:
+    """`execute` is called only if a pair needs optimising, analysing or testing."""
     listed = {pair.names for pair in study.pairs}
     with upgraded(folder, say, deferred=listed):
         stored = Stored.of(folder)
-        plan = make_plan(study, folder, stored)
+        plan = make_plan(study, folder, stored, wish or Wish())
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)
@@ -49,8 +53,10 @@ def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Ou
         done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
         manifests = read_manifests(folder)
         for job in done:
-            computed.append(keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names)
-            job.result.unlink()
+            if job.result.exists():
+                computed.append(keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names)
+                job.result.unlink()
+        computed += [names for names in _note_experiments(folder) if names not in computed]
         heading = Heading(
             study.title,
             frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
@@ -61,6 +67,19 @@ def update_study(study: Study, folder: Folder, execute: Execute, say: Say) -> Ou
             write_heading(folder, heading)
             publish(folder, say)
         return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say))
+
+
+def _note_experiments(folder: Folder) -> list[Names]:
+    """The pairs with new conclusions. Changing their manifests has those published."""
+    changed = []
+    for manifest in read_manifests(folder).values() if folder.experiments.exists() else ():
+        if (
+            manifest.files
+            and (now := Shelf.beside(folder, manifest.directory).digest) != manifest.experiments
+        ):
+            write_manifest(folder, dataclasses.replace(manifest, experiments=now))
+            changed.append(manifest.names)
+    return changed
 
 
 def add_recordings(

@@ -161,10 +161,23 @@ def blame(error: BaseException, what: str) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.filename}, line {error.lineno}: {what}: {error.msg}\n    {(error.text or '').strip()}"
     cause = f"{what}: {type(error).__name__}: {error}"
-    own = [
-        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_LIBRARY_FOLDERS)
-    ]
+    own = _own_frames(traceback.extract_tb(error.__traceback__))
     return f"{own[-1].filename}, line {own[-1].lineno}: {cause}\n    {own[-1].line}" if own else cause
+
+
+def _own_frames(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
+    return [frame for frame in stack if not frame.filename.startswith(_LIBRARY_FOLDERS)]
+
+
+def last_own_line(stack: traceback.StackSummary) -> str:
+    """The start of a message."""
+    return "".join(f"{frame.filename}, line {frame.lineno}: " for frame in _own_frames(stack)[-1:])
+
+
+def defined_at(function: object) -> str:
+    """The start of a message."""
+    code = getattr(function, "__code__", None)
+    return f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
 
 
 @contextmanager

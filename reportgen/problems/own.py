@@ -12,7 +12,7 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.variables import Variable
 from reportgen.core.words import count, listing
-from reportgen.problems.code import blamed
+from reportgen.problems.code import blamed, defined_at
 from reportgen.problems.failures import EvaluationFailed
 
 Function = Callable[[Any], Any]
@@ -57,7 +57,7 @@ class OwnObjective(UsersObjective):
         fitness = self._call(self._function, x, "the objective")
         if fitness.shape[1] != 1:
             raise ObjectiveError(
-                f"{_place(self._function)}the objective returned {fitness.shape[1]} numbers for one "
+                f"{defined_at(self._function)}the objective returned {fitness.shape[1]} numbers for one "
                 "solution. Return exactly one."
             )
         if self._constraints is None:
@@ -67,7 +67,7 @@ class OwnObjective(UsersObjective):
             return Evaluation.constrained(fitness[:, 0], np.full((len(x), (self.width or 3) - 2), np.nan))
         if self._given_names and len(self._given_names) != values.shape[1]:
             raise ObjectiveError(
-                f"{_place(self._constraints)}the constraint function returned "
+                f"{defined_at(self._constraints)}the constraint function returned "
                 f"{count(values.shape[1], 'value')}, but 'constraint_names' has "
                 f"{count(len(self._given_names), 'name')}. Give one name for each value, in their order."
             )
@@ -106,12 +106,12 @@ class OwnObjective(UsersObjective):
         names = self.constraint_names = self.constraint_names or tuple(by_name)
         if by_name.keys() != set(names):
             raise ObjectiveError(
-                f"{_place(function)}the constraint function returned {listing(names)} for one solution, "
+                f"{defined_at(function)}the constraint function returned {listing(names)} for one solution, "
                 f"and {listing(by_name) or 'nothing'} for another. Return the same names each time."
             )
         if any(np.ndim(value) > self.vectorised for value in by_name.values()):
             raise ObjectiveError(
-                f"{_place(function)}the constraint function returned several values under one name. "
+                f"{defined_at(function)}the constraint function returned several values under one name. "
                 "Give each constraint a name of its own."
             )
         # The study's names may be these very ones, in another order.
@@ -147,12 +147,12 @@ class OwnObjective(UsersObjective):
         except (TypeError, ValueError):
             sample = results if self.vectorised else next((r for r in results if r is None), results[0])
             raise ObjectiveError(
-                f"{_place(function)}{what} must return real numbers, as many each time, but returned "
+                f"{defined_at(function)}{what} must return real numbers, as many each time, but returned "
                 f"{repr(sample)[:80]}. For a failed evaluation return float('nan')."
             ) from None
         if values.shape[:1] != (len(x),):
             raise ObjectiveError(
-                f"{_place(function)}{what} returned shape {values.shape} for {len(x)} solutions. "
+                f"{defined_at(function)}{what} returned shape {values.shape} for {len(x)} solutions. "
                 "A vectorised function takes a row per solution and returns a value per row."
             )
         return values.reshape(len(x), -1)
@@ -165,8 +165,3 @@ def _copied(result: Any) -> Any:
     if isinstance(result, list | tuple):
         return [value if isinstance(value, float) else _copied(value) for value in result]
     return np.asarray(result).copy() if hasattr(result, "__array__") else result
-
-
-def _place(function: Function) -> str:
-    code = getattr(function, "__code__", None)
-    return f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
-from reportgen.core.names import checked_names
 from reportgen.core.errors import InputError
+from reportgen.core.names import checked_names
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.variables import Variable, check_declared

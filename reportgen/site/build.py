@@ -70,7 +70,9 @@ def build_site(folder: Folder) -> None:
         docs_dir=str(docs),
         site_dir=str(site),
         site_name=str(escape(report.meta["title"])),
-        nav=_navigation(report, has_reproduction=(docs / "reproduction.md").exists()),
+        nav=_navigation(
+            report, [name for name in ("settings.md", "reproduction.md") if (docs / name).exists()]
+        ),
     )
     (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
@@ -88,13 +90,13 @@ def _shadowed_words(names: list[str]) -> set[str]:
     return words & {word[:end] for word in words for end in range(2, len(word))}
 
 
-def _navigation(report: Report, has_reproduction: bool) -> list[Any]:
+def _navigation(report: Report, optional: list[str]) -> list[Any]:
     """Pairs are reached through links: listing them here would bloat every page."""
     return [
         {"Home": "index.md"},
         {"Problems": ["problems/index.md", *map(report.problem_path, report.problems)]},
         {"Algorithms": ["algorithms/index.md", *map(report.algorithm_path, report.algorithms)]},
-        *["reproduction.md"] * has_reproduction,
+        *optional,
         "reading.md",
         "glossary.md",
         "methods.md",

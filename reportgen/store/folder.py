@@ -39,6 +39,10 @@ class Folder:
         return self.root / "trajectories"
 
     @property
+    def experiments(self) -> Path:
+        return self.root / "experiments"
+
+    @property
     def heading(self) -> Path:
         return self.trajectories / "report.json"
 
@@ -120,6 +124,6 @@ class Folder:
         if self.retired_site.exists() and not self.site.exists():
             self.retired_site.rename(self.site)
         shutil.rmtree(self.scratch, ignore_errors=True)
-        for folder in (self.trajectories, self.pending):
+        for folder in (self.trajectories, self.experiments, self.pending):
             for partial in folder.rglob(f"*{PARTIAL}"):
                 partial.unlink(missing_ok=True)

@@ -57,6 +57,7 @@ class Manifest:
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     topics: Mapping[str, Stamp] = field(default_factory=dict)
     results: str = ""  # the file of those topics' tables
+    experiments: str = ""  # a digest of the conclusions that the warehouse is to show
     sequence: int = 0  # of two manifests for one pair, the higher counts
 
     @property

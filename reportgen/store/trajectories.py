@@ -40,7 +40,11 @@ def is_readable(path: Path) -> bool:
 
 def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], about: Mapping[str, Any]) -> Path:
     """One file, with a row group for each run. `about` is kept in its footer."""
-    listing = [{"number": r.number, "rows": len(r.fitness), "failed": r.failed} for r in runs]
+    listing = [
+        {"number": r.number, "rows": len(r.fitness), "failed": r.failed}
+        | ({"stop": r.stop} if r.stop else {})
+        for r in runs
+    ]
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
     tables = (_as_table(run, names) for run in runs)
     first = next(tables)
@@ -140,6 +144,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 entry["failed"],
                 _values(table["trial"].combine_chunks()) if "trial" in own else None,
                 _rows(table["constraints"].combine_chunks()) if "constraints" in own else None,
+                entry.get("stop"),
             )
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,20 +21,35 @@ from reportgen.core.study import (
     Study,
 )
 from reportgen.core.text import decode
+from reportgen.optimise.algorithm import BitAlgorithm
 from reportgen.optimise.registry import algorithm_class
 from reportgen.study.algorithms import (
+    GENERATIONS,
+    POPULATIONS,
+    engine_for,
     kinds_for,
     lacking_in_batched,
     lacking_in_pymoo,
     paper_algorithms,
-    read_algorithm,
     suits,
 )
+from reportgen.study.grids import expand
 from reportgen.study.problems import read_problems
 
 PRESETS = Path(__file__).parent / "presets"
 ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations", "precision"]
-KEYS = ["title", "runs", "generations", "population", "seed", "problems", "algorithms", "recorded"]
+KEYS = [
+    "title",
+    "runs",
+    "generations",
+    "population",
+    "seed",
+    "problems",
+    "algorithms",
+    "recorded",
+    "advise",
+    "bias",
+]
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES_A_RUN = 50_000_000
 MAX_THRESHOLDS = 10
@@ -62,7 +77,28 @@ def load_study(source: str, engine: Engine = "batched") -> Study:
     _refuse_clashes(top, "algorithms", (algorithm.name for algorithm in algorithms))
     pairs = tuple(_pair(top, a, p, engine) for p in problems for a in algorithms if suits(a, p))
     title = top.name("title", path.stem)
-    return Study(title, source, text, pairs, recorded, read_analysis(top), _notices(algorithms, engine))
+    analysis, notices = read_analysis(top), _notices(algorithms, engine)
+    advised = tuple(pair.names for entry in top.tables("advise") for pair in _read_advised(entry, pairs))
+    return Study(title, source, text, pairs, recorded, analysis, notices, advised, top.flag("bias"))
+
+
+def _read_advised(entry: Fields, pairs: Sequence[Pair]) -> list[Pair]:
+    entry.allow(["algorithm", "problem"])
+    algorithm, problem = (entry.text(key) if key in entry else None for key in ("algorithm", "problem"))
+    try:
+        return chosen_pairs(pairs, algorithm, problem)
+    except InputError as error:
+        raise entry.error(str(error)) from None
+
+
+def chosen_pairs(pairs: Sequence[Pair], algorithm: str | None, problem: str | None) -> list[Pair]:
+    """None stands for all."""
+    for side, (what, name) in enumerate((("algorithm", algorithm), ("problem", problem))):
+        known = [pair.names[side] for pair in pairs]
+        if name is not None and name not in known:
+            raise InputError(f"the study runs no such {what} as {name!r}. {suggestion(name, known)}")
+        pairs = [pair for pair in pairs if name in (None, pair.names[side])]
+    return list(pairs)
 
 
 def read_analysis(fields: Fields) -> AnalysisSettings:
@@ -105,8 +141,10 @@ def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> 
     entries = top.tables("algorithms")
     if not entries:
         return [algorithm for algorithm in paper_algorithms() if any(suits(algorithm, p) for p in problems)]
-    algorithms = [read_algorithm(entry, folder) for entry in entries]
-    for entry, algorithm in zip(entries, algorithms, strict=True):
+    read = [(entry, algorithm) for entry in entries for algorithm in expand(entry, folder)]
+    algorithms = [algorithm for _, algorithm in read]
+    for entry, algorithm in read:
+        _check_fixed(entry, algorithm, [problem for problem in problems if suits(algorithm, problem)])
         if not any(suits(algorithm, problem) for problem in problems):
             need = algorithm_class(algorithm.kind).needs
             raise entry.error(
@@ -119,6 +157,24 @@ def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> 
     return algorithms
 
 
+def _check_fixed(entry: Fields, algorithm: AlgorithmSpec, problems: list[ProblemSpec]) -> None:
+    fixed = entry.table("fixed")
+    for problem in problems if algorithm.fixed else ():
+        variables = {variable.name: variable for variable in problem.variables}
+        Fields(fixed.values, f"{fixed.place}, for {problem.name}").allow(variables)
+        if len(fixed.values) == len(variables):
+            raise fixed.error(f"no variable of {problem.name} is left to search. Fix fewer.")
+        for name, value in fixed.values.items():
+            variable = variables[name]
+            if variable.choices:
+                if str(value) not in variable.choices:
+                    raise fixed.error(
+                        f"{name} cannot be {value!r}. {suggestion(str(value), variable.choices)}"
+                    )
+            elif fixed.number(name, variable.low or 0, variable.high or 0) % 1 and variable.kind != "real":
+                raise fixed.error(f"{name} cannot be {value!r}. Give a whole number.")
+
+
 def _refuse_clashes(top: Fields, what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
@@ -126,20 +182,24 @@ def _refuse_clashes(top: Fields, what: str, names: Iterable[str]) -> None:
 
 
 def _pair(top: Fields, algorithm: AlgorithmSpec, problem: ProblemSpec, engine: Engine) -> Pair:
-    cls = algorithm_class(algorithm.kind)
-    generations = top.integer("generations", cls.default_generations, 1, 1_000_000)
-    population = top.integer("population", cls.default_population, 6, 5_000)
+    is_own_on_bits = algorithm.kind == "own" and problem.suite == "bits"  # whose rivals have a smaller budget
+    cls = BitAlgorithm if is_own_on_bits else algorithm_class(algorithm.kind)
+    generations = algorithm.generations or top.integer("generations", cls.default_generations, *GENERATIONS)
+    usual = top.integer("population", cls.default_population, *POPULATIONS)
+    population = algorithm.population or usual
+    if "population" in algorithm.cell and "generations" not in algorithm.cell:  # at equal evaluations
+        generations = max(1, round(generations * usual / population))
+    if algorithm.starts > generations:
+        raise top.error(
+            f"{algorithm.name} has more starts than its {generations} generations. Lower 'starts'."
+        )
     if generations * population * len(problem.variables) > MAX_VALUES_A_RUN:
         raise top.error(
             f"a run on {problem.name} would hold more than {MAX_VALUES_A_RUN:,} values "
             "(generations × population × variables). Lower one of them."
         )
-    if lacking_in_pymoo(algorithm):
-        engine = "batched"
-    elif lacking_in_batched(algorithm):
-        engine = "pymoo"
     runs, seed = top.integer("runs", 100, 1, 100_000), top.integer("seed", 1)
-    return Pair(algorithm, problem, runs, generations, population, seed, engine)
+    return Pair(algorithm, problem, runs, generations, population, seed, engine_for(algorithm, engine))
 
 
 def _notices(algorithms: list[AlgorithmSpec], engine: Engine) -> tuple[str, ...]:

@@ -29,6 +29,11 @@ NAMES = (
     "reproduction",
     "limits",
     "trade_offs",
+    "diagnosis",
+    "losses",
+    "advice",
+    "settings",
+    "bias",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

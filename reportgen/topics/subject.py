@@ -32,6 +32,7 @@ class Subject:
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()
     is_slow: bool = False
+    optimum: float | None = None  # the best possible fitness, where it is known
 
     @functools.cached_property
     def encoding(self) -> Encoding:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
-from reportgen.core.runs import Run
+from reportgen.core.runs import Run, Stop
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.projection import Projection, project
 from reportgen.numerics.timeline import Timeline
@@ -25,6 +25,7 @@ class RunFacts:
     evaluations: int
     failed: int
     constrained: bool
+    stop: Stop | None
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
     facts, runs = [], []
     for run in subject.runs:
         spent = len(run.fitness) if run.evaluations is None else int(run.evaluations[-1])
-        facts.append(RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None))
+        facts.append(
+            RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None, run.stop)
+        )
         if timeline := Timeline.of(run, subject.maximise, subject.length):
             view = RunView(run.number, timeline, subject.encoding)
             low, high = np.fmin(low, view.low), np.fmax(high, view.high)

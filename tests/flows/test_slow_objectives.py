@@ -55,9 +55,9 @@ def hangs(x):
     return float(x @ x)
 def nan(x):
     return float("nan") if x[0] > 1.5 else float(x @ x)
+seen = {}
 def late(x):
-    note(x)
-    return 1 / 0 if calls() <= 8 else float(x @ x)
+    return 1 / 0 if seen.setdefault(x.tobytes(), len(seen)) < 8 else float(x @ x)
 def never(x):
     raise OSError("no licence")
 def limits(x):

@@ -138,7 +138,8 @@ def test_the_constraint_that_kept_the_search_infeasible_is_named():
 
 def test_without_a_feasible_solution_the_nearest_is_given(tmp_path):
     study = """runs = 2\ngenerations = 60\npopulation = 20\n[[algorithms]]\nkind = "de"
-[[problems]]\nname = "p"\nobjective = "own.py:cost"\nconstraints = "own.py:limits"\nvariables = { a = [0, 1] }"""
+[[problems]]\nname = "p"\nobjective = "own.py:cost"\nconstraints = "own.py:limits"
+variables = { a = [0, 1] }"""
     code = 'cost = sum\ndef limits(x): return {"reach": 3 - x[0], "easy": -1}'
     run_here(write_study(tmp_path, study, own=code), tmp_path / "out")
     assert "breaks reach by 2." in page_text(tmp_path / "out/site/pairs/p/de.html")

@@ -37,22 +37,30 @@ class Standing:
     precision: float
 
 
-def compute(contest: Contest) -> Standing:
-    pairs = {pair["algorithm"]: pair for pair in sorted(contest.rivals, key=lambda pair: pair["algorithm"])}
-    sign = -1.0 if contest.rivals[0]["maximise"] else 1.0
-    runs = contest.by_algorithm(
+def _runs(contest: Contest) -> dict[str, list[Row]]:
+    return contest.by_algorithm(
         f"SELECT algorithm, best_fitness, least_violation, evaluations FROM runs "
         f"WHERE {contest.where} ORDER BY run"
     )
-    windows = contest.by_algorithm(f"FROM windows WHERE {contest.where} ORDER BY threshold")
+
+
+def final_costs(contest: Contest) -> tuple[dict[str, Floats], float]:
+    """Each rival's, of which only the order counts; and the precision within which they tie."""
+    sign, runs = -1.0 if contest.rivals[0]["maximise"] else 1.0, _runs(contest)
     costs = {
         name: np.array(
             [np.inf if r["best_fitness"] is None else sign * r["best_fitness"] for r in runs[name]]
         )
-        for name in pairs
+        for name in sorted(pair["algorithm"] for pair in contest.rivals)
     }
     precision = _precision(contest.rivals, np.concatenate(list(costs.values())))
-    costs = _with_infeasible(costs, runs, precision)
+    return _with_infeasible(costs, runs, precision), precision
+
+
+def compute(contest: Contest) -> Standing:
+    pairs, runs = {pair["algorithm"]: pair for pair in contest.rivals}, _runs(contest)
+    windows = contest.by_algorithm(f"FROM windows WHERE {contest.where} ORDER BY threshold")
+    costs, precision = final_costs(contest)
     mean_ranks, comparisons = compare(costs, precision)
     entrants = tuple(_entrant(pairs[name], runs[name], costs[name], windows[name]) for name in mean_ranks)
     return Standing(entrants, mean_ranks, tuple(comparisons), precision)

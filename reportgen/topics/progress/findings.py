@@ -39,7 +39,9 @@ class Outcome(Finding):
         return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
 
     def lead(self, setting: Setting) -> int | None:
-        return None if setting.first(TrialProgress) else 600
+        """Advice that helped gives the median too, and the opening has no room for both."""
+        is_helped = any(f.topic == "advice" and f.kind == "helps" for f in setting.findings)
+        return None if setting.first(TrialProgress) or is_helped else 600
 
 
 @dataclass(frozen=True, kw_only=True)

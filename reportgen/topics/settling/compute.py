@@ -31,6 +31,7 @@ class Settled:
     printed: Printed | None  # None where it could not be checked, and rounding is taken to be harmless
     worthwhile: float  # a smaller gain from searching on does not make a run unconverged
     limit_names: tuple[str, ...]
+    is_trusted: bool  # the objective is at hand, and gives the recorded values again
 
 
 def compute(inputs: Inputs) -> Settled:
@@ -71,6 +72,7 @@ def compute(inputs: Inputs) -> Settled:
         shown,
         worthwhile,
         names,
+        meter is not None,
     )
 
 

@@ -1,0 +1,43 @@
+"""Which settings of the study's grids matter on which problems."""
+
+from collections import defaultdict
+
+from reportgen.narrate.page import Page
+from reportgen.present.report import Report, natural
+from reportgen.topics.settings.findings import GridFinding, SettingEffect
+from reportgen.warehouse.connection import Row
+
+
+class SettingsPage(Page):
+    template = "settings.md.j2"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report, "settings.md", "Settings")
+        self.grids: dict[str, dict[str, GridFinding]] = defaultdict(dict)  # by name, then problem
+        rows = report.rows("FROM problem_findings WHERE topic = 'grid' ORDER BY position")
+        for row in sorted(rows, key=lambda row: natural(row["problem"])):
+            finding = GridFinding.from_row(row)
+            self.grids[finding.grid][row["problem"]] = finding
+
+    def columns(self, grid: str) -> list[tuple[str, ...]]:
+        """Every setting, and the interactions that matter anywhere."""
+        effects = (effect for finding in self.grids[grid].values() for effect in finding.effects)
+        shown = {effect.settings for effect in effects if effect.named or len(effect.settings) == 1}
+        return sorted(shown, key=lambda settings: (len(settings), settings))
+
+    def effect(self, grid: str, problem: str, settings: tuple[str, ...]) -> SettingEffect | None:
+        return next((e for e in self.grids[grid][problem].effects if e.settings == settings), None)
+
+    def where_it_matters(self, grid: str, settings: tuple[str, ...]) -> list[str]:
+        return [p for p in self.grids[grid] if (effect := self.effect(grid, p, settings)) and effect.named]
+
+    def rows(self, grid: str) -> list[Row]:
+        return [
+            {"problem": problem}
+            | {
+                " × ".join(key): (e := self.effect(grid, problem, key)) and e.share.value
+                for key in self.columns(grid)
+            }
+            | {"noise": finding.noise and finding.noise.value}
+            for problem, finding in self.grids[grid].items()
+        ]

@@ -1,0 +1,1 @@
+"""Further runs that test advice, and algorithms' bias."""

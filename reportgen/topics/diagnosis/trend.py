@@ -1,0 +1,56 @@
+"""Whether a run was still gaining at its end."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+
+LEAST_GENERATIONS = 4
+STRETCH = 0.25  # of the run
+SHORT_STRETCH = 10  # generations; in fewer, the best may well stay as it is
+STEADY_STEPS = 3  # random search makes that many in its last quarter three times in a thousand
+CLOSING = 0.25  # of the typical solution's distance from the best
+
+
+@dataclass(frozen=True)
+class Trend:
+    kind: Literal["falling", "lone_steps", "level", "too_short"]
+    stretch: int  # the last generations that were judged
+    gain: float  # of the best solution, over those
+    level_from: int  # the first generation within the tolerance of the end
+
+
+def trend(best: Floats, typical: Floats | None, tolerance: float) -> Trend:
+    """From the costs of a run's best solution so far, and of its median one, by generation."""
+    first, last = int(np.isfinite(best).argmax()), len(best) - 1
+    level_from = int((best <= best[-1] + tolerance).argmax())
+    if last - first + 1 < LEAST_GENERATIONS:
+        return Trend("too_short", last - first, float(best[first] - best[-1]), level_from)
+    stretch = min(max(round(STRETCH * last), SHORT_STRETCH), (last - first + 1) // 2)
+    gain = float(best[last - stretch] - best[-1])
+    steps = int((np.diff(best[last - stretch :]) < -tolerance / stretch).sum())
+    fall, behind = _closing(typical[last - stretch :], best[-1]) if typical is not None else (0.0, np.inf)
+    is_closing = fall > max(tolerance, CLOSING * behind)
+    has_arrived = behind <= tolerance and level_from <= last - stretch / 2
+    if has_arrived:
+        return Trend("level", stretch, gain, level_from)
+    if gain > tolerance:
+        return Trend(
+            "falling" if steps >= STEADY_STEPS or is_closing else "lone_steps", stretch, gain, level_from
+        )
+    return Trend("falling" if is_closing and stretch < SHORT_STRETCH else "level", stretch, gain, level_from)
+
+
+def _closing(typical: Floats, best: float) -> tuple[float, float]:
+    """How far the median surely fell, beyond its own scatter, and how far behind the best it ended."""
+    at = np.flatnonzero(np.isfinite(typical))
+    if len(at) < 3:
+        return 0.0, np.inf
+    values = typical[at] - best
+    is_steady = (np.diff(values) <= 0).all()
+    slope, level = np.polyfit(at, values, 1)
+    scatter = float(np.sqrt(((values - slope * at - level) ** 2).sum() / (len(at) - 2) / at.var() / len(at)))
+    fall = values[0] - values[-1] if is_steady else -(slope + 2.5 * scatter) * np.ptp(at)
+    return float(fall), float(values[-1])

@@ -1,0 +1,74 @@
+"""Each population's spread and typical cost, and how much of a solution the algorithm changes at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.sampling import spread_over
+from reportgen.topics.subject import Subject
+from reportgen.topics.summary import Gatherer, RunView
+
+LEAST_POPULATION = 3
+MOST_GENERATIONS = 120
+NOVELTY_RUNS, NOVELTY_ROWS = 5, 2_000
+
+
+@dataclass(frozen=True)
+class Signs:
+    spread: Floats  # at `Vitals.generations`, as a share of the first population's
+    typical: Floats  # (generations,) the median cost; only the last half is known
+
+
+class Vitals(Gatherer):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.generations = spread_over(subject.length, MOST_GENERATIONS)
+        self.signs: dict[int, Signs] = {}
+        self.novelty: list[float] = []
+
+    def add(self, run: RunView) -> None:
+        timeline = run.timeline
+        whole = np.flatnonzero(timeline.sizes >= max(LEAST_POPULATION, np.median(timeline.sizes) / 2))
+        if not self.subject.has_populations or len(whole) < 2:
+            return
+
+        def rows(generation: int) -> slice:
+            """A log may end in part of a population, for which the last whole one stands."""
+            at = whole[max(0, np.searchsorted(whole, timeline.population_at[generation], side="right") - 1)]
+            return slice(timeline.starts[at], timeline.starts[at] + timeline.sizes[at])
+
+        spreads = self._spreads([timeline.x[rows(generation)] for generation in self.generations])
+        if not (varies := spreads[0] > 0).any():
+            return
+        last = int(timeline.generation[-1])
+        typical = np.full(last + 1, np.nan)
+        for generation in np.unique(np.linspace(last // 2, last, 41).round().astype(int)):
+            costs = np.sort(timeline.feasible_cost[rows(generation)])
+            typical[generation] = costs[(np.isfinite(costs).sum() - 1) // 2]
+        self.signs[run.number] = Signs(np.median(spreads[:, varies] / spreads[0, varies], axis=1), typical)
+        if len(self.novelty) < NOVELTY_RUNS:
+            self._add_novelty(timeline.x[:NOVELTY_ROWS], int(timeline.sizes[0]))
+
+    def _spreads(self, populations: list[Floats]) -> Floats:
+        """(populations, variables): the standard deviation; for bits and choices, the variance."""
+        encoding, sizes = self.subject.encoding, np.array([len(x) for x in populations])
+        columns, starts = encoding.columns(np.concatenate(populations)), np.cumsum(sizes) - sizes
+        known = ~np.isnan(columns)
+        columns[~known] = 0
+        counts = np.maximum(1, np.add.reduceat(known, starts, axis=1, dtype=np.int32))
+        centred = (
+            columns - np.repeat(np.add.reduceat(columns, starts, axis=1) / counts, sizes, axis=1)
+        ) * known
+        variances = encoding.total((np.add.reduceat(centred**2, starts, axis=1) / counts).T)
+        return np.where(encoding.is_discrete, variances, np.sqrt(variances))
+
+    def _add_novelty(self, x: Floats, first_size: int) -> None:
+        """Among the early solutions that hold any value never seen before, the share of such values."""
+        real = [j for j, v in enumerate(self.subject.variables) if v.kind == "real" and np.ptp(x[:, j]) > 0]
+        is_new = np.zeros((len(x), len(real)), bool)
+        for column, j in enumerate(real):
+            is_new[np.unique(x[:, j], return_index=True)[1], column] = True
+        later = is_new[first_size:]
+        if len(real) > 1 and later.any():
+            self.novelty.append(float(later[later.any(axis=1)].mean()))

@@ -1,0 +1,15 @@
+"""Which of a grid's settings matter on a problem?"""
+
+from reportgen.topics.settings.compute import compute, tables
+from reportgen.topics.settings.findings import GridFinding
+from reportgen.topics.topic import ProblemTopic
+
+TOPIC = ProblemTopic(
+    package=__name__,
+    version=1,
+    place=820,
+    compute=compute,
+    tables=tables,
+    findings=lambda grids, contest: [grid.finding for grid in grids],
+    finding_types=(GridFinding,),
+)
