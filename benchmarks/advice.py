@@ -85,7 +85,7 @@ def main() -> None:
             print(f"DE on {problem}:", [r["change"] for r in helping_de])
         again = [outcome for outcomes in pool.map(helps_again, pairs, entries) for outcome in outcomes]
         print(
-            f"{sum(map(bool, entries))} of {len(pairs)} pairs advised; {sum(again)} of {len(again)} help again",
+            f"{sum(map(bool, entries))} of {len(pairs)} advised; {sum(again)} of {len(again)} help again",
             flush=True,
         )
         print(

@@ -164,7 +164,7 @@ def page_text(path):
 
 
 BLEMISHES = re.compile(
-    r"\b(nan|NaN|inf|None|null|Undefined)\b|\[\]|\(\s*\)|\*\*|\{[:%]|&#| [,.;:](?:\s|$)"
+    r"\b(nan|NaN|inf|None(?! of )|null|Undefined)\b|\[\]|\(\s*\)|\*\*|\{[:%]|&#| [,.;:](?:\s|$)"
     r"|[a-z]\.[A-Z][a-z]|\w\((?:the|lower|upper) "
     r"|(?<![\d.,–])\b1 (?:runs|variables|bits|generations|"
     r"problems|algorithms|pairs|evaluations|mixtures|cases)\b"

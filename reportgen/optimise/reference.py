@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
-from pymoo.vendor import vendor_cmaes
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError, suggestion
@@ -74,8 +73,9 @@ def _create(pair: Pair, start: Floats) -> Any:
     return cls.in_pymoo(cls.options_type(**pair.algorithm.options), pair.population, start)
 
 
-def _why_it_stopped(is_cma: bool) -> Stop:
-    met = vendor_cmaes.all_stoppings[-1] if is_cma and vendor_cmaes.all_stoppings else ()
+def _why_pycma_stopped(algorithm: Any) -> Stop:
+    """pymoo keeps the strategy only in the frame of its suspended generator."""
+    met = algorithm.es.gi_frame.f_locals["es"].stop(check=False)
     return next((stop for stop, rules in PYCMA_RULES.items() if set(rules).intersection(met)), "own_rule")
 
 
@@ -86,12 +86,14 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     algorithm = _create(pair, generator.uniform(*problem.space.start_box, len(pair.problem.variables)))
     is_cma = isinstance(algorithm, CMAES)
     populations: list[tuple[NDArray[Any], Floats, int]] = []
+    stop: Stop = "own_rule"
     with seeded_globals(seed), np.errstate(all="ignore"):
         algorithm.setup(problem, seed=seed, termination=("n_gen", 2 * pair.generations + 2))
         if is_cma:
             algorithm.next()  # the start point is no generation
         while len(populations) < pair.generations and algorithm.has_next():
             algorithm.next()
+            stop = _why_pycma_stopped(algorithm) if is_cma and algorithm.es.gi_frame else stop
             # pycma ends by evaluating its mean alone. An end without that is an exception that pymoo hid.
             if is_cma and len(algorithm.pop) == 1:
                 continue
@@ -115,5 +117,5 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
         np.repeat(spent, sizes),
         problem.failed,
         constraints=constraints,
-        stop="budget" if len(sizes) == pair.generations else _why_it_stopped(is_cma),
+        stop="budget" if len(sizes) == pair.generations else stop,
     )

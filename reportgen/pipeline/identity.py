@@ -43,7 +43,7 @@ def trajectory_key(pair: Pair) -> str:
     shape = [pair.generations, pair.population, pair.seed, pair.engine, ENGINE_VERSION]
     # A limit can alter finished runs only where what exceeds it is skipped.
     limit = [pair.problem.time_limit] if pair.problem.time_limit and pair.problem.on_error == "skip" else []
-    algorithm += filter(None, [_variations(pair.algorithm)])
+    algorithm += [varied] if (varied := _variations(pair.algorithm)) else []
     return digest([pair.names, algorithm, problem_key(pair.problem), shape, *limit])
 
 
@@ -54,7 +54,7 @@ def analysis_identity(settings: AnalysisSettings) -> Any:
 
 
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:
-    labels = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
+    labels: list[Any] = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
     labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
     labels += filter(None, [pair.algorithm.cell])
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])

@@ -32,7 +32,7 @@ def trend(best: Floats, typical: Floats | None, tolerance: float) -> Trend:
     gain = float(best[last - stretch] - best[-1])
     steps = int((np.diff(best[last - stretch :]) < -tolerance / stretch).sum())
     fall, behind = _closing(typical[last - stretch :], best[-1]) if typical is not None else (0.0, np.inf)
-    is_closing = fall > max(tolerance, CLOSING * behind)
+    is_closing = fall > max(tolerance, CLOSING * behind if stretch >= SHORT_STRETCH else 0)
     has_arrived = behind <= tolerance and level_from <= last - stretch / 2
     if has_arrived:
         return Trend("level", stretch, gain, level_from)

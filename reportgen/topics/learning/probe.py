@@ -30,8 +30,8 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         varies = np.ptp(x, axis=0) > 0
         direction = np.nan_to_num(np.sign(start - x[best])) * varies
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
-        cost = (cost - cost.mean()) / np.ptp(cost)  # first, or tiny costs would square to nothing
-        cost /= cost.std()
+        cost = np.ldexp(cost, -np.frexp(np.ptp(cost))[1])  # exact, and tiny costs would square to nothing
+        cost = (cost - cost.mean()) / cost.std()
 
     from sklearn.svm import SVR  # slow to import
 
