@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 
-STUDY_HELP = "a TOML study file, or a preset: tour, bbob, bits or paper"
+STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 
 
 class _Parser(argparse.ArgumentParser):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from reportgen.problems.pace import duration
 
 LINE_SECONDS = 10
+EARLIEST_ESTIMATE = 0.01  # of the work; before that, starting up is most of the time
 
 
 def say(message: str) -> None:
@@ -29,7 +30,7 @@ def progress(total: float) -> Iterator[Callable[[float, float, str], None]]:
     def advance(done: float, replayed: float, state: str) -> None:
         nonlocal last_line
         elapsed, text = time.monotonic() - started, state
-        if replayed < done < total:
+        if replayed + EARLIEST_ESTIMATE * total < done < total:
             text += f", about {duration(elapsed * (total - done) / (done - replayed))} left"
         bar.update(task, completed=done, description=text)
         if not sys.stderr.isatty() and done and (done >= total or elapsed - last_line >= LINE_SECONDS):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class OutOfBudget(RuntimeError):
 
 
 class Evaluation(NamedTuple):
-    fitness: Floats  # (rows,) in the user's sign; NaN where it failed
+    fitness: Floats  # (rows,) or (rows, objectives), in the user's sign; NaN where it failed
     violation: Floats | None = None  # (rows,) 0 where feasible
     constraints: Floats | None = None  # (rows, constraints) each at most 0 where it holds
 
@@ -25,17 +25,28 @@ class Evaluation(NamedTuple):
         return cls(fitness, np.maximum(constraints, 0).sum(axis=1), constraints)
 
     def columns(self) -> Floats:
-        """(rows, 1) the fitness alone; or (rows, 2 + constraints), with the violation second."""
+        """The objectives; then, if there are constraints, the violation and each of them."""
         return np.column_stack([part for part in self if part is not None])
 
     @classmethod
-    def of_columns(cls, columns: Floats) -> "Evaluation":
-        width = columns.shape[1]
-        return cls(columns[:, 0], columns[:, 1] if width > 1 else None, columns[:, 2:] if width > 2 else None)
+    def of_columns(cls, columns: Floats, objectives: int = 1) -> "Evaluation":
+        fitness, rest = columns[:, 0] if objectives == 1 else columns[:, :objectives], columns[:, objectives:]
+        return cls(fitness, rest[:, 0] if rest.shape[1] else None, rest[:, 1:] if rest.shape[1] > 1 else None)
+
+    def recorded(self) -> dict[str, Any]:
+        """As the fields of a `Run`."""
+        is_several = self.fitness.ndim > 1
+        return {
+            "fitness": self.fitness[:, 0] if is_several else self.fitness,
+            "objectives": self.fitness if is_several else None,
+            "violation": self.violation,
+            "constraints": self.constraints,
+        }
 
 
 class Objective(ABC):
     optimum: float | None = None
+    objectives = 1
     constraint_names: tuple[str, ...] = ()  # where the function itself names them, once it has been called
     precision: type[np.generic] = np.float64  # the type in which it sees x, and x is stored
 
@@ -46,8 +57,10 @@ class Objective(ABC):
         on the shape of the batch.
         """
         fitness, violation, constraints = self._evaluate(x, slots)
-        usable = np.isfinite(fitness) if violation is None else np.isfinite(fitness) & np.isfinite(violation)
-        return Evaluation(np.where(usable, fitness, np.nan), violation, constraints)
+        usable = np.isfinite(fitness) if fitness.ndim == 1 else np.isfinite(fitness).all(axis=1)
+        if violation is not None:
+            usable &= np.isfinite(violation)
+        return Evaluation(np.where(usable, fitness.T, np.nan).T, violation, constraints)
 
     @abstractmethod
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation: ...

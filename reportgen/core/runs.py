@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.goals import Goal
 from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
@@ -33,6 +34,7 @@ class Run:
     trials: Ints | None = None  # (rows,) the log's own numbers for them
     constraints: Floats | None = None  # (rows, constraints) each at most 0 where it holds; NaN if unknown
     stop: Stop | None = None  # why it ended, where that is known
+    objectives: Floats | None = None  # (rows, several); `fitness` is then the first, and NaN if any failed
 
     @property
     def generations(self) -> int:
@@ -58,3 +60,4 @@ class Recording:
     notes: tuple[str, ...] = ()  # what the reader understood, in whole sentences
     sources: tuple[str, ...] = ()  # the paths, as the user gave them
     constraint_names: tuple[str, ...] = ()  # of the runs' single constraints; numbered if there are none
+    objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's

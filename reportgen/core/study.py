@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from reportgen.core.goals import Goal
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 
@@ -37,6 +38,7 @@ class ProblemSpec:
     constraint_names: tuple[str, ...] = ()
     time_limit: float | None = None  # seconds an evaluation
     on_error: Literal["stop", "skip"] = "stop"
+    objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's
 
 
 @dataclass(frozen=True)

@@ -33,13 +33,15 @@ def standings(report: Report, condition: str = "true") -> list[Row]:
             WHERE topic = 'ranking' AND (facts ->> 'unequal_budgets')::BOOLEAN) AS is_uneven,
           coalesce(rank = 1 AND rivals > 1 AND sum((rank = 1)::INTEGER) OVER (PARTITION BY problem) = 1,
             false) AS won,
-          median, spread, if(has_path, last_window, NULL) AS last_window, verdict,
+          median, spread, volume, if(has_path, last_window, NULL) AS last_window, verdict,
           answers.variables AS drivers
         FROM pairs LEFT JOIN rankings USING (algorithm, problem)
         JOIN (SELECT algorithm, problem, median(best_fitness) AS median, list(best_fitness) AS finals,
           quantile_cont(best_fitness, 0.75) - quantile_cont(best_fitness, 0.25) AS spread FROM runs
             GROUP BY ALL) USING (algorithm, problem)
         LEFT JOIN (SELECT algorithm, problem, max(generation) AS last_window FROM windows GROUP BY ALL)
+          USING (algorithm, problem)
+        LEFT JOIN (SELECT algorithm, problem, median(share) AS volume FROM hypervolumes GROUP BY ALL)
           USING (algorithm, problem)
         JOIN answers USING (algorithm, problem)
         ) WHERE {condition}"""

@@ -45,6 +45,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "p_value",
         "upper_first",
         "stretches",
+        "magnitude",
     )
 } | {"count": count, "listing": listing, "share": text.share_with_interval}
 
@@ -84,6 +85,7 @@ class Page:
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
         self.canvas: Any = None  # what the functions that draw its figures are given
+        self.has_several = False  # objectives
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
 
@@ -109,7 +111,7 @@ class Page:
         return self._tables
 
     def topics(self) -> Sequence[Topic]:
-        return TOPICS
+        return [topic for topic in TOPICS if topic.suits(self.has_several)]
 
     def parts(self, macro: str) -> list[Markup]:
         """What each topic has to say under the name `macro`, in the order of their places."""

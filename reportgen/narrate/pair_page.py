@@ -8,7 +8,7 @@ from reportgen.present import text
 from reportgen.present.canvas import PairCanvas
 from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
-from reportgen.topics.registry import PAIR_TOPICS, TOPICS, read_finding
+from reportgen.topics.registry import PAIR_TOPICS, read_finding
 from reportgen.topics.topic import Topic
 from reportgen.topics.trials.findings import ORDINARY
 from reportgen.warehouse.connection import Row
@@ -29,7 +29,7 @@ class PairPage(Page):
         self.canvas = PairCanvas(report, self.voice)
         self._findings = {row["position"]: read_finding(row) for row in self.rows("findings", "position")}
         self.opening = [self._findings[row["finding"]] for row in self.rows("opening", "position")]
-        self.in_full = in_full
+        self.in_full, self.has_several = in_full, bool(self.pair["objectives"])
         self.sampling = ORDINARY if in_full else self.finding("sampling") or ORDINARY
         self.unit = "trial" if self.pair["by_trial"] else "solution"
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
@@ -39,10 +39,11 @@ class PairPage(Page):
 
     def topics(self) -> list[Topic]:
         """Those that have results here: a folder that has not been upgraded lacks the newer ones."""
-        return [topic for topic in TOPICS if self._versions.get(topic.name, {}).get("version")]
+        return [topic for topic in super().topics() if self._versions.get(topic.name, {}).get("version")]
 
     def topics_in_state(self, state: str) -> list[str]:
-        return [t.name for t in PAIR_TOPICS if self._versions.get(t.name, {}).get("state") == state]
+        suited = (topic for topic in PAIR_TOPICS if topic.suits(self.has_several))
+        return [t.name for t in suited if self._versions.get(t.name, {}).get("state") == state]
 
     def findings(self, topic: str) -> list[Finding]:
         return [finding for finding in self._findings.values() if finding.topic == topic]

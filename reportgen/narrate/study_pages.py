@@ -65,10 +65,14 @@ class HomePage(Page):
         return dict(sorted(groups.items(), key=lambda item: (item[0] is None, item[0])))
 
     def _sections(self, algorithms: Sequence[str], problems: Sequence[str]) -> list[Row]:
+        volumes = [("volume", "median hypervolume")] * any(
+            self.subject(p)["objectives"] is not None for p in problems
+        )
+
         def row(problem: str) -> Row:
             return {"problem": problem} | {
                 f"{heading} of {a}": self.standings[a, problem][key]
-                for key, heading in (("median", "median"), ("gap", "median gap"))
+                for key, heading in (("median", "median"), ("gap", "median gap"), *volumes)
                 for a in algorithms
             }
 

@@ -41,11 +41,16 @@ class Point:
 class Patch:
     """Coordinates u for the real variables, in which the solution is 0 and a change of 1% is 0.01."""
 
-    def __init__(self, values: Values, x: Floats, low: Floats, high: Floats, encoding: Encoding) -> None:
+    def __init__(
+        self, values: Values, x: Floats, low: Floats, high: Floats, encoding: Encoding, by_range: bool = False
+    ) -> None:
+        """`by_range` measures changes against the range instead, for a search that may go far."""
         is_real = np.array([variable.kind == "real" for variable in encoding.variables])
         self.free = np.flatnonzero(is_real & (high > low) & ~np.isnan(x))
         self.x, self._values, self._is_log = x, values, encoding.is_log[self.free]
         self._size = sizes(x, low, high, encoding)[self.free]
+        if by_range:
+            self._size = np.where(self._is_log, self._size, (high - low)[self.free])
         self._range = low[self.free], high[self.free]
         self.low, self.high = self.coordinates(low), self.coordinates(high)
         self.origin = np.zeros(len(self.free))

@@ -40,13 +40,13 @@ class Algorithm(ABC, Generic[OptionsT]):
     name: ClassVar[str]
     description: ClassVar[str]  # for the pages, without a full stop
     options_type: ClassVar[type[Any]]  # a frozen dataclass, with fields made by `optimise.options`
-    needs: ClassVar[str] = "a problem outside the suite 'bits'"  # `suits` in words
+    needs: ClassVar[str] = "a problem with one objective, outside the suite 'bits'"  # `suits` in words
     default_generations: ClassVar[int] = 300
     default_population: ClassVar[int] = 50
 
     @classmethod
     def suits(cls, problem: ProblemSpec) -> bool:
-        return problem.suite != "bits"
+        return problem.suite != "bits" and not problem.objectives
 
     @classmethod
     def default_name(cls, options: OptionsT) -> str:
@@ -90,13 +90,13 @@ class Algorithm(ABC, Generic[OptionsT]):
 class BitAlgorithm(Algorithm[OptionsT]):
     """Searches bit strings, with the bit-string paper's budget."""
 
-    needs = "only binary variables"
+    needs = "only binary variables, and one objective"
     default_generations = 100
     default_population = 100
 
     @classmethod
     def suits(cls, problem: ProblemSpec) -> bool:
-        return all(variable.kind == "binary" for variable in problem.variables)
+        return not problem.objectives and all(variable.kind == "binary" for variable in problem.variables)
 
 
 class OwnAlgorithm(Algorithm[None]):

@@ -33,7 +33,8 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
         result = objective(space.decode(unit).reshape(-1, dimension), slots[live].ravel())
         outcome = result.columns().reshape(len(live), size, -1)
         failed[live] += np.isnan(outcome[..., 0]).sum(axis=1)
-        return Population(unit, space.cost(result).reshape(-1, size), outcome)
+        cost = space.cost(result)
+        return Population(unit, cost.reshape(-1, size, *cost.shape[1:]), outcome)
 
     population = evaluate(algorithm.start())
     outcomes = np.empty((len(numbers), pair.generations, *population.outcome.shape[1:]))
@@ -54,19 +55,17 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     spent = (generations + 1).astype(np.int64) * size
     for index, (number, length) in enumerate(zip(numbers, lengths, strict=True)):
         rows = slice(length * size)
-        fitness, violation, constraints = Evaluation.of_columns(np.concatenate(outcomes[index, :length]))
+        outcome = Evaluation.of_columns(np.concatenate(outcomes[index, :length]), objective.objectives)
         solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
         runs.append(
             Run(
                 number,
                 generations[rows],
                 solutions,
-                fitness,
-                violation,
-                spent[rows],
-                int(failed[index]),
-                constraints=constraints,
+                evaluations=spent[rows],
+                failed=int(failed[index]),
                 stop="budget" if length == pair.generations else stops[index],
+                **outcome.recorded(),
             )
         )
     return runs

@@ -48,16 +48,21 @@ class GeneticAlgorithm(Algorithm[Options]):
     @classmethod
     def in_pymoo(cls, options: Options, size: int, start: Floats) -> Any:
         from pymoo.algorithms.soo.nonconvex.ga import GA
+
+        return GA(**cls.pymoo_arguments(options, size))
+
+    @staticmethod
+    def pymoo_arguments(options: Options, size: int) -> dict[str, Any]:
         from pymoo.operators.crossover.sbx import SBX
         from pymoo.operators.mutation.pm import PM
 
-        return GA(
-            pop_size=size,
-            crossover=SBX(prob=options.crossover_prob, eta=options.crossover_eta),
-            mutation=PM(prob=options.mutation_prob, eta=options.mutation_eta),
-            eliminate_duplicates=options.eliminate_duplicates,
-            n_offsprings=options.n_offsprings,
-        )
+        return {
+            "pop_size": size,
+            "crossover": SBX(prob=options.crossover_prob, eta=options.crossover_eta),
+            "mutation": PM(prob=options.mutation_prob, eta=options.mutation_eta),
+            "eliminate_duplicates": options.eliminate_duplicates,
+            "n_offsprings": options.n_offsprings,
+        }
 
     def ask(self, population: Population) -> Floats:
         children = population.x.copy()

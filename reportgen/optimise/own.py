@@ -98,9 +98,9 @@ def run_own(pair: Pair, objective: Objective, number: int) -> Run:
     generator = np.random.default_rng(run_seed(pair.seed, "own", number))
     bounds, options = (ledger.space.low.copy(), ledger.space.high.copy()), pair.algorithm.options
 
-    def handed(x: Any) -> float | Floats:
+    def handed(x: Any) -> Any:
         costs = ledger.costs(x, lambda: last_own_line(traceback.extract_stack()))
-        return costs if np.ndim(x) == 2 else float(costs[0])
+        return costs if np.ndim(x) == 2 else costs[0]
 
     with (
         suppress(_Leave),
@@ -121,14 +121,12 @@ def run_own(pair: Pair, objective: Objective, number: int) -> Run:
             f"{defined_at(maker)}the algorithm returned without calling the objective. Call it."
         )
     x = np.concatenate(ledger.x).astype(objective.precision)
-    fitness, violation, constraints = Evaluation.of_columns(np.concatenate(ledger.outcomes))
+    outcome = Evaluation.of_columns(np.concatenate(ledger.outcomes), objective.objectives).recorded()
     return Run(
         number,
         np.arange(len(x), dtype=np.int32) // pair.population,
         x,
-        fitness,
-        violation,
-        failed=int(np.isnan(fitness).sum()),
-        constraints=constraints,
+        failed=int(np.isnan(outcome["fitness"]).sum()),
         stop="own_rule" if ledger.left else "budget",
+        **outcome,
     )

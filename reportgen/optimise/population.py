@@ -19,7 +19,7 @@ def pick(values: NDArray[Any], members: Ints) -> NDArray[Any]:
 @dataclass(frozen=True)
 class Population:
     x: NDArray[Any]  # (runs, size, variables) in the unit cube, or bits
-    cost: Floats  # (runs, size) lower is better, whatever the problem's direction and constraints
+    cost: Floats  # (runs, size), and perhaps objectives: lower is better, with the constraints folded in
     outcome: Floats  # (runs, size, columns) the evaluation behind that cost
 
     def survivors(self, offspring: "Population", chosen: Ints) -> "Population":

@@ -1,6 +1,7 @@
 """The reference engine: pymoo itself, one run at a time."""
 
 import inspect
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
+from pymoo.util.ref_dirs import get_reference_directions
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError, suggestion
@@ -18,7 +20,9 @@ from reportgen.optimise.registry import algorithm_class
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import run_seed, seeded_globals
 from reportgen.problems.code import blamed, load
+from reportgen.problems.from_pymoo import instantiate
 
+FAILED = 1e30
 PYCMA_RULES: dict[Stop, tuple[str, ...]] = {
     "flat_fitness": ("tolfun", "tolfunhist", "tolfunrel", "tolflatfitness"),
     "stagnation": ("tolstagnation",),
@@ -32,18 +36,45 @@ class _CubeProblem(Problem):  # type: ignore[misc]
     """Our objective as pymoo sees it. Each individual carries its true outcome beside its cost."""
 
     def __init__(self, pair: Pair, objective: Objective) -> None:
-        super().__init__(n_var=len(pair.problem.variables), n_obj=1, xl=0.0, xu=1.0)
+        # Sorting fronts and measuring crowding need true values, so constraints and failures go apart.
+        count, self.failed = objective.objectives, 0
+        limits = int(count > 1 and _has_constraints(pair))
+        super().__init__(n_var=len(pair.problem.variables), n_obj=count, n_ieq_constr=limits, xl=0.0, xu=1.0)
         self.space, self.objective = Space(pair.problem), objective
-        self.failed = 0
+        self._worst = np.full(count, -np.inf)
 
     def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         result = self.objective(self.space.decode(x))
-        self.failed += int(np.isnan(result.fitness).sum())
-        out["F"] = self.space.cost(result)
         out["outcome"] = result.columns()
+        has_failed = np.isnan(out["outcome"][:, 0])
+        self.failed += int(has_failed.sum())
+        if self.n_obj == 1:
+            out["F"] = self.space.cost(result)
+            return
+        costs = self.space.sign * result.fitness
+        self._worst = np.fmax(self._worst, np.fmax.reduce(costs))
+        behind = np.where(np.isfinite(self._worst), self._worst + np.abs(self._worst) + 1, FAILED)
+        out["F"] = np.where(has_failed[:, None], behind, costs)
+        if self.n_ieq_constr:
+            out["G"] = np.where(has_failed, FAILED, 0 if result.violation is None else result.violation)
 
 
-def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
+def _has_constraints(pair: Pair) -> bool:
+    problem = pair.problem
+    if problem.suite == "pymoo" and problem.code:
+        return bool(instantiate(problem.code, problem.options).has_constraints())
+    return "constraints" in problem.options
+
+
+def _directions(objectives: int, population: int) -> Floats:
+    """Das and Dennis's, as many as the population holds."""
+    partitions = 1
+    while math.comb(partitions + objectives, objectives - 1) <= population:
+        partitions += 1
+    return np.asarray(get_reference_directions("das-dennis", objectives, n_partitions=partitions))
+
+
+def import_algorithm(spec: AlgorithmSpec, population: int, objectives: int = 1) -> Any:
     """A pymoo algorithm named by its import path. pymoo would swallow a misspelt option, so check them."""
     assert spec.code is not None
     maker = load(spec.code)
@@ -58,7 +89,17 @@ def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
             raise ObjectiveError(
                 f"{spec.code.reference} has no option {key!r}. {suggestion(key, sorted(known))}"
             )
-        algorithm = maker(**({"pop_size": population} if "pop_size" in known else {}) | spec.options)
+        own, given = (
+            inspect.signature(maker).parameters,
+            {"pop_size": population} if "pop_size" in known else {},
+        )
+        given = {} if "ref_dirs" in own and "pop_size" not in own else given  # it has a member for each
+        arguments: dict[str, Any] = given | spec.options
+        if "ref_dirs" in own:
+            arguments["ref_dirs"] = np.array(
+                spec.options.get("ref_dirs") or _directions(objectives, population)
+            )
+        algorithm = maker(**arguments)
     if not isinstance(algorithm, Algorithm):
         raise ObjectiveError(
             f"{spec.code.reference} is not a pymoo algorithm. Name one of its algorithm classes."
@@ -68,7 +109,7 @@ def import_algorithm(spec: AlgorithmSpec, population: int) -> Any:
 
 def _create(pair: Pair, start: Floats) -> Any:
     if pair.algorithm.kind == "pymoo":
-        return import_algorithm(pair.algorithm, pair.population)
+        return import_algorithm(pair.algorithm, pair.population, len(pair.problem.objectives) or 1)
     cls = algorithm_class(pair.algorithm.kind)
     return cls.in_pymoo(cls.options_type(**pair.algorithm.options), pair.population, start)
 
@@ -77,6 +118,14 @@ def _why_pycma_stopped(algorithm: Any) -> Stop:
     """pymoo keeps the strategy only in the frame of its suspended generator."""
     met = algorithm.es.gi_frame.f_locals["es"].stop(check=False)
     return next((stop for stop, rules in PYCMA_RULES.items() if set(rules).intersection(met)), "own_rule")
+
+
+def _advance(algorithm: Any) -> None:
+    """By a whole iteration: for a loopwise algorithm, `next` is one evaluation."""
+    iteration = algorithm.n_iter
+    algorithm.next()
+    while algorithm.n_iter == iteration and algorithm.has_next():
+        algorithm.next()
 
 
 def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
@@ -88,11 +137,12 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     populations: list[tuple[NDArray[Any], Floats, int]] = []
     stop: Stop = "own_rule"
     with seeded_globals(seed), np.errstate(all="ignore"):
-        algorithm.setup(problem, seed=seed, termination=("n_gen", 2 * pair.generations + 2))
+        with blamed(f"{pair.algorithm.name} cannot run on {pair.problem.name}"):
+            algorithm.setup(problem, seed=seed, termination=("n_gen", 2 * pair.generations + 2))
         if is_cma:
             algorithm.next()  # the start point is no generation
         while len(populations) < pair.generations and algorithm.has_next():
-            algorithm.next()
+            _advance(algorithm)
             stop = _why_pycma_stopped(algorithm) if is_cma and algorithm.es.gi_frame else stop
             # pycma ends by evaluating its mean alone. An end without that is an exception that pymoo hid.
             if is_cma and len(algorithm.pop) == 1:
@@ -103,7 +153,7 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
             populations.append((unit, outcome, algorithm.evaluator.n_eval))
     units, outcomes, spent = zip(*populations, strict=True)
     sizes = [len(unit) for unit in units]
-    fitness, violation, constraints = Evaluation.of_columns(np.concatenate(outcomes).reshape(sum(sizes), -1))
+    found = Evaluation.of_columns(np.concatenate(outcomes).reshape(sum(sizes), -1), objective.objectives)
     x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(
         objective.precision
     )
@@ -112,10 +162,8 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
         number,
         generations,
         x,
-        fitness,
-        violation,
-        np.repeat(spent, sizes),
-        problem.failed,
-        constraints=constraints,
+        evaluations=np.repeat(spent, sizes),
+        failed=problem.failed,
         stop="budget" if len(sizes) == pair.generations else stop,
+        **found.recorded(),
     )

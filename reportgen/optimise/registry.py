@@ -13,6 +13,7 @@ ALGORITHMS = {
     "cma-es": "reportgen.optimise.cmaes:CmaEs",
     "bit-ga": "reportgen.optimise.bit_ga:BitGeneticAlgorithm",
     "pbil": "reportgen.optimise.pbil:Pbil",
+    "nsga2": "reportgen.optimise.nsga2:Nsga2",
 }
 
 

@@ -17,7 +17,8 @@ class Space:
 
     def __init__(self, problem: ProblemSpec) -> None:
         variables = problem.variables
-        self.sign = -1.0 if problem.maximise else 1.0
+        maximised = [goal.maximise for goal in problem.objectives] or problem.maximise
+        self.sign = np.where(maximised, -1.0, 1.0)
         self.low = np.array([0 if v.choices else v.low for v in variables], np.float64)
         self.high = np.array([len(v.choices) - 1 if v.choices else v.high for v in variables], np.float64)
         self._whole = np.array([v.kind != "real" for v in variables])
@@ -47,7 +48,8 @@ class Space:
         return np.where(self._whole, np.round(x) + 0.0, x)
 
     def cost(self, evaluation: Evaluation) -> Floats:
+        """(rows,) or (rows, objectives). An infeasible solution is worse in each, by its violation."""
         cost = self.sign * evaluation.fitness
         if evaluation.violation is not None:
-            cost = np.where(evaluation.violation > 0, INFEASIBLE * (1 + evaluation.violation), cost)
+            cost = np.where(evaluation.violation > 0, INFEASIBLE * (1 + evaluation.violation), cost.T).T
         return np.where(np.isnan(evaluation.fitness), np.inf, cost)

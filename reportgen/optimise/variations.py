@@ -47,7 +47,7 @@ def _joined(parts: Sequence[Run]) -> Run:
         generation=counting_on([part.generation for part in parts], 1).astype(np.int32),
         evaluations=counting_on(spent, 0),
         failed=sum(part.failed for part in parts),
-        **{name: column(name) for name in ("x", "fitness", "violation", "constraints")},
+        **{name: column(name) for name in ("x", "fitness", "violation", "constraints", "objectives")},
     )
 
 
@@ -56,7 +56,7 @@ class _Partial(Objective):
 
     def __init__(self, pair: Pair, whole: Objective) -> None:
         fixed, variables = pair.algorithm.fixed, pair.problem.variables
-        self._whole, self.precision = whole, whole.precision
+        self._whole, self.precision, self.objectives = whole, whole.precision, whole.objectives
         self._free = [j for j, variable in enumerate(variables) if variable.name not in fixed]
         self.variables = tuple(variables[j] for j in self._free)
         self._values = np.zeros(len(variables))

@@ -74,6 +74,8 @@ def _pair(manifest: Manifest) -> Row:
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "listed": True,
+        "objectives": [goal.name for goal in manifest.objectives] or None,
+        "maximised": [goal.maximise for goal in manifest.objectives] or None,
     }
 
 

@@ -41,7 +41,7 @@ def _contest(connection: Connection, pairs: list[Row], where: str) -> Contest:
         pair
         for pair in pairs
         if pair["problem_key"] in (pairs[0]["problem_key"], None)
-        and (pair["maximise"], pair["dimension"]) == (pairs[0]["maximise"], pairs[0]["dimension"])
+        and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "dimension"))
     ]
     findings: dict[str, dict[int, Finding]] = defaultdict(dict)
     for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):
@@ -56,7 +56,7 @@ def _renew(contest: Contest) -> None:
             insert(contest.connection, name, table)
 
     findings: list[Finding] = []
-    for topic in PROBLEM_TOPICS:
+    for topic in (topic for topic in PROBLEM_TOPICS if topic.suits(bool(contest.pairs[0]["objectives"]))):
         result = topic.compute(contest)
         store(topic.tables(result, contest))
         findings += topic.findings(result, contest)

@@ -29,6 +29,7 @@ def code_identity(code: Code | None) -> Any:
 def problem_key(problem: ProblemSpec) -> str:
     variables = [(v.name, v.kind, v.low, v.high, v.choices, v.log) for v in problem.variables]
     definition = [problem.suite, problem.function, problem.instance, problem.maximise, problem.options]
+    definition += [[goal.maximise for goal in problem.objectives]] if problem.objectives else []
     return digest([definition, variables, code_identity(problem.code)])
 
 
@@ -54,9 +55,13 @@ def analysis_identity(settings: AnalysisSettings) -> Any:
 
 
 def result_key(pair: Pair, settings: AnalysisSettings) -> str:
-    labels: list[Any] = [pair.problem.description, pair.problem.fitness_name, [v.unit for v in pair.problem.variables]]
+    labels: list[Any] = [
+        pair.problem.description,
+        pair.problem.fitness_name,
+        [v.unit for v in pair.problem.variables],
+    ]
     labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
-    labels += filter(None, [pair.algorithm.cell])
+    labels += filter(None, [pair.algorithm.cell, [goal.name for goal in pair.problem.objectives]])
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
 
 

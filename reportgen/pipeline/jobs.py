@@ -206,6 +206,7 @@ def _analyse(step: _Step) -> None:
         fitness_name=problem.fitness_name,
         constraint_names=problem.constraint_names
         or tuple(about.get("constraint_names", objective.constraint_names)),
+        objectives=problem.objectives,
         is_slow="seconds" in about,
     )
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
@@ -213,7 +214,7 @@ def _analyse(step: _Step) -> None:
     if manifest.is_slow and (notice := spending_notice(old.manifest, runs, about["seconds"], workers)):
         step.reporter.say(notice)
     constraints = next(iter(runs)).constraints if job.pair.problem.code else None
-    width = None if constraints is None else 2 + constraints.shape[1]
+    width = None if constraints is None else objective.objectives + 1 + constraints.shape[1]
     analysed, watched = step.supervise("analysis", lambda objective: renew(old, runs, objective), width)
     write_pending(job.result, analysed)
     shutil.rmtree(job.journals, ignore_errors=True)

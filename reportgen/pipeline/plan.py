@@ -111,4 +111,4 @@ def check_code(jobs: list[Job]) -> None:
         else:
             from reportgen.optimise.reference import import_algorithm
 
-            import_algorithm(pair.algorithm, pair.population)
+            import_algorithm(pair.algorithm, pair.population, len(pair.problem.objectives) or 1)

@@ -73,6 +73,7 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         constraint_names=manifest.constraint_names,
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
+        objectives=manifest.objectives,
     )
     due, stamps = _planned(manifest, subject.misses_objective)
     results, spent = dict(old.results), {name: stamp.evaluations for name, stamp in stamps.items()}

@@ -16,7 +16,7 @@ from reportgen.core.variables import Variable
 from reportgen.pipeline import identity
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_variable
-from reportgen.store.trajectories import StoredRuns, footer, has_constraints, is_intact, names_in, read_runs
+from reportgen.store.trajectories import StoredRuns, footer, is_intact, lacking_lists, names_in, read_runs
 
 NOTE = "These runs were recovered from their stored files, after the record of their import was lost."
 IMPORTED_FILES = "run-*.parquet"
@@ -58,7 +58,9 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     """`paths` are oldest first. Of several versions of a run the newest counts, and the others are kept."""
     names, variables = names_in(paths[-1]), _variables(paths[-1])
     by_number = {footer(p)["runs"][0]["number"]: p for p in paths if _fits(_variables(p), variables)}
-    limits = {p: _constraints(p) for p in paths if p in by_number.values() and has_constraints(p)}
+    limits = {
+        p: _constraints(p) for p in paths if p in by_number.values() and "constraints" not in lacking_lists(p)
+    }
     newest = next(reversed(limits.values()), ())
     by_number = {number: p for number, p in by_number.items() if limits.get(p, newest) == newest}
     used = [by_number[number] for number in sorted(by_number)]

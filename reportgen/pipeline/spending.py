@@ -56,7 +56,7 @@ class _TooSlow(Exception):
 class _Timed(Objective):
     def __init__(self, objective: UsersObjective, manifest: Manifest, runs: Iterable[Run]) -> None:
         self._objective, self._manifest, self._runs = objective, manifest, runs
-        self._pace = Pace()
+        self._pace, self.objectives = Pace(), objective.objectives
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         parts = []
@@ -70,7 +70,7 @@ class _Timed(Objective):
                 self._judge()
         width = max(part.shape[1] for part in parts)  # one NaN may stand for all the constraints
         parts = [part if part.shape[1] == width else np.full((len(part), width), np.nan) for part in parts]
-        return Evaluation.of_columns(np.concatenate(parts))
+        return Evaluation.of_columns(np.concatenate(parts), self.objectives)
 
     def _judge(self) -> None:
         if self._pace.calls < TIMED_CALLS or not self._pace.is_slow:

@@ -3,6 +3,7 @@
 Users' names only ever appear as data, never as field names or expressions.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
@@ -26,6 +27,20 @@ EVALUATIONS_AXIS = alt.X(
     axis=alt.Axis(format="~s"),
 )
 HOVER = alt.OverlayMarkDef(size=50, opacity=0)
+
+
+def objective_axes() -> dict[str, Any]:
+    """The first two objectives, in the fields `first` and `second`."""
+    scale, axis = alt.Scale(zero=False, nice=False, padding=14), alt.Axis(format=",.6~g")
+    return {
+        "x": alt.X("first:Q", title=slot("first_objective"), scale=scale, axis=axis),
+        "y": alt.Y("second:Q", title=slot("second_objective"), scale=scale, axis=axis),
+    }
+
+
+def objective_slots(pair: Mapping[str, Any]) -> dict[str, Any]:
+    goals = zip(("first_objective", "second_objective"), pair["objectives"], pair["maximised"], strict=False)
+    return {key: f"{name} ({'higher' if is_up else 'lower'} is better)" for key, name, is_up in goals}
 
 
 def facet_rows(field: str) -> alt.Row:

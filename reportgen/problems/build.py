@@ -30,4 +30,5 @@ def build_objective(problem: ProblemSpec) -> Objective:
         constraints=load(problem.code, options["constraints"]) if "constraints" in options else None,
         choice_values=options["choices"],
         given_names=problem.constraint_names,
+        objectives=len(problem.objectives) or 1,
     )

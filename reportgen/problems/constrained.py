@@ -31,7 +31,7 @@ class Constrained(Objective):
     """The fitness of one objective under the constraints of another."""
 
     def __init__(self, objective: Objective, limits: Objective) -> None:
-        self._objective, self._limits = objective, limits
+        self._objective, self._limits, self.objectives = objective, limits, objective.objectives
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         limits = self._limits(x, slots)

@@ -9,6 +9,7 @@ from pymoo.core.problem import Problem
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError
+from reportgen.core.goals import MAX_OBJECTIVES
 from reportgen.core.objective import Evaluation
 from reportgen.core.study import Code
 from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
@@ -28,8 +29,10 @@ def instantiate(code: Code, options: dict[str, Any]) -> Any:
         raise ObjectiveError(
             f"{code.reference} is not a pymoo problem. For a plain function use 'objective'."
         )
-    if problem.n_obj != 1:
-        raise ObjectiveError(f"{code.reference} has {problem.n_obj} objectives. Name a problem with one.")
+    if problem.n_obj > MAX_OBJECTIVES:
+        raise ObjectiveError(
+            f"{code.reference} has {problem.n_obj} objectives; the limit is {MAX_OBJECTIVES}."
+        )
     if problem.n_var > MAX_VARIABLES:
         raise ObjectiveError(
             f"{code.reference} has {problem.n_var:,} variables; the limit is {MAX_VARIABLES:,}."
@@ -77,7 +80,8 @@ class PymooObjective(UsersObjective):
         self._problem = instantiate(code, options)
         self.constraint_names = limit_names(self._problem)
         self.vectorised = not self._problem.elementwise
-        self.width = 2 + len(self.constraint_names) if self.constraint_names else 1
+        self.objectives = self._problem.n_obj
+        self.width = self.objectives + (1 + len(self.constraint_names) if self.constraint_names else 0)
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         problem = self._problem
@@ -87,7 +91,7 @@ class PymooObjective(UsersObjective):
             arguments = np.array(x, problem.vtype if problem.vtype in (int, bool) else np.float64)
         with blamed("the objective failed", EvaluationFailed), np.errstate(all="ignore"):
             f, g, h = problem.evaluate(arguments, return_values_of=["F", "G", "H"])
-        fitness = np.array(f, np.float64).reshape(len(x))
+        fitness = np.array(f, np.float64).reshape(len(x) if self.objectives == 1 else (len(x), -1))
         if not problem.has_constraints():
             return Evaluation(fitness)
         # An equality counts as two limits, one on each side.

@@ -37,9 +37,11 @@ class OwnObjective(UsersObjective):
         constraints: Function | None = None,
         choice_values: Mapping[str, Sequence[Any]] | None = None,
         given_names: Sequence[str] = (),
+        objectives: int = 1,
     ) -> None:
         self._variables, self._given_names = variables, given_names
-        self.width = 1 if constraints is None else 2 + len(given_names) if given_names else None
+        self.objectives, self._count = objectives, len(given_names)  # of the constraints, once that is known
+        self.width = objectives if constraints is None else self._width()
         self._function = function
         self._constraints = constraints
         self.vectorised = vectorised
@@ -55,24 +57,34 @@ class OwnObjective(UsersObjective):
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         fitness = self._call(self._function, x, "the objective")
-        if fitness.shape[1] != 1:
+        if fitness.shape[1] == 1 and np.isnan(fitness).all():
+            fitness = np.full((len(x), self.objectives), np.nan)
+        if fitness.shape[1] != self.objectives:
+            remedy = f"Return one for each of the {self.objectives} objectives."
+            if self.objectives == 1:
+                remedy = "Return exactly one, or name them all in 'objectives'."
             raise ObjectiveError(
-                f"{defined_at(self._function)}the objective returned {fitness.shape[1]} numbers for one "
-                "solution. Return exactly one."
+                f"{defined_at(self._function)}the objective returned {count(fitness.shape[1], 'number')} "
+                f"for one solution. {remedy}"
             )
+        fitness = fitness[:, 0] if self.objectives == 1 else fitness
         if self._constraints is None:
-            return Evaluation(fitness[:, 0])
+            return Evaluation(fitness)
         values = self._call(self._constraints, x, "the constraint function", has_many=True)
         if values.shape[1] == 1 and np.isnan(values).all():  # one NaN stands for them all
-            return Evaluation.constrained(fitness[:, 0], np.full((len(x), (self.width or 3) - 2), np.nan))
+            return Evaluation.constrained(fitness, np.full((len(x), self._count or 1), np.nan))
         if self._given_names and len(self._given_names) != values.shape[1]:
             raise ObjectiveError(
                 f"{defined_at(self._constraints)}the constraint function returned "
                 f"{count(values.shape[1], 'value')}, but 'constraint_names' has "
                 f"{count(len(self._given_names), 'name')}. Give one name for each value, in their order."
             )
-        self.width = 2 + values.shape[1]
-        return Evaluation.constrained(fitness[:, 0], values)
+        self._count = values.shape[1]
+        self.width = self._width()
+        return Evaluation.constrained(fitness, values)
+
+    def _width(self) -> int | None:
+        return self.objectives + 1 + self._count if self._count else None
 
     def _arguments(self, x: Floats) -> NDArray[Any]:
         """A fresh array, since the function may change what it is given."""
@@ -139,6 +151,10 @@ class OwnObjective(UsersObjective):
         results = self._results(function, x, what)
         if has_many:
             results = self._as_rows(function, results)
+        elif self.objectives > 1 and not self.vectorised:
+            results = [[r] * self.objectives if isinstance(r, float) and r != r else r for r in results]
+        elif self.objectives > 1 and isinstance(results, tuple):  # `return mass, sag`, with a column each
+            results = list(zip(*map(np.atleast_1d, results), strict=False))
         try:
             values = np.asarray(results)
             if values.dtype.kind in "USc" or (values.dtype == object and any(v is None for v in values.flat)):

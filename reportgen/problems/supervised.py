@@ -50,7 +50,8 @@ class Supervised(Objective):
         self._helpers, self._advance = helpers, advance
         self.constraint_names = objective.constraint_names
         self.width = width or objective.width  # of an evaluation's columns
-        self.pace = Pace()
+        self.pace, self.objectives = Pace(), objective.objectives
+        self._first_constraint = objective.objectives + 1  # among those columns
         self.skipped, self.first_skipped = 0, ""
         self._has_guessed_width = False
         self._splits: bool | None = None if objective.vectorised else True
@@ -65,10 +66,10 @@ class Supervised(Objective):
         if self.width and self._has_guessed_width:
             raise StartAgain
         self._has_guessed_width = not self.width
-        columns = np.full((len(x), self.width or 3), np.nan)
+        columns = np.full((len(x), self.width or self._first_constraint + 1), np.nan)
         for where, values in parts:
             columns[where] = values
-        return Evaluation.of_columns(columns)
+        return Evaluation.of_columns(columns, self.objectives)
 
     def _replay(self, x: Floats, parts: list[tuple[Ints, Floats]]) -> Ints:
         """Returns the rows that the journal lacks."""
@@ -157,7 +158,8 @@ class Supervised(Objective):
     def _accept(
         self, rows: Ints, columns: Floats, names: tuple[str, ...], parts: list[tuple[Ints, Floats]]
     ) -> None:
-        if columns.shape[1] == 3 != self.width and np.isnan(columns).all():
+        first = self._first_constraint
+        if columns.shape[1] == first + 1 != self.width and np.isnan(columns).all():
             return  # one NaN stood for all the constraints
         self.width = self.width or columns.shape[1]
         self.constraint_names = self.constraint_names or names
@@ -167,7 +169,9 @@ class Supervised(Objective):
                 "same constraints for every solution. Return them all each time, with NaN where one failed."
             )
         if names and names != self.constraint_names:
-            columns = columns[:, [0, 1, *(2 + names.index(name) for name in self.constraint_names)]]
+            columns = columns[
+                :, [*range(first), *(first + names.index(name) for name in self.constraint_names)]
+            ]
         parts.append((rows, columns))
 
 

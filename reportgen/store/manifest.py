@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reportgen.core.errors import InputError
+from reportgen.core.goals import Goal
 from reportgen.core.names import digest
 from reportgen.core.runs import Coverage, Names
 from reportgen.core.study import AnalysisSettings
@@ -53,6 +54,7 @@ class Manifest:
     is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
     settings_known: bool = False  # else a variable may really be a result
     constraint_names: tuple[str, ...] = ()
+    objectives: tuple[Goal, ...] = ()  # if there are several
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     topics: Mapping[str, Stamp] = field(default_factory=dict)
@@ -93,6 +95,7 @@ class Manifest:
             raise ValueError("The digest does not match.")
         values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
         values["variables"] = tuple(map(read_variable, values["variables"]))
+        values["objectives"] = tuple(Goal(**goal) for goal in values.get("objectives", ()))
         values["settings"] = read_settings(values["settings"])
         values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}
         return cls(**values)

@@ -16,6 +16,7 @@ from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
 
 _METADATA_KEY = b"reportgen"
+LISTS = ("constraints", "objectives")  # columns that only some files have
 
 
 def checksum(path: Path) -> str:
@@ -86,7 +87,11 @@ def _as_table(run: Run, names: Names) -> pa.Table:
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
     evaluations = np.arange(1, rows + 1) if run.evaluations is None else run.evaluations
     own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
-    own |= {} if run.constraints is None else {"constraints": _lists(run.constraints.astype(np.float64))}
+    own |= {
+        name: _lists(values.astype(np.float64))
+        for name in LISTS
+        if (values := getattr(run, name)) is not None
+    }
     return pa.table(
         {
             "algorithm": algorithm,
@@ -118,8 +123,8 @@ def x_type(path: Path) -> str:
     return str(pq.read_schema(path).field("x").type.value_type)
 
 
-def has_constraints(path: Path) -> bool:
-    return "constraints" in pq.read_schema(path).names
+def lacking_lists(path: Path) -> frozenset[str]:
+    return frozenset(LISTS).difference(pq.read_schema(path).names)
 
 
 def read_runs(path: Path) -> Iterator[Run]:
@@ -131,7 +136,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
-            own = [name for name in ("trial", "constraints") if name in file.schema_arrow.names]
+            own = [name for name in ("trial", *LISTS) if name in file.schema_arrow.names]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             yield Run(
@@ -145,6 +150,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 _values(table["trial"].combine_chunks()) if "trial" in own else None,
                 _rows(table["constraints"].combine_chunks()) if "constraints" in own else None,
                 entry.get("stop"),
+                _rows(table["objectives"].combine_chunks()) if "objectives" in own else None,
             )
 
 

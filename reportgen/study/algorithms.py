@@ -33,6 +33,10 @@ def paper_algorithms() -> list[AlgorithmSpec]:
     return [read_algorithm(Fields(entry, "defaults"), Path()) for entry in entries]
 
 
+def default_algorithms() -> list[AlgorithmSpec]:
+    return [*paper_algorithms(), read_algorithm(Fields({"kind": "nsga2"}, "defaults"), Path())]
+
+
 def authors_cma_es() -> AlgorithmSpec:
     """CMA-ES as the presets run it. The paper names neither option: they are inferred from its tables."""
     entry = {"kind": "cma-es", "options": {"CMA_elitist": True, "old_damping": True}}
@@ -112,6 +116,8 @@ def is_for_bits(algorithm: AlgorithmSpec) -> bool:
 
 
 def suits(algorithm: AlgorithmSpec, problem: ProblemSpec) -> bool:
+    if algorithm.kind == "pymoo" and algorithm.code and problem.objectives:
+        return not algorithm.code.reference.startswith("pymoo.algorithms.soo.")
     return algorithm_class(algorithm.kind).suits(problem)
 
 

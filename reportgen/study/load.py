@@ -26,11 +26,11 @@ from reportgen.optimise.registry import algorithm_class
 from reportgen.study.algorithms import (
     GENERATIONS,
     POPULATIONS,
+    default_algorithms,
     engine_for,
     kinds_for,
     lacking_in_batched,
     lacking_in_pymoo,
-    paper_algorithms,
     suits,
 )
 from reportgen.study.grids import expand
@@ -140,7 +140,7 @@ def _read_text(path: Path, source: str) -> str:
 def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> list[AlgorithmSpec]:
     entries = top.tables("algorithms")
     if not entries:
-        return [algorithm for algorithm in paper_algorithms() if any(suits(algorithm, p) for p in problems)]
+        return [algorithm for algorithm in default_algorithms() if any(suits(algorithm, p) for p in problems)]
     read = [(entry, algorithm) for entry in entries for algorithm in expand(entry, folder)]
     algorithms = [algorithm for _, algorithm in read]
     for entry, algorithm in read:

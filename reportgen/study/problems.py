@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.fields import Fields, is_number
+from reportgen.core.goals import Goal, goals
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_VARIABLES, numbered
 from reportgen.core.words import count
@@ -16,7 +17,16 @@ from reportgen.problems.code import gather_code
 from reportgen.study.variables import read_variables
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
-OWN_KEYS = ["name", "description", "fitness_name", "depends_on", "constraint_names", "time_limit", "on_error"]
+OWN_KEYS = [
+    "name",
+    "description",
+    "fitness_name",
+    "depends_on",
+    "constraint_names",
+    "time_limit",
+    "on_error",
+    "objectives",
+]
 OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
 PYMOO_KEYS = ["pymoo", "options"]
 MAX_TIME_LIMIT = 1_000_000
@@ -126,20 +136,34 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         raise entry.error(
             "'constraint_names' needs 'constraints', the function that gives their values. Add it."
         )
+    objectives = _read_objectives(entry)
     return ProblemSpec(
         name=entry.name("name", code.reference.rpartition(":")[2]),
         suite="objective",
         function=code.reference,
         variables=variables,
-        maximise=entry.flag("maximise"),
+        maximise=objectives[0].maximise if objectives else entry.flag("maximise"),
         options=options,
         code=code,
         description=entry.text("description", ""),
-        fitness_name=entry.name("fitness_name", "fitness"),
+        fitness_name=objectives[0].name if objectives else entry.name("fitness_name", "fitness"),
+        objectives=objectives,
         constraint_names=_read_constraint_names(entry),
         time_limit=_read_time_limit(entry),
         on_error=_read_on_error(entry),
     )
+
+
+def _read_objectives(entry: Fields, count: int = 1) -> tuple[Goal, ...]:
+    if "objectives" not in entry and count == 1:
+        return ()
+    if "fitness_name" in entry:
+        raise entry.error("with several objectives, their names go in 'objectives'. Remove 'fitness_name'.")
+    names = [
+        item.name("objectives") for item in entry.each("objectives", [f"f{n + 1}" for n in range(count)])
+    ]
+    directions = [item.flag("maximise") for item in entry.each("maximise", [False])]
+    return goals(names, directions[0] if len(directions) == 1 else directions, f"{entry.place}: 'objectives'")
 
 
 def _read_time_limit(entry: Fields) -> float | None:
@@ -176,6 +200,11 @@ def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
         variables = describe_variables(problem)
     except ObjectiveError as error:
         raise entry.error(str(error)) from None
+    objectives = _read_objectives(entry, problem.n_obj)
+    if (len(objectives) or 1) != problem.n_obj:
+        raise entry.error(
+            f"the problem has {count(problem.n_obj, 'objective')}. Give 'objectives' as many names."
+        )
     names, needed = _read_constraint_names(entry), problem.n_ieq_constr + problem.n_eq_constr
     if names and len(names) != needed:
         raise entry.error(
@@ -190,7 +219,8 @@ def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
         options=options,
         code=code,
         description=entry.text("description", ""),
-        fitness_name=entry.name("fitness_name", "fitness"),
+        fitness_name=objectives[0].name if objectives else entry.name("fitness_name", "fitness"),
+        objectives=objectives,
         constraint_names=limit_names(problem, names) if names else (),
         time_limit=_read_time_limit(entry),
         on_error=_read_on_error(entry),

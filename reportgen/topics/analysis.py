@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from reportgen.topics.finding import Finding
+from reportgen.topics.frame import Frame, Viewed
 from reportgen.topics.meter import Meter
 from reportgen.topics.registry import PAIR_TOPICS
 from reportgen.topics.subject import Subject
@@ -46,7 +47,13 @@ def analyse(
 ) -> Iterator[Answer[Any]]:
     """The answers of `topics` and their needs. `spent` holds the stored evaluations of the other topics."""
     chosen = with_needs(topics)
-    gatherers = {topic: topic.gatherer(subject) for topic in chosen if topic.gatherer}
+    if subject.objectives:
+        frame = Frame.of(subject.runs, subject.objectives)
+        subject = replace(
+            subject, frame=frame, runs=Viewed(subject.runs, frame, frame.middle), maximise=False
+        )
+    suited = [topic for topic in chosen if topic.suits(bool(subject.objectives))]
+    gatherers = {topic: topic.gatherer(subject) for topic in suited if topic.gatherer}
     shared = Shared(subject, summarise(subject, list(gatherers.values())))
     left = math.inf if shared.budget is None else shared.budget
     results: dict[str, Any] = {}
@@ -60,7 +67,7 @@ def analyse(
             meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance)
         needed = {need.name: results[need.name] for need in topic.needs}
         inputs = Inputs(shared, needed, gatherers.get(topic), meter)
-        results[topic.name] = topic.compute(inputs) if topic.applies(inputs) else None
+        results[topic.name] = topic.compute(inputs) if topic in suited and topic.applies(inputs) else None
         answer = Answer(topic, inputs, results[topic.name])
         left -= answer.evaluations
         yield answer
@@ -70,4 +77,6 @@ def _reserved_after(topic: PairTopic[Any], shared: Shared) -> float:
     if not shared.subject.is_slow or shared.budget is None:
         return 0
     later = PAIR_TOPICS[PAIR_TOPICS.index(topic) + 1 :]
-    return shared.budget * sum(other.reserve(shared.summaries) for other in later)
+    return shared.budget * sum(
+        other.reserve(shared.summaries) for other in later if other.suits(bool(shared.subject.objectives))
+    )

@@ -27,18 +27,18 @@ class Meter:
 
     def cost(self, x: Floats) -> Floats:
         """The cost, whether or not the solution is feasible."""
-        return self._evaluate(x).fitness
+        return self.evaluate(x).fitness
 
     def feasible_cost(self, x: Floats) -> Floats:
         """The cost, but infinite for a solution that is infeasible or fails."""
-        cost, violation, _ = self._evaluate(x)
+        cost, violation, _ = self.evaluate(x)
         return np.where(np.isnan(cost) | (violation is not None and violation > 0), np.inf, cost)
 
     def values(self, x: Floats) -> Floats:
         """(rows, 1 + constraints): the cost, then each constraint."""
-        cost, violation, constraints = self._evaluate(x)
+        cost, violation, constraints = self.evaluate(x)
         single = constraints if constraints is not None else violation
-        return cost[:, None] if single is None else np.column_stack([cost, single])
+        return np.column_stack([cost] if single is None else [cost, single])
 
     def broken(self, x: Floats) -> int:
         """How many of these solutions, all evaluated before, were infeasible."""
@@ -57,7 +57,7 @@ class Meter:
         is_steady = np.ptp(known) <= 16 * digits.eps * abs(known[0])
         return 0.0 if is_steady else float(known.std(ddof=1))
 
-    def _evaluate(self, x: Floats) -> Evaluation:
+    def evaluate(self, x: Floats) -> Evaluation:
         """With the cost in place of the fitness."""
         if len(x) > self.left:
             raise OutOfBudget("An analysis planned more evaluations than its budget holds.")

@@ -34,6 +34,10 @@ NAMES = (
     "advice",
     "settings",
     "bias",
+    "front",
+    "rules",
+    "front_credit",
+    "attainment",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.constraints import numbered
+from reportgen.core.goals import Goal
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable
 from reportgen.numerics.encoding import Encoding
+from reportgen.topics.frame import Frame
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Subject:
     constraint_names: tuple[str, ...] = ()
     is_slow: bool = False
     optimum: float | None = None  # the best possible fitness, where it is known
+    objectives: tuple[Goal, ...] = ()  # if there are several
+    frame: Frame | None = None  # for those; the runs' fitness is then a cost for the middle of the front
 
     @functools.cached_property
     def encoding(self) -> Encoding:

@@ -66,8 +66,8 @@ class Summaries:
 class RunView:
     """One run while it is in memory. What several topics need of it is worked out once."""
 
-    def __init__(self, number: int, timeline: Timeline, encoding: Encoding) -> None:
-        self.number, self.timeline, self.encoding = number, timeline, encoding
+    def __init__(self, run: Run, timeline: Timeline, encoding: Encoding) -> None:
+        self.run, self.number, self.timeline, self.encoding = run, run.number, timeline, encoding
         self.best_rows = timeline.best_rows()
         self.best_path: Floats = timeline.x[self.best_rows].astype(np.float64)
         self.is_feasible = bool(self.best_rows[-1] >= 0)
@@ -102,7 +102,7 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
             RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None, run.stop)
         )
         if timeline := Timeline.of(run, subject.maximise, subject.length):
-            view = RunView(run.number, timeline, subject.encoding)
+            view = RunView(run, timeline, subject.encoding)
             low, high = np.fmin(low, view.low), np.fmax(high, view.high)
             runs.append(_summary(run, facts[-1], view, subject))
             for gatherer in gatherers:
@@ -112,6 +112,8 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
 
 def _summary(run: Run, facts: RunFacts, view: RunView, subject: Subject) -> RunSummary:
     best_cost = np.where(view.best_rows >= 0, view.timeline.cost[view.best_rows], np.inf)
+    if subject.frame:
+        best_cost = subject.frame.progress(run, subject.length)
     crossed = crossings(best_cost, subject.settings.thresholds)
     last_rows = np.searchsorted(run.generation, np.arange(subject.length), side="right") - 1
     spent = last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.local import Patch
@@ -68,6 +68,10 @@ class Topic:
     version: int  # raised whenever its stored results change, so that users' folders are brought up to date
     finding_types: tuple[type[Finding], ...] = ()
     place: int = 1000  # of its sections on a page, lowest first
+    objectives: Literal["one", "several", "any"] = "one"  # of the pairs that it is about
+
+    def suits(self, has_several: bool) -> bool:
+        return self.objectives in ("any", "several" if has_several else "one")
 
     @property
     def name(self) -> str:

@@ -21,6 +21,7 @@ _TYPES = {
     "BOOLEAN": pa.bool_(),
     "TIMESTAMP": pa.timestamp("us"),
     "VARCHAR[]": pa.list_(pa.string()),
+    "BOOLEAN[]": pa.list_(pa.bool_()),
     "DOUBLE[]": pa.list_(pa.float64()),
 }
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from reportgen.core.runs import Names
 from reportgen.store.atomic import commit
 from reportgen.store.folder import Folder
-from reportgen.store.trajectories import has_constraints, is_readable
+from reportgen.store.trajectories import is_readable, lacking_lists
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import (
     Connection,
@@ -92,14 +92,14 @@ def define_solutions(connection: Connection, folder: Folder, view: Table) -> Non
     files = fetch(
         connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
     )
-    groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    groups: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
     for file in files:
         # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
         if is_readable(path := folder.root / file["path"]):
-            groups[file["x_type"], has_constraints(path)].append(literal(file["path"]))
+            groups[file["x_type"], lacking_lists(path)].append(literal(file["path"]))
 
-    def columns(with_constraints: bool) -> str:
-        held = (c.name != "constraints" or with_constraints for c in view.columns)
+    def columns(lacking: frozenset[str]) -> str:
+        held = (c.name not in lacking for c in view.columns)
         return ", ".join(
             f"{quoted(c.name) if is_held else 'NULL'}::{c.type} AS {quoted(c.name)}"
             for c, is_held in zip(view.columns, held, strict=True)
@@ -107,9 +107,8 @@ def define_solutions(connection: Connection, folder: Folder, view: Table) -> Non
 
     # Hive partitioning would take a folder such as run=7 in the path for a column.
     parts = [
-        f"SELECT {columns(with_constraints)} FROM read_parquet([{', '.join(paths)}], "
-        "hive_partitioning = false)"
-        for (_, with_constraints), paths in groups.items()
+        f"SELECT {columns(lacking)} FROM read_parquet([{', '.join(paths)}], hive_partitioning = false)"
+        for (_, lacking), paths in groups.items()
     ]
     empty = "SELECT " + ", ".join(f'NULL::{c.type} AS "{c.name}"' for c in view.columns) + " WHERE false"
     with paths_from(connection, folder.root):

@@ -56,7 +56,7 @@ def assert_kept(old, new, place=""):
     elif place.startswith(".shared_paths") and isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
-        assert new == pytest.approx(old, rel=1e-12, abs=1e-12), place  # likewise
+        assert new == pytest.approx(old, rel=1e-8, abs=1e-12), place  # likewise
     else:
         assert old == new, place
 

@@ -33,8 +33,8 @@ class _Noise(Objective):
 
 
 def can_test_bias(pair: Pair) -> bool:
-    """Bits have no centre."""
-    return not is_for_bits(pair.algorithm) and pair.problem.suite != "bits"
+    """Bits have no centre, and a front has no one final position."""
+    return not (is_for_bits(pair.algorithm) or pair.problem.objectives) and pair.problem.suite != "bits"
 
 
 def measure_bias(pair: Pair) -> Row:

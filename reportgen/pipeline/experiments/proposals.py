@@ -1,7 +1,7 @@
 """The changes that a pair's diagnosis and its problem's structure suggest. None is known to help."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.core.words import label, listing
@@ -58,6 +58,8 @@ def propose(manifest: Manifest, findings: Sequence[Finding], evaluations: int) -
     order = ("shorter",) if is_solved else ORDERS[state]
     entry = study_entry(manifest)
     trouble = Trouble(state, len(manifest.variables), is_separable(findings))
+    held = {name for finding in findings if finding.topic == "limits" for name in finding.variables}
+    found = replace(found, variables=tuple(name for name in found.variables if name not in held))
     made = [*_shapes(manifest, entry, found, evaluations)]
     if not manifest.imported:
         made += [*_settings(manifest, entry, trouble), *_algorithms(manifest, evaluations)]
@@ -136,7 +138,7 @@ def _in_words(new: dict[str, Any], now: dict[str, Any]) -> str:
 def _algorithms(manifest: Manifest, evaluations: int) -> Iterator[Proposal]:
     is_bits = all(variable.kind == "binary" for variable in manifest.variables)
     size = manifest.provenance["population"]
-    for kind in ALGORITHMS:
+    for kind in (kind for kind in ALGORITHMS if kind != "nsga2"):
         cls = algorithm_class(kind)
         if (
             kind != manifest.provenance["kind"]

@@ -7,6 +7,7 @@ from reportgen.topics.topic import ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
+    objectives="any",
     version=5,
     place=800,
     compute=compute,

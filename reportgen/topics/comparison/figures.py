@@ -118,11 +118,11 @@ def finals(canvas: ProblemCanvas) -> Drawing:
         QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}
         ORDER BY algorithm, run"""
     height = {"height": 50 + 40 * len(canvas.algorithms)}
-    return Drawing(_finals_chart(), sql, axis.slots | canvas.slots | height)
+    return Drawing(finals_chart(), sql, axis.slots | canvas.slots | height)
 
 
 @template
-def _finals_chart() -> Any:
+def finals_chart() -> Any:
     base = alt.Chart().encode(y=alt.Y("algorithm:N", title=None, scale=alt.Scale(domain=slot("algorithms"))))
     dots = (
         base.transform_calculate(jitter="datum.run * 0.618 % 1")

@@ -9,10 +9,12 @@ from reportgen.core.arrays import Floats
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.comparison.tests import Comparison, compare
+from reportgen.topics.comparison.volumes import Arena
 from reportgen.topics.topic import Contest
 from reportgen.warehouse.connection import Row
 
 UNEQUAL_BUDGETS = 1.2
+VOLUME_PRECISION = 1e-9
 ROUNDINGS = 4  # steps of the arithmetic that a few operations can lose
 
 
@@ -53,6 +55,10 @@ def final_costs(contest: Contest) -> tuple[dict[str, Floats], float]:
         )
         for name in sorted(pair["algorithm"] for pair in contest.rivals)
     }
+    if contest.rivals[0]["objectives"] and (arena := Arena.of(contest)):
+        volumes = arena.volumes()
+        costs = {name: np.where(np.isfinite(costs[name]), -volumes[name], np.inf) for name in costs}
+        return _with_infeasible(costs, runs, VOLUME_PRECISION), VOLUME_PRECISION
     precision = _precision(contest.rivals, np.concatenate(list(costs.values())))
     return _with_infeasible(costs, runs, precision), precision
 

@@ -30,14 +30,14 @@ def credit(canvas: PairCanvas) -> Drawing:
         ORDER BY place, variable"""
     (wild,) = canvas.rows(f"SELECT max(abs(share)) > 1.5 AS is_wild FROM credit WHERE {canvas.where}")
     return Drawing(
-        _credit_chart(),
+        credit_chart(),
         sql,
         canvas.bars.slots | {"y_scales": "independent" if wild["is_wild"] else "shared"},
     )
 
 
 @template
-def _credit_chart() -> Any:
+def credit_chart() -> Any:
     base = alt.Chart().encode(
         x=variable_axis(), tooltip=tips("span:N", "variable:N", "share:Q", "low:Q", "high:Q")
     )

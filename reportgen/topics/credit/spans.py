@@ -119,13 +119,18 @@ def assign_credit(
     results = []
     for index, span in enumerate(all_spans):
         leading = path_leaders.get((span.from_threshold, span.threshold), ())
-        if not len(span.costs):
-            results.append(span.judged(Verdict("unclear", 0, "no_gain")))
-            continue
         share = WHOLE_RUN_BUDGET if index == 0 else (1 - RESERVE) / (len(all_spans) - index + RESERVE)
-        result = _by_objective(span, leading, meter, meter.left * share) if meter else None
-        results.append(result or _by_surrogate(span, leading, surrogate()))
+        results.append(credit_for(span, leading, meter, meter.left * share if meter else 0, surrogate))
     return results
+
+
+def credit_for(
+    span: Span, leading: Sequence[int], meter: Meter | None, budget: float, surrogate: Callable[[], Surrogate]
+) -> SpanCredit:
+    if not len(span.costs):
+        return span.judged(Verdict("unclear", 0, "no_gain"))
+    result = _by_objective(span, leading, meter, budget) if meter else None
+    return result or _by_surrogate(span, leading, surrogate())
 
 
 def _allowance(runs: int, variables: int) -> int:

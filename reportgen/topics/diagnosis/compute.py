@@ -10,7 +10,7 @@ from reportgen.core.runs import Stop
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.topics import limits, settling
 from reportgen.topics.diagnosis.probe import polished, probe_size, probed
-from reportgen.topics.diagnosis.trend import Trend, trend
+from reportgen.topics.diagnosis.trend import SHORT_STRETCH, Trend, trend
 from reportgen.topics.diagnosis.vitals import Vitals
 from reportgen.topics.settling.compute import ABOVE_NOISE
 from reportgen.topics.settling.leeway import DEFAULT_TOLERANCE
@@ -129,7 +129,8 @@ def _case(
         evidence = "other_runs" if cost > others + margin else "local_search"
         # A sampler without generations gains by lone steps at its best.
         if spread is not None and not (inputs.subject.by_trial and course.kind == "lone_steps"):
-            state = "collapsed" if spread < LOST_SPREAD else "stalled"
+            is_long = course.stretch >= SHORT_STRETCH
+            state = "collapsed" if spread < LOST_SPREAD else "stalled" if is_long else "unknown"
     elif course.kind != "too_short" and number in reached:
         state, evidence = "finished", "local_search"
     spent = run.facts.evaluations

@@ -8,7 +8,7 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=115,
+    place=105,
     needs=(settling.TOPIC,),
     applies=applies,
     allowance=1.0,  # it spends about 20 evaluations a variable for each limit that binds

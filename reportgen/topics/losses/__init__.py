@@ -11,6 +11,7 @@ from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Contest, ProblemTopic
 
 APART = 0.25  # between two shares of the variables that are changed at once
+FEW_AT_ONCE = 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,7 @@ def _loss(name: str, winner: str, counts: Mapping[str, int], contest: Contest) -
     if at_once is not None and winners is not None:
         if structures == {True} and at_once >= winners + APART:
             mismatch = "separable"
-        elif structures == {False} and at_once <= winners - APART:
+        elif structures == {False} and at_once <= min(FEW_AT_ONCE, winners - APART):
             mismatch = "joint"
     yield Loss(
         kind=own.kind,

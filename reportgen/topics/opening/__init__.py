@@ -59,4 +59,4 @@ def _answers(settings: Mapping[str, Setting]) -> Iterator[Row]:
         }
 
 
-TOPIC = ProblemTopic(package=__name__, version=4, compute=compute, tables=tables)
+TOPIC = ProblemTopic(package=__name__, version=4, objectives="any", compute=compute, tables=tables)

@@ -8,6 +8,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
+    objectives="any",
     version=1,
     place=200,
     gatherer=Projections,

@@ -4,6 +4,7 @@ from typing import Any
 
 import altair as alt
 
+from reportgen.present.axes import FitnessAxis
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import (
     SHARE_AXIS,
@@ -43,6 +44,14 @@ def _explained_variance_chart() -> Any:
 
 
 def alignment(canvas: PairCanvas) -> Drawing:
+    if canvas.pair["objectives"]:  # there is no one fitness to draw it against
+        sql = f"""SELECT 'All variables' AS "over", 1 AS place, 'Component ' || component AS component,
+              generation, generation AS fitness,
+              round(all_variables, 4) AS aligned, round(chance, 4) AS chance
+            FROM alignment WHERE {canvas.where} AND all_variables IS NOT NULL
+            QUALIFY generation % ceil(max(generation + 1) OVER () / 120) = 0 ORDER BY ALL"""
+        by_time = FitnessAxis("Generation", "linear", False).slots
+        return Drawing(_alignment_chart(), sql, by_time | {"series": canvas.components})
     sql = f"""SELECT unnest(['All variables', 'The component''s top four']) AS "over",
           unnest([1, 2]) AS place,
           generation, {canvas.fitness.of("median")} AS fitness,

@@ -54,7 +54,7 @@ def _projection(gathered: Projections, subject: Subject) -> Tables:
             "run": cloud.run,
             "position": np.arange(1, len(cloud.cost) + 1),
             "generation": cloud.generation,
-            "fitness": subject.sign * cloud.cost,
+            "fitness": np.nan if subject.frame else subject.sign * cloud.cost,
             **_scores(cloud.scores),
         },
     )

@@ -6,6 +6,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
+    objectives="any",
     version=3,
     place=100,
     applies=lambda inputs: True,

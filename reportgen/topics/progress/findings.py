@@ -73,6 +73,8 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
     if not curves:
         yield Outcome(kind="infeasible" if summaries.runs else "failed")
         return
+    if inputs.subject.frame:
+        return
     sign, (starts, ends) = inputs.subject.sign, np.array([(curve[0], curve[-1]) for curve in curves]).T
     yield Outcome(
         kind="gained" if (ends < starts).any() else "no_gain",

@@ -28,6 +28,10 @@ def tables(summaries: Summaries, inputs: Inputs) -> Tables:
         for run in summaries.runs
         if run.best_x is not None
     }
+    if frame := inputs.subject.frame:
+        for number, front in frame.fronts.items():
+            best = int((frame.signs[0] * front.values[:, 0]).argmin())
+            bests[number] |= {"best_fitness": front.values[best, 0], "best_x": front.x[best].tolist()}
     least = _least_violations(summaries, inputs.subject)
     yield Rows(
         "runs",
@@ -38,7 +42,7 @@ def tables(summaries: Summaries, inputs: Inputs) -> Tables:
             for f in summaries.facts
         ),
     )
-    if summaries.runs:
+    if summaries.runs and not inputs.subject.frame:
         yield from _curves(summaries, inputs.subject)
 
 

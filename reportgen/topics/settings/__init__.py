@@ -6,6 +6,7 @@ from reportgen.topics.topic import ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
+    objectives="any",
     version=1,
     place=820,
     compute=compute,

@@ -7,7 +7,8 @@ import altair as alt
 
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.canvas import Drawing, PairCanvas
-from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, slot, template, tips
+from reportgen.present.parallel import parallel_chart
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
 from reportgen.topics.trials.findings import Best
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -110,43 +111,7 @@ def parallel(canvas: PairCanvas) -> Drawing | None:
           line = min(line) OVER (PARTITION BY axis, scaled)
             AND (is_choice OR place IN (0, 1, -0.12)) AS is_tick
         FROM cells WINDOW own AS (PARTITION BY axis) ORDER BY line, axis"""
-    return Drawing(_parallel_chart(), sql, {"axes": [*names, result]})
-
-
-@template
-def _parallel_chart() -> Any:
-    brush = alt.selection_interval(name="brush", encodings=["x", "y"], mark=alt.BrushConfig(stroke=ACCENT))
-    labels = alt.Axis(labelAngle=-30, grid=True, domain=False, ticks=False, gridColor="#888")
-    base = alt.Chart().encode(
-        x=alt.X(
-            "axis:N", title=None, scale=alt.Scale(type="point", domain=slot("axes"), padding=0.4), axis=labels
-        ),
-        y=alt.Y("place:Q", axis=None, scale=alt.Scale(nice=False, padding=24)),
-    )
-    # A line stays lit if it passes through the box on every axis that the box spans.
-    spanned = "isValid(brush.axis) && indexof(brush.axis, datum.axis) >= 0"
-    lines = (
-        base.transform_calculate(missed=f"{spanned} && !inrange(datum.place, brush.place) ? 1 : 0")
-        .transform_joinaggregate(misses="sum(missed)", groupby=["line"])
-        .mark_line(strokeWidth=1.2)
-        .encode(
-            detail="line:N",
-            color=alt.Color(
-                "is_best:N", legend=None, scale=alt.Scale(domain=[False, True], range=[PALE, ACCENT])
-            ),
-            opacity=alt.condition("datum.misses == 0", alt.value(0.7), alt.value(0.04)),
-            tooltip=tips("trial:Q", "axis:N", "value:N"),
-        )
-    )
-    ticks = (
-        base.transform_filter("datum.is_tick")
-        .transform_calculate(label="isValid(datum.value) ? datum.value : 'blank'")
-        .mark_text(fontSize=11, dy=-7, limit=80)
-        .encode(text="label:N")
-    )
-    anchor = base.mark_point(opacity=0).add_params(brush)
-    layers = (lines.transform_filter(f"{sign}datum.is_best") for sign in ("!", ""))
-    return alt.layer(anchor, *layers, ticks, data=DATA, height=300)
+    return Drawing(parallel_chart("trial:Q"), sql, {"axes": [*names, result]})
 
 
 def best_trials(canvas: PairCanvas) -> tuple[list[str], list[Row]]:

@@ -1,0 +1,191 @@
+"""Rules are found on the fronts of half of the runs, and then checked on the others and by the objective."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.numerics.fronts import evenly
+from reportgen.numerics.stretches import LEAST_POINTS
+from reportgen.topics.frame import Frame, Front, joined
+from reportgen.topics.rules.checks import Checks, can_impose, imposed
+from reportgen.topics.rules.rule import POLISHED_FLOOR, Finder, Rule, shares, table
+from reportgen.topics.topic import Inputs, Rows, Tables
+
+STATIONS, POLISHED_STATIONS, POLISHED_STATIONS_OF_MORE, CHECKED = 120, 60, 30, 60
+KEEPS = 0.98  # of the hypervolume
+MATTERS = 0.95
+FOLLOWS = 0.6  # of a variable's variance, from its neighbours on the front
+NEIGHBOURS = 3
+LEAST_SPREAD = 0.01  # of the range
+MOST_DRAWN = 8
+
+Role = Literal["fixed", "trades", "free"]
+
+
+@dataclass(frozen=True)
+class Principles:
+    rules: dict[Rule, float | None]  # with the hypervolume that imposing each keeps
+    roles: dict[int, Role]
+    pinned: dict[int, float]  # the hypervolume that is kept with a variable at its median
+    stations: Front
+    control: Front  # of the other runs, if there are any
+    checks: Checks | None
+    polish: float | None  # how far it moved the stations, as a share of the front's extent
+
+
+def applies(inputs: Inputs) -> bool:
+    frame = inputs.subject.frame
+    return bool(frame and frame.joint and not frame.is_point)
+
+
+def _stations(fronts: Sequence[Front], frame: Frame, most: int) -> Front:
+    joint = joined(fronts, frame.signs)
+    return joint.only(evenly(joint.values, most))
+
+
+def compute(inputs: Inputs) -> Principles:
+    frame = inputs.subject.frame
+    assert frame
+    fronts = list(frame.fronts.values())
+    stations = _stations(fronts[::2], frame, STATIONS)
+    control = _stations(fronts[1::2] or fronts, frame, CHECKED)
+    checks: Checks | None = Checks(frame, inputs)
+    if len(stations) < LEAST_POINTS:
+        return Principles({}, {}, {}, stations, control, None, None)
+    if checks and not checks.matches(control.only(evenly(control.values, 6))):
+        checks = None
+    free, polish = checks.free(control) if checks else np.zeros(stations.x.shape[1], bool), None
+    if checks:
+        few = _stations(
+            fronts[::2], frame, POLISHED_STATIONS if len(frame.signs) == 2 else POLISHED_STATIONS_OF_MORE
+        )
+        if polished := checks.polished(few, reserve=2 * len(control) * len(free)):
+            nearest = np.linalg.norm(frame.unit(polished.values)[:, None] - frame.unit(few.values), axis=2)
+            stations, polish = polished, float(np.median(nearest.min(axis=1)))
+    rules: dict[Rule, float | None] = {}
+    for rule in Finder(stations, polish is not None, inputs).rules(free):
+        kept = (
+            checks.kept(control, imposed([rule], control)) if checks and can_impose(rule, control) else None
+        )
+        is_exact = polish is not None and rule.fit.tolerance <= POLISHED_FLOOR
+        if kept is not None and kept >= KEEPS:
+            rules[rule] = kept
+        elif is_exact and (kept is None or inputs.summaries.is_constrained):
+            rules[rule] = None  # imposed on rough solutions, even a true rule can break a constraint
+        elif kept is None and _holds(rule, control, inputs):
+            rules[rule] = None
+    follows = _follows(stations, stations if polish is not None else control, frame, inputs)
+    roles, pinned = _roles(list(rules), free, follows, control, checks, polish is not None)
+    return Principles(rules, roles, pinned, stations, control, checks, polish)
+
+
+def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
+    """On solutions that were not used to find it."""
+    rows, j = np.flatnonzero(rule.covers(control)), rule.columns[0]
+    if len(rows) < 3:
+        return False
+    control, frame = control.only(rows), inputs.subject.frame
+    assert frame
+    if rule.kind == "constraint":
+        return bool(np.median(-control.constraints[:, j]) <= 0.1 * frame.usual_slack[j])
+    with np.errstate(all="ignore"):
+        if can_impose(rule, control) and rule.kind != "power":
+            errors = (shares(control.x, inputs) - shares(imposed([rule], control), inputs))[:, j]
+        else:
+            errors = np.log(table(control)[:, j] / rule.predicted(control))
+    errors, allowed = np.nan_to_num(errors, nan=np.inf), rule.fit.tolerance
+    return bool(abs(np.median(errors)) <= allowed and np.median(np.abs(errors)) <= 1.5 * allowed)
+
+
+def _follows(stations: Front, others: Front, frame: Frame, inputs: Inputs) -> Bools:
+    """The variables whose values can be told from the place on the front."""
+    distance = np.linalg.norm(frame.unit(others.values)[:, None] - frame.unit(stations.values), axis=2)
+    distance[(others.x[:, None] == stations.x).all(axis=2)] = np.inf
+    encoding = inputs.subject.encoding
+    known, true = (np.nan_to_num(encoding.columns(front.x).T) for front in (stations, others))
+    guessed: Floats = known[np.argsort(distance, axis=1, kind="stable")[:, :NEIGHBOURS]].mean(axis=1)
+    missed, variance = encoding.total(((true - guessed) ** 2).mean(axis=0)), encoding.total(true.var(axis=0))
+    # The spread is a quantile's, so that a few stray solutions make no trend.
+    spread = np.ptp(np.quantile(np.nan_to_num(shares(others.x, inputs)), [0.05, 0.95], axis=0), axis=0)
+    needed = max(FOLLOWS, 1 - min(len(others), len(stations)) / 50)
+    return np.asarray((missed < (1 - needed) * variance) & (spread >= LEAST_SPREAD))
+
+
+def _roles(
+    rules: list[Rule], free: Bools, follows: Bools, control: Front, checks: Checks | None, is_polished: bool
+) -> tuple[dict[int, Role], dict[int, float]]:
+    roles: dict[int, Role] = {}
+    pinned = {}
+    for j in range(len(free)):
+        own = [rule for rule in rules if j in rule.columns and rule.kind != "constraint"]
+        if free[j]:
+            roles[j] = "free"
+        elif any(rule.is_whole and len(rule.columns) == 1 for rule in own):
+            roles[j] = "fixed"
+        else:
+            median = np.nanquantile(np.nan_to_num(control.x[:, j]), 0.5, method="nearest")
+            kept = (
+                checks.kept(control, np.where(np.arange(len(free)) == j, median, control.x))
+                if checks
+                else None
+            )
+            if kept is not None:
+                pinned[j] = kept
+            is_needed = is_polished and len(control) >= CHECKED / 2 and kept is not None and kept < MATTERS
+            if (
+                follows[j]
+                or any(len(rule.columns) == 2 for rule in own)
+                or (is_needed and control.values.shape[1] > 2)
+            ):
+                roles[j] = "trades"
+    return roles, pinned
+
+
+def names_in(rule: Rule, inputs: Inputs) -> tuple[str, ...]:
+    subject = inputs.subject
+    assert subject.frame
+    if rule.kind == "constraint":
+        return (subject.limit_names(len(subject.frame.usual_slack))[rule.columns[0]],)
+    names = [*subject.labels, *(goal.name for goal in subject.objectives)]
+    return tuple(names[column] for column in rule.columns)
+
+
+def tables(found: Principles, inputs: Inputs) -> Tables:
+    labels, is_checked = inputs.subject.labels, found.checks is not None
+    levels = {
+        rule.columns[0]: rule for rule in found.rules if rule.is_whole and rule.kind in ("constant", "bound")
+    }
+    yield Rows(
+        "front_roles",
+        (
+            {"variable": labels[j], "role": role, "checked": is_checked}
+            | {"value": levels[j].coefficients[0] if j in levels else None}
+            | {"kept": found.rules[levels[j]] if j in levels else found.pinned.get(j)}
+            for j, role in found.roles.items()
+        ),
+    )
+    yield Rows(
+        "rules",
+        (
+            {"kind": rule.kind, "variables": names_in(rule, inputs), "coefficients": rule.coefficients}
+            | {"holds_from": rule.holds[0], "holds_to": rule.holds[1], "whole": rule.is_whole}
+            | {"checked": kept is not None or found.polish is not None, "kept": kept}
+            for rule, kept in found.rules.items()
+        ),
+    )
+    stations, order = found.stations, {"trades": 0, None: 1, "fixed": 2, "free": 3}
+    varying = np.flatnonzero(inputs.summaries.width > 0).tolist()
+    rows = []
+    for j in sorted(varying, key=lambda j: order[found.roles.get(j)])[:MOST_DRAWN]:
+        ruled = np.full(len(stations), np.nan)
+        for rule in (rule for rule in found.rules if rule.columns[0] == j and rule.kind != "constraint"):
+            ruled = np.where(rule.covers(stations) & np.isnan(ruled), rule.predicted(stations), ruled)
+        columns = zip(stations.values[:, 0].tolist(), stations.x[:, j].tolist(), ruled.tolist(), strict=True)
+        rows += [
+            {"variable": labels[j], "objective": at, "value": value, "ruled": rule}
+            for at, value, rule in columns
+        ]
+    yield Rows("along_front", rows)
