@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from reportgen.core.arrays import Floats
+from reportgen.core.goals import Goal
 from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
 from reportgen.core.variables import Variable
 from reportgen.optimise.engines import optimise, pieces
@@ -60,12 +61,14 @@ def own_runs(
     generations: int,
     population: int,
     seed: int,
+    objectives: int = 1,
     **options: object,
 ) -> Subject:
     """Runs on a vectorised function, ready to be analysed as a user's own problem."""
-    objective = OwnObjective(function, variables, vectorised=True)
+    objective = OwnObjective(function, variables, vectorised=True, objectives=objectives)
+    goals = tuple(Goal(f"f{n + 1}") for n in range(objectives)) if objectives > 1 else ()
     algorithm = AlgorithmSpec(kind, kind, default_options(kind) | options)
-    problem = ProblemSpec("planted", "objective", "", variables)
+    problem = ProblemSpec("planted", "objective", "", variables, objectives=goals)
     pair = Pair(algorithm, problem, runs, generations, population, seed, "batched")
     made = [run for piece in pieces(pair, list(range(runs))) for run in optimise(pair, objective, piece)]
-    return Subject(made, runs, generations, variables, objective=objective)
+    return Subject(made, runs, generations, variables, objective=objective, objectives=goals)

@@ -46,7 +46,7 @@ def credited_runs(page: PairPage) -> Checks:
 @claim(PairPage, "credit", "path")
 def printed_shares(page: PairPage) -> Checks:
     """Each printed share is a stored one, and a ceiling is that of some span."""
-    recovered = [f.recovered["value"] for f in page.findings("credit", "path") if f.recovered]
+    recovered = [f.recovered["value"] for f in page.findings("credit", "path", "front_credit") if f.recovered]
     for found in re.finditer(rf"[Mm]oving only {SAME_SENTENCE} gives ({NUMBER})%", page.text):
         yield any(rounds_to(share, value(found[1])) for share in recovered), f"'{found[0]}' is not stored"
     spans = [page.credit(f.from_threshold, f.threshold) for f in page.findings("credit")]

@@ -115,6 +115,10 @@ class ProblemPage(Page):
             FROM runs JOIN pairs USING (algorithm, problem) WHERE {self.where} GROUP BY ALL"""
         )
         self.costs = {row["algorithm"]: np.array(row["costs"]) for row in rows}
+        if volumes := self.stored("hypervolumes", "true ORDER BY run"):
+            for name, costs in self.costs.items():
+                own = np.array([-row["share"] for row in volumes if row["algorithm"] == name] or costs)
+                self.costs[name] = np.where(costs < 1e300, own, costs)
         self.violations = {row["algorithm"]: np.array(row["violations"]) for row in rows}
 
 

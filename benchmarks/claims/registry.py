@@ -14,6 +14,7 @@ TOPICS = (
     "learning",
     "limits",
     "diagnosis",
+    "fronts",
     "comparison",
     "searches",
     "home",

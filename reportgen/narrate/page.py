@@ -45,7 +45,6 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "p_value",
         "upper_first",
         "stretches",
-        "magnitude",
     )
 } | {"count": count, "listing": listing, "share": text.share_with_interval}
 

@@ -12,7 +12,6 @@ from reportgen.numerics.sampling import ranks
 LEAST_POINTS = 10
 LEAST_INLIERS = 0.8
 NEARLY_ALL = 0.04  # of the points, at either end
-MOST_SCATTER = 0.1  # as a tolerance: of the range, or of the value in a power law
 LEAST_CONSTANT, LEAST_BOUND, LEAST_POWER, LEAST_LINE = 0.25, 0.05, 0.4, 0.6  # of the points
 SIMPLE_POWERS = np.outer([1, -1], [1 / 3, 0.5, 1, 1.5, 2, 3]).ravel()
 
@@ -38,7 +37,8 @@ class Fit:
 
 @dataclass(frozen=True)
 class Search:
-    floor: float  # the least tolerance, which depends on how well the solutions are converged
+    floor: float  # the least tolerance: of the range, or of the value in a power law
+    ceiling: float  # the greatest
     is_ordered: bool  # else a rule must hold on all of them
 
     def constants(self, shares: Floats, levels: int | None, bounds: tuple[float, ...]) -> list[Fit]:
@@ -120,7 +120,7 @@ class Search:
         )
         inside = np.abs(errors) <= tolerance
         first, end = _best_stretch(inside, np.isnan(errors)) if self.is_ordered else (0, len(errors))
-        if tolerance > MOST_SCATTER or end - first < 4 or inside[first:end].mean() < LEAST_INLIERS:
+        if tolerance > self.ceiling or end - first < 4 or inside[first:end].mean() < LEAST_INLIERS:
             return None
         if max(first, len(errors) - end) <= NEARLY_ALL * len(errors):
             first, end = 0, len(errors)

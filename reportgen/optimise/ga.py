@@ -119,7 +119,7 @@ class GeneticAlgorithm(Algorithm[Options]):
             room = middle if side < 0 else 1 - middle
             # Single precision is ample for a random spread factor, and several times faster.
             alpha = 2 - np.exp(power * np.log((gap / (2 * room)).astype(np.float32)))
-            base = u * alpha
+            base = np.maximum(u * alpha, 0)  # at a bound, rounding can make the gap exceed the room
             base = np.where(base <= 1, base + 1e-30, 1 / (2 - base))
             spread = np.exp(np.log(base.astype(np.float32)) / power)
             flat[place + offset * dimension] = np.clip(middle + side * spread * gap / 2, 0, 1)

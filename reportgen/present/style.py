@@ -85,7 +85,8 @@ def template(build: Callable[P, Any]) -> Callable[P, str]:
     @functools.wraps(build)
     def as_json(*args: P.args, **kwargs: P.kwargs) -> str:
         with debug_mode(False):
-            spec = build(*args, **kwargs).to_dict(validate=False)
+            chart = build(*args, **kwargs)
+            spec = chart if isinstance(chart, dict) else chart.to_dict(validate=False)
         return json.dumps(spec | {"config": CONFIG})
 
     return functools.cache(as_json)  # type: ignore[return-value]

@@ -80,18 +80,13 @@ def number(value: float | None, spread: float | None = None, digits: int = 3) ->
         return "–"
     if value == 0:
         return "0"
-    power, digits = magnitude(abs(value)), _digits(value, spread, digits)
+    power, digits = math.floor(math.log10(abs(value))), _digits(value, spread, digits)
     if not -4 <= power < max(9, digits):
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return _signed(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
     decimals = digits - 1 - power
     text = f"{round(value, decimals):,.{max(0, decimals)}f}"
     return _signed(text.rstrip("0").rstrip(".") if "." in text else text)
-
-
-def magnitude(value: float) -> int:
-    """The power of ten of its first digit."""
-    return math.floor(math.log10(value)) if value else 0
 
 
 def exact(value: float) -> str:

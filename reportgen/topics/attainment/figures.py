@@ -9,6 +9,7 @@ from reportgen.present.canvas import Drawing, ProblemCanvas
 from reportgen.present.charts import objective_axes, objective_slots
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.figures import MOST_DOTS, finals_chart
+from reportgen.topics.comparison.figures import comparisons as comparisons
 from reportgen.warehouse.connection import Row
 
 

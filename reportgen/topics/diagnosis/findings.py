@@ -42,6 +42,7 @@ class DiagnosisFinding(Finding):
     stops: tuple[tuple[str, int], ...]  # of the runs that ended before their budget did
     was_checked: bool
     by_trial: bool
+    is_constrained: bool
     misses_optimum: bool  # one is known, and no run reached it
     changed_at_once: float | None  # the share of a new solution's real variables
 
@@ -76,6 +77,7 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         ),
         was_checked=found.was_checked,
         by_trial=inputs.subject.by_trial,
+        is_constrained=inputs.summaries.is_constrained,
         misses_optimum=inputs.subject.optimum is not None and all(c.evidence != "optimum" for c in cases),
         changed_at_once=float(np.mean(novelty)) if novelty else None,
     )

@@ -21,7 +21,7 @@ def shown_variables(canvas: PairCanvas, most: int = MOST_VARIABLES) -> list[Row]
     """Those that trade come first, and the fixed ones last."""
     return canvas.rows(
         f"""FROM variables LEFT JOIN front_roles USING (algorithm, problem, variable)
-        WHERE {canvas.where} AND NOT constant
+        WHERE {canvas.where} AND constant IS NOT true
         ORDER BY list_position(['trades', 'unclear', 'free', 'fixed'], coalesce(role, 'unclear')), position
         LIMIT {most}"""
     )
@@ -49,8 +49,10 @@ def _front_chart() -> Any:
     rings = marked.mark_point(size=160, color=ACCENT, strokeWidth=2)
     labels = marked.transform_filter("datum.role == 'knee'").mark_text(dx=22, dy=-10).encode(text="role:N")
     chart = alt.layer(dots, rings, labels, data=DATA, height=320)
-    chart.params = [{"name": "chosen", "value": slot("chosen"), "bind": menu}]  # Altair would refuse the slots
-    return chart
+    # Added afterwards, since Altair would refuse the slots.
+    return chart.to_dict(validate=False) | {
+        "params": [{"name": "chosen", "value": slot("chosen"), "bind": menu}]
+    }
 
 
 def parallel(canvas: PairCanvas) -> Drawing:

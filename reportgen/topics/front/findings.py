@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.numerics.rounding import place
 from reportgen.numerics.sampling import ranks
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.front.compute import STILL_MOVING, Found
@@ -49,6 +50,7 @@ class Knee(Finding):
     kind: Literal["found"]
     values: tuple[float, ...]
     rates: tuple[float, ...]  # what each objective loses for a unit gained in the first; empty if unknown
+    step: float  # a round amount of the first, small beside the front
 
     def lead(self, setting: Setting) -> int:
         return 400
@@ -90,7 +92,12 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
     )
     for design in (design for design in found.designs if design.role == "knee"):
         rates = () if design.rates is None else tuple(design.rates.tolist())
-        yield Knee(kind="found", values=tuple(joint.values[design.row].tolist()), rates=rates)
+        yield Knee(
+            kind="found",
+            values=tuple(joint.values[design.row].tolist()),
+            rates=rates,
+            step=10.0 ** place(float(frame.scale[0]), 2),
+        )
     if moves := list(found.late_moves.values()):
         move = float(np.median(moves))
         yield FrontProgress(

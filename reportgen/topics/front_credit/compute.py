@@ -29,7 +29,9 @@ def views(subject: Subject) -> dict[str | None, Floats]:
     frame = subject.frame
     assert frame
     alone = zip(subject.objectives, np.eye(len(frame.signs)), frame.is_constant, strict=True)
-    ends: dict[str | None, Floats] = {goal.name: weights for goal, weights, is_constant in alone if not (is_constant or frame.is_point)}
+    ends: dict[str | None, Floats] = {
+        goal.name: weights for goal, weights, is_constant in alone if not (is_constant or frame.is_point)
+    }
     return {None: frame.middle, **ends}
 
 
@@ -119,6 +121,7 @@ class ViewCredit(Finding):
     evaluations: int
     unseen_constraints: bool
     by_model: bool
+    is_point: bool  # the front is
 
     def lead(self, setting: Setting) -> int | None:
         return 500 if self.objective is None and self.kind != "unclear" else None
@@ -141,5 +144,6 @@ def findings(found: dict[str | None, SpanCredit], inputs: Inputs) -> Iterator[Fi
             infeasible=span.infeasible,
             evaluations=span.evaluations,
             unseen_constraints=inputs.summaries.is_constrained and not is_seen,
+            is_point=bool(inputs.subject.frame and inputs.subject.frame.is_point),
             by_model=span.method == "surrogate",
         )

@@ -21,6 +21,7 @@ PROBED_SOLUTIONS, PROBED_SHARES = 6, (0.02, 0.35, 0.65, 0.98)
 MOST_POLISHED = 50  # variables
 LEAST_POLISHED = 16  # solutions
 ITERATIONS = 30
+RAY_OFFSET, OFF_RAY = 0.1, 10  # the rays start behind the ideal, and leaving one costs this much
 
 
 class Checks:
@@ -63,15 +64,13 @@ class Checks:
         meter, reals = self._inputs.meter, sum(v.kind == "real" for v in self._inputs.subject.variables)
         if not meter or not 0 < reals <= MOST_POLISHED:
             return None
-        # With two objectives the first is held, so that the solutions stay spread along the front.
-        weights = np.array([STEEPEST, 1]) if self._count == 2 else np.ones(self._count)
         done: dict[int, tuple[Floats, Floats]] = {}
         # In an order that covers the front evenly wherever the evaluations run out.
         for row in np.argsort(np.arange(len(front)) * 0.618034 % 1).tolist():
             if meter.left < reserve + ITERATIONS * reals:
                 break
             with suppress(OutOfBudget):
-                done[row] = self._polish(front.x[row], weights)
+                done[row] = self._polish(front.x[row], self._frame.unit(front.values[row]))
         if len(done) < min(LEAST_POLISHED, len(front)):
             return None
         x, values = (np.array(part) for part in zip(*done.values(), strict=True))
@@ -81,16 +80,28 @@ class Checks:
         )
         return result.only(np.argsort(plain[:, 0], kind="stable"))
 
-    def _polish(self, x: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    def _aim(self, unit: Floats, start: Floats) -> Floats:
+        """The solutions stay spread: the first of two objectives is held, and more keep to a ray."""
+        if self._count == 2:
+            return np.asarray(unit @ [STEEPEST, 1])
+        ray = start + RAY_OFFSET
+        along = (unit + RAY_OFFSET) @ ray / np.linalg.norm(ray)
+        return np.asarray(along + OFF_RAY * (((unit + RAY_OFFSET) ** 2).sum(axis=1) - along**2))
+
+    def _polish(self, x: Floats, unit: Floats) -> tuple[Floats, Floats]:
         def values(rows: Floats) -> Floats:
             found = self._values(rows)
-            return np.column_stack([found[:, : self._count] @ weights, found])
+            return np.column_stack([self._aim(found[:, : self._count], unit), found])
 
         patch = Patch(values, x, *self._inputs.shared.range, self._inputs.subject.encoding, by_range=True)
         start = patch.at(patch.origin)
         ceilings = np.zeros(len(start.values))
-        ceilings[: 1 + self._count] = np.inf, *start.values[1 : 1 + self._count]
+        ceilings[: 1 + self._count] = np.inf
+        if self._count == 2:
+            ceilings[1] = start.values[1]
         best = descend(patch, patch.origin, ceilings, MATCH, iterations=ITERATIONS) or start
+        if best.cost < start.cost:  # starting again forgets the curvature, which often stops SLSQP short
+            best = descend(patch, best.u, ceilings, MATCH, iterations=ITERATIONS) or best
         return patch.solution(best.u), best.values[1:]
 
     def kept(self, front: Front, x: Floats) -> float | None:

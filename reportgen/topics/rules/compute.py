@@ -11,7 +11,7 @@ from reportgen.numerics.fronts import evenly
 from reportgen.numerics.stretches import LEAST_POINTS
 from reportgen.topics.frame import Frame, Front, joined
 from reportgen.topics.rules.checks import Checks, can_impose, imposed
-from reportgen.topics.rules.rule import POLISHED_FLOOR, Finder, Rule, shares, table
+from reportgen.topics.rules.rule import POLISHED, Finder, Rule, shares, table
 from reportgen.topics.topic import Inputs, Rows, Tables
 
 STATIONS, POLISHED_STATIONS, POLISHED_STATIONS_OF_MORE, CHECKED = 120, 60, 30, 60
@@ -20,6 +20,7 @@ MATTERS = 0.95
 FOLLOWS = 0.6  # of a variable's variance, from its neighbours on the front
 NEIGHBOURS = 3
 LEAST_SPREAD = 0.01  # of the range
+LEAST_RUNS, IN_EACH_THIRD = 3, 0.12  # for a variable to look free without the objective
 MOST_DRAWN = 8
 
 Role = Literal["fixed", "trades", "free"]
@@ -70,7 +71,7 @@ def compute(inputs: Inputs) -> Principles:
         kept = (
             checks.kept(control, imposed([rule], control)) if checks and can_impose(rule, control) else None
         )
-        is_exact = polish is not None and rule.fit.tolerance <= POLISHED_FLOOR
+        is_exact = polish is not None and rule.fit.tolerance <= POLISHED[0]
         if kept is not None and kept >= KEEPS:
             rules[rule] = kept
         elif is_exact and (kept is None or inputs.summaries.is_constrained):
@@ -78,6 +79,9 @@ def compute(inputs: Inputs) -> Principles:
         elif kept is None and _holds(rule, control, inputs):
             rules[rule] = None
     follows = _follows(stations, stations if polish is not None else control, frame, inputs)
+    if not checks and len(fronts) >= LEAST_RUNS and any(rule.is_whole for rule in rules):
+        ruled = [j for rule in rules if rule.kind != "constraint" for j in rule.columns]
+        free = _scattered(fronts, inputs) & ~follows & ~np.isin(np.arange(len(free)), ruled)
     roles, pinned = _roles(list(rules), free, follows, control, checks, polish is not None)
     return Principles(rules, roles, pinned, stations, control, checks, polish)
 
@@ -98,6 +102,15 @@ def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
             errors = np.log(table(control)[:, j] / rule.predicted(control))
     errors, allowed = np.nan_to_num(errors, nan=np.inf), rule.fit.tolerance
     return bool(abs(np.median(errors)) <= allowed and np.median(np.abs(errors)) <= 1.5 * allowed)
+
+
+def _scattered(fronts: Sequence[Front], inputs: Inputs) -> Bools:
+    """The real variables that stayed spread over their whole range, though the search pinned others down."""
+    places = shares(np.concatenate([front.x for front in fronts]), inputs)
+    thirds = np.array([(np.floor(np.minimum(3 * places, 2)) == third).mean(axis=0) for third in range(3)])
+    return np.asarray(
+        (thirds.min(axis=0) >= IN_EACH_THIRD) & [v.kind == "real" for v in inputs.subject.variables]
+    )
 
 
 def _follows(stations: Front, others: Front, frame: Frame, inputs: Inputs) -> Bools:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from reportgen.numerics.stretches import LEAST_POINTS
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.rules.checks import can_impose, imposed
@@ -50,6 +52,7 @@ class Stretch(Finding):
     kind: Literal["whole", "start", "end", "between"]  # by the first objective's value
     low: float
     high: float
+    extent: float  # of the whole front, in that objective
     statements: tuple[Statement, ...]
     imposed: tuple[str, ...]  # the variables whose rules `kept` is about
     kept: float | None
@@ -118,6 +121,7 @@ def _stretch(rules: list[Rule], found: Principles, inputs: Inputs) -> Stretch:
         variables=inputs.subject.names(rule.columns[0] for rule in rules if can_impose(rule, control)),
         low=max(rule.holds[0] for rule in rules),
         high=min(rule.holds[1] for rule in rules),
+        extent=float(np.ptp(found.stations.values[:, 0])),
         statements=tuple(_statement(alike, inputs) for alike in grouped.values()),
         imposed=inputs.subject.names(rule.columns[0] for rule in usable),
         kept=kept if kept is not None and kept >= KEEPS - 0.03 else None,

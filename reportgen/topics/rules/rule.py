@@ -12,9 +12,12 @@ from reportgen.numerics.stretches import LEAST_POINTS, Fit, Search
 from reportgen.topics.frame import Front
 from reportgen.topics.topic import Inputs
 
-POLISHED_FLOOR, RECORDED_FLOOR = 0.004, 0.025
+POLISHED = 0.004, 0.03  # the least and the greatest tolerance
+RECORDED = 0.025, 0.15
+RECORDED_WITHOUT_ORDER = 0.025, 0.06  # where a drift along the front cannot be told from scatter
 MOST_RELATED = 30  # variables
 LEAST_BINDING = 0.1  # of the front
+REACH = 0.02  # of the front: a stretch ends halfway to the next solution, but not in the middle of a gap
 SIMPLER = 0.8  # a power law is preferred to a line if it holds on this share as much
 
 Kind = Literal["constant", "bound", "ratio", "power", "linear", "constraint"]
@@ -59,16 +62,17 @@ def shares(x: Floats, inputs: Inputs) -> Floats:
 
 
 def _short(value: float, error: float) -> float:
-    """In the digits that the error leaves, and at most five."""
-    return rounded(value, max(place(error, 1), place(abs(value), 5))) if value and error > 0 else value
+    """In the fewest digits that come within `error` of it, and at most five."""
+    shorter = [0.0, *(rounded(value, place(abs(value), digits)) for digits in range(1, 6) if value)]
+    return next((each for each in shorter if abs(each - value) <= error), shorter[-1])
 
 
 class Finder:
     def __init__(self, stations: Front, is_polished: bool, inputs: Inputs) -> None:
         self._stations, self._inputs, self._count = stations, inputs, stations.x.shape[1]
-        self._search = Search(
-            POLISHED_FLOOR if is_polished else RECORDED_FLOOR, stations.values.shape[1] == 2
-        )
+        is_ordered = stations.values.shape[1] == 2
+        recorded = RECORDED if is_ordered else RECORDED_WITHOUT_ORDER
+        self._search = Search(*(POLISHED if is_polished else recorded), is_ordered)
         self._shares = shares(stations.x, inputs)
         with np.errstate(all="ignore"):
             self._logs = np.where(table(stations) > 0, np.log(table(stations)), np.nan)
@@ -86,8 +90,8 @@ class Finder:
 
     def _rule(self, kind: Kind, columns: tuple[int, ...], coefficients: tuple[float, ...], fit: Fit) -> Rule:
         first = self._stations.values[:, 0]
-        edges = np.concatenate([[first.min()], (first[1:] + first[:-1]) / 2, [first.max()]])
-        holds = float(edges[fit.first]), float(edges[fit.end])
+        reach = np.concatenate([[0], np.minimum(np.diff(first) / 2, REACH * np.ptp(first)), [0]])
+        holds = float(first[fit.first] - reach[fit.first]), float(first[fit.end - 1] + reach[fit.end])
         return Rule(kind, columns, coefficients, fit, holds, len(fit) == len(first))
 
     def _constants(self, j: int) -> Iterator[Rule]:
@@ -106,9 +110,7 @@ class Finder:
                 value = float((low, high)[int(fit.level)][j])
             elif levels is None:
                 scatter = float(np.nanmedian(np.abs(values - value)))
-                value = _short(
-                    value, max(scatter / 2, 5e-4 * (abs(value) if variable.log else high[j] - low[j]))
-                )
+                value = _short(value, max(scatter / 2, 1e-3 * min(abs(value) or np.inf, high[j] - low[j])))
             yield self._rule("bound" if fit.is_bound else "constant", (j,), (value,), fit)
 
     def _relations(self, moving: list[int]) -> Iterator[Rule]:
@@ -142,7 +144,7 @@ class Finder:
         if abs(level) <= fit.tolerance * width[y] / 2:
             values = self._stations.x[fit.rows]
             ratio = float(values[:, y] @ values[:, z] / (values[:, z] @ values[:, z]))
-            return self._rule("ratio", (y, z), (_short(ratio, abs(ratio) * fit.tolerance / 2),), fit)
+            return self._rule("ratio", (y, z), (_short(ratio, abs(ratio) * fit.tolerance / 4),), fit)
         error = fit.tolerance * width[y] / 4
         return self._rule("linear", (y, z), (_short(level, error), _short(slope, error / width[z])), fit)
 

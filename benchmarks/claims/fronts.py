@@ -1,0 +1,100 @@
+"""Fronts, their rules, and their hypervolumes."""
+
+import numpy as np
+from pymoo.indicators.hv import HV
+
+from claims.claim import Checks, claim, equal, near
+from claims.pages import Page, PairPage, ProblemPage
+
+MOST_EXACT = 5
+
+
+def _signs(page: Page) -> np.ndarray:
+    return np.where(page.stored("pairs")[0]["maximised"], -1, 1)
+
+
+def _beaten(page: PairPage, values: list[float], margin: np.ndarray) -> int:
+    """The feasible solutions that are better in every objective, by more than the margin."""
+    better = " AND ".join(
+        f"{sign} * objectives[{j}] < {float(sign * value - room)!r}"
+        for j, (sign, value, room) in enumerate(zip(_signs(page), values, margin, strict=True), 1)
+    )
+    return page.rows(f"SELECT count(*) AS n FROM solutions WHERE {page.feasible} AND {better}")[0]["n"]
+
+
+@claim(PairPage, "front", "knee")
+def designs(page: PairPage) -> Checks:
+    for f in page.findings("front"):
+        extent, rows = np.abs(np.subtract(f.best, f.worst)), page.stored("front_designs")
+        for row in rows if len(extent) <= 3 else ():
+            yield equal(
+                f"the solutions that beat the {row['role']}",
+                _beaten(page, row["objectives"], 0.01 * extent),
+                0,
+            )
+        for j, sign in enumerate(_signs(page) if f.kind == "front" and len(extent) <= 3 else ()):
+            (true,) = page.rows(
+                f"SELECT min({sign} * objectives[{j + 1}]) AS best FROM solutions WHERE {page.feasible}"
+            )
+            yield near(f"the best of objective {j + 1}", sign * f.best[j], true["best"], 0.05 * extent[j])
+        for knee in page.findings("knee"):
+            yield equal(
+                "the knee", [knee.values], [row["objectives"] for row in rows if row["role"] == "knee"]
+            )
+
+
+@claim(PairPage, "front_progress")
+def moving(page: PairPage) -> Checks:
+    for f in page.findings("front_progress"):
+        rows = page.stored("front_runs", "moving IS NOT NULL")
+        yield equal(
+            "the runs that were moving", (f.moving, f.runs), (sum(row["moving"] for row in rows), len(rows))
+        )
+
+
+@claim(PairPage, "stretch", "roles")
+def rules_in_their_chart(page: PairPage) -> Checks:
+    """The dots of a variable that is said to stay somewhere do so."""
+    drawn = page.chart("along_front")
+    for f in page.findings("stretch"):
+        for statement in (s for s in f.statements if s["kind"] in ("constant", "bound")):
+            for name in statement["names"]:
+                own = [row for row in drawn if row["variable"] == name]
+                if held := [row["value"] for row in own if f.low <= row["objective"] <= f.high]:
+                    extent = max(row["highest"] for row in own) - min(row["lowest"] for row in own)
+                    is_bounded = own[0]["highest"] > own[0]["lowest"]
+                    within = 0.05 * extent if is_bounded else np.ptp(held) + 0.01 * abs(held[0])
+                    yield near(f"the level of {name}", statement["coefficients"][0], np.median(held), within)
+    for f in page.findings("roles"):
+        yield equal(
+            "what trades",
+            sorted(f.variables),
+            sorted(r["variable"] for r in page.stored("front_roles", "role = 'trades'")),
+        )
+
+
+@claim(PairPage, "front_credit")
+def credit_at_each_place(page: PairPage) -> Checks:
+    for f in page.findings("front_credit"):
+        shares = {
+            r["variable"]: r["share"] for r in page.stored("front_credit") if r["objective"] == f.objective
+        }
+        if f.kind != "unclear":
+            yield near("the sum of the shares", 1, sum(shares.values()), 1e-6)
+            yield all(shares[name] > 0 for name in f.variables), "a driver earned nothing"
+
+
+@claim(ProblemPage, "lead")
+def hypervolumes(page: ProblemPage) -> Checks:
+    """By pymoo, on the stated reference point."""
+    for row in page.stored("hypervolumes", "run < 3"):
+        points = [
+            r["objectives"]
+            for r in page.stored("front", f"run = {row['run']}")
+            if r["algorithm"] == row["algorithm"]
+        ]
+        if points and len(signs := _signs(page)) <= MOST_EXACT:
+            true = HV(ref_point=signs * row["reference"])(signs * np.array(points))
+            yield near(f"the hypervolume of {row['algorithm']}", row["hypervolume"], true, 1e-7 * true)
+    for f in page.findings("lead"):
+        yield f.algorithm in page.costs, f"{f.algorithm} did not run here"
