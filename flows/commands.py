@@ -115,7 +115,11 @@ def explain(args: Namespace) -> int:
         how = dataclasses.replace(
             how,
             objective=lambda recording: OwnObjective(
-                function, recording.variables, vectorised=args.vectorised, constraints=limits
+                function,
+                recording.variables,
+                vectorised=args.vectorised,
+                constraints=limits,
+                objectives=len(recording.objectives) or 1,
             ),
             objective_key=digest(code_identity(code) + limits_key),
         )

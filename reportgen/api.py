@@ -34,10 +34,13 @@ from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.record.replay import Replay, has_run, number_or_label
 from reportgen.record.watch import Watched
-from reportgen.site.notebook import notebook_html
+from reportgen.site.notebook import chosen_design, notebook_html
 from reportgen.store.folder import Folder
+from reportgen.store.manifest import read_manifests
+from reportgen.store.trajectories import StoredRuns
 from reportgen.study.load import read_analysis
 from reportgen.topics.registry import schema
+from reportgen.topics.trials.compute import trial_numbers
 from reportgen.topics.trials.findings import Best
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
@@ -70,8 +73,8 @@ def explain(
         source: a `Recorder`; a path or a list of paths; a pandas, polars or Arrow table; or positions shaped
             (evaluations, variables), (generations, population, variables) or (runs, generations, population,
             variables).
-        fitness: with positions, their fitness, shaped like them without the last axis. Otherwise the name
-            of the fitness column, if it cannot be guessed.
+        fitness: with positions, their fitness, shaped like them without the last axis, or with one
+            for `objectives`. Otherwise the name of the fitness column, if it cannot be guessed.
         out: the folder for the warehouse and the site. Without it they are temporary, and no site is built.
         objective: a function of one solution, a 1-D array, for exact credit. Without it, the function that a
             `Recorder` watched is used, or else a surrogate.
@@ -85,6 +88,8 @@ def explain(
         extra_evaluations: the most evaluations of `objective` to spend on a pair; 0 forbids any.
         on_clash: what to do if `out` holds other runs under the same names: "error", "add" or "replace".
         **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
+            `objectives=["cost", "lift"]` names several, with `maximise=[False, True]`; `objective` then
+            returns a value for each.
 
     Raises:
         InputError: with the place, the cause and the remedy.
@@ -135,6 +140,7 @@ def explain(
                 vectorised=vectorised,
                 constraints=constraint_function,
                 choice_values=_numeric_choices(recording) | stated,
+                objectives=len(recording.objectives) or 1,
             ),
         )
     elif isinstance(source, Recorder):
@@ -163,7 +169,7 @@ def _with_watched(
     allowed = how.settings.extra_evaluations
     if watched is None or (allowed is not None and allowed <= 1):
         return recordings, how
-    if not all(Replay(watched, recording.variables).reproduces(recording) for recording in recordings):
+    if not all(Replay(watched, recording).reproduces(recording) for recording in recordings):
         note = (
             "The watched function was not used for exact checks, since calling it again did not give the "
             "recorded fitness, or some variables do not always apply. objective= overrules this."
@@ -172,7 +178,7 @@ def _with_watched(
     if allowed is not None:
         settings = dataclasses.replace(how.settings, extra_evaluations=allowed - 1)  # one is spent
         how = dataclasses.replace(how, settings=settings)
-    return recordings, _exact(how, lambda recording: Replay(watched, recording.variables))
+    return recordings, _exact(how, lambda recording: Replay(watched, recording))
 
 
 def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadOptions) -> list[Recording]:
@@ -193,11 +199,21 @@ def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadO
 
 
 class Solution(dict[str, Any]):
-    """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`."""
+    """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`.
 
-    def __init__(self, values: dict[str, Any], fitness: float, run: int, trial: int) -> None:
+    With several objectives, `objectives` has each by its name, and `fitness` is the first.
+    """
+
+    def __init__(
+        self,
+        values: dict[str, Any],
+        fitness: float,
+        run: int,
+        trial: int,
+        objectives: dict[str, float] | None = None,
+    ) -> None:
         super().__init__(values)
-        self.fitness, self.run, self.trial = fitness, run, trial
+        self.fitness, self.run, self.trial, self.objectives = fitness, run, trial, objectives or {}
 
 
 class Explanation:
@@ -233,12 +249,33 @@ class Explanation:
         return {name: altair.Chart.from_dict(figure.standalone()) for name, figure in figures.items()}
 
     def best(self, pair: tuple[str, str] | None = None) -> Solution | None:
-        """The best feasible solution, as a dictionary by name; None if there is none."""
+        """The best feasible solution, as a dictionary by name; None if there is none.
+
+        With several objectives it is the front's knee, and an InputError if the front has none.
+        """
         with self._page(pair) as page:
+            if page.has_several:
+                return self._knee(page)
             found = page.finding("best")
             if not isinstance(found, Best):
                 return None
             return Solution(page.voice.solution(found.x), found.fitness, found.run, found.trial)
+
+    def _knee(self, page: PairPage) -> Solution | None:
+        if not page.rows("front_designs"):
+            return None
+        if (design := chosen_design(page)) is None:
+            raise InputError(
+                "best(): the front has no knee, so no solution on it stands out. Choose one from "
+                'table("front"), or one of its ends from table("front_designs").'
+            )
+        manifest = read_manifests(self._folder)[page.pair["algorithm"], page.pair["problem"]]
+        run = next(run for run in StoredRuns(manifest.paths(self._folder)) if run.number == design["run"])
+        x, values = np.array(design["x"], np.float64), design["objectives"]
+        is_same = ((run.x == x) | (np.isnan(run.x) & np.isnan(x))).all(axis=1) & (run.fitness == values[0])
+        trial = int(trial_numbers(run)[is_same.argmax()])
+        by_name = dict(zip(page.pair["objectives"], values, strict=True))
+        return Solution(page.voice.solution(design["x"]), values[0], run.number, trial, by_name)
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""

@@ -1,5 +1,6 @@
 """The options that overrule the readers' guesses. Flags, study keys and keywords are made from them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 
 from reportgen.core.errors import InputError, suggestion
@@ -19,11 +20,21 @@ def _about(kind: str, text: str) -> dict[str, str]:
     return {"type": kind, "help": text}
 
 
+def _flags(value: object, flag: str) -> bool | tuple[bool, ...]:
+    """One, or one for each objective."""
+    items = list(value) if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0 else [value]
+    if not items or any(hasattr(item, "__len__") or item not in (True, False) for item in items):
+        raise InputError(f"{flag} must be true or false, not {value!r}.")
+    return tuple(map(bool, items)) if len(items) > 1 else bool(items[0])
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the user knows about a log. Whatever is left unset is worked out from the log."""
 
-    maximise: bool | None = field(default=None, metadata=_about("bool", "whether higher fitness is better"))
+    maximise: bool | Sequence[bool] | None = field(
+        default=None, metadata=_about("bool", "whether higher fitness is better")
+    )
     algorithm: str | None = field(default=None, metadata=_about("str", "the name to give the algorithm"))
     problem: str | None = field(default=None, metadata=_about("str", "the name to give the problem"))
     format: str | None = field(default=None, metadata=_about("str", ", ".join(ALLOWED["format"])))
@@ -79,6 +90,9 @@ class ReadOptions:
     constraint_names: tuple[str, ...] = field(
         default=(), metadata=_about("names", "the names to give the constraints, in their order")
     )
+    objectives: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "the columns of several objectives, as in cost:min,lift:max")
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -93,12 +107,14 @@ class ReadOptions:
                 continue
             elif kind == "int" and (isinstance(value, bool) or not hasattr(value, "__index__") or value < 1):
                 raise InputError(f"{flag} must be a whole number of 1 or more, not {value!r}.")
-            elif kind == "bool" and value not in (True, False):
-                raise InputError(f"{flag} must be true or false, not {value!r}.")
+            elif kind == "bool":
+                object.__setattr__(self, option.name, _flags(value, flag))
             elif kind == "str" and not (isinstance(value, str) and value):
                 raise InputError(f"{flag} must be some text, not {value!r}.")
             elif option.name in ALLOWED and value not in ALLOWED[option.name]:
                 raise InputError(f"{flag} cannot be {value!r}. {suggestion(value, ALLOWED[option.name])}")
         checked_names(self.constraint_names, "--constraint-names")
+        if self.fitness and self.objectives:
+            raise InputError("--fitness explains one objective, and --objectives several. Give only one.")
         if both := sorted(set(self.log) & set(self.linear)):
             raise InputError(f"{both[0]!r} is given to both --log and --linear. Choose one.")

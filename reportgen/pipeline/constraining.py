@@ -89,10 +89,12 @@ def _confirms(limits: Objective, recording: Recording, rows: Sequence[Bools]) ->
     for run, wanted in zip(recording.runs, rows, strict=True):
         assert run.constraints is not None and run.violation is not None
         if len(usable := np.flatnonzero(wanted)):
-            cost = -run.fitness if recording.maximise else run.fitness
-            best = np.lexsort((cost[usable], run.violation[usable]))[0]
+            scores = run.fitness[:, None] if run.objectives is None else run.objectives
+            maximise = [goal.maximise for goal in recording.objectives] or [recording.maximise]
+            costs = np.where(maximise, -scores[usable], scores[usable])
+            best = [np.lexsort((cost, run.violation[usable]))[0] for cost in costs.T]
             spread = np.linspace(0, len(usable) - 1, max(1, CHECKED_ROWS // len(rows))).astype(np.intp)
-            chosen = usable[np.union1d(spread, [best])]
+            chosen = usable[np.union1d(spread, best)]
             sample.append((run.x[chosen], run.constraints[chosen], run.violation[chosen]))
     x, recorded, violation = map(np.concatenate, zip(*sample, strict=True))
     values = _values(limits, x)

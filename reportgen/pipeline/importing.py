@@ -15,8 +15,16 @@ from reportgen.core.names import digest
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.study import AnalysisSettings
+from reportgen.core.words import listing
 from reportgen.pipeline import identity
-from reportgen.pipeline.merging import common_constraints, common_variables, merge, numbered_after, recoded
+from reportgen.pipeline.merging import (
+    common_constraints,
+    common_variables,
+    merge,
+    numbered_after,
+    recoded,
+    reordered,
+)
 from reportgen.pipeline.renewal import needs_renewal
 from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
@@ -70,7 +78,9 @@ def _analysed(
     # Only what is set counts, which keeps the keys of format 1.
     flags = ("by_trial", "direction_assumed", "is_unordered", "settings_known")
     about += [flag for flag in flags if getattr(recording, flag)]
-    about += filter(None, [list(recording.constraint_names)])
+    about += filter(
+        None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
+    )
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -99,6 +109,7 @@ def _analysed(
         by_trial=recording.by_trial,
         notes=recording.notes,
         constraint_names=recording.constraint_names,
+        objectives=recording.objectives,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:
@@ -135,11 +146,19 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     variables = common_variables(old.variables, recording.variables)
     if variables is None:
         raise InputError(f"{taken}, with other variables. {replace}, or {rename}.")
-    old_runs = StoredRuns(_intact_files(old.paths(folder), recording))
+    before, now = ([goal.name for goal in each.objectives] for each in (old, recording))
+    if set(before) != set(now):
+        held = f"the objectives {listing(before)}" if before else "one objective"
+        raise InputError(f"{taken}, with {held}. {replace}, or {rename}.")
+    stored_runs = StoredRuns(_intact_files(old.paths(folder), recording))
+    old_runs = (reordered(run, before, now) for run in stored_runs)
     added, kept, has_news = merge(recording, (recoded(run, old.variables, variables) for run in old_runs))
     if not kept:
         return recording
-    if recording.maximise != old.maximise and not old.direction_assumed:
+    is_turned = (
+        set(old.objectives) != set(recording.objectives) if now else recording.maximise != old.maximise
+    )
+    if is_turned and not old.direction_assumed:
         raise InputError(f"{taken}, optimised in the other direction. {replace}, or {rename}.")
     if has_news and on_clash == "error":
         raise InputError(
@@ -184,8 +203,9 @@ def _label(run: Run) -> str:
     spent = np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
     for values in (run.generation, run.x, run.fitness, spent, () if run.violation is None else run.violation):
         content.update(np.ascontiguousarray(values, np.float64).data)
-    if run.trials is not None:
-        content.update(np.ascontiguousarray(run.trials, np.float64).data)
+    for extra in (run.trials, run.objectives):
+        if extra is not None:
+            content.update(np.ascontiguousarray(extra, np.float64).data)
     return f"run-{run.number:05d}-{content.hexdigest()}"
 
 
@@ -200,6 +220,11 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
         content.update(np.ascontiguousarray(run.constraints, np.float64).data)
         label += content.hexdigest()
         about["constraint_names"] = recording.constraint_names
+    if recording.objectives:
+        # In the label too, since a file is never rewritten and its footer must stay true.
+        goals = [dataclasses.asdict(goal) for goal in recording.objectives]
+        label += digest([goals, recording.direction_assumed])[:8]
+        about |= {"objectives": goals, "direction_assumed": recording.direction_assumed}
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

@@ -50,6 +50,14 @@ def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:
     return dataclasses.replace(run, x=x)
 
 
+def reordered(run: Run, old: Sequence[str], new: Sequence[str]) -> Run:
+    """The run with its objectives in the order of `new`."""
+    if run.objectives is None:
+        return run
+    values = run.objectives[:, [old.index(name) for name in new]]
+    return dataclasses.replace(run, objectives=values, fitness=values[:, 0].copy())
+
+
 def common_constraints(
     old: Sequence[Run], old_names: Sequence[str], new: Sequence[Run], new_names: Sequence[str]
 ) -> tuple[list[Run], list[Run], tuple[str, ...]]:
@@ -84,6 +92,8 @@ def changed_rows(short: Run, long: Run) -> int | None:
     if rows > len(long.fitness):
         return None
     is_same = _same(short.fitness, long.fitness[:rows]) & _same(short.x, long.x[:rows]).all(axis=1)
+    if short.objectives is not None and long.objectives is not None:
+        is_same &= _same(short.objectives, long.objectives[:rows]).all(axis=1)
     changed = rows - int(is_same.sum())
     return changed if changed <= (max(1, CORRECTED * rows) if rows >= MIN_ROWS_TO_CORRECT else 0) else None
 

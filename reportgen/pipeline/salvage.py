@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.constraints import numbered, stated
+from reportgen.core.goals import Goal
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Coverage, Names, Run
 from reportgen.core.study import AnalysisSettings
@@ -48,6 +49,10 @@ def _constraints(path: Path) -> tuple[str, ...]:
     )
 
 
+def _goals(path: Path) -> tuple[Goal, ...]:
+    return tuple(Goal(**goal) for goal in footer(path).get("objectives", ()))
+
+
 def _fits(old: Sequence[Variable], new: Sequence[Variable]) -> bool:
     return len(old) == len(new) and all(
         (a.name, a.choices) == (b.name, b.choices[: len(a.choices)]) for a, b in zip(old, new, strict=True)
@@ -57,7 +62,9 @@ def _fits(old: Sequence[Variable], new: Sequence[Variable]) -> bool:
 def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     """`paths` are oldest first. Of several versions of a run the newest counts, and the others are kept."""
     names, variables = names_in(paths[-1]), _variables(paths[-1])
-    by_number = {footer(p)["runs"][0]["number"]: p for p in paths if _fits(_variables(p), variables)}
+    goals = _goals(paths[-1])
+    alike = (p for p in paths if _fits(_variables(p), variables) and _goals(p) == goals)
+    by_number = {footer(p)["runs"][0]["number"]: p for p in alike}
     limits = {
         p: _constraints(p) for p in paths if p in by_number.values() and "constraints" not in lacking_lists(p)
     }
@@ -86,7 +93,17 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
             "reportgen rebuild", digest([names, [p.name for p in used]]), ""
         ),
     )
-    return _as_the_site_says(folder, manifest)
+    manifest = _as_the_site_says(folder, manifest)
+    if not goals:
+        return manifest
+    return dataclasses.replace(
+        manifest,
+        objectives=goals,
+        maximise=goals[0].maximise,
+        fitness_name=goals[0].name,
+        direction_assumed=footer(paths[-1])["direction_assumed"],
+        coverage="full",
+    )
 
 
 def _trend(run: Run) -> float:

@@ -26,9 +26,21 @@ class Trace:
     trials: Floats | None = None
     is_ordered: bool = True  # false where only the order of a table's rows stands for time
     constraints: dict[str, Floats] = field(default_factory=dict)  # by name; at most 0 where they hold
+    objectives: Floats | None = None  # (rows, several); `fitness` is then the first
+
+    @classmethod
+    def of(cls, x: Floats, scores: Floats) -> "Trace":
+        trace = cls(x, scores)
+        trace.set_scores(scores)
+        return trace
+
+    def set_scores(self, scores: Floats) -> None:
+        """From a value for each row, or a column for each objective."""
+        self.fitness = scores if scores.ndim == 1 else scores[:, 0].copy()
+        self.objectives = scores if scores.ndim == 2 and scores.shape[1] > 1 else None
 
     def keep(self, rows: Bools) -> None:
-        for name in ("x", "fitness", "generation", "evaluations", "violation", "trials"):
+        for name in ("x", "fitness", "generation", "evaluations", "violation", "trials", "objectives"):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
         self.constraints = {name: values[rows] for name, values in self.constraints.items()}
@@ -56,3 +68,5 @@ class Log:
     conditional: bool = False  # a variable that never came up has no column
     notes: list[str] = field(default_factory=list)
     given: str | None = None  # the path that led here, as the user wrote it
+    objectives: tuple[str, ...] = ()  # if there are several
+    directions: tuple[bool | None, ...] = ()  # whether each of those is maximised

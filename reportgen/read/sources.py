@@ -16,6 +16,7 @@ from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.logs import Log, NotALogError
+from reportgen.read.objectives import choose_objectives
 from reportgen.read.parsing.archives import is_archive, unpacked
 from reportgen.read.parsing.frames import frame_table
 from reportgen.read.parsing.objects import object_content
@@ -69,9 +70,9 @@ def read_arrays(
     """The Recording of positions and their fitness.
 
     `x` is shaped (evaluations, d), (generations, population, d) or (runs, generations, population, d), or
-    is ragged lists of those; `fitness` is shaped like it without the last axis.
+    is ragged lists of those; `fitness` is shaped like it without the last axis, or with one of objectives.
     """
-    return assemble([_narrowed(array_log(x, fitness, names), options)], options)
+    return assemble([_narrowed(array_log(x, fitness, names, options), options)], options)
 
 
 def _read_folder(folder: Path, options: ReadOptions, seen: set[Path], skipped: list[str]) -> list[Log]:
@@ -135,7 +136,9 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
 def _narrowed(log: Log, options: ReadOptions) -> Log:
     """Applies the options about columns to a source whose layout is fixed."""
     given = [name for name in _COLUMN_OPTIONS if getattr(options, name)]
-    if log.tool and options.fitness and matching(options.fitness, [log.fitness_name]):
+    is_named = bool(log.tool or log.objectives)
+    choose_objectives(log, options)
+    if is_named and options.fitness and matching(options.fitness, [log.fitness_name]):
         given.remove("fitness")
     if unused := ["--" + name.replace("_", "-") for name in given]:
         log.notes.append(

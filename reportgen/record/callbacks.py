@@ -11,6 +11,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.variables import Kind, Variable
 from reportgen.core.words import count
 from reportgen.read.arrays import check_names
+from reportgen.read.objectives import numbered_objectives
 from reportgen.record.track import Setup, Track
 
 _UNNAMED_PROBLEMS = {"Problem", "ElementwiseProblem", "FunctionalProblem"}
@@ -19,13 +20,14 @@ _PYMOO_KINDS: dict[str, Kind] = {"Real": "real", "Integer": "integer", "Binary":
 
 def _minimising(setup: Setup, tool: str, *notes: str) -> Setup:
     """Both tools minimise, so a maximised objective reaches them negated."""
-    if setup.maximise:
-        notes += (f"{tool} minimised the negated objective; its sign was turned back.",)
-    return replace(setup, maximise=bool(setup.maximise), notes=notes)
+    if np.any(setup.maximise or False):
+        what = "each maximised objective negated" if setup.objectives else "the negated objective"
+        notes += (f"{tool} minimised {what}; its sign was turned back.",)
+    return replace(setup, maximise=setup.maximise or False, notes=notes)
 
 
 def _own_sign(setup: Setup, fitness: Any) -> Any:
-    return -fitness if setup.maximise else fitness
+    return np.where(setup.maximise, -fitness, fitness) if setup.maximise else fitness
 
 
 class PymooCallback:
@@ -69,12 +71,10 @@ class PymooCallback:
         return self
 
     def _described(self, algorithm: Any) -> Setup:
-        problem, setup = algorithm.problem, self._setup
-        if problem.n_obj != 1:
-            raise InputError(
-                f"The problem has {problem.n_obj} objectives, and one is explained at a time. In a callback "
-                'of your own, call recorder.record(algorithm.pop.get("X"), algorithm.pop.get("F")[:, 0]).'
-            )
+        problem = algorithm.problem
+        setup = self._setup.with_objectives(
+            numbered_objectives(problem.n_obj), "recorder.pymoo(): the problem"
+        )
         declared = setup.declared or _pymoo_variables(problem)
         if setup.names and not setup.declared:
             names = check_names(setup.names, len(declared))
@@ -155,6 +155,7 @@ class ScipyCallback:
     """Records the population of `differential_evolution` after each generation."""
 
     def __init__(self, setup: Setup) -> None:
+        setup = setup.with_objectives(["fitness"], "recorder.scipy(): differential_evolution")
         note = "SciPy reports neither its initial population nor its polishing; generation 0 is iteration 1."
         setup = replace(setup, constraint_names=())  # SciPy shows no member's constraints
         self._setup = replace(_minimising(setup, "SciPy", note), algorithm=setup.algorithm or "DE")

@@ -1,7 +1,8 @@
 """Finds the solutions in a call of an objective, and puts other solutions in their place."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
@@ -101,8 +102,10 @@ def parse(args: tuple[Any, ...], kwargs: dict[str, Any], parameters: list[str]) 
     return Call(copied(dict(zip(names, args, strict=False)) | kwargs), positional=len(args))
 
 
-def scores(result: Any) -> list[float]:
-    """The fitness in a result, which may come with a gradient, or under Hyperopt's key."""
+def scores(result: Any, objectives: Sequence[str] = ()) -> list[Any]:
+    """Each solution's fitness, which may come with a gradient or under Hyperopt's key; or its objectives."""
+    if objectives:
+        return _several_scores(result, objectives)
     value = result.get("loss", result) if isinstance(result, Mapping) else result
     if isinstance(value, tuple) and len(value) > 1 and any(is_sequence(item) for item in value[1:]):
         value = value[0]
@@ -115,6 +118,26 @@ def scores(result: Any) -> list[float]:
         raise InputError(
             f"watch(): the objective returned {repr(result)[:80]}. Return a real number for each solution."
         ) from None
+
+
+def _several_scores(result: Any, objectives: Sequence[str]) -> list[Any]:
+    """A tuple, or a dictionary by name, has an item for each objective; a table a row for each solution."""
+    value, width = copied(result), len(objectives)
+    if isinstance(value, Mapping) and set(objectives) <= set(value):
+        value = tuple(value[name] for name in objectives)
+    with suppress(TypeError, ValueError):
+        array = np.asarray(value)
+        if array.dtype.kind not in "USc":
+            array = array.astype(np.float64)
+            if not array.ndim and not np.isfinite(array):  # one NaN stands for them all
+                array = np.full(width, np.nan)
+            array = np.atleast_2d(array.T if isinstance(value, tuple) else array)
+            if array.shape[1:] == (width,):
+                return list(array.tolist())
+    raise InputError(
+        f"watch(): the objective returned {repr(result)[:80]}, but the recorder has {width} objectives. "
+        "Return a real number for each, in their order, and for a batch a row for each solution."
+    )
 
 
 def form_of(call: Call, values: int | None, last: Form | None) -> Form:
@@ -133,8 +156,9 @@ def form_of(call: Call, values: int | None, last: Form | None) -> Form:
         if by_row or by_column:
             return "rows" if by_row else "columns"
     raise InputError(
-        f"watch(): the objective returned {values} numbers, which is not one for each solution. Watch a "
-        "function that returns only the value to explain, and give a batch a row for each solution."
+        f"watch(): the objective returned {values} numbers, which is not one for each solution. If these are "
+        "several objectives, name them with Recorder(objectives=[...]). Otherwise return only the value to "
+        "explain, and give a batch a row for each solution."
     )
 
 

@@ -43,4 +43,4 @@ class Journal:
 
     def _heading(self) -> dict[str, Any]:
         stated = {key: value for key, value in asdict(self.setup).items() if key != "folder"}
-        return {"reportgen": VERSION, "tool": self.tool, **stated}
+        return {"reportgen": VERSION if self.setup.objectives else 1, "tool": self.tool, **stated}

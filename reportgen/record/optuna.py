@@ -8,7 +8,7 @@ from reportgen.core.constraints import stated
 from reportgen.core.errors import InputError
 from reportgen.core.variables import Kind, Variable
 from reportgen.core.words import count
-from reportgen.read.parsing.optuna_studies import constraints_in, violation_of
+from reportgen.read.parsing.optuna_studies import constraints_in, metric_names, violation_of
 from reportgen.read.phrases import quoted
 from reportgen.record.journal import Journal
 from reportgen.record.population import choice_label
@@ -39,17 +39,14 @@ class OptunaCallback:
                 run.numbers.add(each.number)
 
     def _journal(self, study: Any) -> Journal:
-        setup = self._setup
-        if len(study.directions) != 1:
-            raise InputError(
-                f"recorder.optuna(): the study has {len(study.directions)} objectives, and one is explained "
-                "at a time. Record a study with one direction."
-            )
-        maximise = study.direction.name == "MAXIMIZE"
+        ways = [direction.name.lower() for direction in study.directions]
+        metrics = metric_names(getattr(study, "metric_names", None), len(ways))
+        setup = self._setup.with_objectives(metrics, "recorder.optuna(): the study")
+        maximise = tuple(way == "maximize" for way in ways) if setup.objectives else ways[0] == "maximize"
         if setup.maximise not in (None, maximise):
             raise InputError(
                 f"recorder.optuna(): the recorder has maximise={setup.maximise}, but the study's direction "
-                f"is {study.direction.name.lower()}. Leave maximise= out."
+                f"is {', '.join(ways)}. Leave maximise= out."
             )
         sampler = type(study.sampler).__name__.removesuffix("Sampler")
         return Journal(replace(setup, maximise=maximise, algorithm=setup.algorithm or sampler), "Optuna")
@@ -67,7 +64,7 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
     if trial.state.name == "PRUNED":
         yield {"pruned": trial.number}
         return
-    entry = {"x": x, "fitness": trial.value, "number": trial.number}
+    entry = {"x": x, "fitness": trial.values if setup.objectives else trial.value, "number": trial.number}
     if limits := constraints_in(trial.system_attrs):
         entry |= {"violation": violation_of(limits), "constraints": _named(limits, setup.constraint_names)}
     yield entry

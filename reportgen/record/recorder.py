@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
 from reportgen.core.errors import InputError
+from reportgen.core.goals import goals
 from reportgen.core.names import checked_names
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.variables import Variable, check_declared
 from reportgen.read.arrays import check_names
 from reportgen.read.formats.recorder import SUFFIXES
+from reportgen.read.objectives import numbered_objectives, split_direction
 from reportgen.read.sources import read_paths
 from reportgen.record import workers
 from reportgen.record.callbacks import PymooCallback, ScipyCallback
@@ -33,10 +35,12 @@ class Recorder:
     Args:
         path: The folder to write to; runs already there are kept. By default, a new temporary folder.
         variables: Names, or `Variable`s for bounds, scales and choices. By default x1, x2, ...
-        maximise: Whether higher fitness is better. If unset, it is inferred from the search.
+        maximise: Whether higher fitness is better, or a list with that for each objective. If unset, it is
+            inferred from the search.
         algorithm: The name on the page. By default the tool's, or "optimiser".
         problem: The name on the page. By default the tool's, or the folder's.
         constraint_names: A name for each constraint, in the order of their values. By default numbers.
+        objectives: A name for each of several objectives, in the order of their values.
     """
 
     def __init__(
@@ -44,12 +48,14 @@ class Recorder:
         path: str | os.PathLike[str] | None = None,
         *,
         variables: Sequence[str | Variable] | None = None,
-        maximise: bool | None = None,
+        maximise: bool | Sequence[bool] | None = None,
         algorithm: str | None = None,
         problem: str | None = None,
         constraint_names: Sequence[str] | None = None,
+        objectives: Sequence[str] | None = None,
     ) -> None:
-        ReadOptions(maximise=maximise, algorithm=algorithm, problem=problem)  # refuses wrong types now
+        checked = ReadOptions(maximise=maximise, algorithm=algorithm, problem=problem)
+        titles, directions = _objectives(objectives, checked.maximise)
         names, declared = _described(variables)
         limits = () if constraint_names is None else checked_names(constraint_names, "constraint_names")
         try:
@@ -65,10 +71,11 @@ class Recorder:
             self.path,
             algorithm,
             problem,
-            None if maximise is None else bool(maximise),
+            directions,
             names,
             declared,
             constraint_names=limits,
+            objectives=titles,
         )
         self._track = Track(self._setup)
         self._choice_values = {
@@ -84,7 +91,8 @@ class Recorder:
 
         Args:
             x: (population, variables), a list of dictionaries, or one solution.
-            fitness: (population,), in your own sign; NaN or infinity where the evaluation failed.
+            fitness: (population,) or (population, objectives), in your own sign; NaN or infinity where the
+                evaluation failed.
             violation: (population,) or (population, constraints); above 0 is infeasible. Give each
                 constraint its signed value, so that the page can tell which of them bind.
         """
@@ -152,6 +160,24 @@ class Recorder:
 
     def __repr__(self) -> str:
         return f"Recorder({str(self.path)!r})"
+
+
+def _objectives(
+    given: Sequence[str] | None, maximise: bool | Sequence[bool] | None
+) -> tuple[tuple[str, ...], bool | tuple[bool, ...] | None]:
+    """The names, if there are several, and the directions."""
+    if given is None:
+        if not isinstance(maximise, Sequence):
+            return (), maximise
+        given = numbered_objectives(len(maximise))
+    names = checked_names([given] if isinstance(given, str) else given, "objectives")
+    if directed := [name for name in names if split_direction(name)[1] is not None]:
+        raise InputError(
+            f"Recorder: objectives has {directed[0]!r}. Give plain names, and their directions as in "
+            "maximise=[False, True]."
+        )
+    found = goals(names, False if maximise is None else maximise, "Recorder: objectives")
+    return names, None if maximise is None else tuple(goal.maximise for goal in found)
 
 
 def _described(

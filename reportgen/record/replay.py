@@ -1,6 +1,6 @@
 """Calls a watched function again for exact checks, as its optimiser did, without recording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Recording
-from reportgen.core.variables import Variable
 from reportgen.read.formats.recorder_trials import entries
 from reportgen.record.calls import Call, Form, refilled, scores, solutions
 from reportgen.record.watch import Watched
@@ -23,27 +22,34 @@ def number_or_label(text: str) -> float | str:
 
 
 class Replay(Objective):
-    def __init__(self, watched: Watched, variables: Sequence[Variable]) -> None:
-        self._watched, self._variables = watched, variables
+    def __init__(self, watched: Watched, recording: Recording) -> None:
+        self._watched, self._variables = watched, recording.variables
+        self._returned = watched.journal.setup.objectives
+        # The recording may hold only some of the objectives, or have them in another order.
+        wanted = [goal.name for goal in recording.objectives] or [recording.fitness_name]
+        self._columns = [self._returned.index(name) for name in wanted if name in self._returned] or [0]
+        self.objectives = len(self._columns)
         self._call, self._form = watched.example or _example_from_workers(watched)
         self._example = solutions(self._call.x, self._form)[0]
         self._names = watched.names_in(self._example)
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         size = max(len(x), 1) if self._form in ("rows", "columns") else 1
-        fitness = np.full(len(x), np.nan)
+        fitness = np.full((len(x), len(self._returned) or 1), np.nan)
         for start in range(0, len(x), size):
             # As in the search, an exception is a failed evaluation.
             with suppress(Exception), np.errstate(all="ignore"):
-                fitness[start : start + size] = self._scores(x[start : start + size])
-        return Evaluation(fitness)
+                found = self._scores(x[start : start + size])
+                fitness[start : start + size] = np.reshape(found, (-1, fitness.shape[1]))
+        return Evaluation(fitness[:, self._columns if self.objectives > 1 else self._columns[0]])
 
-    def _scores(self, x: Floats) -> list[float]:
+    def _scores(self, x: Floats) -> list[Any]:
         built = [self._solution(row) for row in x.tolist()]
         given: Any = built[0]
         if self._form in ("rows", "columns"):
             given = np.array(built) if isinstance(self._call.x, np.ndarray) else built
-        return scores(self._call.apply(self._watched.function, given.T if self._form == "columns" else given))
+        result = self._call.apply(self._watched.function, given.T if self._form == "columns" else given)
+        return scores(result, self._returned)
 
     def _solution(self, row: list[float]) -> Any:
         values: dict[str, Any] = {}
@@ -59,12 +65,15 @@ class Replay(Objective):
     def reproduces(self, recording: Recording) -> bool:
         """Whether it gives the recorded value for the best solution. This costs one evaluation."""
         runs = [run for run in recording.runs if np.isfinite(run.fitness).any()]
+        if self.objectives != (len(recording.objectives) or 1):
+            return False
         if not runs or any(np.isnan(run.x).any() for run in runs):
             return False
         sign = -1 if recording.maximise else 1
         run = min(runs, key=lambda run: float(np.nanmin(sign * run.fitness)))
         row = int(np.nanargmin(sign * run.fitness))
-        return bool(np.isclose(self(run.x[[row]]).fitness[0], run.fitness[row], rtol=1e-6, atol=0))
+        recorded = run.fitness if run.objectives is None else run.objectives
+        return bool(np.allclose(self(run.x[[row]]).fitness[0], recorded[row], rtol=1e-6, atol=0))
 
 
 def has_run(watched: Watched) -> bool:

@@ -53,7 +53,9 @@ def _check_same_problem(path: Path, heading: Heading, x: Floats, fitness: Floats
         difference = f"the variables {shortlist(other.names)}"
     elif other.declared != heading.declared and other.algorithm == heading.algorithm:
         difference = "other bounds or kinds of variable"
-    elif {other.maximise, heading.maximise} == {True, False}:
+    elif other.objectives != heading.objectives:
+        difference = f"the objectives {shortlist(other.objectives)}" if other.objectives else "one objective"
+    elif None not in (other.maximise, heading.maximise) and other.maximise != heading.maximise:
         difference = "the opposite direction"
     elif (
         len(x) > 1

@@ -1,17 +1,21 @@
 """Follows one run from its first generation, whether a loop or a callback feeds it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.constraints import summed
 from reportgen.core.errors import InputError
+from reportgen.core.goals import MAX_OBJECTIVES
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
-from reportgen.read.arrays import as_floats, one_each
+from reportgen.read.arrays import as_floats, one_each, scores_of
 from reportgen.read.formats.recorder import Heading
+from reportgen.read.objectives import numbered_objectives
 from reportgen.record.population import to_matrix
 from reportgen.record.run_file import RunFile
 
@@ -23,11 +27,29 @@ class Setup:
     folder: Path
     algorithm: str | None
     problem: str | None
-    maximise: bool | None
+    maximise: bool | tuple[bool, ...] | None
     names: tuple[str, ...] | None
     declared: tuple[Variable, ...] | None
     notes: tuple[str, ...] = ()
     constraint_names: tuple[str, ...] = ()
+    objectives: tuple[str, ...] = ()  # if there are several
+
+    def with_objectives(self, names: Sequence[str], place: str) -> "Setup":
+        """For a tool that tells its objectives. The user's names for them are kept."""
+        if self.objectives and len(self.objectives) != len(names):
+            raise InputError(
+                f"{place} has {count(len(names), 'objective')}, but the recorder has {len(self.objectives)}. "
+                "Give objectives= and maximise= an item for each, or leave them out."
+            )
+        if len(names) > MAX_OBJECTIVES:
+            raise InputError(
+                f"{place} has {len(names)} objectives, and the limit is {MAX_OBJECTIVES}. Pass at most that "
+                "many to recorder.record() yourself, and name them with objectives=."
+            )
+        if len(names) == 1:
+            return self
+        maximise = (self.maximise,) * len(names) if isinstance(self.maximise, bool) else self.maximise
+        return replace(self, objectives=self.objectives or tuple(names), maximise=maximise)
 
 
 class Track:
@@ -44,11 +66,15 @@ class Track:
         constraints: Floats | None = None,
     ) -> None:
         """`constraints` is for a tool that gives the single values beside a sum of its own."""
-        setup = self.setup
         scores = np.atleast_1d(as_floats(fitness, "fitness"))
+        if self.file is None:
+            self.setup = _as_deap_weighs(self.setup, x, scores)
+        setup = self.setup
         names = self.file.heading.names if self.file else setup.names
-        positions, names = to_matrix(x, len(scores), names, setup.declared)
-        scores = one_each(scores, len(positions), "fitness")
+        positions, names = to_matrix(
+            x, 1 if setup.objectives and scores.ndim == 1 else len(scores), names, setup.declared
+        )
+        scores = scores_of(scores, len(positions), setup.objectives, "fitness", "Recorder(")
         excess = None
         if violation is not None and constraints is not None:
             excess = one_each(violation, len(positions), "violation")
@@ -63,9 +89,25 @@ class Track:
                 setup.declared,
                 setup.notes,
                 setup.constraint_names,
+                setup.objectives,
             )
             self.file = RunFile(setup.folder, heading, positions, scores)
         self.file.append(positions, scores, excess, spent, constraints)
+
+
+def _as_deap_weighs(setup: Setup, x: Any, scores: Floats) -> Setup:
+    """DEAP's individuals tell their objectives' directions, if their own values are what is recorded."""
+    first = x[0] if scores.ndim == 2 and isinstance(x, list | tuple) and x else x
+    fitness: Any = getattr(first, "fitness", None)
+    weights = getattr(fitness, "weights", ())
+    if len(weights) < 2 or len(weights) != scores.shape[-1] or not scores.size:
+        return setup
+    own = np.array(fitness.values, np.float64)
+    if own.shape != scores.shape[-1:] or not np.allclose(own, np.atleast_2d(scores)[0], equal_nan=True):
+        return setup
+    if setup.maximise is None:
+        setup = replace(setup, maximise=tuple(bool(weight > 0) for weight in weights))
+    return setup.with_objectives(numbered_objectives(len(weights)), "record(): DEAP's fitness")
 
 
 def _sum_and_parts(violation: object, rows: int, names: tuple[str, ...]) -> tuple[Floats, Floats | None]:

@@ -39,7 +39,7 @@ class Watched:
             with suppress(InputError, OSError):  # the function's own exception matters more
                 self._record(call, form_of(call, None, last), None)
             raise
-        values = scores(result)
+        values = scores(result, self.journal.setup.objectives)
         if values:
             form = form_of(call, len(values), last)
             self._record(call, form, values)
@@ -48,7 +48,7 @@ class Watched:
                 self.example = call, form
         return result
 
-    def _record(self, call: Call, form: Form, values: list[float] | None) -> None:
+    def _record(self, call: Call, form: Form, values: list[Any] | None) -> None:
         if call.before and self.journal.setup.maximise is None:  # PyGAD always maximises
             self.journal.setup = replace(self.journal.setup, maximise=True)
         rows = [self._named(solution) for solution in solutions(call.x, form)]

@@ -111,7 +111,7 @@ def test_several_metrics_name_the_tool_and_a_flag_that_works(read):
     frame = EXPORTS["MLflow"].assign(**{"metrics.val loss": LOSS[::-1]})
     with pytest.raises(InputError, match="from MLflow") as refusal:
         read(frame)
-    (column,) = shlex.split(re.search(r"as in --fitness (.*)\.$", str(refusal.value))[1])
+    (column,) = shlex.split(re.search(r"alone with --fitness (.*)\.$", str(refusal.value))[1])
     assert read(frame, fitness=column).maximise and not read(frame, fitness="val loss").maximise
 
 

@@ -147,14 +147,12 @@ def test_optuna_keeps_distributions_states_and_constraints(stored):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_several_objectives_need_fitness_and_studies_are_problems(stored):
+def test_fitness_picks_one_objective_and_studies_are_problems(stored):
     storage, read_study = stored
     for name in ("first", "second"):
         study = optuna.create_study(storage=storage, study_name=name, directions=["minimize", "maximize"])
         study.set_metric_names(["cost", "lift"])
         study.optimize(lambda trial: (trial.suggest_float("x", 0, 1), trial.number * 3 % 7), n_trials=6)
-    with pytest.raises(InputError, match=r"Optuna.*--fitness"):
-        read_study(study)
     found = read_study(study, fitness="lift")
     assert [each.problem for each in found] == (["first", "second"] if storage else ["second"])
     assert (found[0].maximise, found[0].runs[0].fitness.tolist()) == (True, [0, 3, 6, 2, 5, 1])
@@ -282,8 +280,7 @@ def test_damage_gives_a_result_or_a_message(read_all, tmp_path, name):
 
 
 def test_nevergrads_choices_arrays_and_several_losses(read):
-    with pytest.raises(InputError, match=r"Nevergrad.*--fitness"):
-        read(LOGS / "nevergrad_two_losses.json")
+    assert [goal.name for goal in read(LOGS / "nevergrad_two_losses.json").objectives] == ["loss_0", "loss_1"]
     found = read(LOGS / "nevergrad_two_losses.json", fitness="loss_1")
     assert [(v.name, v.kind) for v in found.variables] == [("a", "choice"), ("b_0", "real"), ("b_1", "real")]
     assert found.runs[0].fitness.tolist() == [0, 3, 6, 2, 5, 1]

@@ -72,8 +72,7 @@ def test_optuna_maximising_is_seen(read):
 
 def test_optuna_with_two_objectives(read):
     study = study_of(lambda trial: [trial.suggest_float("a", 0, 1)] * 2, 8, directions=["minimize"] * 2)
-    with pytest.raises(InputError, match='"values_0" and "values_1"'):
-        read(study.trials_dataframe())
+    assert [goal.name for goal in read(study.trials_dataframe()).objectives] == ["values_0", "values_1"]
     recording = read(study.trials_dataframe(), fitness="values_1", maximise=False)
     assert [variable.name for variable in recording.variables] == ["a"]
 

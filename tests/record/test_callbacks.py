@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.pso import PSO
@@ -71,11 +70,6 @@ def test_pymoo_mixed_variables_maximised(tmp_path):
         Variable("teeth", "integer", 8, 20),
     )
     np.testing.assert_allclose(recording.runs[0].fitness, recording.runs[0].x @ [100, 1, 30, 1])
-
-
-def test_pymoo_with_several_objectives(tmp_path):
-    with pytest.raises(InputError, match="2 objectives"):
-        minimize(get_problem("zdt1"), NSGA2(pop_size=8), ("n_gen", 2), callback=Recorder(tmp_path).pymoo())
 
 
 def sphere(x):

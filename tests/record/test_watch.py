@@ -105,7 +105,7 @@ if __name__ == "__main__":
     (recording,) = recorder.recordings()
     assert [len(run.x) for run in recording.runs] == [spent]
     from reportgen.record.replay import Replay
-    assert Replay(cost, recording.variables).reproduces(recording)
+    assert Replay(cost, recording).reproduces(recording)
 """
 
 

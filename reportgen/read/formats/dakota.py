@@ -9,10 +9,10 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.formats import csv
 from reportgen.read.formats.base import Format
+from reportgen.read.objectives import named_columns
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import first_lines
 from reportgen.read.phrases import quoted
-from reportgen.read.tools import lookup
 from reportgen.read.tools.base import Stated
 
 _OBJECTIVE = re.compile(r"(?i)(obj_fn|response_fn|least_sq_term)(_\d+)?")
@@ -55,8 +55,8 @@ def _read(path: Path, options: ReadOptions) -> Table:
 
 
 def _first_response(titles: list[str], options: ReadOptions) -> int | None:
-    given = lookup.matching(options.fitness, titles) if options.fitness else None
-    sure = [index for index, title in enumerate(titles) if _OBJECTIVE.fullmatch(title) or title == given]
+    given = named_columns(options, titles)
+    sure = [index for index, title in enumerate(titles) if _OBJECTIVE.fullmatch(title) or title in given]
     # A name such as "cost" is a weaker sign than Dakota's own, since a variable may have it too.
     likely = [
         index

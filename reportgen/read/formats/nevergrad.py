@@ -7,41 +7,41 @@ from typing import Any
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.formats.base import Format
 from reportgen.read.logs import Log
+from reportgen.read.objectives import state_objectives
 from reportgen.read.parsing.documents import laid_out_by, opening, read_documents
-from reportgen.read.parsing.trials import Trial, chosen_objective, trial_log
+from reportgen.read.parsing.trials import Trial, trial_log
 
 _TOOL = "Nevergrad"
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     found = read_documents(path, options)
-    runs: list[tuple[str, list[Trial]]] = []
+    runs: list[tuple[str, list[Trial], list[str]]] = []
     latest: dict[tuple[str, str], list[Trial]] = {}
-    name = "loss"
     for line, record in zip(found.lines, found.values, strict=True):
         with laid_out_by(_TOOL, f"{path.name}, line {line}"):
             key, told = (record["#optimizer"], record["#session"]), int(record["#num-tell"])
-            # The logger appends, and sessions that start in the same second share a name.
-            if key not in latest or told <= latest[key][-1].number:
-                latest[key] = []
-                runs.append((str(key[0]), latest[key]))
             losses = {
                 title.replace("#losses#", "loss_"): value
                 for title, value in record.items()
                 if title.startswith("#losses#")
             } or {"loss": record["#loss"]}
-            name = list(losses)[chosen_objective(list(losses), path.name, _TOOL, options)]
+            # The logger appends, and sessions that start in the same second share a name.
+            if key not in latest or told <= latest[key][-1].number:
+                latest[key] = []
+                runs.append((str(key[0]), latest[key], list(losses)))
             own = {title: value for title, value in record.items() if "#" not in title}
             for title in list(own):
                 # A choice is logged twice: as its value, and as its place in the list.
                 own.pop(f"{title}.indices", None)
             own.pop("indices" if "0" in own else "", None)
             settings = dict(pair for title, value in own.items() for pair in _scalars(title, value))
-            latest[key].append(Trial(told, settings, losses[name]))
+            latest[key].append(Trial(told, settings, list(losses.values())))
     with laid_out_by(_TOOL, path.name):
-        logs = [trial_log(path.name, _TOOL, trials, options) for _, trials in runs]
-    for log, (algorithm, _) in zip(logs, runs, strict=True):
-        log.path, log.algorithm, log.maximise, log.fitness_name = path, algorithm, False, name
+        logs = [trial_log(path.name, _TOOL, trials, options, None, len(names)) for _, trials, names in runs]
+    for log, (algorithm, _, names) in zip(logs, runs, strict=True):
+        log.path, log.algorithm = path, algorithm
+        state_objectives(log, names, [False] * len(names))
     logs[-1].notes += found.notes
     return logs
 

@@ -23,7 +23,7 @@ from reportgen.read.logs import Log, NotALogError, Trace
 
 SUFFIX = ".arrows"
 SUFFIXES = (SUFFIX, recorder_trials.SUFFIX)
-_VERSION = 1
+_VERSION = 2  # only for several objectives, of which earlier releases would read the first alone
 _KEY = b"reportgen"
 _CONSTRAINTS_KEY = b"constraint_names"  # apart from the heading, so that earlier releases still read that
 
@@ -34,18 +34,23 @@ class Heading:
 
     algorithm: str | None
     problem: str | None
-    maximise: bool | None
+    maximise: bool | tuple[bool, ...] | None  # one for each, if there are several objectives
     names: tuple[str, ...]
     declared: tuple[Variable, ...] | None
     notes: tuple[str, ...] = ()
     constraint_names: tuple[str, ...] = ()
+    objectives: tuple[str, ...] = ()
 
     def schema(self) -> pa.Schema:
         columns = dict.fromkeys(("fitness", "violation", "evaluations"), pa.float64())
         columns["constraints"] = pa.list_(pa.float64())
         stated = asdict(self)
         about = {_CONSTRAINTS_KEY: json.dumps(stated.pop("constraint_names"))}
-        about[_KEY] = json.dumps({"version": _VERSION, **stated}, default=float)
+        if self.objectives:
+            columns["objectives"] = pa.list_(pa.float64(), len(self.objectives))
+        else:
+            del stated["objectives"]
+        about[_KEY] = json.dumps({"version": _VERSION if self.objectives else 1, **stated}, default=float)
         return pa.schema({"x": pa.list_(pa.float64(), len(self.names)), **columns}, about)
 
 
@@ -61,11 +66,13 @@ def encode(
     values = np.empty((len(x), 0)) if constraints is None else constraints
     columns = [
         pa.FixedSizeListArray.from_arrays(x.ravel(), x.shape[1]),
-        fitness,
+        fitness if fitness.ndim == 1 else fitness[:, 0].copy(),
         blank if violation is None else violation,
         blank if spent is None else np.full(len(x), float(spent)),
         pa.ListArray.from_arrays(np.arange(len(x) + 1, dtype=np.int32) * values.shape[1], values.ravel()),
     ]
+    if fitness.ndim > 1:
+        columns.append(pa.FixedSizeListArray.from_arrays(fitness.ravel(), fitness.shape[1]))
     return bytes(pa.record_batch(columns, schema=schema).serialize())
 
 
@@ -77,12 +84,15 @@ def _heading(schema: pa.Schema, source: str) -> Heading:
         declared = stored["declared"] and tuple(
             Variable(**{**variable, "choices": tuple(variable["choices"])}) for variable in stored["declared"]
         )
+        maximise = stored["maximise"]
         return Heading(
             **{
                 **stored,
                 "names": tuple(stored["names"]),
                 "notes": tuple(stored["notes"]),
                 "declared": declared,
+                "maximise": tuple(maximise) if isinstance(maximise, list) else maximise,
+                "objectives": tuple(stored.get("objectives", ())),
                 "constraint_names": tuple(json.loads(schema.metadata.get(_CONSTRAINTS_KEY, "[]"))),
             }
         )
@@ -94,6 +104,14 @@ def _heading(schema: pa.Schema, source: str) -> Heading:
 
 def _floats(column: pa.ChunkedArray | pa.Array) -> Floats:
     return np.array(column, dtype=np.float64)
+
+
+def _scores(rows: pa.Table | pa.RecordBatch) -> Floats:
+    if "objectives" not in rows.column_names:
+        return _floats(rows["fitness"])
+    lists = rows["objectives"]
+    whole = lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
+    return _floats(whole.flatten()).reshape(len(rows), -1)
 
 
 def _batches(reader: pa.RecordBatchReader, notes: list[str], source: str) -> Iterator[pa.RecordBatch]:
@@ -110,7 +128,7 @@ def first_generation(path: Path) -> tuple[Heading, Floats, Floats] | None:
             reader = pa.ipc.open_stream(file)
             batch = reader.read_next_batch()
             x = _floats(batch["x"].flatten()).reshape(len(batch), -1)
-            return _heading(reader.schema, path.name), x, _floats(batch["fitness"])
+            return _heading(reader.schema, path.name), x, _scores(batch)
     except (pa.ArrowInvalid, OSError, StopIteration, KeyError, NotALogError):
         return None
 
@@ -151,7 +169,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     check_size(path.name, len(table), len(heading.names))
     sizes = [len(batch) for batch in batches]
     x = np.concatenate([batch["x"].flatten().to_numpy() for batch in batches]).reshape(len(table), -1)
-    trace = Trace(x, _floats(table["fitness"]))
+    trace = Trace.of(x, _scores(table))
     if max(sizes) > 1:  # otherwise evaluations were recorded one at a time
         trace.generation = np.repeat(np.arange(len(sizes), dtype=np.float64), sizes)
     if table["violation"].null_count < len(table):
@@ -159,19 +177,17 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     trace.constraints = _constraints(table, heading.constraint_names, notes)
     if not table["evaluations"].null_count:
         trace.evaluations = _floats(table["evaluations"])
-    return [
-        Log(
-            path.name,
-            heading.names,
-            [trace],
-            path=path.parent,
-            algorithm=heading.algorithm,
-            problem=heading.problem,
-            maximise=heading.maximise,
-            declared=heading.declared and tuple(map(_usable, heading.declared)),
-            notes=[*heading.notes, *notes],
-        )
-    ]
+    log = Log(
+        path.name,
+        heading.names,
+        [trace],
+        path=path.parent,
+        algorithm=heading.algorithm,
+        problem=heading.problem,
+        declared=heading.declared and tuple(map(_usable, heading.declared)),
+        notes=[*heading.notes, *notes],
+    )
+    return [recorder_trials.with_objectives(log, heading.objectives, heading.maximise)]
 
 
 FORMAT = Format(

@@ -4,6 +4,7 @@ Unlike an Arrow stream, such a file takes many writers, and variables or choices
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,12 @@ from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
-from reportgen.read.parsing.trials import constraint_columns
+from reportgen.read.objectives import state_objectives
+from reportgen.read.parsing.trials import constraint_columns, score_rows
 from reportgen.read.phrases import were
 
 SUFFIX = ".trials"
-VERSION = 1
+VERSION = 2  # only for several objectives, so that earlier releases read all that they can
 
 Entry = dict[str, Any]
 
@@ -40,6 +42,13 @@ def entries(path: Path, start: bytes = b"") -> tuple[list[Entry], int]:
                 except (ValueError, TypeError, RecursionError):
                     broken += 1
     return whole, broken
+
+
+def with_objectives(log: Log, names: Sequence[str], maximise: bool | Sequence[bool] | None) -> Log:
+    """As a heading states them. One direction stands for all."""
+    titles = names or [log.fitness_name]
+    state_objectives(log, titles, maximise if isinstance(maximise, Sequence) else [maximise] * len(titles))
+    return log
 
 
 def read_trials(path: Path) -> Log:
@@ -81,20 +90,20 @@ def _log(path: Path) -> Log:
             labels = choices[name] = tuple(dict.fromkeys(label(v) for v in column if v is not None))
         places = {text: place for place, text in enumerate(labels)}
         x[:, index] = [None if v is None else places[label(v)] for v in column] if labels else column
-    trace = Trace(x, np.array([trial["fitness"] for trial in trials], np.float64))
+    objectives = heading.get("objectives", ())
+    trace = Trace.of(x, score_rows([trial["fitness"] for trial in trials], len(objectives) or 1))
     if numbered:
         trace.trials = np.array([trial["number"] for trial in trials], np.float64)
     if any("violation" in trial for trial in trials):
         trace.violation = np.array([trial.get("violation") for trial in trials], np.float64)
     trace.constraints = constraint_columns([trial.get("constraints", {}) for trial in trials])
-    return Log(
+    log = Log(
         path.name,
         names,
         [trace],
         path=path.parent,
         algorithm=heading["algorithm"],
         problem=heading["problem"],
-        maximise=heading["maximise"],
         coverage="full",
         choices=choices,
         declared=tuple(declared.values()) or None,
@@ -102,6 +111,7 @@ def _log(path: Path) -> Log:
         conditional=trials[0].get("form") not in ("one", "rows", "columns"),
         notes=notes,
     )
+    return with_objectives(log, objectives, heading["maximise"])
 
 
 def _variable(stored: Entry) -> Variable:

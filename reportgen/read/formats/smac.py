@@ -9,8 +9,9 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
 from reportgen.read.formats.base import Format
 from reportgen.read.logs import Log
+from reportgen.read.objectives import state_objectives
 from reportgen.read.parsing.documents import laid_out_by, read_documents
-from reportgen.read.parsing.trials import Trial, chosen_objective, label, trial_log
+from reportgen.read.parsing.trials import Trial, label, trial_log
 
 _TOOL = "SMAC"
 _BESIDE = ("configspace.json", "scenario.json", "intensifier.json", "optimization.json", "stats.json")
@@ -42,7 +43,6 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         named = _beside(path, "scenario.json", options).get("objectives")
         names = [f"cost_{index}" for index in range(width)] if width > 1 else ["cost"]
         names = named if isinstance(named, list) and len(named) == width else names
-        objective = chosen_objective(names, path.name, _TOOL, options)
         by_config: dict[int, list[_Call]] = defaultdict(list)
         for call in calls:
             by_config[call.config].append(call)
@@ -56,11 +56,12 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             if not full:
                 trial.left_out = "lower-budget" if ended else "running"
             elif all(call.status in _SUCCESS for call in full):
-                trial.fitness = fmean(call.costs[objective] for call in full)
+                trial.fitness = [fmean(call.costs[place] for call in full) for place in range(width)]
                 averaged |= len(full) > 1
             trials.append(trial)
-        log = trial_log(path.name, _TOOL, trials, options, _space(path, options))
-    log.path, log.maximise, log.fitness_name = path.parent, False, str(names[objective])
+        log = trial_log(path.name, _TOOL, trials, options, _space(path, options), width)
+    log.path = path.parent
+    state_objectives(log, list(map(str, names)), [False] * width)
     if averaged:
         log.notes.append("A configuration's cost is its mean over the seeds and instances it was tried on.")
     return [log]

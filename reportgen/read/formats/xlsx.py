@@ -13,6 +13,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.logs import NotALogError
+from reportgen.read.objectives import named_columns
 from reportgen.read.parsing.header import beyond_the_table, find_header, span
 from reportgen.read.parsing.numerals import decimal_mark
 from reportgen.read.parsing.table import Table, batches_of
@@ -59,8 +60,8 @@ def _holds_log(sheet: Any, options: ReadOptions) -> bool:
     except NotALogError:
         return False
     return (
-        bool(lookup.matching(options.fitness, header))
-        if options.fitness
+        bool(named_columns(options, header))
+        if options.fitness or options.objectives
         else any(map(names.is_known, header))
     )
 
@@ -107,7 +108,7 @@ def _unsaved_formulas(path: Path, sheet: Any, options: ReadOptions) -> list[str]
             f"{path.name}, row {row + 1}, column {column + 1} holds a formula whose value was never saved. "
             "Open the workbook in a spreadsheet program and save it, or write values instead."
         )
-        if any(names.is_known(title) or title == options.fitness for title in above):
+        if any(map(names.is_known, above)) or named_columns(options, above):
             raise InputError(note)
         notes.append(note)
     return notes

@@ -9,17 +9,20 @@ import numpy as np
 from reportgen.core.arrays import Ints
 from reportgen.core.constraints import in_order, stated
 from reportgen.core.errors import InputError
+from reportgen.core.goals import Goal
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.constraints import align_constraints
 from reportgen.read.infer.direction import decide_direction, is_sorted
+from reportgen.read.infer.directions import are_sorted, decide_goals
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
 from reportgen.read.infer.pairs import group_pairs
 from reportgen.read.logs import Log, Trace
-from reportgen.read.phrases import shortlist, were
+from reportgen.read.objectives import asked_directions, state_objectives
+from reportgen.read.phrases import quoted, shortlist, were
 from reportgen.read.tools import lookup
 
 
@@ -41,6 +44,7 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
 
 def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptions, where: str) -> Recording:
     notes = _merged_notes(logs)
+    _align_objectives(logs, where)
     if len({names.key(log.fitness_name) for log in logs}) > 1:
         called = shortlist(dict.fromkeys(log.fitness_name for log in logs))
         raise InputError(
@@ -51,12 +55,21 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     failures = _clean(logs, where, notes)
     _drop_repeats(logs, notes)
     traces = [trace for log in logs for trace in log.traces]
-    direction = decide_direction(logs, options.maximise, where)
-    notes.append(direction.note)
-    is_unordered = is_sorted(traces, direction.maximise) and not options.coverage and not options.population
+    goals: tuple[Goal, ...] = ()
+    if logs[0].objectives:
+        goals, is_assumed = decide_goals(logs, options, where, notes)
+        maximise, is_unordered, order = goals[0].maximise, are_sorted(traces), "an objective"
+    else:
+        direction = decide_direction(logs, asked_directions([logs[0].fitness_name], options, where)[0], where)
+        notes.append(direction.note)
+        maximise, is_assumed = direction.maximise, direction.is_assumed
+        is_unordered, order = is_sorted(traces, maximise), "fitness, best first"
+    is_unordered &= not options.coverage and not options.population
     if is_unordered:
-        notes.append("The rows are sorted by fitness, best first, and no column gives the order of time.")
-    coverage = "full" if is_unordered else decide_coverage(logs, options, where, notes)
+        notes.append(f"The rows are sorted by {order}, and no column gives the order of time.")
+    # With several objectives no solution is the best of its generation, so no log is taken for a thin one.
+    is_full = is_unordered or (bool(goals) and not options.coverage)
+    coverage = "full" if is_full else decide_coverage(logs, options, where, notes)
     generations = number_generations(traces, coverage, options, where, notes)
     by_trial = coverage == "full" and not options.population and traces[0].generation is None
     variables = decide_variables(logs, titles, coverage == "full", options, where, notes)
@@ -76,13 +89,13 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             failed=failures[id(trace)],
             trials=trace.trials.astype(np.int64) if by_trial and trace.trials is not None else None,
             constraints=in_order(trace.constraints, limits),
+            objectives=trace.objectives,
         )
         for number, generation, trace in zip(_numbers(traces, notes), generations, traces, strict=True)
     ]
     if failed := sum(run.failed for run in runs):
-        notes.append(
-            f"{count(failed, 'evaluation')} gave no finite fitness and {were(failed)} counted as failed."
-        )
+        lacking = "lacked a finite value for some objective" if goals else "gave no finite fitness"
+        notes.append(f"{count(failed, 'evaluation')} {lacking} and {were(failed)} counted as failed.")
     solutions = count(sum(len(run.x) for run in runs), "solution")
     sources = shortlist(dict.fromkeys(log.source for log in logs), 5)
     return Recording(
@@ -90,8 +103,8 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         problem=problem,
         variables=variables,
         runs=tuple(sorted(runs, key=lambda run: run.number)),
-        maximise=direction.maximise,
-        direction_assumed=direction.is_assumed,
+        maximise=maximise,
+        direction_assumed=is_assumed,
         is_unordered=is_unordered,
         settings_known=bool(options.variables) or all(log.conditional or log.declared for log in logs),
         coverage=coverage,
@@ -101,7 +114,29 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         notes=(f"{solutions} in {count(len(runs), 'run')} came from {sources}.", *notes),
         sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
         constraint_names=stated(limits),
+        objectives=goals,
     )
+
+
+def _align_objectives(logs: Sequence[Log], where: str) -> None:
+    """Puts every log's objectives in the first one's order, and fails a row that lacks any of them."""
+    first = logs[0]
+    wanted = [name.casefold() for name in first.objectives]
+    for log in logs:
+        own = [name.casefold() for name in log.objectives]
+        if sorted(own) != sorted(wanted):
+            one, other = (quoted(each.objectives or [each.fitness_name]) for each in (first, log))
+            raise InputError(
+                f"{where}: some runs optimise {one}, and some {other}, so these may not be runs of one "
+                "problem. Read them separately, each with a --problem name of its own."
+            )
+        places = list(range(len(own))) if own == wanted else [own.index(name) for name in wanted]
+        for trace in log.traces:
+            if trace.objectives is not None:
+                is_whole = np.isfinite(trace.objectives).all(axis=1, keepdims=True)
+                trace.set_scores(np.where(is_whole, trace.objectives[:, places], np.nan))
+        if own:
+            state_objectives(log, first.objectives, [log.directions[place] for place in places])
 
 
 def _constants(traces: Sequence[Trace], titles: Sequence[str]) -> list[str]:
@@ -158,9 +193,10 @@ def _clean(logs: Sequence[Log], where: str, notes: list[str]) -> dict[int, int]:
         hopeless += len(log.traces) - len(kept)
         log.traces = kept
     if not any(log.traces for log in logs):
+        flag = "--objectives" if logs[0].objectives else "--fitness"
         raise InputError(
             f"{where}: no solution has both a position and a finite fitness. Check that the evaluations "
-            "succeeded, and that --fitness and --variables name the right columns."
+            f"succeeded, and that {flag} and --variables name the right columns."
         )
     if unplaced:
         notes.append(f"{count(unplaced, 'row')} with a blank or infinite position {were(unplaced)} left out.")
@@ -195,6 +231,8 @@ def _drop_repeats(logs: Sequence[Log], notes: list[str]) -> None:
 def _begins(longer: Trace, shorter: Trace) -> bool:
     rows = len(shorter.x)
     same_fitness = np.array_equal(longer.fitness[:rows], shorter.fitness, equal_nan=True)
+    if longer.objectives is not None and shorter.objectives is not None:
+        same_fitness = np.array_equal(longer.objectives[:rows], shorter.objectives, equal_nan=True)
     return same_fitness and np.array_equal(longer.x[:rows], shorter.x, equal_nan=True)
 
 

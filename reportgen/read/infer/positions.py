@@ -10,6 +10,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import meanings
+from reportgen.read.infer.objective_columns import leading_values
 from reportgen.read.infer.roles import Roles
 from reportgen.read.infer.timeline import RunRows, row_at
 from reportgen.read.limits import MAX_CHOICES, check_variables
@@ -104,7 +105,7 @@ def _why_not_words(table: Table, column: Column, runs: Sequence[RunRows], name: 
 
 
 def _why_not_numbers(table: Table, roles: Roles, column: Column, runs: Sequence[RunRows]) -> str | None:
-    fitness = table.scalar(roles.fitness).numbers
+    fitness = leading_values(table, roles.fitness)
     series = [(column.numbers[run.rows], fitness[run.rows]) for run in runs[:20]]
     if sum(len(values) for values, _ in series) < _ENOUGH_ROWS:
         return None

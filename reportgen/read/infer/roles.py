@@ -11,7 +11,9 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import feasibility, meanings, moments
+from reportgen.read.infer.objective_columns import objective_columns
 from reportgen.read.logs import NotALogError
+from reportgen.read.objectives import how_to_choose
 from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, shortlist
@@ -40,10 +42,11 @@ class Roles:
     rest: list[str] = field(default_factory=list)  # columns that may be variables
 
     empty: list[str] = field(default_factory=list)
+    objectives: list[str] = field(default_factory=list)  # a column for each of several, or one of lists
 
-    def sentence(self) -> str:
+    def sentence(self, has_several: bool) -> str:
         roles = {
-            "the fitness": self.fitness,
+            "the fitness": None if has_several else self.fitness,
             "the run": self.run,
             "the generation": self.generation,
             "the count of evaluations": self.evaluations,
@@ -53,9 +56,11 @@ class Roles:
             "whether a solution is feasible": self.feasible,
             "whether it finished": self.failures.column if self.failures else None,
         }
-        return (
-            f"Column {shortlist(f'{quoted([name])} gives {role}' for role, name in roles.items() if name)}."
-        )
+        parts = [f"{quoted([name])} gives {role}" for role, name in roles.items() if name]
+        is_plural = has_several and len(self.objectives) > 1
+        if has_several:
+            parts.insert(0, f"{quoted(self.objectives)} {'give' if is_plural else 'gives'} the objectives")
+        return f"{'Columns' if is_plural else 'Column'} {shortlist(parts)}."
 
 
 def assign_roles(table: Table, options: ReadOptions) -> Roles:
@@ -73,14 +78,18 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     given = {role: named(role, [name])[0] for role in _NAMED if (name := getattr(options, role))}
     variables = named("variables", [_heading(name, titles) for name in options.variables])
     constraints = named("constraints", options.constraints)
-    used = [*given.values(), *dict.fromkeys(variables), *constraints]
+    objectives = objective_columns(table, options)
+    # Beside a list of them all, our own exports repeat the first objective as the fitness.
+    first = ["fitness"] if objectives == ["objectives"] and "fitness" in titles else objectives[:1]
+    used = [*given.values(), *dict.fromkeys([*first, *objectives]), *dict.fromkeys(variables), *constraints]
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(f'{table.source}: column "{twice[0]}" is given two roles. Give it one.')
     ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
     free = _Free(table, [name for name in titles if name not in used and name not in ignored])
 
     stated = table.stated
-    roles = Roles(given.get("fitness") or _fitness(free), constraints=constraints)
+    roles = Roles(first[0] if first else given.get("fitness") or _fitness(free), constraints=constraints)
+    roles.objectives = objectives
     free.take_stated(stated.results)
     order = free.take_stated([stated.order] if stated.order else [])
     if order and (moments.time_column(table, order) or table.scalar(order[0]).words):
@@ -193,14 +202,11 @@ def _fitness(free: _Free) -> str:
     tiers.append([name for name in keys if meanings.is_measure(name) and _holds_numbers(free.table, name)])
     found = next(filter(None, tiers), [])
     if len(found) > 1:
-        raise InputError(
-            f"{known} has several objectives: {quoted(found)}. "
-            f"One is explained at a time: choose it with --fitness, as in --fitness {shlex.quote(found[0])}."
-        )
+        raise InputError(f"{known} has several objectives: {quoted(found)}. {how_to_choose(found)}")
     if found and isinstance(free.table.columns[found[0]], ListColumn):
         raise InputError(
-            f'{source} has several objectives in column "{found[0]}". Give each its own column, and choose '
-            "one with --fitness."
+            f'{source} has several objectives in column "{found[0]}". Explain them together with '
+            f"--objectives {shlex.quote(found[0])}, or give each its own column and choose with --fitness."
         )
     if (
         found
@@ -225,7 +231,8 @@ def _fitness(free: _Free) -> str:
         raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
     error = InputError if stated.settings or any(map(names.is_known, free.table.columns)) else NotALogError
     raise error(
-        f"{known}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness."
+        f"{known}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness, "
+        "or several with --objectives."
     )
 
 

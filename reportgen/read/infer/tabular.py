@@ -12,12 +12,14 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.feasibility import read_constraints, read_flag
+from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.positions import Positions, choose_variables
 from reportgen.read.infer.roles import Roles, assign_roles
 from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
-from reportgen.read.parsing.columns import Rows
+from reportgen.read.objectives import state_objectives
+from reportgen.read.parsing.columns import ListColumn, Rows
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, were
 
@@ -49,7 +51,8 @@ def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Lo
 
 
 def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
-    notes = [*table.notes, roles.sentence()]
+    objectives = objective_names(table, roles.objectives, rows, options)
+    notes = [*table.notes, roles.sentence(bool(objectives))]
     if roles.empty:
         notes.append(f"{quoted(roles.empty)} {were(len(roles.empty))} empty and left out.")
     runs = find_runs(table, roles, rows, options, notes)
@@ -68,7 +71,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     traces = [
         Trace(
             x=positions.matrix(run.rows),
-            fitness=_fitness(table, roles, run.rows),
+            fitness=np.empty(0),
             number=int(run.label) if run.label and re.fullmatch("[0-9]{1,9}", run.label) else None,
             generation=counts(table, roles.generation, run.rows) if roles.generation else None,
             evaluations=counts(table, counted, run.rows) if counted else None,
@@ -78,16 +81,17 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         for run in runs
     ]
     for trace, run in zip(traces, runs, strict=True):
+        trace.set_scores(_scores(table, roles, len(objectives), run.rows))
         if roles.feasible:
             trace.violation = read_flag(table, roles.feasible, run.rows)
         else:
             trace.violation, trace.constraints = read_constraints(table, constraints, total, run.rows)
     _settle_clocks(traces, roles, options, notes)
-    if not options.fitness and names.key(roles.fitness) in names.FITNESS[-1]:
+    if not options.fitness and not objectives and names.key(roles.fitness) in names.FITNESS[-1]:
         _check_own_fitness(traces, table.source, roles.fitness)
     if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
         notes.append(f"Runs are numbered from 0 in the order {quoted(run.label or '' for run in runs)}.")
-    return Log(
+    log = Log(
         table.source,
         positions.names,
         traces,
@@ -101,6 +105,11 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         conditional=bool(table.stated.settings),
         notes=notes,
     )
+    if objectives:
+        titles = roles.objectives if len(roles.objectives) > 1 else roles.objectives * len(objectives)
+        stated = [table.stated.maximise if title in table.stated.fitness else None for title in titles]
+        state_objectives(log, objectives, stated)
+    return log
 
 
 def _trials(table: Table, name: str | None, rows: Rows) -> Floats | None:
@@ -119,8 +128,12 @@ def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bo
 def _failures_are_plain(table: Table, roles: Roles, rows: Rows) -> bool:
     if roles.failures:
         return bool(_in_state(table, roles.failures.column, rows, roles.failures.failed).any())
-    column = table.scalar(roles.fitness)
-    return bool(column.filled(rows).any()) and all(map(_FAILURE.fullmatch, column.words))
+    columns = [table.columns[title] for title in roles.objectives if len(roles.objectives) > 1]
+    return all(
+        column.filled(rows).any()
+        and (isinstance(column, ListColumn) or all(map(_FAILURE.fullmatch, column.words)))
+        for column in columns or [table.columns[roles.fitness]]
+    )
 
 
 def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
@@ -140,21 +153,30 @@ def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str])
     return kept
 
 
-def _fitness(table: Table, roles: Roles, rows: Rows) -> Floats:
-    column = table.scalar(roles.fitness)
+def _scores(table: Table, roles: Roles, objectives: int, rows: Rows) -> Floats:
+    if not objectives:
+        scores = _numbers(table, roles.fitness, rows)
+    elif len(roles.objectives) == 1 and isinstance(lists := table.columns[roles.objectives[0]], ListColumn):
+        scores = lists.matrix(rows, objectives)
+    else:
+        scores = np.column_stack([_numbers(table, title, rows) for title in roles.objectives])
+    if not roles.failures:
+        return scores
+    return np.where(_in_state(table, roles.failures.column, rows, roles.failures.failed), np.nan, scores.T).T
+
+
+def _numbers(table: Table, title: str, rows: Rows) -> Floats:
+    column = table.scalar(title)
     # A word such as "error" is a failed evaluation; one with digits is a number that must not be lost.
     mangled = [code for code, word in enumerate(column.words) if re.search(r"\d", word) and word[0] != "#"]
     mangled += [code for code, word in enumerate(column.words) if word.startswith("##")]
     if mangled and (wrong := np.isin(column.codes[rows], mangled)).any():
         row = row_at(rows, wrong.argmax())
         raise InputError(
-            f"{table.place(row, roles.fitness)} holds {column.text(row)!r}, which is not a plain number. "
+            f"{table.place(row, title)} holds {column.text(row)!r}, which is not a plain number. "
             "Correct it, leave it blank if the evaluation failed, or give the decimal mark with --decimal."
         )
-    fitness = column.numbers[rows]
-    if not roles.failures:
-        return fitness
-    return np.where(_in_state(table, roles.failures.column, rows, roles.failures.failed), np.nan, fitness)
+    return column.numbers[rows]
 
 
 def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, notes: list[str]) -> None:

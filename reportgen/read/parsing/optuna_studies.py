@@ -12,7 +12,8 @@ from reportgen.core.constraints import numbered
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 from reportgen.read.logs import Log, NotALogError
-from reportgen.read.parsing.trials import Trial, chosen_objective, label, trial_log
+from reportgen.read.objectives import state_objectives
+from reportgen.read.parsing.trials import Trial, label, trial_log
 
 TOOL = "Optuna"
 STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # in the order of their codes
@@ -57,10 +58,14 @@ def study_logs(
     return logs
 
 
+def metric_names(given: Sequence[str] | None, objectives: int) -> list[str]:
+    """Without names of their own, as in `trials_dataframe()`."""
+    usual = [f"values_{n}" for n in range(objectives)] if objectives > 1 else ["value"]
+    return list(map(str, given)) if given and len(set(given)) == objectives else usual
+
+
 def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
-    several = len(study.maximise) > 1
-    metrics = study.metrics or [f"values_{n}" if several else "value" for n in range(len(study.maximise))]
-    objective = chosen_objective(metrics, source, TOOL, options) if study.trials else 0
+    metrics = metric_names(study.metrics, len(study.maximise))
     space: dict[str, Variable] = {}
     parsed: dict[tuple[str, str], Variable] = {}
     trials = []
@@ -68,7 +73,7 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
         limits = constraints_in(stored.attributes)
         trial = Trial(stored.number, violation=violation_of(limits), constraints=limits)
         if stored.state == "COMPLETE":
-            trial.fitness = stored.values[objective]
+            trial.fitness = stored.values
         elif stored.state != "FAIL":
             trial.left_out = stored.state.lower()
         for name, (value, distribution) in stored.params.items():
@@ -78,8 +83,8 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
             choices = parsed[name, distribution].choices
             trial.settings[name] = choices[int(value)] if choices else float(value)
         trials.append(trial)
-    log = trial_log(source, TOOL, trials, options, space)
-    log.maximise, log.fitness_name = study.maximise[objective], str(metrics[objective])
+    log = trial_log(source, TOOL, trials, options, space, len(metrics))
+    state_objectives(log, metrics, study.maximise)
     return log
 
 

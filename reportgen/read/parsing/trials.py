@@ -15,7 +15,7 @@ from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import MAX_CHOICES, check_size, check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
-from reportgen.read.phrases import number_label, quoted, were
+from reportgen.read.phrases import number_label, were
 from reportgen.read.tools import lookup
 
 
@@ -23,7 +23,7 @@ from reportgen.read.tools import lookup
 class Trial:
     number: int
     settings: dict[str, Any] = field(default_factory=dict)
-    fitness: float | None = None  # None if it failed
+    fitness: float | Sequence[float | None] | None = None  # or one for each objective; None if it failed
     violation: float | None = None
     left_out: str | None = None  # why, as an adjective: "pruned", "running"
     constraints: dict[str, float] = field(default_factory=dict)
@@ -38,15 +38,12 @@ def constraint_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]
     return {name: np.array([row.get(name) for row in rows], np.float64) for name in names}
 
 
-def chosen_objective(names: Sequence[str], source: str, tool: str, options: ReadOptions) -> int:
-    if len(names) == 1:
-        return 0
-    if not options.fitness:
-        raise InputError(
-            f"{source}: {tool} recorded several objectives, {quoted(names)}. Choose one with --fitness, "
-            f'such as --fitness "{names[0]}".'
-        )
-    return names.index(lookup.find(options.fitness, names, source, "--fitness"))
+def score_rows(results: Sequence[Any], objectives: int) -> Floats:
+    """A column for each objective. A result of None is a failed evaluation."""
+    scores = np.empty((len(results), objectives))
+    for row, result in enumerate(results):
+        scores[row] = result
+    return scores
 
 
 def trial_log(
@@ -55,6 +52,7 @@ def trial_log(
     trials: Sequence[Trial],
     options: ReadOptions,
     space: Mapping[str, Variable] | None = None,
+    objectives: int = 1,
 ) -> Log:
     """One run. `space` holds what the tool declares of its variables."""
     kept = [trial for trial in trials if not trial.left_out]
@@ -80,7 +78,7 @@ def trial_log(
                     "the limit. Leave it out with --ignore."
                 )
         x[list(values), index] = list(values.values())
-    trace = Trace(x, np.array([np.nan if trial.fitness is None else float(trial.fitness) for trial in kept]))
+    trace = Trace.of(x, score_rows([trial.fitness for trial in kept], objectives))
     trace.trials = np.array([float(trial.number) for trial in kept])
     if any(trial.violation is not None for trial in kept):
         trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)

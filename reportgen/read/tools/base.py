@@ -22,6 +22,7 @@ class Stated:
 
     tool: str | None = None  # its name, as its users write it
     fitness: tuple[str, ...] = ()  # among several, the user must choose
+    objectives: tuple[str, ...] = ()  # optimised together: a column for each, or one of lists
     settings: tuple[str, ...] = ()  # if any are given, no other column is a variable
     results: tuple[str, ...] = ()  # never variables
     constraints: tuple[str, ...] = ()  # met at or below 0

@@ -8,6 +8,7 @@ from reportgen.read.tools.base import Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
 _VALUE = re.compile(r"(?i)values?(_|$)")
+_METRIC = re.compile(r"(?i)values_(?!\d+$)(.+)")
 _CONSTRAINT = re.compile(r"(?i)system[_ ]attrs[_ ]constraints(?::(.+))?")
 
 
@@ -15,6 +16,12 @@ def constraint_name(title: str) -> str:
     """A column's title without Optuna's marker."""
     found = _CONSTRAINT.fullmatch(title)
     return (found[1] or "constraints") if found else title
+
+
+def objective_name(title: str) -> str:
+    """The metric's name, if the study gave it one."""
+    found = _METRIC.fullmatch(title)
+    return found[1] if found else title
 
 
 def _states(titles: Sequence[str]) -> Stated | None:
@@ -26,6 +33,7 @@ def _states(titles: Sequence[str]) -> Stated | None:
     return Stated(
         tool="Optuna",
         fitness=tuple(filter(_VALUE.match, titles)),
+        objectives=tuple(title for title in titles if title.lower().startswith("values_")),
         settings=settings,
         constraints=constraints,
         blank_choice="Optuna also writes the choice None as a blank.",

@@ -6,8 +6,9 @@ from reportgen.read.tools.base import Stated, Tool
 
 
 def _states(titles: Sequence[str]) -> Stated | None:
-    optional = tuple(title for title in titles if title in ("violation", "evaluations", "constraints"))
-    return Stated(optional=optional) if optional else None
+    optional = tuple(t for t in titles if t in ("violation", "evaluations", "constraints", "objectives"))
+    objectives = ("objectives",) if "objectives" in titles else ()
+    return Stated(optional=optional, objectives=objectives) if optional else None
 
 
 TOOL = Tool(_states)
