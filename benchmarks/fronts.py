@@ -149,9 +149,7 @@ def main() -> None:
                 f"{way}: {c['true'] / c['stated']:.1%} of {c['stated']} stated are true, "
                 f"{c['found'] / c['planted']:.1%} of {c['planted']} planted are stated"
             )
-        print(
-            f"{sum(pool.map(random_front, seeds))} of {len(seeds)} random fronts get a role or a rule"
-        )
+        print(f"{sum(pool.map(random_front, seeds))} of {len(seeds)} random fronts get a role or a rule")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ TOPICS = (
     "limits",
     "diagnosis",
     "fronts",
+    "parts",
+    "links",
     "comparison",
     "searches",
     "home",

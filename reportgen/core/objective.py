@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 
 Cost = Callable[[Floats], Floats]  # (rows, variables) to (rows,), lower is better, NaN where it failed
+Memo = Callable[[Floats, Cost], Floats]  # gives the costs that it has kept, or else works them out
 
 
 class OutOfBudget(RuntimeError):

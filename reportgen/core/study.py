@@ -8,7 +8,7 @@ from reportgen.core.goals import Goal
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 
-Suite = Literal["bbobtorch", "bbob", "bits", "objective", "pymoo"]
+Suite = Literal["bbobtorch", "bbob", "bits", "permutations", "objective", "pymoo"]
 Engine = Literal["batched", "pymoo", "own"]
 BBOB_PRECISION = 1e-8  # the benchmark counts a smaller gap as solved
 PAPER_THRESHOLDS = (0.25, 0.5, 0.75, 0.99)

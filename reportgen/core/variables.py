@@ -1,13 +1,16 @@
 """The variables of a problem."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
 
 from reportgen.core.errors import InputError
 
-Kind = Literal["real", "integer", "binary", "choice"]
+Kind = Literal["real", "integer", "binary", "choice", "permutation"]
 MAX_VARIABLES = 1000
+LEAST_ITEMS, MAX_ITEMS = 3, 200  # of a permutation
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,9 @@ def check_declared(variable: Variable) -> None:
             f"{name} has the unknown kind {variable.kind!r}. Use one of {', '.join(get_args(Kind))}, and "
             "give bounds as low= and high=."
         )
-    if (variable.kind == "choice") != bool(variable.choices):
+    if variable.kind == "permutation" and not variable.choices:
+        raise InputError(f"{name} is a permutation, and needs its items as choices=(...).")
+    if variable.kind != "permutation" and (variable.kind == "choice") != bool(variable.choices):
         raise InputError(f'{name} needs both kind="choice" and choices=(...), or neither.')
     if isinstance(variable.choices, str) or len(set(map(str, variable.choices))) < len(variable.choices):
         raise InputError(f"{name} has the choices {variable.choices!r}. Give a tuple that names each once.")
@@ -51,3 +56,21 @@ def check_declared(variable: Variable) -> None:
 def numbered(count: int, kind: Kind, low: float | None, high: float | None) -> tuple[Variable, ...]:
     """Variables x1, x2, ... of one kind."""
     return tuple(Variable(f"x{number}", kind, low, high) for number in range(1, count + 1))
+
+
+def places(name: str, items: Sequence[str]) -> tuple[Variable, ...]:
+    """A permutation is a variable for each place, whose value is the index of the item there."""
+    if not LEAST_ITEMS <= len(items) <= MAX_ITEMS:
+        raise InputError(
+            f"the permutation {name} has {len(items):,} items. Give it {LEAST_ITEMS} to {MAX_ITEMS}."
+        )
+    for item, count in Counter(items).most_common(1):
+        if count > 1:
+            raise InputError(f"the permutation {name} lists {item!r} {count} times. Name each item once.")
+    return tuple(
+        Variable(f"{name} {place + 1}", "permutation", choices=tuple(items)) for place in range(len(items))
+    )
+
+
+def is_permutation(variables: Sequence[Variable]) -> bool:
+    return any(variable.kind == "permutation" for variable in variables)

@@ -23,6 +23,7 @@ from reportgen.present.style import filled
 from reportgen.present.voice import Voice
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import OWNERS, TOPICS
+from reportgen.topics.subject import Shape
 from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
 
@@ -84,7 +85,7 @@ class Page:
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
         self.canvas: Any = None  # what the functions that draw its figures are given
-        self.has_several = False  # objectives
+        self.shape: Shape = "plain"
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
 
@@ -110,7 +111,12 @@ class Page:
         return self._tables
 
     def topics(self) -> Sequence[Topic]:
-        return [topic for topic in TOPICS if topic.suits(self.has_several)]
+        return [topic for topic in TOPICS if self.shape in topic.shapes]
+
+    @property
+    def has_several(self) -> bool:
+        """Objectives."""
+        return self.shape == "front"
 
     def parts(self, macro: str) -> list[Markup]:
         """What each topic has to say under the name `macro`, in the order of their places."""

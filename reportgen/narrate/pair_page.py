@@ -9,7 +9,7 @@ from reportgen.present.canvas import PairCanvas
 from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, read_finding
-from reportgen.topics.topic import Topic
+from reportgen.topics.topic import Topic, shape_of
 from reportgen.topics.trials.findings import ORDINARY
 from reportgen.warehouse.connection import Row
 
@@ -29,7 +29,7 @@ class PairPage(Page):
         self.canvas = PairCanvas(report, self.voice)
         self._findings = {row["position"]: read_finding(row) for row in self.rows("findings", "position")}
         self.opening = [self._findings[row["finding"]] for row in self.rows("opening", "position")]
-        self.in_full, self.has_several = in_full, bool(self.pair["objectives"])
+        self.in_full, self.shape = in_full, shape_of(self.pair)
         self.sampling = ORDINARY if in_full else self.finding("sampling") or ORDINARY
         self.unit = "trial" if self.pair["by_trial"] else "solution"
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
@@ -42,7 +42,7 @@ class PairPage(Page):
         return [topic for topic in super().topics() if self._versions.get(topic.name, {}).get("version")]
 
     def topics_in_state(self, state: str) -> list[str]:
-        suited = (topic for topic in PAIR_TOPICS if topic.suits(self.has_several))
+        suited = (topic for topic in PAIR_TOPICS if self.shape in topic.shapes)
         return [t.name for t in suited if self._versions.get(t.name, {}).get("state") == state]
 
     def findings(self, topic: str) -> list[Finding]:

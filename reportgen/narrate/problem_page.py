@@ -5,6 +5,7 @@ from reportgen.present.canvas import ProblemCanvas
 from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import read_finding
+from reportgen.topics.topic import shape_of
 from reportgen.warehouse.schema import literal
 
 
@@ -15,7 +16,7 @@ class ProblemPage(Page):
         super().__init__(report, report.problem_path(problem), problem)
         self.canvas = ProblemCanvas(report, problem)
         self.voice, self.pair = self.canvas.voice, self.canvas.pair
-        self.has_several = bool(self.pair["objectives"])
+        self.shape = shape_of(self.pair)
         names = (pair["algorithm"] for pair in report.problems[problem])
         self.left_out = [name for name in names if name not in self.canvas.algorithms]
         rows = report.rows(f"FROM problem_findings WHERE problem = {literal(problem)} ORDER BY position")

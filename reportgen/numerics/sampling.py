@@ -18,7 +18,7 @@ def spread_over(count: int, most: int) -> Ints:
     return np.unique(np.round(np.concatenate([even, dense])).astype(np.intp))
 
 
-def first_of_each(x: Floats) -> Ints:
+def first_of_each(x: Floats | Ints) -> Ints:
     """The rows at which each distinct solution first appears."""
     rows = np.ascontiguousarray(x).view(np.dtype((np.void, x.itemsize * x.shape[1]))).ravel()
     return np.sort(np.unique(rows, return_index=True)[1])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats
 from reportgen.core.study import ProblemSpec
+from reportgen.core.variables import is_permutation
 from reportgen.optimise.population import Population
 from reportgen.optimise.streams import Streams
 
@@ -40,13 +41,15 @@ class Algorithm(ABC, Generic[OptionsT]):
     name: ClassVar[str]
     description: ClassVar[str]  # for the pages, without a full stop
     options_type: ClassVar[type[Any]]  # a frozen dataclass, with fields made by `optimise.options`
-    needs: ClassVar[str] = "a problem with one objective, outside the suite 'bits'"  # `suits` in words
+    needs: ClassVar[str] = (
+        "a problem with one objective and no permutation, outside the suite 'bits'"  # `suits` in words
+    )
     default_generations: ClassVar[int] = 300
     default_population: ClassVar[int] = 50
 
     @classmethod
     def suits(cls, problem: ProblemSpec) -> bool:
-        return problem.suite != "bits" and not problem.objectives
+        return problem.suite != "bits" and not problem.objectives and not is_permutation(problem.variables)
 
     @classmethod
     def default_name(cls, options: OptionsT) -> str:

@@ -89,6 +89,9 @@ class _Ledger:
                 f"{self._variables[j].name} = {x[row, j]:g}, outside its bounds of "
                 f"{low[j]:g} and {high[j]:g}. Keep solutions within them, as with np.clip(x, low, high)."
             )
+        for row in x if self.space.is_order else ():
+            if missing := sorted(set(range(len(low))) - set(row.tolist())):
+                refuse(f"{row.tolist()}, which lacks the item {missing[0]}. Give each index exactly once.")
         return np.clip(x, low, high)
 
 

@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
+from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
+from pymoo.operators.crossover.ox import OrderCrossover
+from pymoo.operators.mutation.inversion import InversionMutation
+from pymoo.operators.sampling.rnd import PermutationRandomSampling
 from pymoo.util.ref_dirs import get_reference_directions
 
 from reportgen.core.arrays import Floats
@@ -16,6 +20,7 @@ from reportgen.core.errors import ObjectiveError, suggestion
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Run, Stop
 from reportgen.core.study import AlgorithmSpec, Pair
+from reportgen.core.variables import is_permutation
 from reportgen.optimise.registry import algorithm_class
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import run_seed, seeded_globals
@@ -43,8 +48,12 @@ class _CubeProblem(Problem):  # type: ignore[misc]
         self.space, self.objective = Space(pair.problem), objective
         self._worst = np.full(count, -np.inf)
 
+    def as_searched(self, x: NDArray[Any]) -> NDArray[Any]:
+        """Keys lie in the unit cube, so only a permutation itself can reach 2."""
+        return x.astype(np.intp if self.space.is_order and x.max() > 1.5 else np.float64)
+
     def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        result = self.objective(self.space.decode(x))
+        result = self.objective(self.space.decode(self.as_searched(x)))
         out["outcome"] = result.columns()
         has_failed = np.isnan(out["outcome"][:, 0])
         self.failed += int(has_failed.sum())
@@ -109,7 +118,12 @@ def import_algorithm(spec: AlgorithmSpec, population: int, objectives: int = 1) 
 
 def _create(pair: Pair, start: Floats) -> Any:
     if pair.algorithm.kind == "pymoo":
-        return import_algorithm(pair.algorithm, pair.population, len(pair.problem.objectives) or 1)
+        algorithm = import_algorithm(pair.algorithm, pair.population, len(pair.problem.objectives) or 1)
+        if is_permutation(pair.problem.variables) and type(algorithm) is GA:
+            operators = PermutationRandomSampling(), OrderCrossover(), InversionMutation()
+            given = dict(zip(("sampling", "crossover", "mutation"), operators, strict=True))
+            return GA(**{"pop_size": pair.population, **given, **pair.algorithm.options})
+        return algorithm
     cls = algorithm_class(pair.algorithm.kind)
     return cls.in_pymoo(cls.options_type(**pair.algorithm.options), pair.population, start)
 
@@ -154,7 +168,7 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
     units, outcomes, spent = zip(*populations, strict=True)
     sizes = [len(unit) for unit in units]
     found = Evaluation.of_columns(np.concatenate(outcomes).reshape(sum(sizes), -1), objective.objectives)
-    x: NDArray[Any] = problem.space.decode(np.concatenate(units).astype(np.float64)).astype(
+    x: NDArray[Any] = problem.space.decode(problem.as_searched(np.concatenate(units))).astype(
         objective.precision
     )
     generations = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)

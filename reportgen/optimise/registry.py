@@ -14,6 +14,7 @@ ALGORITHMS = {
     "bit-ga": "reportgen.optimise.bit_ga:BitGeneticAlgorithm",
     "pbil": "reportgen.optimise.pbil:Pbil",
     "nsga2": "reportgen.optimise.nsga2:Nsga2",
+    "permutation-ga": "reportgen.optimise.permutation_ga:PermutationGa",
 }
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import Evaluation
 from reportgen.core.study import ProblemSpec
+from reportgen.core.variables import is_permutation
 
 INFEASIBLE = 1e200  # beyond any real fitness, so a feasible solution always wins
 
@@ -30,12 +31,17 @@ class Space:
         self._is_plain = bool(
             not (self._whole | self._log).any() and np.ptp(self.low) == 0 and np.ptp(self.high) == 0
         )
+        self.is_order = is_permutation(variables)
         # The BBOB paper's CMA-ES starts in [0, 1] of each variable's [-5, 5].
         self.start_box = (0.5, 0.6) if problem.suite == "bbobtorch" else (0.0, 1.0)
 
     def decode(self, unit: NDArray[Any]) -> NDArray[Any]:
         if unit.dtype == bool:
             return unit.view(np.uint8)
+        if self.is_order:  # an algorithm for real numbers searches keys, by which the items are sorted
+            return (unit if unit.dtype.kind == "i" else unit.argsort(axis=-1, kind="stable")).astype(
+                np.float64
+            )
         if self._is_plain:
             return np.asarray(np.minimum(self._origin[0] + unit * self._width[0], self.high[0]))
         x = self._origin + unit * self._width

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from reportgen.core.variables import is_permutation
 from reportgen.pipeline.experiments.advising import advice_of, stored_findings
 from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
@@ -74,6 +75,7 @@ def _pair(manifest: Manifest) -> Row:
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "listed": True,
+        "permutation": is_permutation(manifest.variables),
         "objectives": [goal.name for goal in manifest.objectives] or None,
         "maximised": [goal.maximise for goal in manifest.objectives] or None,
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from reportgen.pipeline.renewal import as_arrow
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PROBLEM_TOPICS, read_finding, schema
-from reportgen.topics.topic import Contest, Rows, Tables
+from reportgen.topics.topic import Contest, Rows, Tables, shape_of
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import Connection, Row, fetch
 from reportgen.warehouse.schema import in_scope, literal
@@ -41,7 +41,7 @@ def _contest(connection: Connection, pairs: list[Row], where: str) -> Contest:
         pair
         for pair in pairs
         if pair["problem_key"] in (pairs[0]["problem_key"], None)
-        and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "dimension"))
+        and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "dimension", "permutation"))
     ]
     findings: dict[str, dict[int, Finding]] = defaultdict(dict)
     for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):
@@ -56,7 +56,7 @@ def _renew(contest: Contest) -> None:
             insert(contest.connection, name, table)
 
     findings: list[Finding] = []
-    for topic in (topic for topic in PROBLEM_TOPICS if topic.suits(bool(contest.pairs[0]["objectives"]))):
+    for topic in (topic for topic in PROBLEM_TOPICS if shape_of(contest.pairs[0]) in topic.shapes):
         result = topic.compute(contest)
         store(topic.tables(result, contest))
         findings += topic.findings(result, contest)

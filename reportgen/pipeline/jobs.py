@@ -31,6 +31,7 @@ from reportgen.problems.supervised import Helpers, StartAgain, Supervised
 from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
+from reportgen.store.memo import FileMemo
 from reportgen.store.results import Analysed, load, read_pending, write_pending
 from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs
 from reportgen.topics.registry import PAIR_TOPICS
@@ -215,7 +216,8 @@ def _analyse(step: _Step) -> None:
         step.reporter.say(notice)
     constraints = next(iter(runs)).constraints if job.pair.problem.code else None
     width = None if constraints is None else objective.objectives + 1 + constraints.shape[1]
-    analysed, watched = step.supervise("analysis", lambda objective: renew(old, runs, objective), width)
+    memo = FileMemo(job.folder.scratch / identity.problem_key(problem)) if problem.code else None
+    analysed, watched = step.supervise("analysis", lambda objective: renew(old, runs, objective, memo), width)
     write_pending(job.result, analysed)
     shutil.rmtree(job.journals, ignore_errors=True)
     step.tell_skipped(watched, "the analysis")

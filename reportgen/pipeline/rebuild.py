@@ -56,6 +56,11 @@ def _turn(folder: Folder, directions: Mapping[Names, bool]) -> None:
     manifests = {names: manifest for names, manifest in read_manifests(folder).items() if manifest.files}
     check_held(folder, directions, manifests)
     for names in directions:
+        if manifests[names].objectives:
+            raise InputError(
+                f"{pair_label(names)} has several objectives. To change a direction, import its runs "
+                "again with --objectives, as in cost:min,lift:max."
+            )
         if not manifests[names].direction_assumed:
             raise InputError(
                 f"The direction of {pair_label(names)} was not assumed. To change it, "

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Memo, Objective
 from reportgen.core.runs import Run
 from reportgen.store.manifest import Manifest, Stamp
 from reportgen.store.results import Analysed
@@ -17,7 +17,7 @@ from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, PairTopic, Tables
 from reportgen.warehouse.arrow import from_grid, from_rows
 
-SUITES = ("bbobtorch", "bbob", "bits")  # whose objectives we can make, and call as often as we like
+SUITES = ("bbobtorch", "bbob", "bits", "permutations")  # whose objectives we can make, and call at will
 
 
 def stale_topics(manifest: Manifest) -> list[PairTopic[Any]]:
@@ -52,7 +52,9 @@ def needs_renewal(manifest: Manifest, objective_at_hand: bool) -> bool:
     return bool(due) or stamps != manifest.topics
 
 
-def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> Analysed:
+def renew(
+    old: Analysed, runs: Iterable[Run], objective: Objective | None, memo: Memo | None = None
+) -> Analysed:
     """`old` with every topic that can be brought up to date."""
     manifest = old.manifest
     subject = Subject(
@@ -73,6 +75,7 @@ def renew(old: Analysed, runs: Iterable[Run], objective: Objective | None) -> An
         constraint_names=manifest.constraint_names,
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
+        memo=memo,
         objectives=manifest.objectives,
     )
     due, stamps = _planned(manifest, subject.misses_objective)

@@ -77,7 +77,7 @@ class Voice:
         variable = self.variable(name)
         if value is None:
             return "blank"
-        if variable["kind"] == "choice":
+        if variable["choices"]:
             return str(variable["choices"][int(value)])
         return text.number(value, spread) if variable["kind"] == "real" else text.fixed(value, 0)
 
@@ -114,7 +114,7 @@ class Voice:
         variable = self.variable(name)
         if value is None or variable["kind"] == "real":
             return value
-        if variable["kind"] != "choice":
+        if not variable["choices"]:
             return round(value)
         label = variable["choices"][int(value)]
         if _NUMERAL.fullmatch(label):

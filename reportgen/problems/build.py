@@ -7,6 +7,7 @@ from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.code import load
 from reportgen.problems.own import OwnObjective
+from reportgen.problems.permutations import OrderProblem
 
 
 def build_objective(problem: ProblemSpec) -> Objective:
@@ -14,6 +15,8 @@ def build_objective(problem: ProblemSpec) -> Objective:
     if problem.code is None:
         if problem.suite == "bits":
             return BitProblem(problem.function, size, options["block"], options["shuffle"])
+        if problem.suite == "permutations":
+            return OrderProblem(problem.function, size, options["instance"])
         suite = BbobTorch if problem.suite == "bbobtorch" else OfficialBbob
         return suite(int(problem.function), size, problem.instance)
     if problem.suite == "pymoo":

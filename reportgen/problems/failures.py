@@ -30,4 +30,4 @@ def _shown(variable: Variable, value: float) -> str:
     """With every digit, so that the failure can be repeated."""
     if variable.kind == "real" or np.isnan(value):
         return repr(float(value))
-    return variable.choices[int(value)] if variable.kind == "choice" else str(int(value))
+    return variable.choices[int(value)] if variable.choices else str(int(value))

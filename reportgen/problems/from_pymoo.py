@@ -12,12 +12,13 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.goals import MAX_OBJECTIVES
 from reportgen.core.objective import Evaluation
 from reportgen.core.study import Code
-from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
+from reportgen.core.variables import MAX_VARIABLES, Kind, Variable, places
 from reportgen.problems.code import blamed, load
 from reportgen.problems.failures import EvaluationFailed
 from reportgen.problems.own import UsersObjective
 
 EQUALITY_TOLERANCE = 1e-4  # pymoo's own
+PERMUTATIONS = ("TravelingSalesman", "FlowshopScheduling")  # pymoo declares their variables as integers
 
 
 def instantiate(code: Code, options: dict[str, Any]) -> Any:
@@ -43,6 +44,8 @@ def instantiate(code: Code, options: dict[str, Any]) -> Any:
 def describe_variables(problem: Any) -> tuple[Variable, ...]:
     if getattr(problem, "vars", None):
         return tuple(_describe(name, variable) for name, variable in problem.vars.items())
+    if any(kind.__name__ in PERMUTATIONS for kind in type(problem).__mro__):
+        return places("place", [str(index) for index in range(problem.n_var)])
     kinds: dict[Any, Kind] = {int: "integer", bool: "binary"}
     kind = kinds.get(problem.vtype, "real")
     if kind == "binary":

@@ -1,5 +1,6 @@
 """An objective that the user wrote as a Python function."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.objective import Evaluation, Objective
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, is_permutation
 from reportgen.core.words import count, listing
 from reportgen.problems.code import blamed, defined_at
 from reportgen.problems.failures import EvaluationFailed
@@ -50,6 +51,7 @@ class OwnObjective(UsersObjective):
             for column, variable in enumerate(variables)
             if variable.kind == "choice"
         }
+        self._items = _as_given(variables[0].choices) if is_permutation(variables) else None
         self._whole = [c for c, variable in enumerate(variables) if variable.kind in ("integer", "binary")]
         self._has_words = any(
             not isinstance(value, Real) for values in self._choices.values() for value in values
@@ -88,6 +90,8 @@ class OwnObjective(UsersObjective):
 
     def _arguments(self, x: Floats) -> NDArray[Any]:
         """A fresh array, since the function may change what it is given."""
+        if self._items is not None:
+            return self._items[x.astype(np.intp)]
         arguments = np.array(x, np.float64).astype(object if self._has_words else np.float64)
         if self._has_words:
             for column in self._whole:
@@ -181,3 +185,10 @@ def _copied(result: Any) -> Any:
     if isinstance(result, list | tuple):
         return [value if isinstance(value, float) else _copied(value) for value in result]
     return np.asarray(result).copy() if hasattr(result, "__array__") else result
+
+
+def _as_given(items: Sequence[str]) -> NDArray[Any]:
+    """A permutation's items, as whole numbers where they all are."""
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", item) for item in items):
+        return np.array([int(item) for item in items])
+    return np.array(items, object)

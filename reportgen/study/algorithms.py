@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.core.fields import Fields
 from reportgen.core.study import AlgorithmSpec, Engine, ProblemSpec
+from reportgen.core.variables import is_permutation
 from reportgen.optimise.algorithm import BitAlgorithm
 from reportgen.optimise.options import Rule, rules, stated
 from reportgen.optimise.registry import ALGORITHMS, algorithm_class
@@ -34,7 +35,10 @@ def paper_algorithms() -> list[AlgorithmSpec]:
 
 
 def default_algorithms() -> list[AlgorithmSpec]:
-    return [*paper_algorithms(), read_algorithm(Fields({"kind": "nsga2"}, "defaults"), Path())]
+    others = (
+        read_algorithm(Fields({"kind": kind}, "defaults"), Path()) for kind in ("nsga2", "permutation-ga")
+    )
+    return [*paper_algorithms(), *others]
 
 
 def authors_cma_es() -> AlgorithmSpec:
@@ -118,6 +122,8 @@ def is_for_bits(algorithm: AlgorithmSpec) -> bool:
 def suits(algorithm: AlgorithmSpec, problem: ProblemSpec) -> bool:
     if algorithm.kind == "pymoo" and algorithm.code and problem.objectives:
         return not algorithm.code.reference.startswith("pymoo.algorithms.soo.")
+    if algorithm.kind == "pymoo" and is_permutation(problem.variables):
+        return True
     return algorithm_class(algorithm.kind).suits(problem)
 
 

@@ -21,6 +21,7 @@ from reportgen.core.study import (
     Study,
 )
 from reportgen.core.text import decode
+from reportgen.core.variables import is_permutation
 from reportgen.optimise.algorithm import BitAlgorithm
 from reportgen.optimise.registry import algorithm_class
 from reportgen.study.algorithms import (
@@ -160,6 +161,10 @@ def _read_algorithms(top: Fields, problems: list[ProblemSpec], folder: Path) -> 
 def _check_fixed(entry: Fields, algorithm: AlgorithmSpec, problems: list[ProblemSpec]) -> None:
     fixed = entry.table("fixed")
     for problem in problems if algorithm.fixed else ():
+        if is_permutation(problem.variables):
+            raise fixed.error(
+                f"a place in the permutation of {problem.name} cannot be fixed. Remove 'fixed'."
+            )
         variables = {variable.name: variable for variable in problem.variables}
         Fields(fixed.values, f"{fixed.place}, for {problem.name}").allow(variables)
         if len(fixed.values) == len(variables):
@@ -224,7 +229,7 @@ def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
         elif known[key] == "int":
             options[key] = entry.integer(key)
         elif known[key] == "bool":
-            options[key] = entry.flag(key)
+            options[key] = tuple(item.flag(key) for item in entry.each(key))  # one, or one for each objective
         else:
             # A delimiter may be white space, which `text` would strip.
             options[key] = entry.text(key) or entry.values[key]

@@ -10,13 +10,14 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.fields import Fields, is_number
 from reportgen.core.goals import Goal, goals
 from reportgen.core.study import Code, ProblemSpec
-from reportgen.core.variables import MAX_VARIABLES, numbered
+from reportgen.core.variables import MAX_ITEMS, MAX_VARIABLES, is_permutation, numbered, places
 from reportgen.core.words import count
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
-from reportgen.study.variables import read_variables
+from reportgen.problems.permutations import ORDER_FUNCTIONS, coordinates
+from reportgen.study.variables import read_coordinates, read_variables
 
-SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle"]
+SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle", "items"]
 OWN_KEYS = [
     "name",
     "description",
@@ -40,7 +41,9 @@ def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
         return [_read_objective(entry, folder)]
     if "pymoo" in entry:
         return [_read_pymoo(entry, folder)]
-    suite = entry.choice("suite", ["bbobtorch", "bbob", "bits"])
+    suite = entry.choice("suite", ["bbobtorch", "bbob", "bits", "permutations"])
+    if suite == "permutations":
+        return _read_permutations(entry)
     if suite == "bits":
         return _read_bits(entry)
     return _read_bbob(entry, "bbob" if suite == "bbob" else "bbobtorch")
@@ -123,11 +126,37 @@ def _read_bits(entry: Fields) -> list[ProblemSpec]:
     return problems
 
 
+def _read_permutations(entry: Fields) -> list[ProblemSpec]:
+    entry.allow(["suite", "functions", "items", "instances"])
+    size = entry.integer("items", 20, 4, MAX_ITEMS)
+    instances = [item.integer("instances", high=10**6) for item in entry.each("instances", [0])]
+    problems = []
+    for item in entry.each("functions", ["tour", "flow-shop", "assignment"]):
+        function = item.choice("functions", ORDER_FUNCTIONS)
+        variable, noun, measure = ORDER_FUNCTIONS[function]
+        for instance in instances:
+            map_of = coordinates(function, size, instance)
+            problems.append(
+                ProblemSpec(
+                    function + (f"-n{size}" if size != 20 else "") + (f"-i{instance}" if instance else ""),
+                    "permutations",
+                    function,
+                    places(variable, [f"{noun} {number}" for number in range(1, size + 1)]),
+                    options={"instance": instance}
+                    | ({} if map_of is None else {"coordinates": map_of.tolist()}),
+                    fitness_name=measure,
+                )
+            )
+    return problems
+
+
 def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
     entry.allow(OWN_KEYS + OBJECTIVE_KEYS)
     code = read_code(entry, "objective", folder)
     variables, choice_values = read_variables(entry.table("variables"))
     options: dict[str, Any] = {"vectorised": entry.flag("vectorised"), "choices": choice_values}
+    if coordinates := read_coordinates(entry.table("variables"), len(variables)):
+        options["coordinates"] = coordinates
     if "constraints" in entry:
         constraints = read_code(entry, "constraints", folder)
         options["constraints"] = constraints.reference
@@ -137,6 +166,8 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
             "'constraint_names' needs 'constraints', the function that gives their values. Add it."
         )
     objectives = _read_objectives(entry)
+    if objectives and is_permutation(variables):
+        raise entry.error("a permutation cannot have several objectives. Weigh them into one.")
     return ProblemSpec(
         name=entry.name("name", code.reference.rpartition(":")[2]),
         suite="objective",

@@ -3,8 +3,9 @@
 import math
 from typing import Any, cast
 
+from reportgen.core.errors import InputError
 from reportgen.core.fields import Fields, is_number
-from reportgen.core.variables import MAX_VARIABLES, Kind, Variable
+from reportgen.core.variables import LEAST_ITEMS, MAX_ITEMS, MAX_VARIABLES, Kind, Variable, places
 
 
 def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[Any]]]:
@@ -13,6 +14,8 @@ def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[
         raise table.error(
             f"list 1 to {MAX_VARIABLES:,} variables, as in variables = {{ width = [0.1, 2.0] }}."
         )
+    if permutation := _permutation(table):
+        return _read_places(*permutation), {}
     variables, choice_values = [], {}
     for name, value in table.values.items():
         if not name.strip():
@@ -22,6 +25,42 @@ def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[
         if variables[-1].kind == "choice":
             choice_values[name] = entry.items("choices")
     return tuple(variables), choice_values
+
+
+def _permutation(table: Fields) -> tuple[str, Fields] | None:
+    names = [
+        name for name, value in table.values.items() if isinstance(value, dict) and "permutation" in value
+    ]
+    if names and len(table.values) > 1:
+        raise table.error(
+            f"the permutation {names[0]!r} cannot be searched together with other variables. "
+            "Make it the only one, and fix the others in the objective."
+        )
+    return (names[0], Fields(table.values[names[0]], f"{table.place}, {names[0]!r}")) if names else None
+
+
+def _read_places(name: str, entry: Fields) -> tuple[Variable, ...]:
+    entry.allow(["permutation", "coordinates"])
+    if isinstance(entry.values["permutation"], list):
+        items = [str(item) for item in entry.items("permutation")]
+    else:
+        items = [str(index) for index in range(entry.integer("permutation", None, LEAST_ITEMS, MAX_ITEMS))]
+    try:
+        return places(name, items)
+    except InputError as error:
+        raise entry.error(str(error)) from None
+
+
+def read_coordinates(table: Fields, count: int) -> list[list[float]] | None:
+    """Where a permutation's items lie on a map."""
+    if not (permutation := _permutation(table)) or "coordinates" not in (entry := permutation[1]):
+        return None
+    points = entry.items("coordinates")
+    if len(points) != count or not all(
+        isinstance(p, list) and len(p) == 2 and all(map(is_number, p)) for p in points
+    ):
+        raise entry.error(f"'coordinates' must hold [x, y] for each of the {count} items, in their order.")
+    return points
 
 
 def _spelled_out(value: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from reportgen.topics.finding import Finding
 from reportgen.topics.frame import Frame, Viewed
 from reportgen.topics.meter import Meter
+from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import summarise
@@ -52,7 +53,14 @@ def analyse(
         subject = replace(
             subject, frame=frame, runs=Viewed(subject.runs, frame, frame.middle), maximise=False
         )
-    suited = [topic for topic in chosen if topic.suits(bool(subject.objectives))]
+    elif subject.shape == "order":
+        ordering = Ordering.of(
+            subject.runs, subject.count, subject.variables[0].choices, subject.sign, subject.length
+        )
+        subject = replace(
+            subject, ordering=ordering, runs=AsLinks(subject.runs, ordering), variables=ordering.bits
+        )
+    suited = [topic for topic in chosen if subject.shape in topic.shapes]
     gatherers = {topic: topic.gatherer(subject) for topic in suited if topic.gatherer}
     shared = Shared(subject, summarise(subject, list(gatherers.values())))
     left = math.inf if shared.budget is None else shared.budget
@@ -64,7 +72,7 @@ def analyse(
         meter = None
         if subject.objective and topic.allowance:
             free = left - _reserved_after(topic, shared)
-            meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance)
+            meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance, subject.memo)
         needed = {need.name: results[need.name] for need in topic.needs}
         inputs = Inputs(shared, needed, gatherers.get(topic), meter)
         results[topic.name] = topic.compute(inputs) if topic in suited and topic.applies(inputs) else None
@@ -78,5 +86,5 @@ def _reserved_after(topic: PairTopic[Any], shared: Shared) -> float:
         return 0
     later = PAIR_TOPICS[PAIR_TOPICS.index(topic) + 1 :]
     return shared.budget * sum(
-        other.reserve(shared.summaries) for other in later if other.suits(bool(shared.subject.objectives))
+        other.reserve(shared.summaries) for other in later if shared.subject.shape in other.shapes
     )

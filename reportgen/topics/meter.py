@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.core.objective import Evaluation, Objective, OutOfBudget
+from reportgen.core.objective import Evaluation, Memo, Objective, OutOfBudget
 
 REPEATS = 8
 
 
 class Meter:
-    def __init__(self, objective: Objective, maximise: bool, budget: float | None) -> None:
+    def __init__(
+        self, objective: Objective, maximise: bool, budget: float | None, memo: Memo | None = None
+    ) -> None:
+        self._memo = memo
         self._objective = objective
         self._sign = -1.0 if maximise else 1.0
         self._budget = math.inf if budget is None else budget
@@ -28,6 +31,20 @@ class Meter:
     def cost(self, x: Floats) -> Floats:
         """The cost, whether or not the solution is feasible."""
         return self.evaluate(x).fitness
+
+    def shared_cost(self, x: Floats) -> Floats:
+        """For solutions that every pair of a problem asks about. They count as spent, whoever asked first."""
+        if self._memo is None:
+            return self.cost(x)
+        spent = self.spent
+        costs = self._memo(x, self.cost)
+        self.spent = spent + len(x)
+        return costs
+
+    @property
+    def rounding(self) -> float:
+        """The share of a cost that its arithmetic may get wrong."""
+        return 1e-6 if self._objective.precision is np.float32 else 1e-11
 
     def feasible_cost(self, x: Floats) -> Floats:
         """The cost, but infinite for a solution that is infeasible or fails."""

@@ -38,6 +38,10 @@ NAMES = (
     "rules",
     "front_credit",
     "attainment",
+    "parts",
+    "anatomy",
+    "endgame",
+    "links",
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))

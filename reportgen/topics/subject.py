@@ -3,17 +3,21 @@
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from reportgen.core.constraints import numbered
 from reportgen.core.goals import Goal
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Memo, Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, is_permutation
 from reportgen.numerics.encoding import Encoding
 from reportgen.topics.frame import Frame
+from reportgen.topics.ordering import Ordering
+
+Shape = Literal["plain", "front", "order"]  # one objective, several, or a permutation
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,22 @@ class Subject:
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()
     is_slow: bool = False
+    memo: Memo | None = None  # of the problem
     optimum: float | None = None  # the best possible fitness, where it is known
     objectives: tuple[Goal, ...] = ()  # if there are several
     frame: Frame | None = None  # for those; the runs' fitness is then a cost for the middle of the front
+
+    ordering: Ordering | None = None  # for a permutation; the variables are then some of its links, as bits
+
+    @property
+    def shape(self) -> Shape:
+        return (
+            "front"
+            if self.objectives
+            else "order"
+            if self.ordering or is_permutation(self.variables)
+            else "plain"
+        )
 
     @functools.cached_property
     def encoding(self) -> Encoding:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.local import Patch
@@ -14,13 +14,14 @@ from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.steering import Steering, steering
-from reportgen.topics.subject import Subject
+from reportgen.topics.subject import Shape, Subject
 from reportgen.topics.summary import Gatherer, Summaries
 from reportgen.warehouse.connection import Connection, Row, fetch
 from reportgen.warehouse.schema import Table, read_schema
 
 R = TypeVar("R")
 G = TypeVar("G", bound=Gatherer)
+EVERY_SHAPE: tuple[Shape, ...] = ("plain", "front", "order")
 MIN_DEFAULT_BUDGET = 20_000
 SLOW_BUDGET = 0.25  # of the search's evaluations
 
@@ -42,6 +43,10 @@ class Grid:
 
 
 Tables = Iterable[Rows | Grid]
+
+
+def shape_of(pair: Row) -> Shape:
+    return "front" if pair["objectives"] else "order" if pair["permutation"] else "plain"
 
 
 def interval(name: str, estimate: Estimate) -> Row:
@@ -68,10 +73,7 @@ class Topic:
     version: int  # raised whenever its stored results change, so that users' folders are brought up to date
     finding_types: tuple[type[Finding], ...] = ()
     place: int = 1000  # of its sections on a page, lowest first
-    objectives: Literal["one", "several", "any"] = "one"  # of the pairs that it is about
-
-    def suits(self, has_several: bool) -> bool:
-        return self.objectives in ("any", "several" if has_several else "one")
+    shapes: tuple[Shape, ...] = ("plain",)  # of the pairs that it is about
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from scipy.stats import kstest
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.study import Pair
+from reportgen.core.variables import is_permutation
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.optimise.space import Space
 from reportgen.optimise.streams import other_seed
@@ -33,8 +34,10 @@ class _Noise(Objective):
 
 
 def can_test_bias(pair: Pair) -> bool:
-    """Bits have no centre, and a front has no one final position."""
-    return not (is_for_bits(pair.algorithm) or pair.problem.objectives) and pair.problem.suite != "bits"
+    """Bits and permutations have no centre, and a front has no one final position."""
+    problem = pair.problem
+    has_box = problem.suite != "bits" and not is_permutation(problem.variables)
+    return has_box and not is_for_bits(pair.algorithm) and not problem.objectives
 
 
 def measure_bias(pair: Pair) -> Row:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from reportgen.core.study import ProblemSpec
 from reportgen.core.words import label, listing
 from reportgen.optimise.algorithm import BitAlgorithm, Trouble
 from reportgen.optimise.options import rules
@@ -138,7 +139,8 @@ def _in_words(new: dict[str, Any], now: dict[str, Any]) -> str:
 def _algorithms(manifest: Manifest, evaluations: int) -> Iterator[Proposal]:
     is_bits = all(variable.kind == "binary" for variable in manifest.variables)
     size = manifest.provenance["population"]
-    for kind in (kind for kind in ALGORITHMS if kind != "nsga2"):
+    problem = ProblemSpec(manifest.problem, "objective", "", manifest.variables)
+    for kind in (kind for kind in ALGORITHMS if algorithm_class(kind).suits(problem)):
         cls = algorithm_class(kind)
         if (
             kind != manifest.provenance["kind"]

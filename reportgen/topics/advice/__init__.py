@@ -7,5 +7,10 @@ from reportgen.topics.advice.findings import Advice, Suggestions
 from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
-    package=__name__, version=1, place=112, compute=lambda inputs: None, finding_types=(Advice, Suggestions)
+    package=__name__,
+    shapes=("plain", "order"),
+    version=1,
+    place=112,
+    compute=lambda inputs: None,
+    finding_types=(Advice, Suggestions),
 )

@@ -3,11 +3,11 @@
 from reportgen.topics.comparison.findings import Ranking, Selection, findings
 from reportgen.topics.comparison.standing import compute
 from reportgen.topics.comparison.tables import tables
-from reportgen.topics.topic import ProblemTopic
+from reportgen.topics.topic import EVERY_SHAPE, ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
-    objectives="any",
+    shapes=EVERY_SHAPE,
     version=5,
     place=800,
     compute=compute,

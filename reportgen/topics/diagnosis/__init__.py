@@ -8,11 +8,12 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
+    shapes=("plain", "order"),
     version=1,
     place=110,
     needs=(settling.TOPIC, limits.TOPIC),
     gatherer=Vitals,
-    allowance=0.9,  # it spends about 10 evaluations a variable on each run that may have finished
+    allowance=0.6,  # it spends about 10 evaluations a variable on each run that may have finished
     reserve=lambda summaries: 0.15,
     compute=compute,
     tables=tables,

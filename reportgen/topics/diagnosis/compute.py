@@ -8,10 +8,12 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.runs import Stop
 from reportgen.core.study import BBOB_PRECISION
+from reportgen.numerics.orders import moves
 from reportgen.topics import limits, settling
 from reportgen.topics.diagnosis.probe import polished, probe_size, probed
 from reportgen.topics.diagnosis.trend import SHORT_STRETCH, Trend, trend
 from reportgen.topics.diagnosis.vitals import Vitals
+from reportgen.topics.links.costs import reproduces
 from reportgen.topics.settling.compute import ABOVE_NOISE
 from reportgen.topics.settling.leeway import DEFAULT_TOLERANCE
 from reportgen.topics.summary import RunSummary
@@ -58,7 +60,9 @@ def compute(inputs: Inputs) -> Diagnosis:
         signs, best = vitals.signs.get(run.facts.number), run.best_cost[: run.facts.generations]
         typical = signs.typical if signs and len(signs.typical) == len(best) else None
         trends[run.facts.number] = trend(best, typical, tolerance)
-    can_check = bool(inputs.meter and settled.is_trusted and not settled.unseen_constraints)
+    can_check = (
+        reproduces(inputs) if subject.ordering else settled.is_trusted and not settled.unseen_constraints
+    )
     reached = _local_searches(trends, tolerance, inputs) if can_check else {}
     cases = (_case(run, trends[run.facts.number], reached, tolerance, can_check, inputs) for run in runs)
     return Diagnosis(tuple(cases), tolerance, can_check)
@@ -67,7 +71,7 @@ def compute(inputs: Inputs) -> Diagnosis:
 def _tolerance(inputs: Inputs) -> float:
     """1% of what the median run has left to gain, where that can be guessed; else of what it gained."""
     subject, runs = inputs.subject, inputs.summaries.feasible
-    noise = ABOVE_NOISE * inputs.result(settling.TOPIC).noise
+    noise = 0 if subject.ordering else ABOVE_NOISE * inputs.result(settling.TOPIC).noise
     if subject.settings.tolerance is not None:
         return max(subject.settings.tolerance, noise)
     final = float(np.median([run.best_cost[-1] for run in runs]))
@@ -96,7 +100,13 @@ def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) 
         if trends[number].kind == "falling" or _is_solved(run, tolerance, inputs):
             continue
         assert run.best_x is not None
-        if run is inputs.summaries.best and held and held.cost is not None:
+        if ordering := inputs.subject.ordering:
+            if len(near := moves(len(ordering.items))) <= min(
+                inputs.meter.left, MOST_PROBING - inputs.meter.spent
+            ):
+                neighbours = ordering.courses[number].best[near].astype(np.float64)
+                reached[number] = float(inputs.meter.feasible_cost(neighbours).min(initial=cost))
+        elif run is inputs.summaries.best and held and held.cost is not None:
             reached[number] = held.cost  # its limits were found by a local search
         elif probe_size(inputs) <= min(inputs.meter.left, MOST_PROBING - inputs.meter.spent):
             found = probed(run.best_x, cost, inputs)

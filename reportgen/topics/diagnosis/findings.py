@@ -61,7 +61,10 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         return
     states = Counter(case.state for case in cases)
     order = sorted(states, key=lambda state: (-states[state], state == "unknown", state))
-    novelty, rooms = inputs.gathered(Vitals).novelty, inputs.result(settling.TOPIC).leeway
+    novelty, rooms = (
+        inputs.gathered(Vitals).novelty,
+        () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway,
+    )
     yield DiagnosisFinding(
         kind=order[0],
         variables=inputs.subject.names(

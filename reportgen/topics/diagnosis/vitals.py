@@ -6,11 +6,11 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.sampling import spread_over
+from reportgen.topics.ordering import SPREAD_GENERATIONS
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
 
 LEAST_POPULATION = 3
-MOST_GENERATIONS = 120
 NOVELTY_RUNS, NOVELTY_ROWS = 5, 2_000
 
 
@@ -23,7 +23,7 @@ class Signs:
 class Vitals(Gatherer):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.generations = spread_over(subject.length, MOST_GENERATIONS)
+        self.generations = spread_over(subject.length, SPREAD_GENERATIONS)
         self.signs: dict[int, Signs] = {}
         self.novelty: list[float] = []
 
@@ -38,15 +38,20 @@ class Vitals(Gatherer):
             at = whole[max(0, np.searchsorted(whole, timeline.population_at[generation], side="right") - 1)]
             return slice(timeline.starts[at], timeline.starts[at] + timeline.sizes[at])
 
-        spreads = self._spreads([timeline.x[rows(generation)] for generation in self.generations])
-        if not (varies := spreads[0] > 0).any():
+        if self.subject.ordering:
+            spread = self.subject.ordering.spreads.get(run.number)
+        else:
+            spreads = self._spreads([timeline.x[rows(generation)] for generation in self.generations])
+            varies = spreads[0] > 0
+            spread = np.median(spreads[:, varies] / spreads[0, varies], axis=1) if varies.any() else None
+        if spread is None:
             return
         last = int(timeline.generation[-1])
         typical = np.full(last + 1, np.nan)
         for generation in np.unique(np.linspace(last // 2, last, 41).round().astype(int)):
             costs = np.sort(timeline.feasible_cost[rows(generation)])
             typical[generation] = costs[(np.isfinite(costs).sum() - 1) // 2]
-        self.signs[run.number] = Signs(np.median(spreads[:, varies] / spreads[0, varies], axis=1), typical)
+        self.signs[run.number] = Signs(spread, typical)
         if len(self.novelty) < NOVELTY_RUNS:
             self._add_novelty(timeline.x[:NOVELTY_ROWS], int(timeline.sizes[0]))
 

@@ -44,7 +44,8 @@ class StructureFinding(Finding):
 
     def lead(self, setting: Setting) -> int | None:
         is_found = self.kind in ("blocks", "alternating") and not self.is_partial
-        return 200 if setting.is_bits and is_found else None
+        is_told = any(f.topic == "parts" and f.kind == "groups" for f in setting.findings)
+        return 200 if setting.is_bits and is_found and not is_told else None
 
 
 @dataclass(frozen=True, kw_only=True)

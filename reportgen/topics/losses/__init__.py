@@ -79,6 +79,7 @@ def _loss(name: str, winner: str, counts: Mapping[str, int], contest: Contest) -
 
 TOPIC = ProblemTopic(
     package=__name__,
+    shapes=("plain", "order"),
     version=1,
     place=810,
     compute=compute,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.topics.finding import Finding, Setting
-from reportgen.topics.topic import Contest, ProblemTopic, Rows, Tables
+from reportgen.topics.topic import EVERY_SHAPE, Contest, ProblemTopic, Rows, Tables
 from reportgen.topics.trials.findings import sampling_of
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -59,4 +59,4 @@ def _answers(settings: Mapping[str, Setting]) -> Iterator[Row]:
         }
 
 
-TOPIC = ProblemTopic(package=__name__, version=4, objectives="any", compute=compute, tables=tables)
+TOPIC = ProblemTopic(package=__name__, version=4, shapes=EVERY_SHAPE, compute=compute, tables=tables)

@@ -2,11 +2,11 @@
 
 from reportgen.topics.progress.findings import AssumedDirection, Feasibility, Outcome, findings
 from reportgen.topics.progress.tables import tables
-from reportgen.topics.topic import PairTopic
+from reportgen.topics.topic import EVERY_SHAPE, PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    objectives="any",
+    shapes=EVERY_SHAPE,
     version=3,
     place=100,
     applies=lambda inputs: True,

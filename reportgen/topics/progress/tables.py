@@ -32,6 +32,9 @@ def tables(summaries: Summaries, inputs: Inputs) -> Tables:
         for number, front in frame.fronts.items():
             best = int((frame.signs[0] * front.values[:, 0]).argmin())
             bests[number] |= {"best_fitness": front.values[best, 0], "best_x": front.x[best].tolist()}
+    if ordering := inputs.subject.ordering:
+        for number, course in ordering.courses.items():
+            bests[number]["best_x"] = course.found.tolist()
     least = _least_violations(summaries, inputs.subject)
     yield Rows(
         "runs",

@@ -2,11 +2,11 @@
 
 from reportgen.topics.settings.compute import compute, tables
 from reportgen.topics.settings.findings import GridFinding
-from reportgen.topics.topic import ProblemTopic
+from reportgen.topics.topic import EVERY_SHAPE, ProblemTopic
 
 TOPIC = ProblemTopic(
     package=__name__,
-    objectives="any",
+    shapes=EVERY_SHAPE,
     version=1,
     place=820,
     compute=compute,

@@ -1,0 +1,133 @@
+import itertools
+
+import numpy as np
+import pytest
+from audit import audit
+from support import (
+    ROOT,
+    analyse,
+    analyse_pair,
+    blemishes,
+    finding,
+    page_text,
+    query,
+    run_here,
+    runs_of,
+    write_study,
+)
+
+from reportgen.core.errors import InputError
+from reportgen.core.runs import Run
+from reportgen.core.variables import places
+from reportgen.numerics.orders import readings
+from reportgen.problems.build import build_objective
+from reportgen.study.load import load_study
+from reportgen.topics.subject import Subject
+
+SHAPE = "runs = 10\ngenerations = 120\npopulation = 50\n"
+OWN = 'runs = 2\ngenerations = 8\npopulation = 12\n[[problems]]\nobjective = "own.py:f"\n'
+
+
+def suite_pair(folder, function, items, instance=0):
+    text = f'[[problems]]\nsuite = "permutations"\nfunctions = ["{function}"]\nitems = {items}\n'
+    return load_study(str(write_study(folder, f"{SHAPE}{text}instances = [{instance}]"))).pairs[0]
+
+
+def test_the_backbone_of_a_circle_is_the_circle(tmp_path):
+    pair = suite_pair(tmp_path, "circle", 15)
+    x, y = (np.array(pair.problem.options["coordinates"]) - 50).T
+    around = np.argsort(np.arctan2(y, x)).tolist()
+    found = {frozenset(divmod(link, 15)) for link in analyse_pair(pair).links.backbone.tolist()}
+    assert found == set(map(frozenset, itertools.pairwise(around + around[:1])))
+
+
+@pytest.mark.parametrize("instance", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("function", "kind"), [("tour", "next_to"), ("flow-shop", "before"), ("assignment", "at")]
+)
+def test_the_kind_of_link_is_found_unasked(tmp_path, function, kind, instance):
+    pair = suite_pair(tmp_path, function, 10 + 5 * instance, instance)
+    subject = Subject(runs_of(pair), pair.runs, pair.generations, pair.problem.variables)
+    assert finding(analyse(subject), "best_order").kind == kind
+
+
+@pytest.mark.parametrize("function", ["tour", "flow-shop", "assignment"])
+def test_costs_equal_those_of_enumeration(tmp_path, function):
+    pair = suite_pair(tmp_path, function, 7)
+    found, orders = analyse_pair(pair).links, np.array(list(itertools.permutations(range(7))))
+    costs, place = build_objective(pair.problem)(orders.astype(float)).fitness, orders.argsort(axis=1)
+    assert len(found.costs) >= 7
+    for link, cost in found.costs.items():
+        a, b = divmod(link, 7)
+        holds = {
+            "next_to": np.isin(np.abs(place[:, a] - place[:, b]), (1, 6)),
+            "before": place[:, a] < place[:, b],
+            "at": place[:, a] == b,
+        }[found.ordering.reading.kind]
+        assert cost == pytest.approx(costs[~holds].min() - costs.min())
+
+
+@pytest.mark.parametrize("runs", [1, 3, 12])
+@pytest.mark.parametrize("seed", range(3))
+def test_random_tours_have_no_backbone(runs, seed):
+    generator, size = np.random.default_rng(seed), 8 + 6 * seed
+    points, made = generator.uniform(size=(size, 2)), []
+    for number in range(runs):
+        x = generator.random((400, size)).argsort(axis=1)
+        lengths = np.linalg.norm(points[x] - points[np.roll(x, 1, axis=1)], axis=2).sum(axis=1)
+        made.append(Run(number, np.arange(400) // 20, x.astype(float), generator.permutation(lengths)))
+    found = analyse(Subject(made, runs, 20, places("stop", list(map(str, range(size))))))
+    assert finding(found, "backbone").size == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_links_agree_with_holds_and_parts_rebuild_the_other_order(seed):
+    a, b = np.random.default_rng(seed).random((2, 9)).argsort(axis=1)
+    for reading in readings(9):
+        links = reading.links(np.array([a, b]))
+        assert reading.holds(a[None], links[1])[0].tolist() == np.isin(links[1], links[0]).tolist()
+        mixed = reading.mixture(a, b, np.concatenate(reading.parts(a, b)))
+        assert set(reading.links(mixed[None])[0]) == set(links[1])
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    [
+        'kind = "permutation-ga"',
+        'pymoo = "pymoo.algorithms.soo.nonconvex.de:DE"',
+        'pymoo = "pymoo.algorithms.soo.nonconvex.ga:GA"',
+    ],
+)
+def test_the_objective_gets_only_valid_orders_of_the_users_items(tmp_path, algorithm):
+    items = ["<b>Ayr", "Elgin|", "O'ban", "Perth", "Wick"]
+    code = f"def f(x):\n    assert sorted(x) == {items}\n"
+    code += "    return float(list(x).index('Wick') + 2 * list(x).index('Perth'))\n"
+    (tmp_path / "own.py").write_text(code)
+    text = f"{OWN}variables = {{ route = {{ permutation = {items} }} }}\n[[algorithms]]\n{algorithm}"
+    *_, outcome = run_here(write_study(tmp_path, text), out := tmp_path / "out")
+    assert not outcome.failures
+    (page,) = (out / "site/pairs").rglob("*.html")
+    assert "<b>Ayr" in page_text(page) and "<b>Ayr" not in page.read_text().split("<script")[0]
+    assert audit(out)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ('r = { permutation = ["a", "b", "a"] }', "lists 'a' 2 times"),
+        ("r = { permutation = 5 }, speed = [0, 1]", "together with other variables"),
+        ("r = { permutation = 3, coordinates = [[0, 0], [1, 1]] }", "each of the 3 items"),
+    ],
+)
+def test_bad_permutations_are_refused(tmp_path, variables, message):
+    (tmp_path / "own.py").write_text("def f(x):\n    return 0\n")
+    with pytest.raises(InputError, match=message):
+        load_study(str(write_study(tmp_path, f"{OWN}variables = {{ {variables} }}")))
+
+
+def test_the_example(tmp_path):
+    run_here(ROOT / "examples/deliveries/study.toml", tmp_path)
+    page = page_text(tmp_path / "site/pairs/round/permutation-ga.html")
+    assert "The best tour on the map" in page and "next to" in page and not blemishes(tmp_path / "site")
+    assert query(tmp_path, "SELECT count(*) AS n FROM links WHERE in_best") == [{"n": 14}]
+    assert audit(tmp_path)[1] == []
