@@ -22,6 +22,7 @@ from reportgen.core.objective import Objective
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
+from reportgen.core.variables import is_permutation
 from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pair_page import PairPage, labelled
 from reportgen.pipeline.constraining import ConstraintFunction
@@ -30,6 +31,7 @@ from reportgen.pipeline.update import add_recordings
 from reportgen.present.report import Report
 from reportgen.problems.constrained import Constrained, constraints_alone
 from reportgen.problems.own import OwnObjective
+from reportgen.read.orders import as_logged, items_of
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.record.replay import Replay, has_run, number_or_label
@@ -89,7 +91,7 @@ def explain(
         on_clash: what to do if `out` holds other runs under the same names: "error", "add" or "replace".
         **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
             `objectives=["cost", "lift"]` names several, with `maximise=[False, True]`; `objective` then
-            returns a value for each.
+            returns a value for each. `permutation=` names the columns of an order of items.
 
     Raises:
         InputError: with the place, the cause and the remedy.
@@ -123,7 +125,10 @@ def explain(
             called = called or source._setup.constraint_names
         constrain = ConstraintFunction(
             lambda recording: constraints_alone(
-                constraint_function, recording.variables, vectorised, _numeric_choices(recording) | stated
+                as_logged(constraint_function, recording),
+                recording.variables,
+                vectorised,
+                _numeric_choices(recording) | stated,
             ),
             called,
             lambda message: warnings.warn(message, stacklevel=4),
@@ -135,10 +140,10 @@ def explain(
         how = _exact(
             how,
             lambda recording: OwnObjective(
-                objective,
+                as_logged(objective, recording),
                 recording.variables,
                 vectorised=vectorised,
-                constraints=constraint_function,
+                constraints=constraint_function and as_logged(constraint_function, recording),
                 choice_values=_numeric_choices(recording) | stated,
                 objectives=len(recording.objectives) or 1,
             ),
@@ -251,15 +256,35 @@ class Explanation:
     def best(self, pair: tuple[str, str] | None = None) -> Solution | None:
         """The best feasible solution, as a dictionary by name; None if there is none.
 
+        A permutation has one entry, the list of its items in order.
         With several objectives it is the front's knee, and an InputError if the front has none.
         """
         with self._page(pair) as page:
             if page.has_several:
                 return self._knee(page)
+            names = page.pair["algorithm"], page.pair["problem"]
+            if is_permutation((recording := self._recordings[self.pairs.index(names)]).variables):
+                return self._best_order(recording)
             found = page.finding("best")
             if not isinstance(found, Best):
                 return None
             return Solution(page.voice.solution(found.x), found.fitness, found.run, found.trial)
+
+    def _best_order(self, recording: Recording) -> Solution | None:
+        """From the stored runs, which include those of earlier imports."""
+        manifest = read_manifests(self._folder)[recording.algorithm, recording.problem]
+        name, items = recording.variables[0].name.removesuffix(" 1"), items_of(recording)
+        sign, found = -1 if manifest.maximise else 1, []
+        for run in StoredRuns(manifest.paths(self._folder)):
+            costs = sign * run.fitness
+            costs = costs if run.violation is None else np.where(run.violation > 0, np.nan, costs)
+            if np.isfinite(costs).any():
+                row = int(np.nanargmin(costs))
+                order = {name: items[run.x[row].astype(np.intp)].tolist()}
+                found.append(
+                    Solution(order, float(run.fitness[row]), run.number, int(trial_numbers(run)[row]))
+                )
+        return min(found, key=lambda solution: sign * solution.fitness, default=None)
 
     def _knee(self, page: PairPage) -> Solution | None:
         if not page.rows("front_designs"):

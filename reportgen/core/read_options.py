@@ -93,8 +93,13 @@ class ReadOptions:
     objectives: tuple[str, ...] = field(
         default=(), metadata=_about("names", "the columns of several objectives, as in cost:min,lift:max")
     )
+    permutation: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "the column or columns that hold an order of items, or none")
+    )
 
     def __post_init__(self) -> None:
+        if isinstance(self.permutation, bool):
+            raise InputError("--permutation takes names. Give its columns, a name for arrays, or 'none'.")
         for option in fields(self):
             value = getattr(self, option.name)
             flag = "--" + option.name.replace("_", "-")

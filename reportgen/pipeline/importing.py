@@ -15,9 +15,11 @@ from reportgen.core.names import digest
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import is_permutation
 from reportgen.core.words import listing
 from reportgen.pipeline import identity
 from reportgen.pipeline.merging import (
+    as_order,
     common_constraints,
     common_variables,
     merge,
@@ -144,15 +146,25 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     if on_clash == "replace":
         return recording
     variables = common_variables(old.variables, recording.variables)
+    others = "other variables or items" if is_permutation(recording.variables) else "other variables"
+    unlike = InputError(f"{taken}, with {others}. {replace}, or {rename}.")
     if variables is None:
-        raise InputError(f"{taken}, with other variables. {replace}, or {rename}.")
+        raise unlike
+
+    def in_common(run: Run) -> Run:
+        if not is_permutation(variables):
+            return recoded(run, old.variables, variables)
+        if (order := as_order(run, old.variables, variables[0].choices)) is None:
+            raise unlike
+        return order
+
     before, now = ([goal.name for goal in each.objectives] for each in (old, recording))
     if set(before) != set(now):
         held = f"the objectives {listing(before)}" if before else "one objective"
         raise InputError(f"{taken}, with {held}. {replace}, or {rename}.")
     stored_runs = StoredRuns(_intact_files(old.paths(folder), recording))
     old_runs = (reordered(run, before, now) for run in stored_runs)
-    added, kept, has_news = merge(recording, (recoded(run, old.variables, variables) for run in old_runs))
+    added, kept, has_news = merge(recording, map(in_common, old_runs))
     if not kept:
         return recording
     is_turned = (

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.constraints import by_name, in_order, numbered, stated
 from reportgen.core.runs import Recording, Run
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, is_permutation
 
 CORRECTED = 0.01  # of a run's rows
 MIN_ROWS_TO_CORRECT = 10
@@ -17,6 +17,14 @@ MIN_ROWS_TO_CORRECT = 10
 
 def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
     """Variables that describe both sets of runs, in the new order; None if there are none."""
+    if is_permutation(new):
+        # Earlier releases stored a permutation as separate variables, whose values `as_order` checks.
+        fits = len(old) == len(new) and (
+            not is_permutation(old) or set(old[0].choices) == set(new[0].choices)
+        )
+        return tuple(new) if fits else None
+    if is_permutation(old):
+        return None
     known = {variable.name: variable for variable in old}
     if known.keys() != {variable.name for variable in new}:
         return None
@@ -48,6 +56,16 @@ def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:
             codes = np.array([*map(variable.choices.index, old[names.index(variable.name)].choices), np.nan])
             x[:, column] = codes[np.nan_to_num(x[:, column], nan=-1).astype(np.intp)]
     return dataclasses.replace(run, x=x)
+
+
+def as_order(run: Run, old: Sequence[Variable], items: Sequence[str]) -> Run | None:
+    """The run with indices into `items`; None unless each of its solutions is a permutation of them."""
+    index, x = {item: place for place, item in enumerate(items)}, np.nan_to_num(run.x, nan=-1)
+    for variable, values in zip(old, x.T, strict=True):
+        used, which = np.unique(values, return_inverse=True)
+        labels = [variable.choices[int(v)] if variable.choices and v >= 0 else f"{v:.15g}" for v in used]
+        values[:] = np.array([index.get(label, -1) for label in labels])[which]
+    return dataclasses.replace(run, x=x) if (np.sort(x, axis=1) == np.arange(len(items))).all() else None
 
 
 def reordered(run: Run, old: Sequence[str], new: Sequence[str]) -> Run:

@@ -1,5 +1,6 @@
 """What every format is read into, before direction, generations and kinds are settled for a pair."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class Trace:
     is_ordered: bool = True  # false where only the order of a table's rows stands for time
     constraints: dict[str, Floats] = field(default_factory=dict)  # by name; at most 0 where they hold
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first
+    place: Callable[[int], str] | None = None  # where in a table a row stood, until `keep` is used
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":
@@ -70,3 +72,7 @@ class Log:
     given: str | None = None  # the path that led here, as the user wrote it
     objectives: tuple[str, ...] = ()  # if there are several
     directions: tuple[bool | None, ...] = ()  # whether each of those is maximised
+    lists: dict[str, list[str]] = field(default_factory=dict)  # the variables in each column of lists
+    columns: dict[str, str] = field(default_factory=dict)  # the column behind each other variable
+    ordered: tuple[str, ...] = ()  # the variables in the columns that --permutation names
+    variable_notes: list[str] = field(default_factory=list)  # those notes that a permutation makes untrue

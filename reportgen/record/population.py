@@ -1,15 +1,19 @@
 """Copies a population, however the optimiser holds it, into a matrix of numbers."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, is_permutation
 from reportgen.read.arrays import as_floats, check_names
+from reportgen.read.formats.recorder_trials import label
 from reportgen.read.limits import check_variables
+from reportgen.read.orders import fault
+from reportgen.record.calls import leaves
 
 
 def to_matrix(
@@ -23,12 +27,16 @@ def to_matrix(
         x = [x]
     if getattr(x, "ndim", 1) == 0 or isinstance(x, str) or not hasattr(x, "__getitem__") or not len(x):
         raise InputError("record() needs a population with a row for each solution, or one solution.")
-    if isinstance(x[0], Mapping):
+    if isinstance(x[0], Mapping) and is_permutation(declared or ()) and len(x[0]) == 1:
+        x = [order for solution in x for order in solution.values()]
+    elif isinstance(x[0], Mapping):
         names = names or tuple(map(str, x[0]))
         x = [_in_order(solution, names) for solution in x]
     elif isinstance(x[0], str) or not np.iterable(x[0]):
         x = [x] if solutions == 1 else [[value] for value in x]
-    if declared and any(variable.kind == "choice" for variable in declared):
+    if declared and is_permutation(declared):
+        x = _orders(x, declared[0])
+    elif declared and any(variable.kind == "choice" for variable in declared):
         x = [_encoded(solution, declared) for solution in x]
     try:
         matrix = as_floats(x, "x")
@@ -50,6 +58,31 @@ def _in_order(solution: Mapping[Any, object], names: tuple[str, ...]) -> list[ob
     if unknown := [name for name in values if name not in names]:
         raise InputError(f"A solution has the unknown variable {unknown[0]!r}. List them all in variables=.")
     return [values.get(name) for name in names]
+
+
+def is_by_index(value: Any, declared: Sequence[Variable] | None) -> bool:
+    """Whether these solutions give a permutation's items by their indices, though they have names."""
+    if not declared or not is_permutation(declared):
+        return False
+    first = next((leaf for _, leaf in leaves(value.to_numpy() if hasattr(value, "iloc") else value)), None)
+    return isinstance(first, Real) and not any(map(str.isdecimal, declared[0].choices))
+
+
+def _orders(x: Any, place: Variable) -> list[list[float]]:
+    known = {item: index for index, item in enumerate(place.choices)}
+    if not any(map(str.isdecimal, place.choices)):
+        known |= {str(index): index for index in range(len(place.choices))}
+    orders: list[list[float]] = []
+    for row, solution in enumerate(x):
+        labels = [label(item) for item in solution]
+        order = [place.choices[known[text]] if text in known else text for text in labels]
+        if len(order) != len(place.choices) or set(order) != set(place.choices):
+            raise InputError(
+                f"record(): solution {row} (counting from 0) {fault(order, place.choices)}. A permutation "
+                "holds each of its items once; repair the order before it is evaluated."
+            )
+        orders.append([known[text] for text in labels])
+    return orders
 
 
 def _encoded(solution: Sequence[object], declared: Sequence[Variable]) -> list[object]:

@@ -13,7 +13,7 @@ from reportgen.core.goals import goals
 from reportgen.core.names import checked_names
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
-from reportgen.core.variables import Variable, check_declared
+from reportgen.core.variables import Variable, check_declared, is_permutation, places
 from reportgen.read.arrays import check_names
 from reportgen.read.formats.recorder import SUFFIXES
 from reportgen.read.objectives import numbered_objectives, split_direction
@@ -34,7 +34,7 @@ class Recorder:
 
     Args:
         path: The folder to write to; runs already there are kept. By default, a new temporary folder.
-        variables: Names, or `Variable`s for bounds, scales and choices. By default x1, x2, ...
+        variables: Names, or `Variable`s for bounds, scales, choices or a permutation. By default x1, x2, ...
         maximise: Whether higher fitness is better, or a list with that for each objective. If unset, it is
             inferred from the search.
         algorithm: The name on the page. By default the tool's, or "optimiser".
@@ -190,6 +190,14 @@ def _described(
     declared = [item if isinstance(item, Variable) else Variable(str(item)) for item in variables]
     for variable in declared:
         check_declared(variable)
+    if is_permutation(declared):
+        if len(declared) > 1:
+            name = next(variable.name for variable in declared if variable.kind == "permutation")
+            raise InputError(
+                f"Recorder: the permutation {name!r} cannot be explained together with other variables. "
+                "Make it the only one, with all its items as choices=(...)."
+            )
+        declared = list(places(declared[0].name, [str(item) for item in declared[0].choices]))
     names = check_names([variable.name for variable in declared], len(declared))
     if not any(isinstance(item, Variable) for item in variables):
         return names, None

@@ -9,7 +9,9 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Recording
+from reportgen.core.variables import is_permutation
 from reportgen.read.formats.recorder_trials import entries
+from reportgen.read.orders import as_logged, items_of
 from reportgen.record.calls import Call, Form, refilled, scores, solutions
 from reportgen.record.watch import Watched
 
@@ -32,6 +34,8 @@ class Replay(Objective):
         self._call, self._form = watched.example or _example_from_workers(watched)
         self._example = solutions(self._call.x, self._form)[0]
         self._names = watched.names_in(self._example)
+        self._items = items_of(recording) if is_permutation(self._variables) else None
+        self._as_logged = as_logged(list, recording)
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         size = max(len(x), 1) if self._form in ("rows", "columns") else 1
@@ -52,6 +56,12 @@ class Replay(Objective):
         return scores(result, self._returned)
 
     def _solution(self, row: list[float]) -> Any:
+        if self._items is not None:
+            objects = {text: value for (_, text), value in self._watched.labelled.items()}
+            items = self._as_logged(self._items[np.array(row, np.intp)])
+            return refilled(
+                self._example, (objects.get(i, i) if isinstance(i, str) else int(i) for i in items)
+            )
         values: dict[str, Any] = {}
         for variable, value in zip(self._variables, row, strict=True):
             values[variable.name] = value

@@ -16,7 +16,8 @@ from reportgen.core.words import count
 from reportgen.read.arrays import as_floats, one_each, scores_of
 from reportgen.read.formats.recorder import Heading
 from reportgen.read.objectives import numbered_objectives
-from reportgen.record.population import to_matrix
+from reportgen.read.orders import BY_INDEX
+from reportgen.record.population import is_by_index, to_matrix
 from reportgen.record.run_file import RunFile
 
 
@@ -33,6 +34,12 @@ class Setup:
     notes: tuple[str, ...] = ()
     constraint_names: tuple[str, ...] = ()
     objectives: tuple[str, ...] = ()  # if there are several
+
+    def seeing(self, x: object) -> "Setup":
+        """Notes how a permutation's items are given, so that an objective is later handed the same."""
+        if BY_INDEX in self.notes or not is_by_index(x, self.declared):
+            return self
+        return replace(self, notes=(*self.notes, BY_INDEX))
 
     def with_objectives(self, names: Sequence[str], place: str) -> "Setup":
         """For a tool that tells its objectives. The user's names for them are kept."""
@@ -68,7 +75,7 @@ class Track:
         """`constraints` is for a tool that gives the single values beside a sum of its own."""
         scores = np.atleast_1d(as_floats(fitness, "fitness"))
         if self.file is None:
-            self.setup = _as_deap_weighs(self.setup, x, scores)
+            self.setup = _as_deap_weighs(self.setup, x, scores).seeing(x)
         setup = self.setup
         names = self.file.heading.names if self.file else setup.names
         positions, names = to_matrix(

@@ -51,6 +51,7 @@ class Watched:
     def _record(self, call: Call, form: Form, values: list[Any] | None) -> None:
         if call.before and self.journal.setup.maximise is None:  # PyGAD always maximises
             self.journal.setup = replace(self.journal.setup, maximise=True)
+        self.journal.setup = self.journal.setup.seeing(call.x)
         rows = [self._named(solution) for solution in solutions(call.x, form)]
         if values is None:
             self.journal.append([{"x": x, "fitness": None, "form": form, "raised": True} for x in rows])

@@ -20,6 +20,7 @@ from reportgen.read.infer.directions import are_sorted, decide_goals
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
 from reportgen.read.infer.pairs import group_pairs
+from reportgen.read.infer.permutations import decide_permutation
 from reportgen.read.logs import Log, Trace
 from reportgen.read.objectives import asked_directions, state_objectives
 from reportgen.read.phrases import quoted, shortlist, were
@@ -43,7 +44,6 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
 
 
 def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptions, where: str) -> Recording:
-    notes = _merged_notes(logs)
     _align_objectives(logs, where)
     if len({names.key(log.fitness_name) for log in logs}) > 1:
         called = shortlist(dict.fromkeys(log.fitness_name for log in logs))
@@ -52,6 +52,12 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             "columns one name, or give --files problems."
         )
     titles = align(logs)
+    about_order: list[str] = []
+    if places := decide_permutation(logs, titles, options, where, about_order):
+        titles = tuple(variable.name for variable in places)
+        for log in logs:
+            log.notes = [note for note in log.notes if note not in log.variable_notes]
+    notes = [*_merged_notes(logs), *about_order]
     failures = _clean(logs, where, notes)
     _drop_repeats(logs, notes)
     traces = [trace for log in logs for trace in log.traces]
@@ -72,8 +78,8 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     coverage = "full" if is_full else decide_coverage(logs, options, where, notes)
     generations = number_generations(traces, coverage, options, where, notes)
     by_trial = coverage == "full" and not options.population and traces[0].generation is None
-    variables = decide_variables(logs, titles, coverage == "full", options, where, notes)
-    if constants := _constants(traces, titles):
+    variables = places or decide_variables(logs, titles, coverage == "full", options, where, notes)
+    if not places and (constants := _constants(traces, titles)):
         so = "is a constant" if len(constants) == 1 else "are constants"
         notes.append(f"{shortlist(constants)} never changed, and so {so}.")
     constrained = any(trace.violation is not None for trace in traces)

@@ -11,6 +11,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.objective_columns import leading_values
+from reportgen.read.infer.order_columns import check_lengths, side_by_side
 from reportgen.read.infer.roles import Roles
 from reportgen.read.infer.timeline import RunRows, row_at
 from reportgen.read.limits import MAX_CHOICES, check_variables
@@ -28,19 +29,23 @@ _ENOUGH_ROWS = 20  # fewer can rise or stand still by chance
 
 def choose_variables(table: Table, roles: Roles, runs: Sequence[RunRows], notes: list[str]) -> list[str]:
     if roles.named:
-        return roles.named
+        return list(dict.fromkeys([*roles.ordered, *roles.named]))
     present = [name for name in roles.rest if any(table.columns[name].filled(run.rows).any() for run in runs)]
     if table.stated.settings:
         chosen = [name for name in present if name in table.stated.settings]
     else:
-        reasons = {name: _why_not(table, roles, runs, name) for name in present}
+        places = side_by_side(table, present)
+        reasons = {name: None if name in places else _why_not(table, roles, runs, name) for name in present}
         _doubt_lettered(reasons)
+        reasons.update(dict.fromkeys(places))
         chosen = [name for name in present if not reasons[name]]
         for reason in dict.fromkeys(filter(None, reasons.values())):
             left = [name for name in present if reasons[name] == reason]
             subject = "Column" if len(left) == 1 else "Columns"
             each = "" if len(left) == 1 else ", each"
             notes.append(f"{subject} {quoted(left)} {were(len(left))} left out{each} {reason}.")
+    if roles.ordered:
+        return [*roles.ordered, *chosen]
     if not chosen:
         raise NotALogError(
             f"{table.source} holds fitness but no positions, so there are no variables to explain. "
@@ -152,15 +157,19 @@ def _dressed(column: Column) -> bool:
 class Positions:
     """Reads the chosen columns of one pair into matrices."""
 
-    def __init__(self, table: Table, chosen: Sequence[str], rows: Rows, options: ReadOptions) -> None:
-        self.table, self.chosen = table, chosen
+    def __init__(
+        self, table: Table, chosen: Sequence[str], rows: Rows, options: ReadOptions, ordered: Sequence[str]
+    ) -> None:
+        self.table, self.chosen, self.ordered = table, chosen, ordered
+        self.lists: dict[str, list[str]] = {}
+        self.columns: dict[str, str] = {}
         self.widths: dict[str, int] = {}
         self.choices: dict[str, tuple[str, ...]] = {}
         self.codes: dict[str, Floats] = {}
         titles: list[str] = []
         kept = table.stated.kept_marker
         shift = 1 if "0" in chosen and all(name.isdecimal() for name in chosen) else 0
-        as_labels = {lookup.matching(name, chosen) for name in options.choices}
+        as_labels = {lookup.matching(name, chosen) for name in options.choices} | set(ordered)
         for name in chosen:
             column = table.columns[name]
             title = (
@@ -174,8 +183,11 @@ class Positions:
                 self.widths[name] = width = self._width(name, column, rows)
                 check_variables(table.source, width)
                 stem = "x" if len(chosen) == 1 else title
-                titles += [f"{stem}{number}" for number in range(1, width + 1)]
+                self.lists[name] = [f"{stem}{number}" for number in range(1, width + 1)]
+                titles += self.lists[name]
+                self.choices |= dict.fromkeys(self.lists[name] if column.words else (), column.words)
                 continue
+            self.columns[title] = name
             titles.append(title)
             if (column.codes[rows] >= 0).any():
                 self._label(name, title, column, rows, name in as_labels)
@@ -186,6 +198,10 @@ class Positions:
         self.notes = [f"The {'variable is' if len(titles) == 1 else 'variables are'} {shortlist(titles)}."]
         if shift:
             self.notes.append("The columns are numbered from 0, so x1 is column 0.")
+
+    def titles_of(self, columns: Sequence[str]) -> tuple[str, ...]:
+        single = {name: [title] for title, name in self.columns.items()}
+        return tuple(title for name in columns for title in (single | self.lists)[name])
 
     def matrix(self, rows: Rows) -> Floats:
         blocks = []
@@ -202,6 +218,7 @@ class Positions:
         lengths = column.lengths(rows)
         width = int(lengths.max())
         if (wrong := (lengths != width) & (lengths > 0)).any():
+            check_lengths(self.table, name, column, rows, name in self.ordered)
             raise InputError(
                 f"{self.table.place(row_at(rows, wrong.argmax()), name)} has length {lengths[wrong][0]}, but "
                 f"others have {width}. Every solution needs the same variables; save bit strings as text, so "

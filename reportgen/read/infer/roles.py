@@ -14,6 +14,7 @@ from reportgen.read.infer import feasibility, meanings, moments
 from reportgen.read.infer.objective_columns import objective_columns
 from reportgen.read.logs import NotALogError
 from reportgen.read.objectives import how_to_choose
+from reportgen.read.orders import named_columns
 from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, shortlist
@@ -40,6 +41,7 @@ class Roles:
     failures: Failures | None = None
     named: list[str] = field(default_factory=list)  # variables that the user named
     rest: list[str] = field(default_factory=list)  # columns that may be variables
+    ordered: list[str] = field(default_factory=list)  # the columns that --permutation names
 
     empty: list[str] = field(default_factory=list)
     objectives: list[str] = field(default_factory=list)  # a column for each of several, or one of lists
@@ -82,6 +84,8 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     # Beside a list of them all, our own exports repeat the first objective as the fitness.
     first = ["fitness"] if objectives == ["objectives"] and "fitness" in titles else objectives[:1]
     used = [*given.values(), *dict.fromkeys([*first, *objectives]), *dict.fromkeys(variables), *constraints]
+    ordered = named_columns(titles, table.source, options)
+    used += [name for name in ordered if name not in variables]
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(f'{table.source}: column "{twice[0]}" is given two roles. Give it one.')
     ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
@@ -89,7 +93,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
 
     stated = table.stated
     roles = Roles(first[0] if first else given.get("fitness") or _fitness(free), constraints=constraints)
-    roles.objectives = objectives
+    roles.objectives, roles.ordered = objectives, ordered
     free.take_stated(stated.results)
     order = free.take_stated([stated.order] if stated.order else [])
     if order and (moments.time_column(table, order) or table.scalar(order[0]).words):

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.feasibility import read_constraints, read_flag
 from reportgen.read.infer.objective_columns import objective_names
+from reportgen.read.infer.order_columns import split_cells
 from reportgen.read.infer.positions import Positions, choose_variables
 from reportgen.read.infer.roles import Roles, assign_roles
 from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
@@ -28,6 +31,7 @@ _FAILURE = re.compile(r"(?i)[-+]?(nan|inf(inity)?)|error|fail(ed|ure)?|crash(ed)
 
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
     roles = assign_roles(table, options)
+    split_cells(table, roles.named or roles.rest, roles.ordered, options)
     groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
     for name in filter(None, (roles.algorithm, roles.problem, *roles.instances)):
         groups = [
@@ -56,7 +60,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     if roles.empty:
         notes.append(f"{quoted(roles.empty)} {were(len(roles.empty))} empty and left out.")
     runs = find_runs(table, roles, rows, options, notes)
-    positions = Positions(table, choose_variables(table, roles, runs, notes), rows, options)
+    positions = Positions(table, choose_variables(table, roles, runs, notes), rows, options, roles.ordered)
     notes += positions.notes
     runs = _finished(table, roles, runs, notes)
     constraints = [name for name in roles.constraints if table.columns[name].filled(rows).any()]
@@ -77,6 +81,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             evaluations=counts(table, counted, run.rows) if counted else None,
             is_ordered=bool(roles.time or roles.trial or roles.generation or counted),
             trials=_trials(table, roles.trial or counted, run.rows),
+            place=_places(table, run.rows),
         )
         for run in runs
     ]
@@ -104,12 +109,21 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         tool=table.stated.tool,
         conditional=bool(table.stated.settings),
         notes=notes,
+        lists=positions.lists,
+        columns=positions.columns,
+        ordered=positions.titles_of(roles.ordered),
+        variable_notes=positions.notes,
     )
     if objectives:
         titles = roles.objectives if len(roles.objectives) > 1 else roles.objectives * len(objectives)
         stated = [table.stated.maximise if title in table.stated.fitness else None for title in titles]
         state_objectives(log, objectives, stated)
     return log
+
+
+def _places(table: Table, rows: Rows) -> Callable[[int], str]:
+    bare = replace(table, columns={})  # so that the cells can be freed
+    return lambda position: bare.place(row_at(rows, position))
 
 
 def _trials(table: Table, name: str | None, rows: Rows) -> Floats | None:

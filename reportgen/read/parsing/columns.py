@@ -1,6 +1,7 @@
 """Columns of a table, built batch by batch so that the text of a large file is never held whole."""
 
 import re
+import sys
 import unicodedata
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.read import names
 from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.parsing.numerals import numbers_among, quick_numbers
+from reportgen.read.parsing.orders import SAMPLE, separator_of
 from reportgen.read.phrases import number_label
 
 Rows = slice | Ints
@@ -85,6 +87,7 @@ class ListColumn:
 
     values: Floats
     offsets: Ints  # (rows + 1,)
+    words: tuple[str, ...] = ()  # if the lists are of names, the values are indices into these
 
     def lengths(self, rows: Rows = slice(None)) -> Ints:
         return self.offsets[1:][rows] - self.offsets[:-1][rows]
@@ -131,6 +134,7 @@ class ColumnBuilder:
         self.codes = _Growing(np.int32(-1))
         self.lengths = _Growing(np.int32(0))
         self.words: dict[str, int] = {}
+        self.most_words = MAX_WORDS
 
     def add(self, cells: pa.Array) -> None:
         if pa.types.is_dictionary(cells.type):
@@ -188,6 +192,10 @@ class ColumnBuilder:
             return None
         sample: list[str] = filled[:200].to_pylist()
         position = names.key(self.name) in names.POSITION
+        if separator_of(list(dict.fromkeys(filled[:SAMPLE].to_pylist()))):
+            self.most_words = sys.maxsize  # every order counts
+            if re.search(r"[^\W\d]", re.sub(r"np\.\w+|array", "", sample[0])):
+                return "scalar"  # of names, which are split once the columns have their roles
         if position and re.fullmatch(r"(array\()?[\[(].*[\])]", sample[0], re.DOTALL):
             return "list"
         if re.fullmatch(r"\[[-+\d\s.,eE]+\]|\([-+\d\s.eE]+,[-+\d\s.,eE]*\)", sample[0]):
@@ -216,12 +224,12 @@ class ColumnBuilder:
         if len(wordy):
             codes = np.full(len(distinct) + 1, -1)
             codes[wordy] = MAX_WORDS - 1
-            if len(self.words) < MAX_WORDS:
+            if len(self.words) < self.most_words:
                 codes[wordy] = [self._code(word) for word in distinct.take(wordy).to_pylist()]
             self.codes.put(self.rows, codes[indices])
 
     def _code(self, word: str) -> int:
-        if len(self.words) >= MAX_WORDS:
+        if len(self.words) >= self.most_words:
             return MAX_WORDS - 1
         return self.words.setdefault(word, len(self.words))
 
