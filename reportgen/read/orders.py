@@ -51,9 +51,10 @@ def named_columns(titles: Sequence[str], source: str, options: ReadOptions) -> l
 def fault(order: Sequence[str], items: Sequence[str]) -> str:
     """Why this is no permutation of the items, as in 'repeats "Ayr" and lacks "Oban"'."""
     times = Counter(order)
+    unknown = [item for item in times if item not in items]
     wrong = {
         "repeats": [item for item in items if times[item] > 1],
-        "has the unknown item": [item for item in times if item not in items],
+        "has the unknown item" + "s" * (len(unknown) > 1): unknown,
         "lacks": [item for item in items if item not in times],
     }
     quoted = {verb: shortlist((f'"{item}"' for item in some), 5) for verb, some in wrong.items() if some}
