@@ -87,6 +87,7 @@ def explain(args: Namespace) -> int:
     from reportgen.problems.code import gather_code, load
     from reportgen.problems.constrained import constraints_alone
     from reportgen.problems.own import OwnObjective
+    from reportgen.read.orders import as_logged
     from reportgen.read.sources import read_paths
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
     from reportgen.warehouse.connection import open_warehouse
@@ -103,7 +104,9 @@ def explain(args: Namespace) -> int:
         code = gather_code(args.constraint_function, Path.cwd())
         limits, limits_key = load(code), [code_identity(code)]
         constrain = ConstraintFunction(
-            lambda recording: constraints_alone(limits, recording.variables, args.vectorised),
+            lambda recording: constraints_alone(
+                as_logged(limits, recording), recording.variables, args.vectorised
+            ),
             options.constraint_names,
             lambda message: say(f"Warning: {message}"),
         )
@@ -115,10 +118,10 @@ def explain(args: Namespace) -> int:
         how = dataclasses.replace(
             how,
             objective=lambda recording: OwnObjective(
-                function,
+                as_logged(function, recording),
                 recording.variables,
                 vectorised=args.vectorised,
-                constraints=limits,
+                constraints=limits and as_logged(limits, recording),
                 objectives=len(recording.objectives) or 1,
             ),
             objective_key=digest(code_identity(code) + limits_key),

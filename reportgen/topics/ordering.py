@@ -16,7 +16,7 @@ from reportgen.topics.frame import feasible_rows
 
 SAMPLE, SAMPLED_RUNS = 900, 30
 ELITE = 20
-NEAR = 0.15  # of the variance
+EXACT, NEAR = 1e-3, 0.15  # of the variance
 MOST_BITS = 120
 SPREAD_GENERATIONS = 120
 SPREAD_MEMBERS = 30
@@ -89,11 +89,11 @@ class Ordering:
 
 
 def _chosen(fits: dict[Reading, float]) -> Reading:
-    """Places can mimic precedence, with twice the terms, so they must halve what it leaves unexplained."""
+    """Places can mimic precedence, and an open path a closed tour, so each must halve the other's error."""
     best = max(fits, key=lambda each: round(fits[each], 3))
-    before = next(each for each in fits if each.kind == "before")
-    is_near = 1 - fits[before] <= min(2 * (1 - fits[best]), 1 - fits[best] + NEAR)
-    return before if best.kind == "at" and is_near else best
+    simpler = Reading("before", best.size) if best.kind != "next_to" else Reading("next_to", best.size, True)
+    error = max(1 - fits[best], EXACT)
+    return simpler if 1 - fits[simpler] <= error + min(error, NEAR) else best
 
 
 def _sample(runs: Iterable[Run], count: int, size: int) -> tuple[Ints, Floats]:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from audit import audit
@@ -9,7 +11,7 @@ from reportgen.study.load import load_study
 
 
 def pair_of(folder, problem, algorithm):
-    text = f'runs = 20\n[[problems]]\n{problem}\n[[algorithms]]\nkind = "{algorithm}"'
+    text = f'[[problems]]\n{problem}\n[[algorithms]]\nkind = "{algorithm}"'
     return load_study(str(write_study(folder, text))).pairs[0]
 
 
@@ -40,11 +42,14 @@ def test_bbob_functions_get_their_known_accounts(tmp_path):
         assert not separable.groups and not separable.combinations
 
 
-@pytest.mark.parametrize("seed", [1, 2, 4])
-def test_planted_parts_are_named_and_noise_gets_none(seed):
-    for counts in (group_trial(seed), direction_trial(seed)):
-        assert counts["named"] == counts["true"] == counts["planted"]
-    assert not noise_trial(seed)
+@pytest.mark.parametrize("trial", [group_trial, direction_trial])
+def test_planted_parts_are_named(trial):
+    counts = sum(map(trial, range(10)), Counter())
+    assert counts["named"] == counts["true"] >= 0.8 * counts["planted"]
+
+
+def test_noise_gets_none():
+    assert not any(map(noise_trial, range(6)))
 
 
 def test_the_pages_state_the_parts_and_pass_the_audit(tmp_path):

@@ -17,6 +17,7 @@ LEAST_GOOD_RUNS = 10  # else every run counts as good
 MOST_FALSE = 0.1  # of a backbone, as chance alone would give
 MOST_PRICED = 60
 MOST_STARTS = 30
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Links:
     def costs(self) -> dict[int, float]:
         if not self.prices:
             return {}
-        extra = (self.prices.without - self.prices.least).tolist()
+        gaps = self.prices.without - self.prices.least
+        extra = np.where(gaps > ROUNDING * abs(self.prices.least), gaps, 0).tolist()
         return {
             link: cost for link, cost in zip(self.priced.tolist(), extra, strict=True) if np.isfinite(cost)
         }

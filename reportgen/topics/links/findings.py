@@ -9,14 +9,13 @@ import numpy as np
 
 from reportgen.numerics.orders import Kind
 from reportgen.topics.finding import Finding, Setting
-from reportgen.topics.links.compute import Links
+from reportgen.topics.links.compute import ROUNDING, Links
 from reportgen.topics.topic import Inputs
 
 PREDICTS = 0.2  # of the fitness's variance
 CLEARLY_BETTER = 0.03
 CONTESTED = 0.2  # a link is, if at least this share of the runs ends with it, and as many without
 MOST_NAMED = 3
-ROUNDING = 1e-9
 ALIKE = 1e-3
 
 
@@ -70,6 +69,7 @@ class Backbone(Finding):
     settled: tuple[float, float] | None  # the median and the latest generation
     dearest: tuple[Link, ...]
     as_dear: int  # the links that cost as much as the first
+    is_priced: bool
     is_exact: bool
     has_objective: bool
     contested: int  # links
@@ -120,9 +120,7 @@ def findings(found: Links, inputs: Inputs) -> Iterator[Finding]:
     )
     backbone = found.backbone.tolist()
     times = [found.settled[link] for link in backbone if link in found.settled]
-    dear = sorted(
-        (link for link in costs if costs[link] > ROUNDING * abs(cost)), key=lambda link: -costs[link]
-    )
+    dear = sorted((link for link in costs if costs[link] > 0), key=lambda link: -costs[link])
     contested = [link for link, share in ordering.shares.items() if CONTESTED <= share <= 1 - CONTESTED]
     involved = Counter(
         end for link in contested for end in ordering.ends(link)[: 1 if reading.kind == "at" else 2]
@@ -138,6 +136,7 @@ def findings(found: Links, inputs: Inputs) -> Iterator[Finding]:
         settled=(float(np.median(times)), max(times)) if times else None,
         dearest=tuple(Link(*ordering.ends(link), costs[link]) for link in dear[:MOST_NAMED]),
         as_dear=sum(costs[link] >= (1 - ALIKE) * costs[dear[0]] for link in dear),
+        is_priced=bool(costs),
         is_exact=bool(prices and prices.is_exact),
         has_objective=found.has_objective,
         contested=len(contested),

@@ -16,6 +16,7 @@ MOST_DIRECTIONS = 3
 GRADIENTS, LEAST_GRADIENTS = 600, 40
 RADIUS, DIFFERENCE = 0.15, 2e-3  # of the range
 APART = 1.3  # a named direction's eigenvalue, over the next
+FAINT = 5e-3  # of the first eigenvalue
 SAME = 0.93  # the cosine between what two halves of the gradients find
 ONE_VARIABLE = 0.97  # a weight this large makes no combination
 PROFILE = np.linspace(-0.5, 0.5, 41)
@@ -54,6 +55,8 @@ def find_directions(ground: Ground) -> Directions | None:
     in_choosing = gained[choosing, 1:].sum(axis=0) / gained[choosing, 0].sum()
     halves = [_principal(gradients[half::2])[1] for half in (0, 1)]
     for named in range(1, most + 1):
+        if values[named - 1] < FAINT * values[0]:
+            break
         share = recovered[named - 1]
         is_enough = min(share.value, in_choosing[named - 1]) >= FEW_RECOVERED and (share.low or 1) > 0
         is_steady = np.linalg.svd(halves[0][:named] @ halves[1][:named].T, compute_uv=False).min() >= SAME

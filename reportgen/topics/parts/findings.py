@@ -11,15 +11,14 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics import credit
 from reportgen.topics.finding import Finding, Setting
 from reportgen.topics.parts.compute import Parts
-from reportgen.topics.parts.scales import ALL, NONE, Scales
+from reportgen.topics.parts.scales import ALL, NONE, SURELY_LITTLE, Scales
 from reportgen.topics.topic import Inputs
 
-MOSTLY = 0.6  # of a direction's squared weights
+MOSTLY = 0.6  # of a direction's squared weights, or of the gain
 MOST_NAMED = 4
-SURELY_LITTLE = 0.3
 DOWNHILL = 0.1  # of the runs may cross worse ground
 
-Kind = Literal["groups", "directions", "chain", "no_slope", "bowl", "slope", "none"]
+Kind = Literal["groups", "directions", "chain", "no_slope", "bowl", "slope", "ridges", "none"]
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,14 @@ def _by_scale(scales: Scales | None) -> Kind:
     coarse = scales.coarse
     if coarse.value <= NONE and (coarse.high or 0) <= SURELY_LITTLE:
         return "no_slope"
-    if coarse.value >= ALL:
-        return "slope" if scales.crossed is not None and scales.crossed <= DOWNHILL * scales.runs else "none"
-    return (
-        "bowl"
-        if (coarse.value if coarse.low is None else coarse.low) > NONE / 3 and (coarse.high or 0) < 1
-        else "none"
-    )
+    low = coarse.value if coarse.low is None else coarse.low
+    if coarse.value < ALL and low > NONE / 3 and (coarse.high or 0) < 1:
+        return "bowl"
+    if scales.crossed is None or low < MOSTLY:
+        return "none"
+    if scales.crossed > DOWNHILL * scales.runs:
+        return "ridges"
+    return "slope" if coarse.value >= ALL else "none"
 
 
 def findings(parts: Parts | None, inputs: Inputs) -> Iterator[Finding]:

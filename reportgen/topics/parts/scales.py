@@ -16,7 +16,8 @@ BLURS = (BLUR, 0.003, 0.01, 0.1)  # in the order of their use
 JITTERS, ALL_JITTERS = 16, 1_024  # for each run, and at the least for all together
 CROSSING = np.linspace(0.1, 0.9, 9)
 LEADING_RUNS, LEADING_ORDERS = 20, 4
-NONE, ALL = 0.15, 0.9
+MORE = 16
+NONE, SURELY_LITTLE, ALL = 0.15, 0.3, 0.9
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,14 @@ def _blurred(x: Floats, jitters: Floats, ground: Ground) -> Floats:
     )
 
 
+def _surviving(ends: Floats, blur: float, count: int, ground: Ground) -> Estimate | None:
+    size = int(ground.is_real.sum())
+    costs = np.array([_blurred(own, blur * _jitters(n, count, size), ground) for n, own in enumerate(ends)])
+    if (is_known := np.isfinite(costs).all(axis=1)).mean() < 0.5:
+        return None
+    return estimates((costs[:, 0] - costs[:, 1])[is_known, None], ground.gains[: len(ends)][is_known])[0]
+
+
 def find_scales(ground: Ground) -> Scales | None:
     size, meter = int(ground.is_real.sum()), ground.meter
     count = max(JITTERS, 2 * (ALL_JITTERS // len(ground.ends) // 2))
@@ -52,13 +61,13 @@ def find_scales(ground: Ground) -> Scales | None:
         return None
     ends, survives = ground.ends[:runs], {}
     for blur in BLURS:
-        if meter.left >= 2 * runs * count:
-            costs = np.array(
-                [_blurred(own, blur * _jitters(n, count, size), ground) for n, own in enumerate(ends)]
-            )
-            if (is_known := np.isfinite(costs).all(axis=1)).mean() >= 0.5:
-                gained = (costs[:, 0] - costs[:, 1])[is_known, None]
-                (survives[blur],) = estimates(gained, ground.gains[:runs][is_known])
+        if meter.left >= 2 * runs * count and (share := _surviving(ends, blur, count, ground)):
+            survives[blur] = share
+    # On rough ground a few jitters cannot tell little from none.
+    first = survives.get(BLUR)
+    if first and (first.low or 1) <= NONE < SURELY_LITTLE < (first.high or 0):
+        more = int(min(MORE * count, meter.left / 4 / runs) // 2 * 2)
+        survives[BLUR] = (more > count and _surviving(ends, BLUR, more, ground)) or first
     if BLUR not in survives:
         return None
     crossed = None
