@@ -1,35 +1,44 @@
 """The BBOB functions: bbobtorch's, which the BBOB paper used, and the official ones from ioh."""
 
+import inspect
 import warnings
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
+from reportgen.problems.bbob_kernels import gap_function
 
-# Values in a batch. Functions with large intermediate tensors are faster when those stay in the cache.
-BATCH_VALUES = 25_000
-SMALL_BATCH_VALUES = {16: 12_500, 21: 12_500, 22: 12_500, 23: 12_500}
+BATCH_VALUES = 25_000  # so that the intermediate arrays stay in the cache
+
+
+def reference(function: int, dimension: int, instance: int) -> Any:
+    """bbobtorch's own problem."""
+    import bbobtorch
+    import torch
+
+    torch.set_num_threads(1)
+    # Seeding an instance reseeds torch's global generator, and calls the deprecated torch.qr.
+    with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return getattr(bbobtorch, f"create_f{function:02d}")(dimension, seed=instance)
 
 
 class BbobTorch(Objective):
     precision = np.float32
 
     def __init__(self, function: int, dimension: int, instance: int) -> None:
-        import bbobtorch
-        import torch
-
-        torch.set_num_threads(1)
-        # Seeding an instance reseeds torch's global generator, and calls the deprecated torch.qr.
-        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self._function = getattr(bbobtorch, f"create_f{function:02d}")(dimension, seed=instance)
-        self.optimum = float(self._function.f_opt)
-        self._batch_rows = max(50, SMALL_BATCH_VALUES.get(function, BATCH_VALUES) // dimension)
+        problem = reference(function, dimension, instance)
+        _, *names = inspect.signature(problem._function).parameters
+        values = (value.numpy() if hasattr(value, "numpy") else value for value in problem._parameters)
+        self._gap = gap_function(function, dict(zip(names, values, strict=True)))
+        self.optimum = self._least = float(problem.f_opt)
+        self._batch_rows = max(50, BATCH_VALUES // dimension)
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         size = self._batch_rows
-        if slots is None:
+        if slots is None or (slots[-1] + 1 == len(x) and len(x) % size == 0):
             return Evaluation(np.concatenate([self._batch(x[i : i + size]) for i in range(0, len(x), size)]))
         padded = np.zeros(((slots[-1] // size + 1) * size, x.shape[1]), np.float32)
         padded[slots] = x
@@ -39,11 +48,8 @@ class BbobTorch(Objective):
         return Evaluation(fitness[slots])
 
     def _batch(self, x: Floats) -> Floats:
-        import torch
-
-        with torch.inference_mode():
-            fitness = self._function(torch.from_numpy(np.array(x, np.float32, order="C")))
-        return np.asarray(fitness.numpy(), np.float64)
+        with np.errstate(all="ignore"):
+            return (self._gap(np.ascontiguousarray(x.T, np.float32)) + self._least).astype(np.float64)
 
 
 class OfficialBbob(Objective):

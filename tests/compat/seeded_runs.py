@@ -19,6 +19,8 @@ RENEW = "python tests/compat/seeded_runs.py"
 STUDY = """generations = 8\npopulation = 12\nseed = 3
 [[problems]]\nsuite = "bbobtorch"\nfunctions = [3]\ndimension = 3
 [[problems]]\nsuite = "bits"\nfunctions = ["trap5"]\nlength = 10\nshuffle = true
+[[problems]]\nsuite = "permutations"\nfunctions = ["tour"]\nitems = 9
+[[problems]]\npymoo = "pymoo.problems.multi.zdt:ZDT1"\noptions = { n_var = 3 }
 [[problems]]\nname = "plain"\nobjective = "own.py:cost"
 variables = { a = [-2, 3], b = [-1, 4], c = [-5, 5] }
 [[problems]]\nname = "mixed"\nobjective = "own.py:score"\nconstraints = "own.py:limit"\nmaximise = true
