@@ -44,7 +44,8 @@ def quadratics(data: Data) -> Iterator[Model]:
     """Weighted ridge regressions: without products of variables and, given enough rows, with them."""
     standardise = _standardiser(data)
     count = standardise(data.features[:1]).shape[1]
-    term_sets = [(np.arange(count), np.arange(count))]
+    each = np.arange(count)
+    term_sets = [(each, each)]
     if count > 1 and (count + 1) * (count + 2) / 2 <= min(MAX_QUADRATIC_TERMS, len(data.cost) / 2):
         left, right = np.triu_indices(count)
         term_sets.append((left, right))
@@ -55,29 +56,42 @@ def quadratics(data: Data) -> Iterator[Model]:
 def _ridge_models(data: Data, standardise: Predict, left: Ints, right: Ints) -> Iterator[Model]:
     def terms(features: Floats) -> Floats:
         z = standardise(features)
-        return np.hstack([np.ones((len(z), 1)), z, z[:, left] * z[:, right]])
+        products = z * z if left is right else z[:, left] * z[:, right]
+        return np.hstack([np.ones((len(z), 1)), z, products])
 
     design, centre = terms(data.features), np.average(data.cost, weights=data.weight)
     root = np.sqrt(data.weight)
     folds = [data.fold == fold for fold in np.unique(data.fold)]
-    parts = [design[rows] * root[rows, None] for rows in folds]
-    grams = np.array([part.T @ part for part in parts])
-    moments = np.array(
-        [part.T @ ((data.cost - centre) * root)[rows] for part, rows in zip(parts, folds, strict=True)]
-    )
-    gram, moment = grams.sum(axis=0), moments.sum(axis=0)
+    grams, moments = [], []
+    for rows in folds:
+        part = design[rows] * root[rows, None]
+        grams.append(part.T @ part)
+        moments.append(part.T @ ((data.cost - centre) * root)[rows])
+    gram, moment = np.asarray(sum(grams)), np.asarray(sum(moments))
 
     def model(ridge: float) -> Model:
-        penalty = ridge * np.diag(np.maximum(np.diag(gram) / 3, data.weight.sum()))
+        penalty = ridge * np.maximum(np.diag(gram) / 3, data.weight.sum())
         held_out = np.empty(len(design))
         for index, rows in enumerate(folds):
-            held_out[rows] = design[rows] @ np.linalg.solve(
-                gram - grams[index] + penalty, moment - moments[index]
-            )
-        coefficients = np.linalg.solve(gram + penalty, moment)
-        return Model("quadratic", held_out + centre, lambda: lambda x: terms(x) @ coefficients + centre)
+            held_out[rows] = design[rows] @ _solved(gram - grams[index], penalty, moment - moments[index])
+
+        def fit() -> Predict:
+            coefficients = _solved(gram.copy(), penalty, moment)
+            return lambda x: terms(x) @ coefficients + centre
+
+        return Model("quadratic", held_out + centre, fit)
 
     return map(model, RIDGES)
+
+
+def _solved(gram: Floats, penalty: Floats, moment: Floats) -> Floats:
+    """Overwrites `gram`."""
+    gram[np.diag_indices_from(gram)] += penalty
+    if len(gram) <= MAX_QUADRATIC_TERMS:
+        return np.linalg.solve(gram, moment)
+    from scipy.linalg import cho_factor, cho_solve  # twice as fast, but slow to import
+
+    return np.asarray(cho_solve(cho_factor(gram.T, overwrite_a=True, check_finite=False), moment))
 
 
 def _cross_validated(name: str, data: Data, fit: Callable[[Ints], Predict]) -> Model:

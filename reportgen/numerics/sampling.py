@@ -18,6 +18,12 @@ def spread_over(count: int, most: int) -> Ints:
     return np.unique(np.round(np.concatenate([even, dense])).astype(np.intp))
 
 
+def batches(rows: int, width: int) -> list[slice]:
+    """Of at most a million values, so that a wide table's intermediate copies stay small."""
+    step = max(1, 1_000_000 // max(1, width))
+    return [slice(start, start + step) for start in range(0, max(1, rows), step)]
+
+
 def first_of_each(x: Floats | Ints) -> Ints:
     """The rows at which each distinct solution first appears."""
     rows = np.ascontiguousarray(x).view(np.dtype((np.void, x.itemsize * x.shape[1]))).ravel()

@@ -12,7 +12,7 @@ from reportgen.core.runs import Run
 from reportgen.numerics.dependence import dependent_variables
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.models import Data, Model, boosted_trees, gaussian_process, quadratics
-from reportgen.numerics.sampling import first_of_each, spread_over
+from reportgen.numerics.sampling import batches, first_of_each, spread_over
 
 TRAINING_ROWS = 5000
 TRAINING_RUNS = 60
@@ -111,7 +111,7 @@ class Surrogate:
 
     def _as_cost(self, model: Model) -> Cost:
         predict = model.fit()
-        return lambda x: predict(self._features(x))
+        return lambda x: np.concatenate([predict(self._features(x[rows])) for rows in batches(*x.shape)])
 
 
 def _tells_more(blank: Bools, indicators: Floats) -> Bools:

@@ -41,7 +41,8 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     for generation in range(pair.generations):
         if generation:
             population = algorithm.tell(population, evaluate(algorithm.ask(population)))
-        x[live, generation], outcomes[live, generation] = space.decode(population.x), population.outcome
+        at = slice(None) if len(live) == len(numbers) else live, generation
+        x[at], outcomes[at] = space.decode(population.x), population.outcome
         lengths[live] += 1
         met = algorithm.drop_finished(population)
         if met is not None and (finished := met != "").any():
@@ -55,7 +56,9 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     spent = (generations + 1).astype(np.int64) * size
     for index, (number, length) in enumerate(zip(numbers, lengths, strict=True)):
         rows = slice(length * size)
-        outcome = Evaluation.of_columns(np.concatenate(outcomes[index, :length]), objective.objectives)
+        outcome = Evaluation.of_columns(
+            outcomes[index, :length].reshape(length * size, -1), objective.objectives
+        )
         solutions: NDArray[Any] = x[index, :length].reshape(-1, dimension)
         runs.append(
             Run(

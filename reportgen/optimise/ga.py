@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.optimise.algorithm import Algorithm, Trouble
-from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats
+from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats, where_in_rows
 from reportgen.optimise.options import count_or_none, flag, number, rate
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
@@ -74,7 +74,12 @@ class GeneticAlgorithm(Algorithm[Options]):
             seen = np.hstack([known[needy], fingerprints(children[needy])]) if round_number else known
             fresh = ~repeats(seen, fingerprints(bred))
             place = filled[needy, None] + np.cumsum(fresh, axis=1) - 1
-            row, member = np.nonzero(fresh & (place < self.size))
+            is_kept = fresh & (place < self.size)
+            if not round_number and is_kept.sum() == known.size:  # the usual case, and far faster
+                return (
+                    bred.reshape(-1, self.dimension).compress(is_kept.ravel(), axis=0).reshape(children.shape)
+                )
+            row, member = np.nonzero(is_kept)
             children[needy[row], place[row, member]] = bred[row, member]
             filled[needy] = place[:, -1] + 1
             needy = needy[filled[needy] < self.size]
@@ -102,10 +107,10 @@ class GeneticAlgorithm(Algorithm[Options]):
         dimension = self.dimension
         draws = streams.uniform(x.shape[1] // 2, dimension + 1).reshape(-1, dimension + 1)
         mates = draws[:, dimension:] < self.options.crossover_prob
-        mating, column = np.nonzero((draws[:, :dimension] < VARIABLE_CROSSING) & mates)
+        mating, column = where_in_rows(draws < VARIABLE_CROSSING * mates)
         # The draw that chose a variable is still uniform: its leading bit sets the sides, the rest the
         # spread.
-        draw = draws[mating, column] * (2 / VARIABLE_CROSSING)
+        draw = draws.take(mating * (dimension + 1) + column) * (2 / VARIABLE_CROSSING)
         swap = draw >= 1
         u = draw - swap
         flat, place = x.reshape(-1), mating * 2 * dimension + column

@@ -2,33 +2,41 @@
 
 import numpy as np
 
-from reportgen.core.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
+
+
+def where_in_rows(chosen: Bools) -> tuple[Ints, Ints]:
+    """As `nonzero` without the last column, which it clears; this way is several times faster."""
+    chosen[:, -1] = False
+    places = np.flatnonzero(chosen)
+    rows = places // chosen.shape[1]
+    return rows, places - rows * chosen.shape[1]
 
 
 def mutate_polynomially(
     x: Floats, streams: Streams, probability: float, eta: float | Floats, at_least_once: bool = False
 ) -> None:
     """Deb's bounded polynomial mutation, in place. `eta` is one number, or one for each run."""
-    runs, size, dimension = x.shape
+    _, size, dimension = x.shape
     run, member = np.nonzero(streams.uniform(size) < probability)
     draws = streams.uniform_for(run, dimension + 1)
     rate = min(0.5, 1 / dimension)
-    row, column = np.nonzero(draws[:, :dimension] < rate)
+    row, column = where_in_rows(draws < rate)
     # A draw that fell below the rate is still uniform below it, so it can set the step as well.
-    u = draws[row, column] / rate
+    u = draws.take(row * (dimension + 1) + column) / rate
     if at_least_once:
         missed = np.flatnonzero(np.bincount(row, minlength=len(run)) == 0)
         forced_u, forced_column = np.modf(draws[missed, dimension] * dimension)
         row, u = np.concatenate([row, missed]), np.concatenate([u, forced_u])
         column = np.concatenate([column, forced_column.astype(np.intp)])
-    place = run[row], member[row], column
-    value, power = x[place], np.broadcast_to(eta, runs)[run[row]] + 1
+    place = (run * size + member)[row] * dimension + column
+    value, power = x.take(place), (eta[run[row]] if isinstance(eta, np.ndarray) else eta) + 1
     down = u <= 0.5
     tail = 2 * np.minimum(u, 1 - u)
     step = 1 - (tail + (1 - tail) * np.where(down, 1 - value, value) ** power) ** (1 / power)
-    x[place] = np.clip(np.where(down, value - step, value + step), 0, 1)
+    x.put(place, np.clip(value + (1.0 - 2 * down) * step, 0, 1))
 
 
 def repair_towards(x: Floats, origin: Floats, streams: Streams) -> None:
@@ -61,8 +69,7 @@ def replace_if_better(population: Population, offspring: Population) -> Populati
     """Each child takes its parent's place if it is strictly better and no duplicate."""
     better = offspring.cost < population.cost
     better &= ~repeats(fingerprints(population.x), fingerprints(offspring.x))
-    size = better.shape[1]
-    return population.survivors(offspring, np.arange(size) + size * better)
+    return population.replaced(offspring, np.flatnonzero(better))
 
 
 def best_of(population: Population) -> Floats:

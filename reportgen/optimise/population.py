@@ -30,5 +30,14 @@ class Population:
             pick(np.concatenate([self.outcome, offspring.outcome], axis=1), chosen),
         )
 
+    def replaced(self, offspring: "Population", places: Ints) -> "Population":
+        """With the offspring at these places, counted through all the runs."""
+        parts = []
+        for own, new in zip(vars(self).values(), vars(offspring).values(), strict=True):
+            rows = own.reshape(-1, *own.shape[2:]).copy()
+            rows[places] = new.reshape(rows.shape).take(places, axis=0)
+            parts.append(rows.reshape(own.shape))
+        return Population(*parts)
+
     def only(self, runs: Ints) -> "Population":
         return Population(self.x[runs], self.cost[runs], self.outcome[runs])

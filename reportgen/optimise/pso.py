@@ -30,8 +30,8 @@ def _distances(x: Floats) -> Floats:
     squares = np.einsum("rsd,rsd->rs", single, single)[..., None]
     ones = np.ones_like(squares)
     left = np.concatenate([-2 * single, squares, ones], axis=2)
-    right = np.concatenate([single, ones, squares], axis=2)
-    squared = left @ right.transpose(0, 2, 1)
+    right = np.concatenate([part.transpose(0, 2, 1) for part in (single, ones, squares)], axis=1)
+    squared = left @ np.ascontiguousarray(right)
     return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
 
 

@@ -43,7 +43,9 @@ class Space:
                 np.float64
             )
         if self._is_plain:
-            return np.asarray(np.minimum(self._origin[0] + unit * self._width[0], self.high[0]))
+            x = unit * self._width[0]
+            x += self._origin[0]
+            return np.asarray(x if x.max() <= self.high[0] else np.minimum(x, self.high[0]))
         x = self._origin + unit * self._width
         x[..., self._log] = np.exp(x[..., self._log])
         x[..., self._whole] = np.round(x[..., self._whole]) + 0.0  # adding zero turns -0.0 into 0.0

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, NEUTRAL, fitness_scale, generation_axis, slot, template, tips
 from reportgen.topics.diagnosis.compute import LOST_SPREAD
 

@@ -33,10 +33,12 @@ class Vitals(Gatherer):
         if not self.subject.has_populations or len(whole) < 2:
             return
 
+        # A log may end in part of a population, for which the last whole one stands.
+        at = whole[np.maximum(0, np.searchsorted(whole, timeline.population_at, side="right") - 1)]
+        starts, ends = timeline.starts[at].tolist(), (timeline.starts[at] + timeline.sizes[at]).tolist()
+
         def rows(generation: int) -> slice:
-            """A log may end in part of a population, for which the last whole one stands."""
-            at = whole[max(0, np.searchsorted(whole, timeline.population_at[generation], side="right") - 1)]
-            return slice(timeline.starts[at], timeline.starts[at] + timeline.sizes[at])
+            return slice(starts[generation], ends[generation])
 
         if self.subject.ordering:
             spread = self.subject.ordering.spreads.get(run.number)
@@ -61,11 +63,12 @@ class Vitals(Gatherer):
         columns, starts = encoding.columns(np.concatenate(populations)), np.cumsum(sizes) - sizes
         known = ~np.isnan(columns)
         columns[~known] = 0
-        counts = np.maximum(1, np.add.reduceat(known, starts, axis=1, dtype=np.int32))
-        centred = (
-            columns - np.repeat(np.add.reduceat(columns, starts, axis=1) / counts, sizes, axis=1)
-        ) * known
-        variances = encoding.total((np.add.reduceat(centred**2, starts, axis=1) / counts).T)
+        counts = (
+            sizes if known.all() else np.maximum(1, np.add.reduceat(known, starts, axis=1, dtype=np.int32))
+        )
+        columns -= np.repeat(np.add.reduceat(columns, starts, axis=1) / counts, sizes, axis=1)
+        columns *= columns * known
+        variances = encoding.total((np.add.reduceat(columns, starts, axis=1) / counts).T)
         return np.where(encoding.is_discrete, variances, np.sqrt(variances))
 
     def _add_novelty(self, x: Floats, first_size: int) -> None:

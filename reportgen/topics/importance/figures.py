@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import MOST_BARS
 from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, slot, template, tips
 from reportgen.topics.importance.snippet import snippet
 from reportgen.topics.trials.figures import drawn_fitness, point_kind, trial_marks

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.resampling import Estimate
+from reportgen.numerics.sampling import batches
 from reportgen.topics.importance.conditions import Conditions, completed, masked
 from reportgen.topics.steering import EARLY_TRIALS
 from reportgen.topics.trials.sample import Sample
@@ -97,11 +98,17 @@ def credits(
                 both = [players.index(condition.parent), players.index(child)]
                 keys[..., both] = np.sort(keys[..., both], axis=-1)
     turns = keys.argsort(axis=-1).argsort(axis=-1)
-    moved = np.zeros((pairs, 2 * count, way.start.shape[1]), bool)
-    moved[:, 1, players] = True
-    moved[:, 2:, players] = (turns[:, :, None] < np.arange(1, count)[:, None]).reshape(pairs, -1, count)
-    points = np.where(moved, way.end[:, None], way.start[:, None]).reshape(pairs * 2 * count, -1)
-    found = costs(masked(points, conditions)).reshape(-1, pairs, 2 * count)
+    size = way.start.shape[1]
+
+    def along(some: slice) -> Floats:
+        own = turns[some]
+        moved = np.zeros((len(own), 2 * count, size), bool)
+        moved[:, 1, players] = True
+        moved[:, 2:, players] = (own[:, :, None] < np.arange(1, count)[:, None]).reshape(len(own), -1, count)
+        points = np.where(moved, way.end[some, None], way.start[some, None]).reshape(-1, size)
+        return costs(masked(points, conditions)).reshape(-1, len(own), 2 * count)
+
+    found = np.concatenate([along(some) for some in batches(pairs, 2 * count * size)], axis=1)
     whole = np.asarray(np.isfinite(found).all(axis=(0, 2)))
     first, last = (np.repeat(found[:, :, None, [end]], 2, axis=2) for end in (0, 1))
     steps = -np.diff(found[..., 2:].reshape(len(found), pairs, 2, count - 1), prepend=first, append=last)

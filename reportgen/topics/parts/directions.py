@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.numerics.resampling import Estimate, estimates
 from reportgen.topics.credit.verdict import FEW_RECOVERED, MIN_RUNS_TO_SPLIT, most_drivers
-from reportgen.topics.parts.ground import Ground
+from reportgen.topics.parts.ground import MOST_VARIABLES, Ground
 
 MOST_DIRECTIONS = 3
 GRADIENTS, LEAST_GRADIENTS = 600, 40
@@ -37,7 +37,7 @@ def find_directions(ground: Ground) -> Directions | None:
     size, runs, left = int(ground.is_real.sum()), len(ground.ends), ground.meter.left
     most = min(MOST_DIRECTIONS, most_drivers(size))
     count = int(min(GRADIENTS, max(0, BUDGET * left - runs * (most + 2)) / (size + 1)))
-    if size < 2 or count < LEAST_GRADIENTS:
+    if not 2 <= size <= MOST_VARIABLES or count < LEAST_GRADIENTS:
         return None
     held_out = runs >= MIN_RUNS_TO_SPLIT
     choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis, VariableAxis
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import facet_rows
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     NEUTRAL,

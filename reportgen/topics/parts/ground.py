@@ -8,6 +8,8 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.topics.meter import Meter
 from reportgen.topics.topic import Inputs
 
+MOST_VARIABLES = 100  # for what takes evaluations by the square of their number
+
 
 @dataclass(frozen=True)
 class Ground:

@@ -11,9 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.resampling import Estimate, estimates
-from reportgen.topics.parts.ground import Ground
+from reportgen.topics.parts.ground import MOST_VARIABLES, Ground
 
-MOST_VARIABLES = 100
 REAL_PLACES, DISCRETE_PLACES = 3, 24  # bits may interact only where their whole block is right
 WEAKEST = 0.01  # of the smaller of two variables' own effects
 ABOVE_NOISE = 10
@@ -73,10 +72,10 @@ def _places(ground: Ground) -> Iterator[tuple[Floats, Floats, bool]]:
 def find_groups(ground: Ground) -> Grouping | None:
     """None if the evaluations do not cover it."""
     size, meter = ground.ends.shape[2], ground.meter
-    one, other = np.triu_indices(size, 1)
-    masks = np.vstack([np.zeros(size), np.eye(size), np.eye(size)[one] + np.eye(size)[other]]).astype(bool)
     if not 2 <= size <= MOST_VARIABLES:
         return None
+    one, other = np.triu_indices(size, 1)
+    masks = np.vstack([np.zeros(size), np.eye(size), np.eye(size)[one] + np.eye(size)[other]]).astype(bool)
     strengths, has_effect, floor, places = (
         np.zeros((size, size)),
         np.zeros(size, bool),

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.resampling import Estimate, estimates
 from reportgen.numerics.shapley import Move, least_evaluations
 from reportgen.topics.credit.verdict import weigh
-from reportgen.topics.parts.ground import Ground
+from reportgen.topics.parts.ground import MOST_VARIABLES, Ground
 
 BLUR = 0.03  # of the range
 BLURS = (BLUR, 0.003, 0.01, 0.1)  # in the order of their use
@@ -84,7 +84,7 @@ def _leaders(ends: Floats, ground: Ground) -> tuple[int, ...]:
     """The variables with a clear share of the blurred gain."""
     size, moves = ends.shape[2], []
     allowance = min(2**size, LEADING_ORDERS * least_evaluations(size))
-    if ground.meter.left < len(ends) * JITTERS * (allowance + size + 4):
+    if size > MOST_VARIABLES or ground.meter.left < len(ends) * JITTERS * (allowance + size + 4):
         return ()
     for run, (a, b) in enumerate(ends):
         jitters = BLUR * _jitters(run, JITTERS, int(ground.is_real.sum()))
