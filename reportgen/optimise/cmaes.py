@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.optimise import cmaes_two_point as two_point
 from reportgen.optimise.algorithm import Algorithm, Setup, Stops, Trouble
 from reportgen.optimise.cmaes_stopping import StoppingRules
 from reportgen.optimise.options import count, flag, number
@@ -124,6 +125,8 @@ class CmaEs(Algorithm[Options]):
         "y",
         "elite",
         "elite_cost",
+        "move",
+        "trend",
     )
 
     @classmethod
@@ -145,7 +148,11 @@ class CmaEs(Algorithm[Options]):
         super().__init__(setup, streams)
         runs, n = len(streams), self.dimension
         low, high = setup.start_box
-        self.rates = Rates.for_shape(self.size, n, self.options.old_damping)
+        self.is_two_point = two_point.applies(n, self.options.old_damping)
+        # Under the two-point rule the path only guards the covariance, and its rate has no cap.
+        self.rates = Rates.for_shape(self.size, n, self.options.old_damping or self.is_two_point)
+        self.move: Floats = np.zeros((runs, n))  # the mean's last
+        self.trend: Floats = np.zeros((runs, 1))
         self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
         self.sigma = np.full((runs, 1), float(self.options.sigma))
         self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
@@ -158,7 +165,10 @@ class CmaEs(Algorithm[Options]):
 
     def start(self) -> Floats:
         self.z = self.streams.normal(self.size, self.dimension)
-        self.y = self.z @ (self.axes * self.lengths[:, None]).transpose(0, 2, 1)
+        if self.is_two_point and self.iteration:
+            along = ((self.move / self.scaling)[:, None] @ self.axes)[:, 0] / self.lengths
+            two_point.place_probes(self.z, along)
+        self.y = self.z @ (self.axes * self.lengths[:, None]).transpose(0, 2, 1).copy()
         return into_cube(self.mean[:, None] + (self.sigma * self.scaling)[:, None] * self.y)
 
     def ask(self, population: Population) -> Floats:
@@ -170,6 +180,8 @@ class CmaEs(Algorithm[Options]):
         z, y = pick(self.z, order), pick(self.y, order)
         if self.options.CMA_elitist:
             self._admit_elite(z, y, population.cost.min(axis=1))
+        if self.is_two_point:
+            self.trend = two_point.updated_trend(self.trend, population.cost)
         self._update(z, y)
         stops = self.stopping.met(pick(population.cost, order), self.mean, self._deviations(), self.lengths)
         if (stops != "").any():
@@ -203,7 +215,8 @@ class CmaEs(Algorithm[Options]):
         r, n = self.rates, self.dimension
         self.iteration += 1
         shift, whitened = r.weights[: r.mu] @ y[:, : r.mu], r.weights[: r.mu] @ z[:, : r.mu]
-        self.mean = self.mean + self.sigma * self.scaling * shift
+        self.move = self.sigma * self.scaling * shift
+        self.mean = self.mean + self.move
         isotropic = (self.axes @ whitened[..., None])[..., 0]
         self.ps = (1 - r.cs) * self.ps + math.sqrt(r.cs * (2 - r.cs) * r.mueff) * isotropic
         ps_squared = (self.ps**2).sum(axis=1, keepdims=True)
@@ -221,5 +234,9 @@ class CmaEs(Algorithm[Options]):
         if self.iteration % self.decompose_every == 0:
             variances, self.axes = np.linalg.eigh(self.covariance)
             self.lengths = np.sqrt(np.maximum(variances, 1e-300))
-        self.sigma = self.sigma * np.exp(np.clip((np.sqrt(ps_squared) / r.chi - 1) * r.cs / r.damps, -1, 1))
+        if self.is_two_point:
+            change = self.trend / two_point.damping(n, self.size)
+        else:
+            change = np.clip((np.sqrt(ps_squared) / r.chi - 1) * r.cs / r.damps, -1, 1)
+        self.sigma = self.sigma * np.exp(change)
         self.scaling = self.scaling * np.minimum(1, MAX_DEVIATION / self._deviations())

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pymoo.algorithms.soo.nonconvex.brkga import BRKGA
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.algorithm import Algorithm
@@ -83,6 +84,21 @@ def _directions(objectives: int, population: int) -> Floats:
     return np.asarray(get_reference_directions("das-dennis", objectives, n_partitions=partitions))
 
 
+def _brkga_shares(population: int, options: dict[str, Any]) -> dict[str, int]:
+    """BRKGA sums its size from three parts. Those not given get pymoo's shares, and offspring the rest."""
+    if "pop_size" in options:
+        raise ObjectiveError("BRKGA takes no 'pop_size'. Give 'population' beside 'pymoo' instead.")
+    elites = options.get("n_elites", max(1, round(population / 5)))
+    mutants = options.get("n_mutants", max(1, round(population / 10)))
+    offspring = options.get("n_offsprings", population - elites - mutants)
+    if offspring < 1:
+        raise ObjectiveError(
+            f"BRKGA's {elites} elites and {mutants} mutants leave no offspring in a population of "
+            f"{population}. Lower them, or raise 'population'."
+        )
+    return {"n_elites": elites, "n_mutants": mutants, "n_offsprings": offspring}
+
+
 def import_algorithm(spec: AlgorithmSpec, population: int, objectives: int = 1) -> Any:
     """A pymoo algorithm named by its import path. pymoo would swallow a misspelt option, so check them."""
     assert spec.code is not None
@@ -103,6 +119,8 @@ def import_algorithm(spec: AlgorithmSpec, population: int, objectives: int = 1) 
             {"pop_size": population} if "pop_size" in known else {},
         )
         given = {} if "ref_dirs" in own and "pop_size" not in own else given  # it has a member for each
+        if "n_elites" in own and isinstance(maker, type) and issubclass(maker, BRKGA):
+            given = _brkga_shares(population, spec.options)
         arguments: dict[str, Any] = given | spec.options
         if "ref_dirs" in own:
             arguments["ref_dirs"] = np.array(
@@ -162,6 +180,12 @@ def run_reference(pair: Pair, objective: Objective, number: int) -> Run:
             if is_cma and len(algorithm.pop) == 1:
                 continue
             if is_cma and algorithm.next_X is None:
+                if problem.n_var == 1:  # it copes until the steps grow to a third of the range
+                    raise ObjectiveError(
+                        f"{pair.algorithm.name} cannot run on {pair.problem.name}: pycma does not support "
+                        'a search of one variable. Use kind = "cma-es" on the batched engine (without '
+                        "restarts, bipop or CMA_active), or another algorithm."
+                    )
                 raise RuntimeError(f"pycma failed in generation {len(populations)} of run {number}.")
             unit, outcome = algorithm.pop.get("X", "outcome")
             populations.append((unit, outcome, algorithm.evaluator.n_eval))

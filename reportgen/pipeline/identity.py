@@ -10,6 +10,7 @@ from typing import Any
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Names
 from reportgen.core.study import PAPER_THRESHOLDS, AlgorithmSpec, AnalysisSettings, Code, Pair, ProblemSpec
+from reportgen.optimise import cmaes_two_point
 from reportgen.study.algorithms import authors_cma_es, paper_algorithms
 
 # Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
@@ -39,12 +40,22 @@ def _variations(algorithm: AlgorithmSpec) -> dict[str, Any]:
     return starts | ({"fixed": algorithm.fixed} if algorithm.fixed else {})
 
 
+def _step_size_rule(pair: Pair) -> list[str]:
+    """Batched runs that were stored without this mark had the cumulative rule at every size."""
+    algorithm = pair.algorithm
+    if (algorithm.kind, pair.engine) != ("cma-es", "batched"):
+        return []
+    searched = len(pair.problem.variables) - len(algorithm.fixed)
+    return ["two-point"] * cmaes_two_point.applies(searched, algorithm.options.get("old_damping", False))
+
+
 def trajectory_key(pair: Pair) -> str:
     algorithm: list[Any] = [pair.algorithm.kind, pair.algorithm.options, code_identity(pair.algorithm.code)]
     shape = [pair.generations, pair.population, pair.seed, pair.engine, ENGINE_VERSION]
     # A limit can alter finished runs only where what exceeds it is skipped.
     limit = [pair.problem.time_limit] if pair.problem.time_limit and pair.problem.on_error == "skip" else []
     algorithm += [varied] if (varied := _variations(pair.algorithm)) else []
+    algorithm += _step_size_rule(pair)
     return digest([pair.names, algorithm, problem_key(pair.problem), shape, *limit])
 
 
