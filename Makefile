@@ -1,7 +1,12 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
+BIN := .venv/bin
+endif
 STUDY ?= tour
 OUT ?= report
-BIN := .venv/bin
 
 .PHONY: report quick test lint
 
@@ -22,12 +27,12 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reportgen needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 # CPU=1 takes torch's CPU build, which spares Linux several gigabytes of CUDA libraries.
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
 	$(if $(CPU),$(BIN)/python -m pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu)
 	$(BIN)/python -m pip install --quiet -e .
 	@touch $@

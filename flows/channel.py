@@ -19,6 +19,9 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
 EXIT_SECONDS = 2
+# Windows has no signals: a crash is an exit status from 0xC0000000 up.
+_FIRST_CRASH = 0xC0000000
+_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "aborted"}
 
 
 class Stopped(Exception):
@@ -34,7 +37,8 @@ class Channel:
         self._incoming, self._outgoing = incoming, outgoing
 
     def send(self, message: object) -> None:
-        sys.stdout.flush()
+        with suppress(OSError):  # nobody may be reading what we print
+            sys.stdout.flush()
         try:
             self._outgoing.write(pickle.dumps(message))
             self._outgoing.flush()
@@ -85,6 +89,8 @@ class Child(Channel):
             self.process.wait(EXIT_SECONDS)
         self.end()
         status = self.process.returncode
+        if status >= _FIRST_CRASH:
+            return f"crashed with 0x{status:X} ({_CRASHES.get(status, 'unknown')})", False
         if status >= 0:
             return f"exited with status {status}", False
         name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")

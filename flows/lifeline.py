@@ -8,10 +8,13 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 PARENT = "REPORTGEN_PARENT_PID"
+_NEW_PROCESS_GROUP = 0x200  # Windows has no sessions, and keeps Ctrl-C from such a group
+_SWEEP = "import shutil, sys, time; time.sleep(1); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
 def start_child(
@@ -25,15 +28,31 @@ def start_child(
         stdout=subprocess.PIPE,
         stderr=stderr,
         start_new_session=True,
+        creationflags=_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
     )
 
 
 def kill_tree(pid: int) -> None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
-        for member in (*process.children(recursive=True), process):
-            with suppress(psutil.NoSuchProcess):
-                member.kill()
+        _kill(*process.children(recursive=True), process)
+
+
+def _kill(*processes: psutil.Process) -> None:
+    for process in processes:
+        # Windows denies access to a process that is already ending.
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+            process.kill()
+
+
+def _remove_own(scratch: str) -> None:
+    """Windows keeps what this process has open, so there another one removes it a moment later."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    if Path(scratch).exists():
+        nowhere = subprocess.DEVNULL
+        with suppress(OSError):
+            command = [sys.executable, "-I", "-c", _SWEEP, scratch]
+            subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
 
 def die_with_parent(scratch: str | None = None) -> None:
@@ -44,9 +63,11 @@ def die_with_parent(scratch: str | None = None) -> None:
             parent = psutil.Process(pid)
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
+        own = psutil.Process()
+        _kill(*own.children(recursive=True))
         if scratch:
-            shutil.rmtree(scratch, ignore_errors=True)
-        kill_tree(os.getpid())
+            _remove_own(scratch)
+        own.kill()
 
     if PARENT in os.environ:
         threading.Thread(target=watch, args=(int(os.environ[PARENT]),), daemon=True).start()

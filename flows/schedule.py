@@ -77,7 +77,8 @@ def _schedule(cron: str, timezone: str) -> Any:
 
 def _write_private(path: Path, server: Server) -> None:
     path.unlink(missing_ok=True)
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(f"PREFECT_API_URL={server.api_url}\nPREFECT_API_AUTH_STRING={server.credentials}\n")
 
 

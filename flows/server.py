@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.core.errors import InputError
+from reportgen.store.sharing import discard
 
 from .lifeline import kill_tree, start_child
 
@@ -55,7 +56,8 @@ def prefect_server(for_schedule: bool = False, port: int = 0) -> Iterator[Server
     for name in ("no_proxy", "NO_PROXY"):
         os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
     with ExitStack() as stack:
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-prefect-"))
+        scratch = tempfile.mkdtemp(prefix="reportgen-prefect-")
+        stack.callback(discard, Path(scratch))  # Windows frees a killed server's files only after a moment
         log = stack.enter_context(Path(scratch, "server.log").open("wb"))
         environment = {
             "REPORTGEN_SCRATCH": scratch,
@@ -84,11 +86,29 @@ def prefect_server(for_schedule: bool = False, port: int = 0) -> Iterator[Server
 
 
 def _check_answers(url: str) -> None:
-    if problem := api_problem():
-        raise InputError(
-            f"The Prefect server at {url} does not answer ({problem}). Start it, or unset PREFECT_API_URL "
-            "to use a temporary one."
-        )
+    if not (problem := api_problem()):
+        return
+    if any(status in problem for status in ("401 Unauthorized", "403 Forbidden")):
+        cause = "refuses the login"
+        remedy = "Set PREFECT_API_AUTH_STRING to its user:password (for Prefect Cloud, PREFECT_API_KEY)"
+    else:
+        cause, remedy = "does not answer", "Start it"
+    raise InputError(
+        f"The Prefect server at {url} {cause} ({problem}). {remedy}, "
+        f"or {_how_to_unset(url)} to use a temporary one."
+    )
+
+
+def _how_to_unset(url: str) -> str:
+    from prefect.context import get_settings_context
+    from prefect.settings import PREFECT_API_URL
+
+    if os.environ.get("PREFECT_API_URL"):
+        return "unset PREFECT_API_URL"
+    profile = get_settings_context().profile
+    if profile.settings.get(PREFECT_API_URL) == url:
+        return f"take it out of the profile {profile.name!r} with `prefect config unset PREFECT_API_URL`"
+    return "take its address out of this folder's .env, prefect.toml or pyproject.toml"
 
 
 def api_problem() -> str | None:

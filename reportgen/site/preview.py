@@ -1,6 +1,7 @@
 """Serving the built site on this machine only."""
 
 import functools
+import sys
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -10,7 +11,26 @@ from reportgen.store.folder import Folder
 USUAL_PORT = 8000
 
 
+class _Server(ThreadingHTTPServer):
+    def server_bind(self) -> None:
+        # On Windows, SO_REUSEADDR would let two servers share a port.
+        self.allow_reuse_address = sys.platform != "win32"
+        super().server_bind()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # which is a browser leaving a page
+            super().handle_error(request, client_address)
+
+
 class _QuietHandler(SimpleHTTPRequestHandler):
+    # Windows takes these from its registry, where they are often wrong.
+    extensions_map = {  # noqa: RUF012
+        ".html": "text/html",
+        ".css": "text/css",
+        ".js": "text/javascript",
+        ".svg": "image/svg+xml",
+    }
+
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")  # a rebuilt site shows on reload
         super().end_headers()
@@ -26,8 +46,8 @@ def preview_server(folder: Folder, port: int | None) -> ThreadingHTTPServer:
         raise InputError(f"{folder.site}: there is no site. Build it with {remedy}, or point --out to it.")
     handler = functools.partial(_QuietHandler, directory=str(folder.site))
     try:
-        return ThreadingHTTPServer(("127.0.0.1", USUAL_PORT if port is None else port), handler)
+        return _Server(("127.0.0.1", USUAL_PORT if port is None else port), handler)
     except OSError as error:
         if port is None:
-            return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+            return _Server(("127.0.0.1", 0), handler)
         raise InputError(f"--port {port}: {error.strerror}. Choose another.") from None

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from filelock import FileLock, Timeout
 
 from reportgen.core.errors import InputError
 from reportgen.store.atomic import PARTIAL
+from reportgen.store.atomic import SITE_STAMP as SITE_STAMP
 
 FORMAT_VERSION = 2
-SITE_STAMP = "reportgen-revision.txt"
 
 
 def newer_format(place: Path, version: int) -> InputError:
@@ -114,11 +114,13 @@ class Folder:
             ) from None
         try:
             self._tidy()
-            self.scratch.mkdir()
+            self.scratch.mkdir(exist_ok=True)  # Windows keeps it while a file in it is open
             yield
         finally:
-            self._tidy()
-            lock.release()
+            try:
+                self._tidy()
+            finally:
+                lock.release()
 
     def _tidy(self) -> None:
         if self.retired_site.exists() and not self.site.exists():
@@ -126,4 +128,5 @@ class Folder:
         shutil.rmtree(self.scratch, ignore_errors=True)
         for folder in (self.trajectories, self.experiments, self.pending):
             for partial in folder.rglob(f"*{PARTIAL}"):
-                partial.unlink(missing_ok=True)
+                with suppress(FileNotFoundError, PermissionError):
+                    partial.unlink()

@@ -31,6 +31,12 @@ OWN_KEYS = [
 OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
 PYMOO_KEYS = ["pymoo", "options"]
 MAX_TIME_LIMIT = 1_000_000
+_WITHOUT_TORCH = (
+    "the suite 'bbobtorch' needs torch and bbobtorch, which are not both installed. Instead, run "
+    "`reportgen run bits` or `reportgen run fronts`, or start your own study with `reportgen init my-study`. "
+    'In a study file, suite = "bbob" gives the official functions, after `pip install ioh`. '
+    'Except on Intel Macs, `pip install "torch<2.14" bbobtorch` adds the suite.'
+)
 
 
 def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
@@ -72,6 +78,8 @@ def _read_bbob(entry: Fields, suite: Literal["bbob", "bbobtorch"]) -> list[Probl
     official = suite == "bbob"
     if official and find_spec("ioh") is None:
         raise entry.error("the suite 'bbob' needs ioh. Install it with: pip install ioh")
+    if not official and not (find_spec("torch") and find_spec("bbobtorch")):
+        raise entry.error(_WITHOUT_TORCH)
     dimension = entry.integer("dimension", 10, 2, MAX_VARIABLES)
     first = 1 if official else 0
     instances = [

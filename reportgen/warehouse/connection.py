@@ -1,8 +1,8 @@
 """Opening the warehouse for reading."""
 
 import json
-import shlex
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,11 +12,15 @@ from typing import Any
 import duckdb
 
 from reportgen.core.errors import InputError
+from reportgen.core.shell import command_line
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
+from reportgen.store.sharing import patiently
 from reportgen.warehouse.schema import literal
 
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
+# Windows gives its reason in the user's language, so only DuckDB's own words can be matched.
+_HELD = ("Could not set lock", "Cannot open file", "already open in")
 
 
 class DamagedWarehouse(InputError):
@@ -28,7 +32,7 @@ class DamagedWarehouse(InputError):
 
 
 def _remedy(path: Path) -> str | None:
-    command = shlex.join(["reportgen", "rebuild", "--out", str(path.parent)])
+    command = command_line(["reportgen", "rebuild", "--out", str(path.parent)])
     return f"`{command}` makes it again from the stored runs." if Folder(path.parent).holds_runs else None
 
 
@@ -66,12 +70,22 @@ def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
 
 
+def remove_log(path: Path) -> None:
+    patiently(path, lambda: log_of(path).unlink(missing_ok=True))
+
+
+def temporary_folder(stack: ExitStack) -> Path:
+    """Windows may refuse to remove it, which must not undo the work."""
+    folder = tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
+    return Path(stack.enter_context(folder))
+
+
 def copy_database(source: Path, target: Path) -> None:
     """With the log, in which a client that has it open for writing may hold changes."""
-    shutil.copyfile(source, target)
-    log_of(target).unlink(missing_ok=True)
+    patiently(source, lambda: shutil.copyfile(source, target))
+    remove_log(target)
     if log_of(source).exists():
-        shutil.copyfile(log_of(source), log_of(target))
+        patiently(source, lambda: shutil.copyfile(log_of(source), log_of(target)))
 
 
 @contextmanager
@@ -79,7 +93,7 @@ def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
     """Read-only. One thread makes sums repeatable, and is quickest for the site's small queries."""
     check_present(path)
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")))
+        scratch = temporary_folder(stack)
         connection = stack.enter_context(connect(threads))
         try:
             try:
@@ -87,7 +101,7 @@ def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
                     f"ATTACH {literal(str(path.resolve()))} AS warehouse (TYPE duckdb, READ_ONLY)"
                 )
             except duckdb.IOException as error:
-                if "lock" not in str(error):
+                if not any(words in str(error) for words in _HELD):
                     raise
                 # A client has it open for writing, which is the default in most of them.
                 copy_database(path, scratch / path.name)
@@ -112,11 +126,30 @@ def paths_from(connection: Connection, root: Path) -> Iterator[None]:
         # The setting is a comma-separated list of glob patterns, so such a path needs a plain alias.
         # So does one like run=7, which the view of format 1 takes for a column.
         if any(character in str(root) for character in ",*?[="):
-            alias = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "root")
-            alias.symlink_to(root, target_is_directory=True)
+            alias = temporary_folder(stack) / "root"
+            _link(alias, root)
             root = alias
         connection.execute(f"SET file_search_path = {literal(str(root))}")
         yield
+
+
+def _link(alias: Path, root: Path) -> None:
+    try:
+        try:
+            alias.symlink_to(root, target_is_directory=True)
+        except OSError:
+            if sys.platform == "win32":  # where a symbolic link needs privileges, and a junction does not
+                import _winapi
+
+                _winapi.CreateJunction(str(root), str(alias))
+                alias.stat()  # a junction cannot lead to a network drive
+            else:
+                raise
+    except OSError as error:
+        raise InputError(
+            f"{root}: DuckDB cannot read from a path with any of , * ? [ = in it, and no link to it could "
+            f"be made ({error.strerror}). Rename the folder, or use another --out."
+        ) from None
 
 
 def fetch(connection: Connection, query: str) -> list[Row]:

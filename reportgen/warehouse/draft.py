@@ -1,7 +1,6 @@
 """Writing the warehouse: a changed copy takes the old file's place, so a reader never sees half of it."""
 
 import shutil
-import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,9 +19,10 @@ from reportgen.warehouse.connection import (
     connect,
     copy_database,
     fetch,
-    log_of,
     paths_from,
+    remove_log,
     reporting_damage,
+    temporary_folder,
 )
 from reportgen.warehouse.schema import Schema, Table, comment_statements, in_scope, literal, quoted
 
@@ -47,16 +47,16 @@ def drafting(folder: Folder, afresh: bool = False) -> Iterator[Connection]:
     with ExitStack() as stack:
         draft = place = folder.scratch / f"{uuid.uuid4().hex}.duckdb"
         if "?" in str(draft):  # DuckDB would take the rest for a URL's query in naming its log
-            place = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), draft.name)
+            place = temporary_folder(stack) / draft.name
         is_new = afresh or not folder.warehouse.exists()
         with changed_copy(None if is_new else folder.warehouse, place) as connection:
             yield connection
             connection.execute("CHECKPOINT warehouse")
         shutil.move(place, draft)
     if is_new:
-        log_of(folder.warehouse).unlink(missing_ok=True)
+        remove_log(folder.warehouse)
     commit(draft, folder.warehouse)
-    log_of(folder.warehouse).unlink(missing_ok=True)
+    remove_log(folder.warehouse)
 
 
 def delete_pairs(connection: Connection, schema: Schema, pairs: Sequence[Names]) -> None:

@@ -31,30 +31,32 @@ jobs:
         run: |
           pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu
           pip install -r requirements-report.txt
-          command -v reportgen || { echo "::error::Add reportgen to requirements-report.txt."; exit 1; }
+          command -v reportgen || { echo "::error::Add reportgen to the study's requirements file."; exit 1; }
       # The newest output folder is restored, so only what has changed is computed.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: report
           key: report-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: report-
-      - run: reportgen run study.toml --out report
+      - name: Run the study
+        run: |
+          reportgen run study.toml --out report
       - name: Summarise the findings
         if: ${{ !cancelled() && hashFiles('report/warehouse.duckdb') != '' }}
         run: reportgen summary --out report >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ always() && hashFiles('report/trajectories/**') != '' }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: report
           key: report-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Upload the site for preview
         if: ${{ !cancelled() && hashFiles('report/site/index.html') != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: site-preview
           path: report/site
       - if: github.event_name != 'pull_request'
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: report/site
 
@@ -71,4 +73,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
