@@ -47,7 +47,10 @@ def test_presets_have_the_papers_settings(preset, pairs):
         (OWN.format("[2, 1]"), "[lowest, highest]"),
         (OWN.format("{ bounds = [0, 1], log = true }"), "above zero"),
         (OWN.format("[0, 1]").replace("own.py", "gone.py"), "cannot read"),
-        ('[[problems]]\npymoo = "pymoo.problems.multi.zdt:ZDT1"', "2 objectives"),
+        (
+            '[[problems]]\npymoo = "pymoo.problems.multi.zdt:ZDT1"\nobjectives = ["a", "b", "c"]',
+            "2 objectives",
+        ),
         ('[[recorded]]\npath = "logs"\nmaximize = true', "Did you mean 'maximise'"),
     ],
 )
