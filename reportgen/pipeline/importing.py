@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.names import digest
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
+from reportgen.core.shell import command_line
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import is_permutation
 from reportgen.core.words import listing
@@ -139,7 +139,7 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     taken = f"{folder.root} already holds {pair_label(names)}"
     replace, rename = "Use --on-clash replace", "name this pair with --algorithm or --problem"
     if how.from_study:
-        replace = f"Delete that with `{shlex.join(['reportgen', 'prune', '--pair', *names, '--yes'])}`"
+        replace = f"Delete that with `{command_line(['reportgen', 'prune', '--pair', *names, '--yes'])}`"
         rename = "set 'algorithm' or 'problem' in the [[recorded]] entry"
     if not old.imported:
         raise InputError(f"{taken}, from a study. Use another --out, or {rename}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, pair_label
+from reportgen.core.shell import command_line
 from reportgen.core.study import Study
 from reportgen.core.words import listing
 from reportgen.optimise.own import import_own
@@ -69,7 +70,7 @@ def make_plan(study: Study, folder: Folder, stored: Stored, wish: Wish) -> Plan:
         elif not is_current:
             plan.analysed.append(job)
 
-    prune = f"`reportgen prune --out {shlex.quote(str(folder.root))}`"
+    prune = f"`reportgen prune --out {command_line([str(folder.root)])}`"
     if changed:
         plan.notices.append(
             f"The study has changed {listing(map(pair_label, changed), 4)}. "

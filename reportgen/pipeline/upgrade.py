@@ -1,6 +1,5 @@
 """Bringing a folder that an earlier release wrote, or a crash left, up to date before it is written to."""
 
-import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,6 +8,7 @@ import duckdb
 from reportgen.core.errors import InputError
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Names, pair_label
+from reportgen.core.shell import command_line
 from reportgen.core.study import ProblemSpec
 from reportgen.core.words import count
 from reportgen.pipeline import adoption
@@ -96,7 +96,9 @@ def recover(folder: Folder, say: Say) -> None:
         say(f"Recovered {count(manifest.runs, 'imported run')} of {pair_label(manifest.names)}.")
         if manifest.direction_assumed:
             taken, other = ("maximised", "--minimise") if manifest.maximise else ("minimised", "--maximise")
-            command = shlex.join(["reportgen", "rebuild", other, *manifest.names, "--out", str(folder.root)])
+            command = command_line(
+                ["reportgen", "rebuild", other, *manifest.names, "--out", str(folder.root)]
+            )
             say(f"  Its direction is lost, and is taken as {taken}. If that is wrong: {command}")
         write_manifest(folder, manifest)
 

@@ -1,12 +1,12 @@
 """Which of a log's objectives the user wants, under what names, and in which directions."""
 
 import re
-import shlex
 from collections.abc import Sequence
 
 from reportgen.core.errors import InputError
 from reportgen.core.goals import MAX_OBJECTIVES
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.shell import command_line
 from reportgen.read.logs import Log
 from reportgen.read.phrases import quoted
 from reportgen.read.tools import lookup
@@ -40,7 +40,7 @@ def check_objectives(names: Sequence[str], source: str) -> None:
     if len(names) == 1:
         raise InputError(
             f"{source}: --objectives names only {quoted(names)}. Name at least two, with commas between "
-            f"them (in Python, a list), or give --fitness {shlex.quote(names[0])} to explain that one."
+            f"them (in Python, a list), or give --fitness {command_line([names[0]])} to explain that one."
         )
     if len(names) > MAX_OBJECTIVES:
         raise InputError(
@@ -52,10 +52,10 @@ def check_objectives(names: Sequence[str], source: str) -> None:
 
 
 def how_to_choose(names: Sequence[str]) -> str:
-    together = shlex.quote(",".join(names[:MAX_OBJECTIVES]))
+    together = command_line([",".join(names[:MAX_OBJECTIVES])])
     return (
         f"Explain them together with --objectives {together}, or one alone with --fitness "
-        f"{shlex.quote(names[0])}."
+        f"{command_line([names[0]])}."
     )
 
 

@@ -1,11 +1,11 @@
 """Dakota's tabular file: a count, an interface, the variables, and then the responses, objectives first."""
 
 import re
-import shlex
 from pathlib import Path
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.shell import command_line
 from reportgen.read import names
 from reportgen.read.formats import csv
 from reportgen.read.formats.base import Format
@@ -32,7 +32,7 @@ def _read(path: Path, options: ReadOptions) -> Table:
     titles = [title for title in list(table.columns)[1:] if title not in labels]
     start = _first_response(titles, options)
     if not start:
-        example = f", as in --fitness {shlex.quote(titles[-1])}" if titles else ""
+        example = f", as in --fitness {command_line([titles[-1]])}" if titles else ""
         raise InputError(
             f"{path.name} (from Dakota) does not say where its variables end and its responses begin, "
             f"among {quoted(titles)}. Name the first response with --fitness{example}."

@@ -1,7 +1,6 @@
 """Decides whether a pair's solutions are permutations, and recodes them as their items' indices."""
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.shell import command_line
 from reportgen.core.variables import LEAST_ITEMS, MAX_ITEMS, Variable, is_permutation, places
 from reportgen.read.logs import Log, Trace
 from reportgen.read.orders import CLOSED, asked_for, families, fault, is_refused
@@ -223,7 +223,7 @@ def _check_alone(log: Log, order: _Order, varying: Sequence[str], where: str) ->
         raise InputError(
             f"{subject} cannot be explained together with other variables, and {quoted(named)} "
             f"{'varies' if len(named) == 1 else 'vary'} too. Explain the order alone with "
-            f"--ignore {shlex.quote(','.join(named))}, or {_PLAIN}."
+            f"--ignore {command_line([','.join(named)])}, or {_PLAIN}."
         )
     if log.objectives:
         raise InputError(

@@ -1,7 +1,6 @@
 """Decides which column is what, from the options, then what the tool states, then the columns' names."""
 
 import re
-import shlex
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.shell import command_line
 from reportgen.read import names
 from reportgen.read.infer import feasibility, meanings, moments
 from reportgen.read.infer.objective_columns import objective_columns
@@ -210,7 +210,7 @@ def _fitness(free: _Free) -> str:
     if found and isinstance(free.table.columns[found[0]], ListColumn):
         raise InputError(
             f'{source} has several objectives in column "{found[0]}". Explain them together with '
-            f"--objectives {shlex.quote(found[0])}, or give each its own column and choose with --fitness."
+            f"--objectives {command_line([found[0]])}, or give each its own column and choose with --fitness."
         )
     if (
         found
