@@ -1,184 +1,99 @@
-"""How fast is reportgen? Every ratio comes from this one run, on an otherwise idle machine.
+"""How fast is reportgen? Every figure comes from this one run, on an otherwise idle machine.
 
-Parts: engines, bbob, presets, site, scaling. `bbob` needs `engines`, and `site` needs `bbob`.
+Parts: engines, bbob, waits, tour, scaling, peer. `bbob` needs `engines`, and `peer` needs evosax.
 """
 
 import argparse
 import dataclasses
+import subprocess
+import sys
 import tempfile
 import time
-from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
 
-import numpy as np
-import rivals
+import scaling
+import waits
 from common import describe_machine, size_gb, timed
 from reportgen.flows.pool import usable_cores
 from threadpoolctl import threadpool_limits
 
-from reportgen.core.objective import Objective
-from reportgen.optimise.engines import optimise, pieces
+from reportgen.optimise.engines import optimise
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from reportgen.topics.analysis import analyse
-from reportgen.topics.registry import PAIR_TOPICS
-from reportgen.topics.subject import Subject
 
-PARTS = ("engines", "bbob", "presets", "site", "scaling")
+PARTS = ("engines", "bbob", "waits", "tour", "scaling", "peer")
 
 
-class Stopwatch(Objective):
-    """Times an objective."""
-
-    def __init__(self, inner: Objective) -> None:
-        self.inner, self.precision, self.seconds = inner, inner.precision, 0.0
-
-    def _evaluate(self, x, slots):
-        start = time.process_time()
-        result = self.inner._evaluate(x, slots)
-        self.seconds += time.process_time() - start
-        return result
-
-
-def core_seconds(function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    return time.process_time() - start, result
-
-
-def checking_seconds(pair, objective, runs) -> float:
-    """The time that the analysis spends on credit and on what else calls the objective."""
-    subject = Subject(
-        runs, len(runs), pair.generations, pair.problem.variables, objective=objective, is_cheap=True
-    )
-    answers, spent = analyse(subject), 0.0
-    for topic in PAIR_TOPICS:
-        seconds, _ = core_seconds(next, answers)
-        spent += seconds * bool(topic.allowance)
-    return spent
-
-
-def time_pair(index: int, pair) -> dict[str, float]:
-    """Core-seconds a run, by what ran it. One algorithm on each function, in turn, gets more measures."""
-    objective, brief = build_objective(pair.problem), dataclasses.replace(pair, generations=2)
-    watch, seconds = Stopwatch(objective), {}
+def time_pair(pair) -> tuple[float, float]:
+    """Core-seconds a run, for pymoo and for the batched engine. Both have the fast objective."""
+    objective, reference = build_objective(pair.problem), dataclasses.replace(pair, engine="pymoo")
+    seconds = []
     with threadpool_limits(1):
-        # A brief run first, so that imports are not timed.
-        for timed_pair in (brief, pair):
-            reference = dataclasses.replace(timed_pair, engine="pymoo")
-            seconds["pymoo"] = core_seconds(optimise, reference, objective, range(1))[0]
-        spent, runs = core_seconds(optimise, pair, watch, range(100))
-        seconds |= {"batched": spent / 100, "objective alone": watch.seconds / 100}
-        if index % 4 == index // 4 % 4:
-            seconds["checking"] = checking_seconds(pair, objective, runs) / 100
-            for name, (module, run) in rivals.RIVALS.items():
-                for timed_pair in (brief, pair) if find_spec(module) else ():
-                    seconds[name] = core_seconds(run, timed_pair, objective)[0]
-    return seconds
+        optimise(dataclasses.replace(reference, generations=2), objective, range(1))  # imports are not timed
+        for timed_pair, runs in ((reference, 1), (pair, 100)):
+            start = time.process_time()
+            optimise(timed_pair, objective, range(runs))
+            seconds.append((time.process_time() - start) / runs)
+    return seconds[0], seconds[1]
 
 
-def engines() -> tuple[float, float]:
-    """Core-seconds for the whole BBOB study: by pymoo, and for checking the explanations."""
+def engines() -> float:
+    """The core-seconds that pymoo needs for the BBOB study's runs."""
     pairs = load_study("bbob").pairs
-    seconds: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     with ProcessPoolExecutor(usable_cores()) as pool:  # every core is busy, as in a real study
-        for pair, measured in zip(pairs, pool.map(time_pair, range(len(pairs)), pairs), strict=True):
-            for name, value in measured.items():
-                seconds[name][pair.names] = value
-    checking = 4 * 100 * sum(seconds.pop("checking").values())
-    print("Optimising, as geometric means over the pairs measured")
-    for name, values in seconds.items():
-        ratio = geometric_mean(seconds["pymoo"][names] / value for names, value in values.items())
-        print(
-            f"  {name:16}{1 / geometric_mean(values.values()):8.1f} runs a core-second, "
-            f"{ratio:6.1f} x pymoo, {len(values)} pairs"
-        )
-    for algorithm in ("GA", "DE", "PSO", "CMA-ES"):
-        ratio = geometric_mean(
-            seconds["pymoo"][n] / value for n, value in seconds["batched"].items() if n[0] == algorithm
-        )
-        print(f"  batched {algorithm:8}{ratio:6.1f} x pymoo")
-    for name, (module, _) in rivals.RIVALS.items():
-        if not find_spec(module):
-            print(f"  {name} is not installed")
-    return 100 * sum(seconds["pymoo"].values()), checking
+        seconds = list(pool.map(time_pair, pairs))
+    print("Runs a core-second, as geometric means")
+    for name in ("GA", "DE", "PSO", "CMA-ES", "all"):
+        own = [both for pair, both in zip(pairs, seconds, strict=True) if name in (pair.names[0], "all")]
+        slow, fast = (1 / geometric_mean(values) for values in zip(*own, strict=True))
+        print(f"  {name}: pymoo {slow:.2f}, batched {fast:.0f}, {fast / slow:.0f} x", flush=True)
+    return 100 * sum(slow for slow, _ in seconds)
 
 
-def whole_study(out: Path, pymoo_seconds: float, checking: float) -> None:
-    usage, cores = timed("run", "bbob", "--out", out), usable_cores()
-    print(
-        f"run bbob: {usage.seconds:.0f} s, {usage.peak_gb:.2f} GB in the largest process, "
-        f"{size_gb(out):.2f} GB on disk"
-    )
-    print(
-        f"  pymoo would need {pymoo_seconds / cores:.0f} s on {cores} cores for the runs alone: "
-        f"{pymoo_seconds / cores / usage.seconds:.1f} x"
-    )
-    print(f"  checking the explanations adds {checking / cores / (usage.seconds - checking / cores):.0%}")
+def whole_study(out: Path, pymoo_seconds: float) -> None:
+    usage, pymoo = timed("run", "bbob", "--out", out), pymoo_seconds / usable_cores()
+    print(f"run bbob: {usage.seconds:.0f} s, {usage.peak_gb:.2f} GB a process, {size_gb(out):.2f} GB on disk")
+    print(f"  pymoo would need {pymoo:.0f} s for the runs alone: {pymoo / usage.seconds:.1f} x")
     print(f"  again, with nothing to do: {timed('run', 'bbob', '--out', out).seconds:.1f} s")
+    print(f"  the rest of paper: {timed('run', 'paper', '--out', out).seconds:.0f} s", flush=True)
 
 
-def site(out: Path) -> None:
-    timed("run", "paper", "--out", out)
-    usage = timed("site", "--out", out)
-    largest = max(path.stat().st_size for path in (out / "site" / "pairs").rglob("*.html"))
-    print(f"site of paper: {usage.seconds:.0f} s; the largest pair's page is {largest / 1000:.0f} kB")
-
-
-def scaling() -> None:
-    base = next(pair for pair in load_study("bbob").pairs if pair.names == ("DE", "F3"))
-
-    def cost(pair) -> float:
-        def work():
-            objective = build_objective(pair.problem)
-            runs = [
-                run
-                for piece in pieces(pair, list(range(pair.runs)))
-                for run in optimise(pair, objective, piece)
-            ]
-            subject = Subject(
-                runs, pair.runs, pair.generations, pair.problem.variables, objective=objective, is_cheap=True
-            )
-            return list(analyse(subject))
-
-        return core_seconds(work)[0]
-
-    wide = tuple(dataclasses.replace(base.problem.variables[0], name=f"x{n + 1}") for n in range(100))
-    variants = {
-        "10 x the runs": dataclasses.replace(base, runs=1000),
-        "10 x the generations": dataclasses.replace(base, generations=3000),
-        "100 variables": dataclasses.replace(base, problem=dataclasses.replace(base.problem, variables=wide)),
-    }
-    reference = float(np.median([cost(base) for _ in range(3)]))
-    print(f"Optimising and analysing DE on F3: {reference:.1f} core-seconds")
-    for name, pair in variants.items():
-        print(f"  {name}: {cost(pair) / reference:.1f} x")
+def tour(root: Path, baseline: Path | None) -> None:
+    releases = {"run tour": waits.Release()}
+    if baseline:
+        releases["  baseline"] = waits.unpacked(baseline, root / "old")
+    for number, (name, release) in enumerate(releases.items()):
+        wait = waits.waited(release, root, "run", "tour", "--out", f"tour-{number}")
+        print(f"{name}: {wait.site:.0f} s", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--keep", type=Path, help="an empty folder in which to leave the reports")
+    parser.add_argument("--baseline", type=Path, help="an older checkout, to time beside this one")
     arguments = parser.parse_args()
+    parts, baseline = arguments.parts, arguments.baseline
     describe_machine()
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        root = arguments.keep or Path(scratch)
-        if "engines" in arguments.parts:
-            totals = engines()
-        if "presets" in arguments.parts:
-            for preset in ("tour", "bits"):
-                print(
-                    f"run {preset}: {timed('run', preset, '--out', root / preset).seconds:.0f} s", flush=True
-                )
-        if "bbob" in arguments.parts:
-            whole_study(root / "paper", *totals)
-        if "site" in arguments.parts:
-            site(root / "paper")
-        if "scaling" in arguments.parts:
-            scaling()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (arguments.keep or Path(scratch)).resolve()
+        if "engines" in parts:
+            pymoo_seconds = engines()
+        if "bbob" in parts:
+            whole_study(root / "paper", pymoo_seconds)
+        if "waits" in parts:
+            waits.print_waits(Path(scratch), root / "paper" if "bbob" in parts else None, baseline)
+        if "tour" in parts:
+            tour(root, baseline)
+        if "scaling" in parts:
+            scaling.main()
+    if "peer" in parts and find_spec("evosax"):  # in a process of its own, since it pins itself to one core
+        subprocess.run([sys.executable, Path(__file__).with_name("peer.py")], check=True)
+    elif "peer" in parts:
+        print("evosax is not installed.")
 
 
 if __name__ == "__main__":
