@@ -2,6 +2,8 @@
 
 import argparse
 import dataclasses
+import errno
+import gc
 import io
 import os
 import signal
@@ -12,6 +14,8 @@ from typing import Any, NoReturn
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+
+from .lean import collect_less, do_without_pandas
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 
@@ -168,7 +172,7 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
             guesses.add_argument(flag, help=field.metadata["help"], **by_type[field.metadata["type"]])
 
 
-def run_command(arguments: Sequence[str]) -> int:
+def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
     parser = build_parser()
     args = parser.parse_args(arguments)
     args.typed = list(arguments)
@@ -180,6 +184,9 @@ def run_command(arguments: Sequence[str]) -> int:
     if args.command is None:
         parser.print_help()
         return 0
+
+    if owns_process and args.command == "explain" and not (args.objective or args.constraint_function):
+        do_without_pandas()
 
     import duckdb
 
@@ -195,9 +202,9 @@ def run_command(arguments: Sequence[str]) -> int:
             "reportgen: interrupted. Finished work is kept; run the same command to carry on.",
             file=sys.stderr,
         )
-    except BrokenPipeError:
-        return 0  # as with `| head`
     except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        if _is_closed_pipe(error):
+            return 0
         print(
             f"reportgen: {error}\nThe last warehouse and site are whole, and finished work is kept.",
             file=sys.stderr,
@@ -205,16 +212,28 @@ def run_command(arguments: Sequence[str]) -> int:
     return 1
 
 
+def _is_closed_pipe(error: Exception) -> bool:
+    """As with `| head`. Windows calls that an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid)
+
+
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = run_command(sys.argv[1:])
+    collect_less()
+    status = run_command(sys.argv[1:], owns_process=True)
     try:
         sys.stdout.flush()
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        os._exit(status)  # or Python would flush again, and complain
     finally:
         # Prefect's background threads can hold up a normal exit for a minute, and all is saved by now.
         if "prefect" in sys.modules:
             os._exit(status)
+    gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)

@@ -4,24 +4,47 @@ import dataclasses
 import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
+from reportgen.core.runs import Names
+from reportgen.core.shell import command_line
 from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
 from .progress import say
 
+MOST_OPENINGS = 4  # a study of more pairs is read on its site
+
 
 def run(args: Namespace) -> int:
     from reportgen.pipeline.update import update_study
+    from reportgen.site.warming import warming
     from reportgen.study.load import load_study
 
     from .execute import Resources, executor, report_outcome
 
     study, folder = load_study(args.study, args.engine), Folder(args.out.resolve())
-    return report_outcome(
-        update_study(study, folder, executor(study.title, Resources(args.workers, args.dask)), say), folder
-    )
+
+    def tell(computed: Sequence[Names]) -> None:
+        if 0 < len(computed) <= MOST_OPENINGS:
+            _print_openings(folder, computed, is_labelled=True)
+            print(flush=True)
+
+    execute = executor(study.title, Resources(args.workers, args.dask))
+    with warming():
+        return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
+
+
+def _print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) -> None:
+    from reportgen.narrate.pair_page import PairPage, labelled
+    from reportgen.present.report import Report
+    from reportgen.warehouse.connection import open_warehouse
+
+    with open_warehouse(folder.warehouse) as connection:
+        report = Report(connection)
+        for names in (names for names in pairs if names in report.pairs):
+            print("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled), flush=True)
 
 
 def advise(args: Namespace) -> int:
@@ -74,23 +97,27 @@ def _preset_behind(folder: Folder) -> str:
 
 
 def explain(args: Namespace) -> int:
+    from reportgen.site.warming import warming
+
+    with warming():
+        return _explain(args)
+
+
+def _explain(args: Namespace) -> int:
     from reportgen.core.fields import Fields
     from reportgen.core.names import digest
     from reportgen.core.read_options import ReadOptions
-    from reportgen.narrate.pair_page import PairPage, labelled
     from reportgen.pipeline.constraining import ConstraintFunction
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
     from reportgen.pipeline.update import add_recordings, understood
     from reportgen.pipeline.upgrade import check_writable
-    from reportgen.present.report import Report
     from reportgen.problems.code import gather_code, load
     from reportgen.problems.constrained import constraints_alone
     from reportgen.problems.own import OwnObjective
     from reportgen.read.orders import as_logged
     from reportgen.read.sources import read_paths
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
-    from reportgen.warehouse.connection import open_warehouse
 
     given = {key: value for key, value in vars(args).items() if value is not None}
     settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
@@ -133,13 +160,13 @@ def explain(args: Namespace) -> int:
         recordings = list(map(how.constrain, recordings))
     for recording in recordings:
         print(understood(recording), flush=True)
-    if not add_recordings(recordings, folder, how, say).computed:
-        say("These runs are already in the report.")
-    with open_warehouse(folder.warehouse) as connection:
-        report = Report(connection)
-        for recording in recordings:
-            names = recording.algorithm, recording.problem
-            print("\n" + labelled(names, PairPage(report, names).answer(), len(recordings)))
+
+    def tell(computed: Sequence[Names]) -> None:
+        if not computed:
+            say("These runs are already in the report.")
+        _print_openings(folder, [(each.algorithm, each.problem) for each in recordings], len(recordings) > 1)
+
+    add_recordings(recordings, folder, how, say, tell=tell)
     print(f"\nThe site is at {folder.site / 'index.html'}")
     return 0
 
@@ -168,7 +195,7 @@ def site(args: Namespace) -> int:
     folder = Folder(args.out.resolve())
     check_present(folder.warehouse)
     with upgraded(folder, say):
-        build_site(folder)
+        build_site(folder, afresh=True)
     print(f"The site is at {folder.site / 'index.html'}")
     return 0
 
@@ -248,5 +275,5 @@ def init(args: Namespace) -> int:
         print(f"Wrote {path}")
     if not installed_from():
         print("For CI, add reportgen's git URL to requirements-report.txt, as its comment shows.")
-    print(f"Next: reportgen run {shlex.quote(str(args.folder / 'study.toml'))}")
+    print("Next:", command_line(["reportgen", "run", str(args.folder / "study.toml")]))
     return 0

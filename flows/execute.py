@@ -1,5 +1,6 @@
 """Setting up what a study's jobs run on, and reporting how they went."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from reportgen.pipeline.update import Execute, Outcome
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
+from .head_start import HeadStart, divide
 from .pool import Pool, usable_cores
 from .progress import say
 from .server import prefect_server, quieten_prefect
@@ -20,19 +22,18 @@ class Resources:
     dask: str | None = None
 
 
-def executor(title: str, resources: Resources) -> Execute:
-    def execute(jobs: list[Job]) -> list[Failure]:
+@dataclass(frozen=True)
+class _Executor:
+    title: str
+    resources: Resources
+
+    def __call__(self, jobs: list[Job]) -> list[Failure]:
+        return self.overlapped(jobs, lambda: None)
+
+    def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
         quieten_prefect()
-        missing = [job.missing() for job in jobs]
-        runs = sum(len(piece) for pieces in missing for piece in pieces)
-        work = []
-        if analysed := sum(not job.is_analysed for job in jobs):
-            work += [f"optimise {count(runs, 'run')}", f"analyse {count(analysed, 'pair')}"]
-        if advised := sum(job.advice is not None for job in jobs):
-            work.append(f"test advice for {count(advised, 'pair')}")
-        if biased := sum(job.tests_bias for job in jobs):
-            work.append(f"test {count(biased, 'algorithm')} for bias")
-        say(f"To do: {listing(work)}. Starting Prefect.")
+        missing, resources = [job.missing() for job in jobs], self.resources
+        say(f"To do: {_work(jobs, missing)}. Starting Prefect.")
         with ExitStack() as stack:
             if resources.dask:
                 from .cluster import check_api_reachable, check_cluster, dask_runner
@@ -40,21 +41,35 @@ def executor(title: str, resources: Resources) -> Execute:
                 size = check_cluster(resources.dask, jobs[0].folder)
                 stack.enter_context(prefect_server())
                 check_api_reachable(resources.dask)
-                runner, pool = dask_runner(resources.dask), None
+                runner, pool, head_start = dask_runner(resources.dask), None, None
+                divisions = divide(jobs, size)
             else:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
-                needs_torch = any(job.pair.problem.suite == "bbobtorch" for job in jobs)
-                preload = ["sklearn.svm", *["bbobtorch"] * needs_torch]
-                pool = stack.enter_context(closing(Pool(size, preload, cores)))
+                runner, divisions = None, divide(jobs, size)
+                pool = stack.enter_context(closing(Pool(size, [], cores)))
+                head_start = stack.enter_context(closing(HeadStart(divisions, pool, conclude)))
                 stack.enter_context(prefect_server())
-                runner = None
 
             from .study import run_jobs
 
-            return run_jobs(title, jobs, size, pool, runner)
+            return run_jobs(self.title, divisions, size, pool, runner, head_start)
 
-    return execute
+
+def executor(title: str, resources: Resources) -> Execute:
+    return _Executor(title, resources)
+
+
+def _work(jobs: list[Job], missing: list[list[range]]) -> str:
+    runs = sum(len(piece) for pieces in missing for piece in pieces)
+    work = []
+    if analysed := sum(not job.is_analysed for job in jobs):
+        work += [f"optimise {count(runs, 'run')}", f"analyse {count(analysed, 'pair')}"]
+    if advised := sum(job.advice is not None for job in jobs):
+        work.append(f"test advice for {count(advised, 'pair')}")
+    if biased := sum(job.tests_bias for job in jobs):
+        work.append(f"test {count(biased, 'algorithm')} for bias")
+    return listing(work)
 
 
 def report_outcome(outcome: Outcome, folder: Folder) -> int:

@@ -19,6 +19,7 @@ class Pool:
     """`size` steps at a time. Together with their evaluations, they keep at most `cores` busy."""
 
     def __init__(self, size: int, preload: Sequence[str], cores: int) -> None:
+        self.size = size
         self._cores, self._evaluators = cores, Evaluators(cores)
         self._children = Children("worker", {"REPORTGEN_PRELOAD": " ".join(preload)})
         self._idle: queue.Queue[Child] = queue.Queue()

@@ -16,12 +16,12 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(total: float) -> Iterator[Callable[[float, float, str], None]]:
+def progress(total: float, began: float | None = None) -> Iterator[Callable[[float, float, str], None]]:
     """Yields a function that takes the work done, the part of it that was only replayed, and the state."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    started = time.monotonic()
+    started = began or time.monotonic()
     last_line = -float(LINE_SECONDS)
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     bar = Progress(*columns, console=Console(stderr=True), transient=True)

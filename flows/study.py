@@ -24,6 +24,7 @@ from reportgen.store.heading import Failure
 
 from .channel import Stopped
 from .evaluators import Evaluators
+from .head_start import Division, HeadStart
 from .pool import Pool
 from .progress import progress, say
 
@@ -36,8 +37,10 @@ POLL_SECONDS = 0.25
 class Step:
     """One task's work. It is no dataclass, so that Prefect does not walk through all its contents."""
 
-    def __init__(self, job: Job, piece: range | None, pool: Pool | None) -> None:
-        self.job, self.piece, self.pool = job, piece, pool
+    def __init__(
+        self, job: Job, piece: range | None, pool: Pool | None, head_start: HeadStart | None
+    ) -> None:
+        self.job, self.piece, self.pool, self.head_start = job, piece, pool, head_start
         self.label = pair_label(job.pair.names) + (f", runs {piece.start}-{piece.stop - 1}" if piece else "")
 
 
@@ -61,7 +64,9 @@ def _worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
 )
 def work(step: Step) -> None:
     problem = step.job.pair.problem
-    if step.pool:
+    if step.head_start and (attempt := step.head_start.take(step.job, step.piece)):
+        attempt.result()
+    elif step.pool:
         step.pool.do_step(step.job, step.piece)
     elif problem.time_limit or problem.on_error == "skip":  # a hang or a crash must spare the Dask worker
         with closing(Evaluators(1)) as evaluators:
@@ -71,7 +76,12 @@ def work(step: Step) -> None:
 
 
 def run_jobs(
-    title: str, jobs: list[Job], size: int, pool: Pool | None, runner: TaskRunner[Any] | None
+    title: str,
+    divisions: list[Division],
+    size: int,
+    pool: Pool | None,
+    runner: TaskRunner[Any] | None,
+    head_start: HeadStart | None,
 ) -> list[Failure]:
     """Tasks hand their steps to `pool`, or do them where `runner` puts them."""
 
@@ -79,8 +89,10 @@ def run_jobs(
         name="reportgen", task_runner=runner or ThreadPoolTaskRunner(max_workers=size), persist_result=False
     )
     def study_flow(study: str) -> list[Failure]:
+        if head_start:
+            head_start.hand_over()
         try:
-            return _submit_all(jobs, size, pool)
+            return _submit_all(divisions, pool, head_start)
         finally:
             if pool:
                 pool.close()  # first, so that after Ctrl-C no task thread is left waiting for a worker
@@ -136,35 +148,34 @@ def _last_step_cost(job: Job) -> float:
     return cost + BIAS_RUNS * job.tests_bias
 
 
-def _submit_all(jobs: list[Job], size: int, pool: Pool | None) -> list[Failure]:
+def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadStart | None) -> list[Failure]:
     finished: queue.Queue[tuple[Step, PrefectFuture[None]]] = queue.Queue()
     tally = _Tally()
     open_steps: Counter[tuple[str, str]] = Counter()
     failures: dict[tuple[str, str], Failure] = {}
 
     def submit(job: Job, piece: range | None, runs: float) -> float:
-        step, cost = Step(job, piece, pool), runs * job.pair.generations * job.pair.population
+        step, cost = Step(job, piece, pool, head_start), runs * job.pair.generations * job.pair.population
         work.submit(step).add_done_callback(lambda future: finished.put((step, future)))
         tally.open[step] = cost
         open_steps[job.pair.names] += 1
         return cost
 
     total = 0.0
-    for job in jobs:
-        missing, analysis = job.missing(), _last_step_cost(job)
-        # With pairs enough to keep every worker busy, a short pair is one task and its data stays at hand.
-        if len(missing) <= (2 if len(jobs) >= 2 * size else 1):
-            total += submit(job, None, sum(map(len, missing)) + analysis)
+    for division in divisions:
+        job, analysis = division.job, _last_step_cost(division.job)
+        if not division.pieces:
+            total += submit(job, None, division.left + analysis)
         else:
-            total += sum(submit(job, piece, len(piece)) for piece in missing)
+            total += sum(submit(job, piece, len(piece)) for piece in division.pieces)
             total += analysis * job.pair.generations * job.pair.population
 
     done = 0
-    with progress(total * (1 - 1e-9)) as advance:
+    with progress(total * (1 - 1e-9), head_start.began if head_start else None) as advance:
 
         def show() -> None:
             work_done, evaluations, replayed = tally.now()
-            state = f"{done} of {count(len(jobs), 'pair')}"
+            state = f"{done} of {count(len(divisions), 'pair')}"
             state += f", {count(evaluations, 'evaluation')}" if evaluations else ""
             advance(work_done, replayed, state + (f" ({replayed:,} kept from before)" if replayed else ""))
 

@@ -12,11 +12,13 @@ from reportgen.problems.outcome import Receive
 from reportgen.problems.supervised import Helpers
 
 from .channel import parents_channel
+from .lean import collect_less
 
 
 def serve() -> None:
     """A step is answered by None or its failure. Before that it may send lists of batches to evaluate."""
     channel = parents_channel()
+    collect_less()
 
     from reportgen.pipeline.jobs import do_step
 
@@ -29,7 +31,6 @@ def serve() -> None:
         finally:
             list(answers)  # none may be taken for the next step
 
-    # Loaded now, while the parent waits for Prefect's server.
     for module in os.environ["REPORTGEN_PRELOAD"].split():
         import_module(module)
     for job, piece, cores, isolate in channel:

@@ -5,7 +5,6 @@ import json
 import posixpath
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from importlib.resources import files
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -17,7 +16,9 @@ from reportgen.narrate.exhibits import Figure, Table, tidy_sql
 from reportgen.numerics.resampling import Estimate
 from reportgen.optimise.registry import description
 from reportgen.present import text
+from reportgen.present.bytecode import KeptBytecode
 from reportgen.present.canvas import Drawing
+from reportgen.present.edition import TEMPLATES
 from reportgen.present.report import Report
 from reportgen.present.style import filled
 from reportgen.present.voice import Voice
@@ -27,7 +28,7 @@ from reportgen.topics.subject import Shape
 from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
 
-_TEMPLATES = files("reportgen.templates")
+FIGURES_TAG = '<script type="application/json" id="rg-figures">'
 _FILTERS: dict[str, Callable[..., Any]] = {
     name: getattr(text, name)
     for name in (
@@ -53,13 +54,14 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 @functools.cache
 def environment() -> jinja2.Environment:
     result = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(_TEMPLATES)),
+        loader=jinja2.FileSystemLoader(str(TEMPLATES)),
         autoescape=True,
         finalize=text.escape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=KeptBytecode(),
         extensions=["jinja2.ext.do"],
     )
     result.filters.update(_FILTERS)
@@ -71,7 +73,7 @@ def environment() -> jinja2.Environment:
 def wording(topic: Topic) -> Any:
     """The macros of a topic's template; None if it has no words of its own."""
     name = f"topics/{topic.name}.md.j2"
-    return environment().get_template(name).module if (_TEMPLATES / name).is_file() else None
+    return environment().get_template(name).module if (TEMPLATES / name).is_file() else None
 
 
 @functools.cache
@@ -100,7 +102,7 @@ class Page:
             {name: f.for_page() for name, f in self._figures.items()}, separators=(",", ":"), allow_nan=False
         )
         safe = data.replace("<", "\\u003c").replace("&", "\\u0026")
-        return f'{front}{body}\n\n<script type="application/json" id="rg-figures">{safe}</script>\n'
+        return f"{front}{body}\n\n{FIGURES_TAG}{safe}</script>\n"
 
     def figures(self) -> dict[str, Figure]:
         _ = self.markdown

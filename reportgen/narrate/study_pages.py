@@ -158,14 +158,24 @@ class DataPage(Page):
         )
 
 
+def _study_pages(report: Report) -> Iterator[Page]:
+    yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
+    if any(pair["paper"] for pair in report.pairs.values()):
+        yield ReproductionPage(report)
+    if (settings := SettingsPage(report)).grids:
+        yield settings
+
+
+def overviews(report: Report) -> Iterator[Page]:
+    """The pages that draw on more than one problem."""
+    yield from _study_pages(report)
+    yield from (AlgorithmPage(report, name) for name in report.algorithms)
+
+
 def all_pages(report: Report, algorithm: str | None = None, problem: str | None = None) -> Iterator[Page]:
     """Every generated page, or only those of one algorithm or problem."""
     if algorithm is None and problem is None:
-        yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
-        if any(pair["paper"] for pair in report.pairs.values()):
-            yield ReproductionPage(report)
-        if (settings := SettingsPage(report)).grids:
-            yield settings
+        yield from _study_pages(report)
     if algorithm is None:
         yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
     if problem is None:

@@ -3,8 +3,10 @@
 import dataclasses
 import shlex
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, Recording, pair_label
@@ -26,6 +28,15 @@ from reportgen.store.trajectories import is_intact
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 Execute = Callable[[list[Job]], list[Failure]]
+Tell = Callable[[Sequence[Names]], None]  # is given the computed pairs, once the warehouse holds them
+
+
+@runtime_checkable
+class Overlapping(Protocol):
+    """An `Execute` that has more to do after the jobs, during which their results can be published."""
+
+    def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
+        """May call `conclude` once every job has succeeded, in any thread, but ends only after it."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,12 @@ class Outcome:
 
 
 def update_study(
-    study: Study, folder: Folder, execute: Execute, say: Say, wish: Wish | None = None
+    study: Study,
+    folder: Folder,
+    execute: Execute,
+    say: Say,
+    wish: Wish | None = None,
+    tell: Tell | None = None,
 ) -> Outcome:
     """`execute` is called only if a pair needs optimising, analysing or testing."""
     listed = {pair.names for pair in study.pairs}
@@ -48,25 +64,47 @@ def update_study(
             say(notice)
         computed, failures = _import_sources(study, folder, stored, say)
         failures += _damaged_imports(folder, stored, computed)
-        failures += execute(plan.jobs) if plan.jobs else []
-        failed = {(failure.algorithm, failure.problem) for failure in failures}
-        done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
-        manifests = read_manifests(folder)
-        for job in done:
-            if job.result.exists():
-                computed.append(keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names)
-                job.result.unlink()
-        computed += [names for names in _note_experiments(folder) if names not in computed]
-        heading = Heading(
-            study.title,
-            frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
-            frozenset(failure.for_publishing() for failure in failures),
-        )
-        if computed or (stored.pairs and heading != stored.heading):
-            say("Writing the warehouse.")
-            write_heading(folder, heading)
-            publish(folder, say)
-        return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say))
+
+        def conclude(failures: list[Failure]) -> Outcome:
+            failed = {(failure.algorithm, failure.problem) for failure in failures}
+            done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
+            manifests = read_manifests(folder)
+            for job in done:
+                if job.result.exists():
+                    computed.append(
+                        keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names
+                    )
+                    job.result.unlink()
+            computed.extend([names for names in _note_experiments(folder) if names not in computed])
+            heading = Heading(
+                study.title,
+                frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
+                frozenset(failure.for_publishing() for failure in failures),
+            )
+            if computed or (stored.pairs and heading != stored.heading):
+                say("Writing the warehouse.")
+                write_heading(folder, heading)
+                publish(folder, say)
+            if tell:
+                tell(computed)
+            return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say))
+
+        return _executed(execute, plan.jobs, lambda failed: conclude(failures + failed))
+
+
+def _executed(execute: Execute, jobs: list[Job], conclude: Callable[[list[Failure]], Outcome]) -> Outcome:
+    if not jobs or not isinstance(execute, Overlapping):
+        return conclude(execute(jobs) if jobs else [])
+    early: Future[Outcome] = Future()
+
+    def conclude_early() -> None:
+        try:
+            early.set_result(conclude([]))
+        except Exception as error:
+            early.set_exception(error)
+
+    failures = execute.overlapped(jobs, conclude_early)
+    return early.result() if early.done() and not failures else conclude(failures)
 
 
 def _note_experiments(folder: Folder) -> list[Names]:
@@ -83,12 +121,19 @@ def _note_experiments(folder: Folder) -> list[Names]:
 
 
 def add_recordings(
-    recordings: Sequence[Recording], folder: Folder, how: Import, say: Say, with_site: bool = True
+    recordings: Sequence[Recording],
+    folder: Folder,
+    how: Import,
+    say: Say,
+    with_site: bool = True,
+    tell: Tell | None = None,
 ) -> Outcome:
     with upgraded(folder, say):
         computed = import_recordings(folder, Stored.of(folder), recordings, how)
         if computed:
             publish(folder, say)
+        if tell:
+            tell(computed)
         return Outcome(tuple(computed), (), with_site and refresh_site(folder, say))
 
 

@@ -3,11 +3,12 @@
 Users' names only ever appear as data, never as field names or expressions.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 
-import altair as alt
-
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DASHES,
     DATA,
@@ -19,14 +20,18 @@ from reportgen.present.style import (
     variable_colour,
 )
 
-SHARE_AXIS = alt.Axis(format="%", tickCount=3)
-EVALUATIONS_AXIS = alt.X(
-    "evaluations:Q",
-    title="Evaluations (logarithmic scale)",
-    scale=alt.Scale(type="log", nice=False),
-    axis=alt.Axis(format="~s"),
-)
-HOVER = alt.OverlayMarkDef(size=50, opacity=0)
+
+def share_axis() -> alt.Axis:
+    return alt.Axis(format="%", tickCount=3)
+
+
+def evaluations_axis() -> alt.X:
+    scale, axis = alt.Scale(type="log", nice=False), alt.Axis(format="~s")
+    return alt.X("evaluations:Q", title="Evaluations (logarithmic scale)", scale=scale, axis=axis)
+
+
+def hover() -> alt.OverlayMarkDef:
+    return alt.OverlayMarkDef(size=50, opacity=0)
 
 
 def objective_axes() -> dict[str, Any]:

@@ -5,8 +5,7 @@ The rows have a `line`, an `axis`, a `place` from 0 to 1, a `value` in words, `i
 
 from typing import Any
 
-import altair as alt
-
+from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, PALE, slot, template, tips
 
 

@@ -1,12 +1,14 @@
 """Colours, and the building of each kind of chart once."""
 
+from __future__ import annotations
+
 import functools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec
 
-import altair as alt
-from altair.utils.schemapi import debug_mode
+from reportgen.present.edition import remembered
+from reportgen.present.lazy import alt
 
 P = ParamSpec("P")
 Spec = dict[str, Any]
@@ -36,7 +38,7 @@ VARIABLE_COLOURS = (
 NEUTRAL, PALE, ACCENT = "#5f7d95", "#b4c0ca", "#d55e00"
 SERIES = [NEUTRAL, ACCENT, PALE]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
-DATA = alt.NamedData("rows")
+DATA = {"name": "rows"}
 HAS_QUARTILES = "isValid(datum.lower_quartile) && isValid(datum.upper_quartile)"
 CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
@@ -80,14 +82,22 @@ def variable_colours(count: int) -> Sequence[str]:
 
 
 def template(build: Callable[P, Any]) -> Callable[P, str]:
-    """Building a chart is slow, so each kind is built once, as JSON with "@name" slots to fill."""
+    """Building a chart is slow, so each kind is built once and cached, as JSON with "@name" slots to fill."""
 
-    @functools.wraps(build)
-    def as_json(*args: P.args, **kwargs: P.kwargs) -> str:
+    def built(*args: P.args, **kwargs: P.kwargs) -> str:
+        from altair.utils.schemapi import debug_mode
+
         with debug_mode(False):
             chart = build(*args, **kwargs)
             spec = chart if isinstance(chart, dict) else chart.to_dict(validate=False)
         return json.dumps(spec | {"config": CONFIG})
+
+    @functools.wraps(build)
+    def as_json(*args: P.args, **kwargs: P.kwargs) -> str:
+        make = functools.partial(built, *args, **kwargs)
+        if not build.__module__.startswith("reportgen."):  # no edition covers its source
+            return make()
+        return remembered(make, build.__module__, build.__qualname__, args, kwargs)
 
     return functools.cache(as_json)  # type: ignore[return-value]
 

@@ -1,27 +1,23 @@
 """Building the static site from the warehouse."""
 
-import logging
-import os
+import html
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
-from reportgen.narrate.study_pages import all_pages
+from reportgen.present.edition import SITE_SOURCES
 from reportgen.present.report import Report
 from reportgen.present.text import escape
 from reportgen.store.atomic import replace_folder, write_bytes
 from reportgen.store.folder import SITE_STAMP, Folder
 from reportgen.warehouse.connection import open_warehouse
 
-SOURCES = Path(str(files("reportgen.site_src")))
 VEGA_LITE = "6.4"
 WHOLE_WORD_BOOST = 1.3
 # A host serves this at any depth, under a path that is unknown here, so it can load no other file.
@@ -44,29 +40,35 @@ document.getElementById("home").pathname = location.pathname.replace(page, "/ind
 """
 
 
-def build_site(folder: Folder) -> None:
-    """The old site stays until the new one is whole. The caller holds the folder."""
+def build_site(folder: Folder, afresh: bool = False) -> None:
+    """The old site stays until the new one is whole. The caller holds the folder.
+
+    Unless `afresh`, only the pages whose data has changed are rendered.
+    """
+    from reportgen.site.rendering import render_sheets, sheets_folder
+    from reportgen.site.sheets import Sheet
+    from reportgen.site.theme import assemble
+
     work = folder.scratch / uuid.uuid4().hex
     docs, site = work / "docs", work / "site"
-    shutil.copytree(
-        SOURCES,
-        docs,
-        ignore=shutil.ignore_patterns("*.py", "__pycache__", "*.yml"),
-        copy_function=shutil.copyfile,
-    )
-    for directory in (docs, docs / "assets"):
-        directory.chmod(0o755)  # the installed copies may be read-only
-    (docs / "assets" / "vega.js").write_bytes(_vega_bundle())
+    _copy_assets(docs / "assets")
+    if afresh:
+        shutil.rmtree(sheets_folder(folder), ignore_errors=True)
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)
-        shadowed = _shadowed_words([*report.problems, *report.algorithms])
-        for page in all_pages(report):
-            (docs / page.path).parent.mkdir(parents=True, exist_ok=True)
-            markdown = page.markdown
-            if shadowed & _words(page.title):
-                markdown = markdown.replace("---\n", f"---\nsearch:\n  boost: {WHOLE_WORD_BOOST}\n", 1)
-            (docs / page.path).write_text(markdown, encoding="utf-8")
-    _run_mkdocs(
+        sheets = render_sheets(folder, report, work)
+    for path in sheets.paths:
+        (docs / path).parent.mkdir(parents=True, exist_ok=True)
+        (docs / path).touch()
+    shadowed = _shadowed_words([*report.problems, *report.algorithms])
+
+    def sheet_at(path: str) -> Sheet:
+        sheet = sheets[path]
+        is_shadowed = shadowed & _words(html.unescape(sheet.meta.get("title", "")))
+        return sheet.boosted(WHOLE_WORD_BOOST) if is_shadowed else sheet
+
+    assemble(
+        sheet_at,
         docs_dir=str(docs),
         site_dir=str(site),
         site_name=str(escape(report.meta["title"])),
@@ -78,6 +80,12 @@ def build_site(folder: Folder) -> None:
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
     replace_folder(site, folder.site, folder.retired_site)
     shutil.rmtree(work)
+
+
+def _copy_assets(target: Path) -> None:
+    shutil.copytree(SITE_SOURCES / "assets", target, copy_function=shutil.copyfile)
+    target.chmod(0o755)  # the installed copies may be read-only
+    (target / "vega.js").write_bytes(vega_bundle())
 
 
 def _words(title: str) -> set[str]:
@@ -104,7 +112,7 @@ def _navigation(report: Report, optional: list[str]) -> list[Any]:
     ]
 
 
-def _vega_bundle() -> bytes:
+def vega_bundle() -> bytes:
     """Vega, Vega-Lite and vega-embed, so that the site needs no network. Making it takes seconds."""
     cached = user_cache_path("reportgen") / f"vega-{VEGA_LITE}-{version('vl-convert-python')}.js"
     with suppress(OSError):
@@ -116,35 +124,3 @@ def _vega_bundle() -> bytes:
     with suppress(OSError):
         write_bytes(cached, bundle)
     return bundle
-
-
-def _run_mkdocs(**overrides: Any) -> None:
-    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    from mkdocs.commands.build import build
-    from mkdocs.config import load_config
-
-    # In a wheel the configuration lies among the sources; in a checkout, at its top.
-    path = next(path for path in (SOURCES / "mkdocs.yml", SOURCES.parent / "mkdocs.yml") if path.exists())
-    with _warnings_only():
-        config = load_config(str(path), **overrides)
-        config.plugins.on_startup(command="build", dirty=False)
-        try:
-            build(config)
-        finally:
-            config.plugins.on_shutdown()
-
-
-@contextmanager
-def _warnings_only() -> Iterator[None]:
-    """Strict mode counts warnings through the logger, so they must pass whatever the caller has set."""
-    logger, handler = logging.getLogger("mkdocs"), logging.StreamHandler()
-    level, propagate = logger.level, logger.propagate
-    logger.setLevel(logging.WARNING)
-    logger.propagate = False
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
-        logger.propagate = propagate

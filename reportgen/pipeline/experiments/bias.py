@@ -7,7 +7,6 @@ import dataclasses
 
 import numpy as np
 from scipy.special import stdtr
-from scipy.stats import kstest
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
@@ -82,6 +81,9 @@ def _judged(ends: Floats) -> Row:
         ),
     ]
     found = [(shift, towards) for towards, p, shift in tests if p < SURE and shift >= LEAST_SHIFT]
+
+    from scipy.stats import kstest  # slow to import
+
     uneven = float(kstest(one_each, "uniform").pvalue)
     return {
         "towards": max(found)[1] if found else "elsewhere" if uneven < SURE else "none",

@@ -4,11 +4,10 @@ import json
 import re
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import series_colour
+from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
 from reportgen.topics.advice.findings import Change
 

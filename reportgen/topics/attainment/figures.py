@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.canvas import Drawing, ProblemCanvas
 from reportgen.present.charts import objective_axes, objective_slots
+from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.figures import MOST_DOTS, finals_chart
 from reportgen.topics.comparison.figures import comparisons as comparisons

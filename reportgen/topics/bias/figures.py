@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing
+from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, NEUTRAL, template, tips
 from reportgen.warehouse.connection import Row, where_pair
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, ProblemCanvas
 from reportgen.present.charts import (
-    EVALUATIONS_AXIS,
-    HOVER,
     dashes,
+    evaluations_axis,
+    hover,
 )
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     HAS_QUARTILES,
@@ -97,13 +96,13 @@ def race(canvas: ProblemCanvas) -> Drawing:
 
 @template
 def _race_chart() -> Any:
-    base = alt.Chart().encode(x=EVALUATIONS_AXIS, color=algorithm_colour())
+    base = alt.Chart().encode(x=evaluations_axis(), color=algorithm_colour())
     band = (
         base.transform_filter(HAS_QUARTILES)
         .mark_area(opacity=0.13)
         .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
     )
-    line = base.mark_line(point=HOVER).encode(
+    line = base.mark_line(point=hover()).encode(
         y=alt.Y("median:Q", **fitness_scale()),
         strokeDash=dashes(),
         tooltip=tips("algorithm:N", "evaluations:Q", "median:Q"),
@@ -142,9 +141,9 @@ def finals_chart() -> Any:
 def targets_chart() -> Any:
     return (
         alt.Chart(DATA, height=290)
-        .mark_line(point=HOVER)
+        .mark_line(point=hover())
         .encode(
-            x=EVALUATIONS_AXIS,
+            x=evaluations_axis(),
             y=alt.Y(
                 "share:Q",
                 title="Share of targets reached",

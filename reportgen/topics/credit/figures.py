@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import SPAN, Drawing, PairCanvas
 from reportgen.present.charts import (
-    SHARE_AXIS,
     facet_rows,
+    share_axis,
 )
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     NEUTRAL,
@@ -42,7 +41,7 @@ def credit_chart() -> Any:
         x=variable_axis(), tooltip=tips("span:N", "variable:N", "share:Q", "low:Q", "high:Q")
     )
     bars = base.mark_bar().encode(
-        y=alt.Y("share:Q", title="Share of gain", axis=SHARE_AXIS), color=variable_colour()
+        y=alt.Y("share:Q", title="Share of gain", axis=share_axis()), color=variable_colour()
     )
     intervals = base.mark_rule().encode(y="low:Q", y2="high:Q")
     return (

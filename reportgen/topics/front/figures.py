@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import sql_list
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import objective_axes, objective_slots
+from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import ACCENT, DATA, generation_axis, slot, template, tips
 from reportgen.topics.windows.figures import contributions as contributions

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.canvas import Drawing, ProblemCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     NEUTRAL,

@@ -1,8 +1,8 @@
 """Information gain, loadings and bit frequencies."""
 
-from typing import Any
+from __future__ import annotations
 
-import altair as alt
+from typing import Any
 
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import (
@@ -10,6 +10,7 @@ from reportgen.present.charts import (
     series_colour,
     side_by_side,
 )
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     ACCENT,
     DASHES,

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template, tips
 from reportgen.topics.links.findings import BestOrder
 from reportgen.warehouse.connection import Row

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import (
-    SHARE_AXIS,
     facet_rows,
     series_colour,
+    share_axis,
 )
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     ACCENT,
     DATA,
@@ -22,8 +21,13 @@ from reportgen.present.style import (
 )
 
 MOST_PATHS = 100
-_FIRST = alt.X("pc1:Q", title="Component 1 (standard deviations)")
-_OTHER = alt.Y("score:Q", title="Standard deviations")
+
+
+def _plane() -> dict[str, Any]:
+    return {
+        "x": alt.X("pc1:Q", title="Component 1 (standard deviations)"),
+        "y": alt.Y("score:Q", title="Standard deviations"),
+    }
 
 
 def explained_variance(canvas: PairCanvas) -> Drawing:
@@ -69,7 +73,7 @@ def _alignment_chart() -> Any:
     base = alt.Chart().encode(
         x=alt.X("fitness:Q", **fitness_scale(reverse=slot("fitness_falls"))), order="generation:Q"
     )
-    y = alt.Y("aligned:Q", title="Aligned share", scale=alt.Scale(zero=False), axis=SHARE_AXIS)
+    y = alt.Y("aligned:Q", title="Aligned share", scale=alt.Scale(zero=False), axis=share_axis())
     lines = base.mark_line(point=alt.OverlayMarkDef(size=10)).encode(
         y=y,
         color=series_colour("component"),
@@ -103,7 +107,7 @@ def paths(canvas: PairCanvas) -> Drawing:
 
 @template
 def _paths_chart() -> Any:
-    base = alt.Chart().encode(x=_FIRST, y=_OTHER, tooltip=tips("run:O", "generation:Q"))
+    base = alt.Chart().encode(**_plane(), tooltip=tips("run:O", "generation:Q"))
     lines = base.mark_line(color=slot("colour"), opacity=slot("opacity"), strokeWidth=1).encode(
         detail="run:N", order="generation:Q"
     )
@@ -123,7 +127,7 @@ def cloud(canvas: PairCanvas) -> Drawing:
 
 @template
 def _cloud_chart() -> Any:
-    base = alt.Chart().encode(x=_FIRST, y=_OTHER, tooltip=tips("point:N", "generation:Q"))
+    base = alt.Chart().encode(**_plane(), tooltip=tips("point:N", "generation:Q"))
     time = alt.Color(
         "generation:Q",
         title="Generation",

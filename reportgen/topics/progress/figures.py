@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     HAS_QUARTILES,

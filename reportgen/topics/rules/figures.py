@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import facet_rows
+from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template, tips
 
 

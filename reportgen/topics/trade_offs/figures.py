@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.canvas import Drawing, PairCanvas
 from reportgen.present.charts import series_colour
+from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, slot, template, tips
 from reportgen.warehouse.connection import Row
 

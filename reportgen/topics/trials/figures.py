@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
 from reportgen.topics.trials.findings import Best

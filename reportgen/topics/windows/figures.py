@@ -4,8 +4,6 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
-
 from reportgen.present.axes import MOST_BARS
 from reportgen.present.canvas import SPAN, Drawing, PairCanvas
 from reportgen.present.charts import (
@@ -13,6 +11,7 @@ from reportgen.present.charts import (
     series_colour,
     side_by_side,
 )
+from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DATA,
     slot,

@@ -1,0 +1,22 @@
+"""Sparing a command's process work that only libraries' defaults ask for."""
+
+import gc
+import sys
+from importlib.abc import MetaPathFinder
+from typing import Any
+
+
+def collect_less() -> None:
+    """Imports make many objects and no garbage, and collecting takes a fifth of their time."""
+    gc.set_threshold(100_000)
+
+
+class _NoPandas(MetaPathFinder):
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> None:
+        if fullname == "pandas":
+            raise ModuleNotFoundError("No module named 'pandas'", name=fullname)
+
+
+def do_without_pandas() -> None:
+    """Arrow and DuckDB load it wherever it is installed. Only for a process that runs no user's code."""
+    sys.meta_path.insert(0, _NoPandas())

@@ -1,0 +1,51 @@
+"""The generated pages, each with a key that changes whenever the page might."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.narrate.page import Page
+from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.problem_page import ProblemPage
+from reportgen.present.edition import key_of
+from reportgen.present.report import Report
+from reportgen.warehouse.schema import quoted
+
+# These have a column `problem`, but change with other problems' results, and feed only the overviews.
+_OF_THE_STUDY = ("changes", "highlights", "solutions")
+
+
+@dataclass(frozen=True)
+class Planned:
+    path: str
+    key: str
+    make: Callable[[], Page]
+
+
+def local_pages(report: Report) -> list[Planned]:
+    """Those of problems and pairs, which show nothing but their own problem's rows."""
+    planned, rows = [], _fingerprints(report)
+    for problem, pairs in report.problems.items():
+        algorithms = [pair["algorithm"] for pair in pairs]
+        looks = [(report.colours[a], report.pair_path(a, problem)) for a in algorithms]
+        makers: dict[str, Callable[[], Page]] = {
+            report.problem_path(problem): partial(ProblemPage, report, problem)
+        }
+        makers |= {report.pair_path(a, problem): partial(PairPage, report, (a, problem)) for a in algorithms}
+        planned += [Planned(path, key_of(path, looks, rows[problem]), make) for path, make in makers.items()]
+    return planned
+
+
+def _fingerprints(report: Report) -> dict[str, list[tuple[str, int]]]:
+    """By problem, a hash of its rows in each table."""
+    tables = report.rows(
+        """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_oid, table_name)
+        WHERE column_name = 'problem' ORDER BY ALL"""
+    )
+    found = defaultdict(list)
+    for table in (row["table_name"] for row in tables if row["table_name"] not in _OF_THE_STUDY):
+        query = f"SELECT problem, sum(hash(hash(whole_row))) AS hashed FROM {quoted(table)} AS whole_row"
+        for row in report.rows(f"{query} GROUP BY ALL"):
+            found[row["problem"]].append((table, row["hashed"]))
+    return found
