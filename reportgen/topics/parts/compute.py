@@ -36,7 +36,7 @@ def applies(inputs: Inputs) -> bool:
 
 def compute(inputs: Inputs) -> Parts | None:
     assert inputs.meter
-    whole, *_ = spans(inputs.summaries.runs, ())
+    whole, *_ = spans(inputs.summaries.runs, inputs.subject.settings.thresholds)
     ends, gains = whole.ends[:MOST_RUNS], (whole.costs[:, 0] - whole.costs[:, 1])[:MOST_RUNS]
     if np.isnan(ends).any():
         return None
