@@ -41,7 +41,7 @@ def rebuild(folder: Folder, say: Say, directions: Mapping[Names, bool] | None = 
             copy_database(folder.warehouse, folder.replaced_warehouse)
             say(f"The old warehouse is kept as {folder.replaced_warehouse}. Delete it when you like.")
         publish(folder, say, afresh=True)
-        build_site(folder)
+        build_site(folder, afresh=True)
         manifests = read_manifests(folder)
         if strays := _undescribed(folder) - manifests.keys():
             say(

@@ -22,7 +22,7 @@ PAIRS = {
 
 @functools.cache
 def reference(kind):
-    return measures(dataclasses.replace(PAIRS[kind], engine="pymoo"), 20)
+    return measures(dataclasses.replace(PAIRS[kind], engine="pymoo"), 100 if kind == "cma-es" else 20)
 
 
 def differences(kind):

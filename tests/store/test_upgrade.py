@@ -24,6 +24,15 @@ STUDY += (
 )
 SOURCE = "def cost(x): return x ** 2 @ [50, 1, 1]"
 ABOUT_THE_FOLDER = ("meta", "changes", "published", "highlights", "manifests", "topic_versions", "opening")
+BY_THE_OBJECTIVE = (
+    ".credit",
+    ".verdicts",
+    ".findings",
+    ".settling",
+    ".importance",
+    ".interactions",
+    ".landscape",
+)
 ANALYSED_AGAIN = (".findings", *(f".{name}." for t in PAIR_TOPICS if t.version > 1 for name in t.schema))
 
 
@@ -48,13 +57,15 @@ def assert_kept(old, new, place=""):
         for key, value in old.items():
             assert_kept(value, new[key], f"{place}.{key}")
     elif isinstance(old, list):
-        if place == ".findings":
+        if place in (".findings", ".problem_findings"):
             new = [row for row in new if row["topic"] in {found["topic"] for found in old}]
         assert new is not None and len(old) == len(new), place
         for before, after in zip(old, new, strict=True):
             assert_kept(before, after, place)
     elif place.startswith(".shared_paths") and isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
+    elif place.startswith(BY_THE_OBJECTIVE) and isinstance(old, float):
+        assert new == pytest.approx(old, rel=1e-4, abs=1e-5), place  # which computes in single precision
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
         assert new == pytest.approx(old, rel=1e-8, abs=1e-12), place  # likewise
     else:

@@ -48,7 +48,9 @@ class Wish:
 def stored_findings(analysed: Analysed) -> list[Finding]:
     tables = (analysed.results.get(topic.name, {}).get("findings") for topic in PAIR_TOPICS)
     rows = (row for table in tables if table is not None for row in table.to_pylist())
-    return [read_finding(row | {"facts": json.loads(row["facts"])}) for row in rows]
+    found = (read_finding(row | {"facts": json.loads(row["facts"])}) for row in rows)
+    # Results recovered from a warehouse include the advice, which is always worked out from the others.
+    return [finding for finding in found if not isinstance(finding, Advice | Suggestions)]
 
 
 def _rows(analysed: Analysed, topic: str, table: str) -> list[Row]:

@@ -11,7 +11,7 @@ from reportgen.topics.topic import Contest, ProblemTopic
 @dataclass(frozen=True, kw_only=True)
 class Anatomy(Finding):
     topic = "anatomy"
-    order = 18
+    order = 900
 
     algorithm: str  # the best of those whose runs give the commonest account
     account: Account

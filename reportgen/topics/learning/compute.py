@@ -39,7 +39,8 @@ class Populations(Gatherer):
         if not self.subject.has_populations:
             return
         self.curves.append(learning_curves(run.timeline, run.projection, encoding))
-        is_probed = is_bits or len(self.curves) <= PROBED_REAL_RUNS
+        # A group of trials is no population, and the probe's library would delay a small log's answer.
+        is_probed = is_bits or (len(self.curves) <= PROBED_REAL_RUNS and not self.subject.by_trial)
         if is_probed and (found := probe(run.timeline, encoding)) is not None:
             self.probes.append(found)
         if is_bits:

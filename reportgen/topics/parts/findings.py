@@ -16,6 +16,7 @@ from reportgen.topics.topic import Inputs
 
 MOSTLY = 0.6  # of a direction's squared weights, or of the gain
 MOST_NAMED = 4
+EXACT = 0.005
 DOWNHILL = 0.1  # of the runs may cross worse ground
 
 Kind = Literal["groups", "directions", "chain", "no_slope", "bowl", "slope", "ridges", "none"]
@@ -55,6 +56,14 @@ class Account(Finding):
         """The size of the groups, if they are alike and nothing else matters."""
         sizes = {len(group) for group in self.groups}
         return sizes.pop() if len(sizes) == 1 and len(self.groups) > 1 and not self.alone else None
+
+    @property
+    def leaves_nothing(self) -> bool:
+        return self.coarse is not None and self.coarse.value < NONE / 3
+
+    @property
+    def adds_up_exactly(self) -> bool:
+        return self.error is not None and self.error < EXACT
 
     @property
     def is_worth_telling(self) -> bool:
