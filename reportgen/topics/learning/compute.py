@@ -39,8 +39,7 @@ class Populations(Gatherer):
         if not self.subject.has_populations:
             return
         self.curves.append(learning_curves(run.timeline, run.projection, encoding))
-        # A group of trials is no population, and the probe's library would delay a small log's answer.
-        is_probed = is_bits or (len(self.curves) <= PROBED_REAL_RUNS and not self.subject.by_trial)
+        is_probed = is_bits or len(self.curves) <= PROBED_REAL_RUNS
         if is_probed and (found := probe(run.timeline, encoding)) is not None:
             self.probes.append(found)
         if is_bits:
