@@ -24,15 +24,6 @@ STUDY += (
 )
 SOURCE = "def cost(x): return x ** 2 @ [50, 1, 1]"
 ABOUT_THE_FOLDER = ("meta", "changes", "published", "highlights", "manifests", "topic_versions", "opening")
-BY_THE_OBJECTIVE = (
-    ".credit",
-    ".verdicts",
-    ".findings",
-    ".settling",
-    ".importance",
-    ".interactions",
-    ".landscape",
-)
 ANALYSED_AGAIN = (".findings", *(f".{name}." for t in PAIR_TOPICS if t.version > 1 for name in t.schema))
 
 
@@ -49,23 +40,23 @@ def stored_numbers(out, columns):
     }
 
 
-def assert_kept(old, new, place=""):
+def assert_kept(old, new, place="", is_single=False):
     """Facts may gain keys, and findings and their order may be added to; nothing may change."""
     if place == ".findings.facts.peak" and new is None:
         return  # a corrected result: a lone spike is no peak
     if isinstance(old, dict):
         for key, value in old.items():
-            assert_kept(value, new[key], f"{place}.{key}")
+            assert_kept(value, new[key], f"{place}.{key}", is_single or old.get("problem") == "F10-d3")
     elif isinstance(old, list):
         if place in (".findings", ".problem_findings"):
             new = [row for row in new if row["topic"] in {found["topic"] for found in old}]
         assert new is not None and len(old) == len(new), place
         for before, after in zip(old, new, strict=True):
-            assert_kept(before, after, place)
+            assert_kept(before, after, place, is_single)
     elif place.startswith(".shared_paths") and isinstance(old, float):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
-    elif place.startswith(BY_THE_OBJECTIVE) and isinstance(old, float):
-        assert new == pytest.approx(old, rel=1e-4, abs=1e-5), place  # which computes in single precision
+    elif is_single and isinstance(old, float) and not place.startswith((".solutions", ".runs")):
+        assert new == pytest.approx(old, rel=1e-4, abs=1e-5), place  # its objective is in single precision
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
         assert new == pytest.approx(old, rel=1e-8, abs=1e-12), place  # likewise
     else:
