@@ -70,7 +70,8 @@ class Account(Finding):
         return self.is_joint or self.kind in ("groups", "directions", "no_slope", "bowl")
 
     def lead(self, setting: Setting) -> int | None:
-        tells_more = self.kind == "directions" or (self.kind == "groups" and self.blocks)
+        is_simple = self.kind == "directions" or (self.kind == "groups" and self.blocks)
+        tells_more = is_simple and not self.ignores_constraints
         return 310 if (self.is_joint and self.kind != "none") or tells_more else None
 
 
