@@ -117,11 +117,13 @@ def test_one_worker_and_two_give_the_same_tables(tmp_path, shared_prefect):
 def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path, study, undisturbed, start):
     out, command = tmp_path / "out", [*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "2"]
 
+    (tmp_path / "hold").touch()  # or the workers might finish while Prefect starts
     process = start(*command)
-    until(lambda: len(process.children()) == 3)  # two workers, and Prefect's server as it starts
+    until(lambda: len(process.children()) >= 3)  # two workers, and Prefect's server or the cache's warmer
     assert kill_and_wait(process, process) == []
 
-    (tmp_path / "hold").touch()
+    for path in tmp_path.glob("held-*"):
+        path.unlink()
     process = start(*command)
     until(lambda: held(tmp_path))
     family = process.children(recursive=True)
