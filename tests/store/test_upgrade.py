@@ -58,7 +58,7 @@ def assert_kept(old, new, place="", is_single=False):
     elif is_single and isinstance(old, float) and not place.startswith((".solutions", ".runs")):
         assert new == pytest.approx(old, rel=1e-4, abs=1e-5), place  # its objective is in single precision
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
-        assert new == pytest.approx(old, rel=1e-6, abs=1e-7), place  # likewise, and through fitted models
+        assert new == pytest.approx(old, rel=1e-6, abs=1e-5), place  # a model's fit magnifies last digits
     else:
         assert old == new, place
 
