@@ -17,9 +17,9 @@ from statistics import geometric_mean
 import scaling
 import waits
 from common import describe_machine, size_gb, timed
-from reportgen.flows.pool import usable_cores
 from threadpoolctl import threadpool_limits
 
+from reportgen.core.cores import usable_cores
 from reportgen.optimise.engines import optimise
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
+from reportgen.core.cores import usable_cores
 from reportgen.core.words import count, listing
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.update import Execute, Outcome
@@ -11,7 +12,7 @@ from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
 from .head_start import HeadStart, divide
-from .pool import Pool, usable_cores
+from .pool import Pool
 from .progress import say
 from .server import prefect_server, quieten_prefect
 
@@ -47,7 +48,7 @@ class _Executor:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
                 runner, divisions = None, divide(jobs, size)
-                pool = stack.enter_context(closing(Pool(size, [], cores)))
+                pool = stack.enter_context(closing(Pool(size, cores)))
                 head_start = stack.enter_context(closing(HeadStart(divisions, pool, conclude)))
                 stack.enter_context(prefect_server())
 

@@ -1,8 +1,6 @@
 """Local worker processes. Unlike in a process pool, one that dies takes only its own step with it."""
 
-import os
 import queue
-from collections.abc import Sequence
 
 from reportgen.core.arrays import Floats
 from reportgen.pipeline.jobs import Job
@@ -11,17 +9,13 @@ from .channel import Child, Children, Hangup, Stopped
 from .evaluators import Evaluators
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Pool:
     """`size` steps at a time. Together with their evaluations, they keep at most `cores` busy."""
 
-    def __init__(self, size: int, preload: Sequence[str], cores: int) -> None:
+    def __init__(self, size: int, cores: int) -> None:
         self.size = size
         self._cores, self._evaluators = cores, Evaluators(cores)
-        self._children = Children("worker", {"REPORTGEN_PRELOAD": " ".join(preload)})
+        self._children = Children("worker", {})
         self._idle: queue.Queue[Child] = queue.Queue()
         self._crashing: set[str] = set()  # problems whose code may have taken a worker down
         for _ in range(size):

@@ -1,9 +1,7 @@
 """A worker process: takes steps from standard input, and answers on standard output."""
 
-import os
 import traceback
 from collections.abc import Sequence
-from importlib import import_module
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
@@ -31,8 +29,6 @@ def serve() -> None:
         finally:
             list(answers)  # none may be taken for the next step
 
-    for module in os.environ["REPORTGEN_PRELOAD"].split():
-        import_module(module)
     for job, piece, cores, isolate in channel:
         failure: Exception | None = None
         try:

@@ -13,11 +13,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
+from reportgen.core.cores import usable_cores
 from reportgen.present.edition import edition
 
 
 def spare_cores() -> int:
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1
+    return usable_cores() - 1
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def calls(folder):
 
 @pytest.fixture(scope="module")
 def pool():
-    with closing(Pool(2, [], 2)) as pool:
+    with closing(Pool(2, 2)) as pool:
         yield pool
 
 
