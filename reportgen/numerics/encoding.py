@@ -17,6 +17,7 @@ class Encoding:
         self.owner = np.repeat(np.arange(len(variables)), widths)
         self._starts = np.cumsum([0, *widths[:-1]])
         self.is_log = np.array([variable.log for variable in variables])
+        self._has_logs = bool(self.is_log.any())
         self.is_choice = np.array([variable.kind == "choice" for variable in variables])
         self.is_binary = np.array([variable.kind == "binary" for variable in variables])
         self.is_discrete = self.is_choice | self.is_binary
@@ -27,12 +28,14 @@ class Encoding:
     def scaled(self, x: Floats) -> Floats:
         """(rows, variables) with logarithms taken."""
         scaled = np.array(x, np.float64)
-        scaled[..., self.is_log] = np.log(scaled[..., self.is_log])
+        if self._has_logs:
+            scaled[..., self.is_log] = np.log(scaled[..., self.is_log])
         return scaled
 
     def unscaled(self, scaled: Floats) -> Floats:
         x = scaled.copy()
-        x[..., self.is_log] = np.exp(x[..., self.is_log])
+        if self._has_logs:
+            x[..., self.is_log] = np.exp(x[..., self.is_log])
         return x
 
     def plain_range(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:

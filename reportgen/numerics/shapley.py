@@ -36,7 +36,8 @@ class Move:
         self, cost: Cost, a: Floats, b: Floats, allowance: int, generator: np.random.Generator
     ) -> None:
         self._cost, self._a, self._b = cost, a, b
-        self._moved = np.flatnonzero((a != b) & ~(np.isnan(a) & np.isnan(b)))
+        self._is_moved = (a != b) & ~(np.isnan(a) & np.isnan(b))
+        self._moved = np.flatnonzero(self._is_moved)
         self._table: Floats | None = None
         self.credit, self.alone = np.zeros(len(a)), np.zeros(len(a))
         self.mixtures = self.failed = 0
@@ -60,11 +61,13 @@ class Move:
 
     def mixture(self, members: Bools) -> Floats:
         """The solution behind v for this set of variables."""
-        return np.where(members & np.isin(np.arange(len(members)), self._moved), self._b, self._a)
+        return np.where(members & self._is_moved, self._b, self._a)
 
     def _costs(self, masks: Bools) -> Floats:
-        full = np.zeros((len(masks), len(self._a)), bool)
-        full[:, self._moved] = masks
+        full = masks
+        if not self._is_moved.all():
+            full = np.zeros((len(masks), len(self._a)), bool)
+            full[:, self._moved] = masks
         costs = self._cost(np.where(full, self._b, self._a))
         self.mixtures += len(costs)
         self.failed += int(np.isnan(costs).sum())

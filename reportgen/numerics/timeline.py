@@ -41,6 +41,12 @@ class Timeline:
 
     def means(self, values: NDArray[Any]) -> Floats:
         """(..., rows) averaged within each population, as (..., populations)."""
+        size = self.sizes[0]
+        if (self.sizes == size).all():  # the usual case, and several times faster
+            blocks = values.reshape(*values.shape[:-1], -1, size)
+            if values.dtype == bool:
+                return np.asarray((blocks.astype(np.float32) @ np.ones(size, np.float32)) / np.float64(size))
+            return np.asarray(np.einsum("...s->...", blocks, dtype=np.float64) / size)
         dtype = np.int32 if values.dtype == bool else np.float64
         return np.asarray(np.add.reduceat(values, self.starts, axis=-1, dtype=dtype) / self.sizes)
 

@@ -15,7 +15,7 @@ from reportgen.optimise import cmaes_two_point as two_point
 from reportgen.optimise.algorithm import Algorithm, Setup, Stops, Trouble
 from reportgen.optimise.cmaes_stopping import StoppingRules
 from reportgen.optimise.options import count, flag, number
-from reportgen.optimise.population import Population, pick
+from reportgen.optimise.population import Population, for_each_member, pick
 from reportgen.optimise.streams import Streams
 
 MARGIN = 0.05  # the width of the quadratic zone at each bound
@@ -68,10 +68,13 @@ def into_cube(genotype: Floats) -> Floats:
     x = genotype.copy()
     near = np.flatnonzero((x < MARGIN) | (x > 1 - MARGIN))
     width = 1 + 2 * MARGIN
-    folded = width - np.abs((x.flat[near] + MARGIN) % (2 * width) - width)
+    shifted = x.take(near) + MARGIN
+    far = np.flatnonzero((shifted < 0) | (shifted >= 2 * width))  # a remainder is slow
+    shifted[far] %= 2 * width
+    folded = width - np.abs(shifted - width)
     depth = np.minimum(folded, width - folded)
     inside = np.where(depth < 2 * MARGIN, depth**2 / (4 * MARGIN), depth - MARGIN)
-    x.flat[near] = np.where(folded < width / 2, inside, 1 - inside)
+    x.put(near, np.where(folded < width / 2, inside, 1 - inside))
     return x
 
 
@@ -153,7 +156,7 @@ class CmaEs(Algorithm[Options]):
         self.rates = Rates.for_shape(self.size, n, self.options.old_damping or self.is_two_point)
         self.move: Floats = np.zeros((runs, n))  # the mean's last
         self.trend: Floats = np.zeros((runs, 1))
-        self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
+        self.mean = _out_of_cube(low + (high - low) * streams.direct("random", n))
         self.sigma = np.full((runs, 1), float(self.options.sigma))
         self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
         self.covariance, self.axes = np.tile(np.eye(n), (runs, 1, 1)), np.tile(np.eye(n), (runs, 1, 1))
@@ -164,12 +167,15 @@ class CmaEs(Algorithm[Options]):
         self.stopping = StoppingRules(runs, self.size, n, self.options.sigma)
 
     def start(self) -> Floats:
-        self.z = self.streams.normal(self.size, self.dimension)
+        self.z = self.streams.direct("standard_normal", self.size, self.dimension)
         if self.is_two_point and self.iteration:
             along = ((self.move / self.scaling)[:, None] @ self.axes)[:, 0] / self.lengths
             two_point.place_probes(self.z, along)
         self.y = self.z @ (self.axes * self.lengths[:, None]).transpose(0, 2, 1).copy()
-        return into_cube(self.mean[:, None] + (self.sigma * self.scaling)[:, None] * self.y)
+        genotype = for_each_member(self.sigma * self.scaling, self.size)
+        genotype *= self.y
+        genotype += for_each_member(self.mean, self.size)
+        return into_cube(genotype)
 
     def ask(self, population: Population) -> Floats:
         return self.start()

@@ -11,7 +11,13 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.optimise.algorithm import Algorithm, Trouble
-from reportgen.optimise.operators import mutate_polynomially, repair_towards, replace_if_better
+from reportgen.optimise.operators import (
+    mutate_polynomially,
+    repair_towards,
+    replace_if_better,
+    shuffles,
+    where_in_rows,
+)
 from reportgen.optimise.options import flag, number, rate, word
 from reportgen.optimise.population import Population, pick
 
@@ -50,31 +56,35 @@ class DifferentialEvolution(Algorithm[Options]):
         return DE(pop_size=size, **asdict(options))
 
     def ask(self, population: Population) -> Floats:
-        base, plus, minus = (pick(population.x, members) for members in self._parents())
-        donor = base + self.options.F * (plus - minus)
-        repair_towards(donor, base, self.streams)
-        draws = self.streams.uniform(self.size, self.dimension + 1)
-        crossed = draws[..., :-1] < self.options.CR
-        run, member = np.nonzero(~crossed.any(axis=2))
-        crossed[run, member, (draws[run, member, -1] * self.dimension).astype(np.intp)] = True
-        trial = np.where(crossed, donor, population.x)
+        base, trial, minus = (pick(population.x, members) for members in self._parents())
+        trial -= minus
+        trial *= self.options.F
+        trial += base
+        repair_towards(trial, base, self.streams)
+        draws = self.streams.uniform(self.size, self.dimension + 1).reshape(-1, self.dimension + 1)
+        member, column = where_in_rows(draws >= self.options.CR)
+        # A child that would keep all of its parent takes one variable from the donor.
+        is_copy = np.bincount(member) == self.dimension
+        kept = member * self.dimension + column
+        if is_copy.any():
+            kept = kept[~is_copy[member] | (column != (draws[member, -1] * self.dimension).astype(np.intp))]
+        trial.put(kept, population.x.take(kept))
         mutate_polynomially(trial, self.streams, self.options.prob_mut, MUTATION_ETA, at_least_once=True)
         return trial
 
     def tell(self, population: Population, offspring: Population) -> Population:
         return replace_if_better(population, offspring)
 
-    def _parents(self) -> list[Ints]:
+    def _parents(self) -> Ints:
         """Three distinct members other than the target: a shuffle for each role, with clashes redrawn."""
         draws = self.streams.uniform(6, self.size)
-        shuffles = draws[:, :3].argsort(axis=2)
-        taken: list[Ints] = [np.broadcast_to(np.arange(self.size), (len(draws), self.size))]
-        for role in range(3):
-            members = shuffles[:, role]
-            clash = np.nonzero(np.logical_or.reduce([members == other for other in taken]))
-            redrawn = (draws[:, 3 + role][clash] * (self.size - len(taken))).astype(np.intp)
-            for excluded in np.sort([other[clash] for other in taken], axis=0):
+        taken = np.empty((4, len(draws), self.size), np.intp)
+        taken[0], taken[1:] = np.arange(self.size), shuffles(draws[:, :3]).transpose(1, 0, 2)
+        flat = taken.reshape(4, -1)
+        for role in (1, 2, 3):
+            clash = np.flatnonzero((flat[:role] == flat[role]).any(axis=0))
+            redrawn = (draws[:, 2 + role].take(clash) * (self.size - role)).astype(np.intp)
+            for excluded in np.sort(flat[:role, clash], axis=0):
                 redrawn += redrawn >= excluded
-            members[clash] = redrawn
-            taken.append(members)
+            flat[role, clash] = redrawn
         return taken[1:]

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.optimise.algorithm import Algorithm, Trouble
-from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats, where_in_rows
+from reportgen.optimise.operators import fingerprints, mutate_polynomially, repeats, shuffles, where_in_rows
 from reportgen.optimise.options import count_or_none, flag, number, rate
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
@@ -94,8 +94,8 @@ class GeneticAlgorithm(Algorithm[Options]):
     def _breed(self, x: Floats, cost: Floats, streams: Streams) -> Floats:
         count = 2 * int(np.ceil(self.size * SPARE_MATINGS / 2))
         # Tournaments are drawn from shuffles, so each member competes equally often.
-        shuffles = streams.uniform(-(-2 * count // self.size), self.size).argsort(axis=2)
-        entrants = shuffles.reshape(len(x), -1)[:, : 2 * count]
+        orders = shuffles(streams.uniform(-(-2 * count // self.size), self.size))
+        entrants = orders.reshape(len(x), -1)[:, : 2 * count]
         first, second = entrants[:, ::2], entrants[:, 1::2]
         children = pick(x, np.where(pick(cost, first) <= pick(cost, second), first, second))
         self._cross(children, streams)

@@ -1,10 +1,13 @@
 """Operators that several real-valued algorithms share. All work in the unit cube."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.optimise.population import Population, pick
 from reportgen.optimise.streams import Streams
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def where_in_rows(chosen: Bools) -> tuple[Ints, Ints]:
@@ -13,6 +16,20 @@ def where_in_rows(chosen: Bools) -> tuple[Ints, Ints]:
     places = np.flatnonzero(chosen)
     rows = places // chosen.shape[1]
     return rows, places - rows * chosen.shape[1]
+
+
+def _sorted_with_places(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], Ints]:
+    """Along the last axis. The places ride in the keys' last bits, which is faster than `argsort`."""
+    mask = np.uint64((1 << keys.shape[-1].bit_length()) - 1)
+    packed = keys & ~mask
+    packed |= np.arange(keys.shape[-1], dtype=np.uint64)
+    packed.sort()
+    return packed & ~mask, (packed & mask).view(np.int64)
+
+
+def shuffles(draws: Floats) -> Ints:
+    """The order of uniform numbers along their last axis."""
+    return _sorted_with_places(draws.view(np.uint64))[1]
 
 
 def mutate_polynomially(
@@ -43,9 +60,9 @@ def repair_towards(x: Floats, origin: Floats, streams: Streams) -> None:
     """Put each coordinate that left the cube anywhere between that bound and `origin`, in place."""
     outside = np.flatnonzero((x < 0) | (x > 1))
     if len(outside):
-        bound = x.flat[outside] > 1
+        bound = x.take(outside) > 1
         share = streams.uniform_for(outside // x[0].size, 1)[:, 0]
-        x.flat[outside] = bound + share * (origin.flat[outside] - bound)
+        x.put(outside, bound + share * (origin.take(outside) - bound))
 
 
 def fingerprints(x: Floats) -> Floats:
@@ -56,12 +73,11 @@ def fingerprints(x: Floats) -> Floats:
 def repeats(known: Floats, new: Floats) -> Bools:
     """Which of the `new` fingerprints equal a known one, or an earlier new one, of the same run."""
     both = np.concatenate([known, new], axis=1)
+    # The product spreads the last bits over the others, so that two neighbouring numbers stay apart.
+    keys, places = _sorted_with_places(both.view(np.uint64) * _ODD)
+    runs, ranks = np.divmod(np.flatnonzero(keys[:, 1:] == keys[:, :-1]), both.shape[1] - 1)
     repeated = np.zeros(both.shape, bool)
-    ordered = np.sort(both, axis=1)
-    equal = ordered[:, 1:] == ordered[:, :-1]
-    runs = np.flatnonzero(equal.any(axis=1))
-    order = np.argsort(both[runs], axis=1, kind="stable")
-    repeated[runs[:, None], order[:, 1:]] = equal[runs]
+    repeated[runs, places[runs, ranks + 1]] = True
     return repeated[:, known.shape[1] :]
 
 
@@ -73,5 +89,5 @@ def replace_if_better(population: Population, offspring: Population) -> Populati
 
 
 def best_of(population: Population) -> Floats:
-    """(runs, 1, variables)."""
-    return pick(population.x, population.cost.argmin(axis=1)[:, None])
+    """(runs, variables)."""
+    return pick(population.x, population.cost.argmin(axis=1))

@@ -16,6 +16,11 @@ def pick(values: NDArray[Any], members: Ints) -> NDArray[Any]:
     return values.reshape(runs * size, *values.shape[2:]).take(members + offsets, axis=0)
 
 
+def for_each_member(points: Floats, size: int) -> Floats:
+    """(runs, variables) as (runs, size, variables). Broadcasting over short rows is slower."""
+    return np.repeat(points, size, axis=0).reshape(len(points), size, -1)
+
+
 @dataclass(frozen=True)
 class Population:
     x: NDArray[Any]  # (runs, size, variables) in the unit cube, or bits

@@ -9,11 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Bools, Floats
 from reportgen.optimise.algorithm import Algorithm, Setup, Trouble
-from reportgen.optimise.operators import best_of, mutate_polynomially, repair_towards, replace_if_better
+from reportgen.optimise.operators import (
+    best_of,
+    mutate_polynomially,
+    repair_towards,
+    replace_if_better,
+    shuffles,
+)
 from reportgen.optimise.options import flag, number, rate, word
-from reportgen.optimise.population import Population
+from reportgen.optimise.population import Population, for_each_member
 from reportgen.optimise.streams import Streams
 
 HYPERCUBE_TRIES = 20
@@ -24,14 +30,20 @@ STATE_EDGES = np.array([7 / 30, 0.5, 23 / 30])
 STATE_STEPS = np.array([[0.5, 0.5], [0.5, -0.5], [1.0, -1.0], [-1.0, 1.0]])
 
 
+def _is_outside(x: Floats) -> Bools:
+    return (x < 0) | (x > 1)
+
+
 def _distances(x: Floats) -> Floats:
     """(runs, size, size) Euclidean distances; `x` should be centred, for single precision to do."""
+    runs, size, dimension = x.shape
     single = x.astype(np.float32)
-    squares = np.einsum("rsd,rsd->rs", single, single)[..., None]
-    ones = np.ones_like(squares)
-    left = np.concatenate([-2 * single, squares, ones], axis=2)
-    right = np.concatenate([part.transpose(0, 2, 1) for part in (single, ones, squares)], axis=1)
-    squared = left @ np.ascontiguousarray(right)
+    squares = np.einsum("rsd,rsd->rs", single, single)
+    left, right = np.empty((2, runs, dimension + 2, size), np.float32)
+    right[:, :-2], right[:, -2], right[:, -1] = single.transpose(0, 2, 1), 1, squares
+    np.multiply(right, -2, out=left)
+    left[:, -2], left[:, -1] = squares, 1
+    squared = left.transpose(0, 2, 1) @ right
     return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
 
 
@@ -79,43 +91,50 @@ class ParticleSwarm(Algorithm[Options]):
 
     def ask(self, population: Population) -> Floats:
         x, leader = self.position, best_of(population)
-        inertia = self.w[:, None, None] * self.velocity
-        own_pull = self.c1[:, None, None] * (population.x - x)
-        social_pull = self.c2[:, None, None] * (leader - x)
-        draws = self.streams.uniform(2, self.size, self.dimension)
-        velocity = self._limited(inertia + draws[:, 0] * own_pull + draws[:, 1] * social_pull)
+        forces = np.empty((4, *x.shape))  # inertia, the two pulls, and the position that they act on
+        inertia, own_pull, social_pull, position = forces
+        position[:] = x
+        np.multiply(self.velocity, self.w[:, None, None], out=inertia)
+        np.subtract(population.x, x, out=own_pull)
+        own_pull *= self.c1[:, None, None]
+        np.subtract(for_each_member(leader, self.size), x, out=social_pull)
+        social_pull *= self.c2[:, None, None]
+        velocity = self._velocity(forces, self.streams.uniform(2, self.size, self.dimension))
         moved = x + velocity
-        escaped = np.unique(np.flatnonzero((moved < 0) | (moved > 1)) // self.dimension)
+        escaped = np.flatnonzero(np.bincount(np.flatnonzero(_is_outside(moved)) // self.dimension))
         for tries in REDRAWS:
             if not len(escaped):
                 break
-            at = np.divmod(escaped, self.size)
-            draws = self.streams.uniform_for(at[0], 2, tries, self.dimension)
-            options = self._limited(
-                inertia[at][:, None]
-                + draws[:, 0] * own_pull[at][:, None]
-                + draws[:, 1] * social_pull[at][:, None]
-            )
-            landing = x[at][:, None] + options
-            inside = np.asarray(((landing >= 0) & (landing <= 1)).all(axis=2))
-            chosen = np.arange(len(escaped)), inside.argmax(axis=1)
-            velocity[at], moved[at] = options[chosen], landing[chosen]
+            own = forces.reshape(4, -1, self.dimension).take(np.repeat(escaped, tries), axis=1)
+            own = own.reshape(4, -1, tries, self.dimension)
+            options = self._velocity(own, self.streams.uniform_for(escaped // self.size, 2, *own.shape[2:]))
+            landing = (own[3] + options).reshape(-1, self.dimension)
+            inside = np.ones(len(landing), bool)
+            inside[np.flatnonzero(_is_outside(landing)) // self.dimension] = False
+            chosen = np.arange(0, len(inside), tries) + inside.reshape(-1, tries).argmax(axis=1)
+            for target, values in ((velocity, options), (moved, landing)):
+                target.reshape(-1, self.dimension)[escaped] = values.reshape(landing.shape).take(
+                    chosen, axis=0
+                )
             escaped = escaped[~inside[chosen]]
         if len(escaped):
             repair_towards(moved, x, self.streams)
         if self.options.pertube_best:
-            mutate_polynomially(leader, self.streams, 0.9, 5 + 25 * self.streams.uniform(1)[:, 0])
-            moved[np.arange(len(x)), population.cost.argmin(axis=1)] = leader[:, 0]
+            mutate_polynomially(leader[:, None], self.streams, 0.9, 5 + 25 * self.streams.uniform(1)[:, 0])
+            moved[np.arange(len(x)), population.cost.argmin(axis=1)] = leader
         self.position, self.velocity = moved, velocity
         return moved
 
     def tell(self, population: Population, offspring: Population) -> Population:
         survivors = replace_if_better(population, offspring)
         if self.options.adaptive:
-            self._adapt(survivors.x - best_of(population))
+            self._adapt(survivors.x - for_each_member(best_of(population), self.size))
         return survivors
 
-    def _limited(self, velocity: Floats) -> Floats:
+    def _velocity(self, forces: Floats, draws: Floats) -> Floats:
+        velocity = draws[:, 0] * forces[1]
+        velocity += forces[0]
+        velocity += draws[:, 1] * forces[2]
         return np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
 
     def _adapt(self, from_leader: Floats) -> None:
@@ -138,7 +157,9 @@ class ParticleSwarm(Algorithm[Options]):
         widest = np.full(len(self.streams), -1.0)
         for _ in range(HYPERCUBE_TRIES):
             draws = self.streams.uniform(2, self.size, self.dimension)
-            sample = (draws[:, 0].argsort(axis=1) + draws[:, 1]) / self.size
+            sample = (
+                shuffles(draws[:, 0].transpose(0, 2, 1).copy()).transpose(0, 2, 1) + draws[:, 1]
+            ) / self.size
             distances = _distances(sample - 0.5)
             distances[:, np.arange(self.size), np.arange(self.size)] = np.inf
             closest = distances.min(axis=(1, 2))

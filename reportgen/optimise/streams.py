@@ -1,15 +1,19 @@
 """Random numbers for many runs at once, each run from a stream of its own."""
 
+import math
 import random
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.names import digest
+
+STOCK = 8192  # numbers for each run
 
 
 def run_seed(seed: int, kind: str, run: int) -> np.random.SeedSequence:
@@ -35,39 +39,66 @@ def seeded_globals(seed: int) -> Iterator[None]:
         random.setstate(pythons)
 
 
+class _Stock:
+    """Uniform numbers drawn ahead, since a call to a generator costs as much as 600 numbers."""
+
+    def __init__(self, generators: list[np.random.Generator]) -> None:
+        self.generators = generators
+        self._values = np.empty((len(generators), STOCK))
+        self._used = np.full(len(generators), STOCK)
+
+    def rows(self, owners: Ints, width: int) -> Floats:
+        """(len(owners), width): the next numbers of each row's run. `owners` is sorted."""
+        counts = np.bincount(owners, minlength=len(self._used))
+        wanted = counts * width
+        if wanted.max(initial=width) > STOCK // 2:
+            values = np.empty((len(owners), width))
+            for run, end in enumerate(np.cumsum(counts).tolist()):
+                self._fill(values[end - counts[run] : end].reshape(-1), run)
+            return values
+        for run in np.flatnonzero(self._used + wanted > STOCK).tolist():
+            self._fill(self._values[run], run)
+            self._used[run] = 0
+        firsts = np.arange(0, self._values.size, STOCK) + self._used - (np.cumsum(wanted) - wanted)
+        self._used += wanted
+        windows = np.ndarray((self._values.size - width + 1, width), np.float64, self._values, 0, (8, 8))
+        return np.asarray(windows[firsts[owners] + np.arange(len(owners)) * width])
+
+    def _fill(self, values: Floats, run: int) -> None:
+        left = self._values[run, self._used[run] :][: len(values)]
+        values[: len(left)] = left
+        self._used[run] += len(left)
+        self.generators[run].random(out=values[len(left) :])
+
+
 @dataclass(frozen=True)
 class Streams:
-    generators: list[np.random.Generator]
+    stock: _Stock
+    runs: Ints  # its generators that are in use, in order
 
     @classmethod
     def for_runs(cls, seed: int, kind: str, runs: Iterable[int]) -> "Streams":
-        return cls([np.random.Generator(np.random.SFC64(run_seed(seed, kind, run))) for run in runs])
+        generators = [np.random.Generator(np.random.SFC64(run_seed(seed, kind, run))) for run in runs]
+        return cls(_Stock(generators), np.arange(len(generators)))
 
     def __len__(self) -> int:
-        return len(self.generators)
+        return len(self.runs)
 
     def only(self, runs: Ints) -> "Streams":
-        return Streams([self.generators[run] for run in runs])
+        """`runs` is sorted."""
+        return Streams(self.stock, self.runs[runs])
 
     def uniform(self, *shape: int) -> Floats:
         """(runs, *shape) numbers in [0, 1)."""
-        values = np.empty((len(self), *shape))
-        for generator, row in zip(self.generators, values, strict=True):
-            generator.random(out=row)
-        return values
-
-    def normal(self, *shape: int) -> Floats:
-        values = np.empty((len(self), *shape))
-        for generator, row in zip(self.generators, values, strict=True):
-            generator.standard_normal(out=row)
-        return values
+        return self.stock.rows(self.runs, math.prod(shape)).reshape(len(self), *shape)
 
     def uniform_for(self, owners: Ints, *shape: int) -> Floats:
         """(len(owners), *shape) numbers, each row from the run that `owners`, which is sorted, names."""
-        values = np.empty((len(owners), *shape))
-        start = 0
-        for generator, count in zip(self.generators, np.bincount(owners).tolist(), strict=False):
-            if count:
-                generator.random(out=values[start : start + count])
-                start += count
+        return self.stock.rows(self.runs[owners], math.prod(shape)).reshape(len(owners), *shape)
+
+    def direct(self, method: Literal["random", "standard_normal"], *shape: int) -> Floats:
+        """For an algorithm that needs normal numbers. It must not use the stock, which draws ahead."""
+        values = np.empty((len(self), *shape))
+        for run, row in zip(self.runs.tolist(), values, strict=True):
+            getattr(self.stock.generators[run], method)(out=row)
         return values

@@ -3,8 +3,8 @@
 import re
 import shutil
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.names import digest, slug
 from reportgen.core.objective import Objective
-from reportgen.core.runs import pair_label
+from reportgen.core.runs import Run, pair_label
 from reportgen.core.study import AnalysisSettings, Pair
 from reportgen.core.words import count
 from reportgen.optimise.engines import optimise, pieces
@@ -33,11 +33,12 @@ from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
 from reportgen.store.memo import FileMemo
 from reportgen.store.results import Analysed, load, read_pending, write_pending
-from reportgen.store.trajectories import StoredRuns, footer, read_runs, write_runs
+from reportgen.store.trajectories import StoredRuns, as_stored, footer, read_runs, write_runs
 from reportgen.topics.registry import PAIR_TOPICS
 
 # torch, pycma and the user's modules keep global state, so a process does one step at a time.
 _ONE_AT_A_TIME = threading.Lock()
+MOST_AT_HAND = 130_000_000  # bytes of solutions that stay in memory for the analysis
 T = TypeVar("T")
 
 
@@ -122,6 +123,7 @@ class _Step:
     objective: Objective
     helpers: Helpers | None
     reporter: Reporter
+    at_hand: dict[Path, list[Run]] = field(default_factory=dict)  # a small pair's runs, just written
 
     def supervise(
         self, label: str, work: Callable[[Objective], T], width: int | None = None
@@ -165,7 +167,9 @@ def _optimise(step: _Step, numbers: range) -> None:
         about["seconds"] = watched.pace.seconds
     if watched and watched.constraint_names:
         about["constraint_names"] = watched.constraint_names
-    write_runs(job.directory, label, job.pair.names, runs, about)
+    path = write_runs(job.directory, label, job.pair.names, runs, about)
+    if len(runs) == job.pair.runs and sum(run.x.nbytes for run in runs) <= MOST_AT_HAND:
+        step.at_hand[path] = list(map(as_stored, runs))
     job.journal(label).discard()
     step.tell_skipped(
         watched, f"runs {numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else f"run {numbers[0]}"
@@ -211,7 +215,8 @@ def _analyse(step: _Step) -> None:
         is_slow="seconds" in about,
     )
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
-    runs, workers = StoredRuns(paths), step.helpers.count if step.helpers else 1
+    runs: Iterable[Run] = step.at_hand.pop(paths[0], None) or StoredRuns(paths)
+    workers = step.helpers.count if step.helpers else 1
     if manifest.is_slow and (notice := spending_notice(old.manifest, runs, about["seconds"], workers)):
         step.reporter.say(notice)
     constraints = next(iter(runs)).constraints if job.pair.problem.code else None

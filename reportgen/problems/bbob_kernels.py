@@ -5,6 +5,7 @@ Solutions are columns in single precision, so that each operation runs along mem
 Each function returns the gap to the optimum.
 """
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -26,9 +27,14 @@ def _oscillated(z: Array) -> Array:
     return np.asarray(z * np.exp(0.049 * wave))
 
 
+@functools.cache
+def _ramp(beta: float, size: int) -> Array:
+    return np.linspace(0, beta, size, dtype=np.float32)[:, None]
+
+
 def _skewed(z: Array, beta: float) -> Array:
-    positive, ramp = np.maximum(z, TINY), np.linspace(0, beta, len(z), dtype=np.float32)[:, None]
-    return np.asarray(z * np.exp(ramp * np.sqrt(positive) * np.log(positive)))
+    positive = np.maximum(z, TINY)
+    return np.asarray(z * np.exp(_ramp(beta, len(z)) * np.sqrt(positive) * np.log(positive)))
 
 
 def _squares(z: Array) -> Array:

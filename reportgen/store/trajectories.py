@@ -1,5 +1,6 @@
 """Runs as Parquet files. A file is never rewritten, and its name ends in its checksum."""
 
+import dataclasses
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
@@ -85,7 +86,6 @@ def _as_table(run: Run, names: Names) -> pa.Table:
     rows = len(run.x)
     zeros = _column(np.zeros(rows, np.int32))
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
-    evaluations = np.arange(1, rows + 1) if run.evaluations is None else run.evaluations
     own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
     own |= {
         name: _lists(values.astype(np.float64))
@@ -103,10 +103,34 @@ def _as_table(run: Run, names: Names) -> pa.Table:
             "violation": pa.nulls(rows, pa.float64())
             if run.violation is None
             else _column(run.violation, pa.float64()),
-            "evaluations": _column(evaluations, pa.int64()),
+            "evaluations": _column(_spent(run), pa.int64()),
             **own,
         }
     )
+
+
+def as_stored(run: Run) -> Run:
+    """What `read_runs` would give for it, down to the layout, on which a sum's last digit depends."""
+
+    def packed(values: NDArray[Any] | None, kind: DTypeLike) -> Any:
+        return None if values is None else np.ascontiguousarray(values, kind)
+
+    has_violation = run.violation is not None and not np.isnan(run.violation).all()
+    return dataclasses.replace(
+        run,
+        generation=packed(run.generation, np.int32),
+        x=packed(run.x, run.x.dtype),
+        fitness=packed(run.fitness, np.float64),
+        violation=packed(run.violation if has_violation else None, np.float64),
+        evaluations=packed(_spent(run), np.int64),
+        trials=packed(run.trials, np.int64),
+        constraints=packed(run.constraints, np.float64),
+        objectives=packed(run.objectives, np.float64),
+    )
+
+
+def _spent(run: Run) -> NDArray[Any]:
+    return np.arange(1, len(run.x) + 1) if run.evaluations is None else run.evaluations
 
 
 def footer(path: Path) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class Summaries:
     facts: tuple[RunFacts, ...]
     runs: tuple[RunSummary, ...]  # those with any successful evaluation
 
-    @property
+    @functools.cached_property
     def width(self) -> Floats:
         return np.nan_to_num(self.high - self.low)
 

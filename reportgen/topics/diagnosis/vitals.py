@@ -20,6 +20,15 @@ class Signs:
     typical: Floats  # (generations,) the median cost; only the last half is known
 
 
+def _finite_medians(populations: list[Floats]) -> Floats:
+    """The lower median of each one's finite costs; infinity if it has none."""
+    sizes = np.array([len(costs) for costs in populations])
+    table = np.full((len(sizes), sizes.max()), np.inf)
+    table[np.arange(sizes.max()) < sizes[:, None]] = np.concatenate(populations)
+    table.sort()
+    return table[np.arange(len(table)), (np.isfinite(table).sum(axis=1) - 1) // 2]
+
+
 class Vitals(Gatherer):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
@@ -50,9 +59,8 @@ class Vitals(Gatherer):
             return
         last = int(timeline.generation[-1])
         typical = np.full(last + 1, np.nan)
-        for generation in np.unique(np.linspace(last // 2, last, 41).round().astype(int)):
-            costs = np.sort(timeline.feasible_cost[rows(generation)])
-            typical[generation] = costs[(np.isfinite(costs).sum() - 1) // 2]
+        late = np.unique(np.linspace(last // 2, last, 41).round().astype(int))
+        typical[late] = _finite_medians([timeline.feasible_cost[rows(generation)] for generation in late])
         self.signs[run.number] = Signs(spread, typical)
         if len(self.novelty) < NOVELTY_RUNS:
             self._add_novelty(timeline.x[:NOVELTY_ROWS], int(timeline.sizes[0]))

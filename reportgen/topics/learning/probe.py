@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 
 MIN_POPULATION = 5
@@ -32,8 +33,5 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
         cost = np.ldexp(cost, -np.frexp(np.ptp(cost))[1])  # exact, and tiny costs would square to nothing
         cost = (cost - cost.mean()) / cost.std()
-
-    from sklearn.svm import SVR  # slow to import
-
-    predicted = SVR().fit(x, cost).predict(np.vstack([x[best], x[best] + np.diag(direction)]))
+    predicted = svr_predictions(x, cost, np.vstack([x[best], x[best] + np.diag(direction)]))
     return np.asarray(np.abs(predicted[1:] - predicted[0]) * direction)

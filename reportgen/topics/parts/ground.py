@@ -1,5 +1,6 @@
 """What the three searches for parts share: the runs' moves, and the objective in shares of each range."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ class Ground:
     gains: Floats
     noise: float
 
-    @property
+    @functools.cached_property
     def is_real(self) -> Bools:
         """And free to move."""
         kinds = [variable.kind == "real" for variable in self.inputs.subject.variables]
@@ -33,6 +34,11 @@ class Ground:
     def placed(self, x: Floats, shares: Floats) -> Floats:
         """`x` with its real variables at these shares, or as near as the bounds allow."""
         summaries, encoding, real = self.inputs.summaries, self.inputs.subject.encoding, self.is_real
+        if real.all():  # the usual case, and far faster
+            return np.clip(
+                encoding.unscaled(summaries.low + np.clip(shares, 0, 1) * summaries.width),
+                *self.inputs.shared.range,
+            )
         scaled = np.array(np.broadcast_to(encoding.scaled(x), (*shares.shape[:-1], len(real))))
         scaled[..., real] = summaries.low[real] + np.clip(shares, 0, 1) * summaries.width[real]
         return np.where(real, np.clip(encoding.unscaled(scaled), *self.inputs.shared.range), x)
