@@ -5,7 +5,7 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from subprocess import TimeoutExpired
 from typing import IO, Any
@@ -67,8 +67,8 @@ def parents_channel() -> Channel:
 
 
 class Child(Channel):
-    def __init__(self, module: str, environment: Mapping[str, str]) -> None:
-        self.process = start_child(module, {**_ENVIRONMENT, **environment})
+    def __init__(self, module: str) -> None:
+        self.process = start_child(module, _ENVIRONMENT)
         assert self.process.stdin and self.process.stdout
         super().__init__(self.process.stdout, self.process.stdin)
 
@@ -104,8 +104,8 @@ class Child(Channel):
 class Children:
     """Processes of one kind, which end together."""
 
-    def __init__(self, module: str, environment: Mapping[str, str]) -> None:
-        self._module, self._environment = module, environment
+    def __init__(self, module: str) -> None:
+        self._module = module
         self._all: list[Child] = []
         self._lock, self.is_closed = threading.Lock(), False
 
@@ -113,10 +113,7 @@ class Children:
         with self._lock:
             if self.is_closed:
                 raise Stopped
-            self._all = [
-                *(child for child in self._all if child.is_alive),
-                Child(self._module, self._environment),
-            ]
+            self._all = [*(child for child in self._all if child.is_alive), Child(self._module)]
             return self._all[-1]
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ class _Seat(threading.local):
 class Evaluators:
     def __init__(self, size: int) -> None:
         self.cores = threading.Semaphore(size)  # one is held by whatever is computing
-        self._children, self._seat = Children("evaluator", {}), _Seat()
+        self._children, self._seat = Children("evaluator"), _Seat()
         self._threads = ThreadPoolExecutor(size)
 
     def spread(self, problem: ProblemSpec, batches: Sequence[Floats], receive: Receive) -> None:

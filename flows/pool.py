@@ -15,7 +15,7 @@ class Pool:
     def __init__(self, size: int, cores: int) -> None:
         self.size = size
         self._cores, self._evaluators = cores, Evaluators(cores)
-        self._children = Children("worker", {})
+        self._children = Children("worker")
         self._idle: queue.Queue[Child] = queue.Queue()
         self._crashing: set[str] = set()  # problems whose code may have taken a worker down
         for _ in range(size):

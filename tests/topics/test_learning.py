@@ -13,6 +13,7 @@ from reportgen.numerics.correlation import correlate
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.projection import project
 from reportgen.numerics.rank_tests import holm, mann_whitney
+from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 from reportgen.topics.comparison.tests import compare
 from reportgen.topics.learning.curves import angles, learning_curves, pace
@@ -71,6 +72,17 @@ def test_the_probe_is_scikit_learns_svr():
     changes = [abs(model.predict([abs(best - flip)]) - model.predict([best]))[0] for flip in np.eye(5)]
     found = probe(Timeline.of(as_run([x], [fitness]), True, 1), Encoding(numbered(5, "binary", 0, 1)))
     np.testing.assert_allclose(found, np.where(best == 1, -1, 1) * changes, atol=0.01)
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_the_regression_is_scikit_learns_on_numbers_and_on_repeated_bits(seed, is_bits):
+    generator = np.random.default_rng(seed)
+    x, at = generator.normal(size=(2, generator.integers(5, 100), generator.integers(1, 9)))
+    x = (x > 0).astype(float) if is_bits else x
+    y = np.sin(x).sum(axis=1) + generator.normal(size=len(x))
+    model = SVR().fit(x, y)
+    # Both stop within 0.001 of the optimum.
+    np.testing.assert_allclose(svr_predictions(x, y, at), model.predict(at) - model.intercept_, atol=0.01)
 
 
 @given(st.integers(0, 10**6))
