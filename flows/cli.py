@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 
-from .lean import collect_less, do_without_pandas
+from .lean import collect_less, do_without_pandas, keep_freed_memory
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 
@@ -224,6 +224,7 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     collect_less()
+    keep_freed_memory()
     status = run_command(sys.argv[1:], owns_process=True)
     try:
         sys.stdout.flush()

@@ -60,6 +60,12 @@ class HeadStart:
         with self._lock:
             return self._begun.pop((job.pair.names, piece), None)
 
+    def conclude(self) -> None:
+        """Only the first call does anything. Others wait for it."""
+        with self._concluding:
+            conclude, self._conclude = self._conclude, lambda: None
+            conclude()
+
     def close(self) -> None:
         """Waits for `conclude`, which writes to a folder that the caller is about to let go of."""
         self.hand_over()
@@ -86,5 +92,4 @@ class HeadStart:
                 is_all_done = not any(self._open.values())
             attempt.set_result(None)
             if is_all_done:
-                with self._concluding:
-                    self._conclude()
+                self.conclude()

@@ -11,6 +11,11 @@ def collect_less() -> None:
     gc.set_threshold(100_000)
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has seen a block this large freed, it stops handing smaller ones back to the kernel."""
+    bytes(31 << 20)
+
+
 class _NoPandas(MetaPathFinder):
     def find_spec(self, fullname: str, path: Any, target: Any = None) -> None:
         if fullname == "pandas":

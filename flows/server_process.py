@@ -36,6 +36,9 @@ def serve() -> None:
         PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{database}",
         PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
         PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
+        PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION="false",  # which would import every Prefect plugin
+        PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED=str(is_full),
+        PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED=str(is_full),
         PREFECT_SERVER_UI_ENABLED=str(is_full),
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(scratch / "ui"),
         PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="10",

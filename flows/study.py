@@ -98,6 +98,8 @@ def run_jobs(
                 pool.close()  # first, so that after Ctrl-C no task thread is left waiting for a worker
 
     failures = study_flow(title)
+    if head_start and not failures:
+        head_start.conclude()  # while the server catches up
     with suppress(Exception):  # a slow server may miss the last task states, which changes no result
         EventsWorker.drain_all(timeout=DRAIN_SECONDS)
     return failures

@@ -88,6 +88,7 @@ class Page:
         self.report, self.path, self.title = report, path, title
         self.canvas: Any = None  # what the functions that draw its figures are given
         self.shape: Shape = "plain"
+        self.is_general = False  # it shows nothing of the user's
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
 

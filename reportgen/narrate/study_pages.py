@@ -156,6 +156,7 @@ class DataPage(Page):
         self.studies = sorted(
             {(pair["command"], pair["study"]) for pair in report.pairs.values() if pair["study"]}
         )
+        self.is_general = not self.studies
 
 
 def _study_pages(report: Report) -> Iterator[Page]:

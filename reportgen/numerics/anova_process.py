@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.optimize import minimize
 
 from reportgen.core.arrays import Bools, Floats
@@ -38,9 +38,13 @@ class Space:
 
 def _matern(gaps: Floats, log_length: float) -> tuple[Floats, Floats]:
     """The Matérn 3/2 correlation, and its derivative by the length's logarithm."""
-    r = np.minimum(gaps * (3**0.5 / np.exp(log_length)), 30)
-    decay = np.exp(-r)
-    return (1 + r) * decay, r * r * decay
+    minus_r = gaps * (-(3**0.5) / np.exp(log_length))
+    np.maximum(minus_r, -30, out=minus_r)
+    decay = np.exp(minus_r)
+    slope = minus_r * decay
+    decay -= slope
+    slope *= minus_r
+    return decay, slope
 
 
 @dataclass(frozen=True)
@@ -58,13 +62,18 @@ class Process:
     def kernel(self, first: Floats, second: Floats) -> Floats:
         coupling, product = np.exp(self.parameters[0, 1]), np.ones((len(first), len(second)))
         for j in self.columns:
-            gaps = self.space.apart(j, first[:, j], second[:, j])
-            product *= 1 + coupling * self.amplitude(j) * _matern(gaps, self.parameters[j + 1, 1])[0]
+            # Mixtures repeat a few values many times.
+            (rows, row_of), (others, other_of) = (
+                np.unique(x[:, j], return_inverse=True) for x in (first, second)
+            )
+            correlation = _matern(self.space.apart(j, rows, others), self.parameters[j + 1, 1])[0]
+            product *= (1 + coupling * self.amplitude(j) * correlation).take(other_of, axis=1)[row_of]
         return np.asarray(1 + (product - 1) / coupling)
 
     @functools.cached_property
     def _inverse(self) -> Floats:
-        return _inverted(self.kernel(self.x, self.x), self.parameters[0, 0])[0]
+        lower = np.tril(_inverted(self.kernel(self.x, self.x).T, self.parameters[0, 0])[0])
+        return np.asarray(lower + np.tril(lower, -1).T)
 
     def held_out(self) -> tuple[Floats, Floats]:
         """Each row's error when it is predicted from the others, and that error's deviation."""
@@ -89,12 +98,11 @@ class Process:
 
 
 def _inverted(kernel: Floats, log_noise: float) -> tuple[Floats, float]:
-    """The inverse and half the log determinant, with the noise added."""
+    """The inverse and half the log determinant, with the noise added. Only lower triangles count."""
     kernel[np.diag_indices_from(kernel)] += np.exp(log_noise) + 1e-9 * kernel.diagonal().max()
-    factor, _ = lapack.dpotrf(kernel, lower=1, clean=1)
+    factor, _ = lapack.dpotrf(kernel, lower=1, clean=0, overwrite_a=1)
     half_log = float(np.log(factor.diagonal()).sum())
-    lower, _ = lapack.dpotri(factor, lower=1)
-    return lower + np.tril(lower, -1).T, half_log
+    return lapack.dpotri(factor, lower=1, overwrite_c=1)[0], half_log
 
 
 class Fitter:
@@ -102,9 +110,9 @@ class Fitter:
 
     def __init__(self, space: Space, x: Floats) -> None:
         self._space, self._x = space, x
-        self._upper = np.triu_indices(len(x))
-        self._gaps = [space.apart(j, column, column)[self._upper] for j, column in enumerate(x.T)]
-        self._counts = np.where(np.equal(*self._upper), 0.5, 1.0)
+        upper = np.triu_indices(len(x))  # the order in which LAPACK packs a lower triangle
+        self._gaps = [space.apart(j, column, column)[upper] for j, column in enumerate(x.T)]
+        self._diagonal = np.flatnonzero(np.equal(*upper))
 
     def fit(self, y: Floats, columns: Sequence[int], near: Process | None = None, steps: int = 40) -> Process:
         rows = [0, *(j + 1 for j in columns)]
@@ -127,21 +135,23 @@ class Fitter:
         return Process(self._space, self._x, y, tuple(columns), parameters, evidence)
 
     def _evidence(self, y: Floats, columns: Sequence[int], values: Floats) -> tuple[float, Floats]:
-        coupling, product, parts = np.exp(values[0, 1]), np.ones(len(self._counts)), []
+        size, coupling, parts = len(y), np.exp(values[0, 1]), []
+        product = np.ones(size * (size + 1) // 2)
         for j, (log_amplitude, log_length) in zip(columns, values[1:], strict=True):
             correlation, by_length = _matern(self._gaps[j], log_length)
-            factor = 1 + coupling * np.exp(log_amplitude) * correlation
+            factor = coupling * np.exp(log_amplitude) * correlation
+            factor += 1
             product *= factor
             parts.append((correlation, by_length, factor))
-        kernel = np.zeros((len(y), len(y)))
-        kernel.T[self._upper] = 1 + (product - 1) / coupling
-        inverse, half_log = _inverted(kernel, values[0, 0])
-        alpha = inverse @ y
-        weights = (np.outer(alpha, alpha) - inverse)[self._upper] * self._counts
+        effects = (product - 1) / coupling
+        inverse, half_log = _inverted(lapack.dtpttr(size, 1 + effects, uplo="L")[0], values[0, 0])
+        alpha, trace = blas.dsymv(1, inverse, y, lower=1), inverse.trace()
+        weights = blas.dspr(size, 1, alpha, -lapack.dtrttp(inverse, uplo="L")[0], lower=1, overwrite_ap=1)
+        weights[self._diagonal] /= 2
         gradient, weighted = np.zeros(values.shape), weights * product
         for row, (correlation, by_length, factor) in enumerate(parts, 1):
-            share = weighted / factor
+            share = np.divide(weighted, factor, out=factor)
             gradient[row] = np.exp(values[row, 0]) * np.array([share @ correlation, share @ by_length])
-        gradient[0, 0] = np.exp(values[0, 0]) * (alpha @ alpha - inverse.trace()) / 2
-        gradient[0, 1] = gradient[1:, 0].sum() - weights @ (product - 1) / coupling
+        gradient[0, 0] = np.exp(values[0, 0]) * (alpha @ alpha - trace) / 2
+        gradient[0, 1] = gradient[1:, 0].sum() - weights @ effects
         return float(-y @ alpha / 2 - half_log), gradient

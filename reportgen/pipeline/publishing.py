@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -9,6 +10,7 @@ from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
 from reportgen.pipeline.contests import renew_problems, stale_problems
+from reportgen.present.edition import cache_folder, key_of, read_kept, write_kept
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_release
 from reportgen.store.heading import Heading, read_heading, write_heading
 from reportgen.store.manifest import Manifest, read_manifests
@@ -16,8 +18,8 @@ from reportgen.store.results import has_results, load, sweep
 from reportgen.topics.registry import TOPICS, schema
 from reportgen.topics.study import tables as study
 from reportgen.warehouse.arrow import replace_rows
-from reportgen.warehouse.connection import Connection, fetch, where_pair
-from reportgen.warehouse.draft import define_solutions, delete_pairs, drafting, insert_pairs
+from reportgen.warehouse.connection import Connection, fetch, temporary_folder, where_pair
+from reportgen.warehouse.draft import changed_copy, define_solutions, delete_pairs, drafting, insert_pairs
 from reportgen.warehouse.upgrade import add_lacking, carry_over, lacking, own_columns
 
 Say = Callable[[str], None]
@@ -54,7 +56,7 @@ def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = F
     """The caller holds the folder. An upgrade that alters no finding keeps the report's date and changes."""
     manifests, heading = read_manifests(folder), read_heading(folder) or Heading()
     write_heading(folder, heading)
-    with drafting(folder, afresh) as connection:
+    with drafting(folder, afresh, _blank_warehouse) as connection:
         is_reshaped = bool(lacking(connection, schema()))
         if is_reshaped:
             for notice in add_lacking(connection, schema()):
@@ -84,6 +86,20 @@ def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = F
         if afresh and folder.warehouse.exists():
             carry_over(connection, folder.warehouse, folder.scratch)
     sweep(folder)
+
+
+def _blank_warehouse() -> bytes:
+    """With every table, since making them takes longer than filling them from a small log."""
+    path = cache_folder() / key_of("warehouse")
+    if (blank := read_kept(path)) is None:
+        with ExitStack() as stack:
+            draft = temporary_folder(stack) / "blank.duckdb"
+            with changed_copy(None, draft) as connection:
+                add_lacking(connection, schema())
+                study.write_published(connection)
+                connection.execute("CHECKPOINT warehouse")
+            write_kept(path, blank := draft.read_bytes())
+    return blank
 
 
 def _apply(connection: Connection, heading: Heading) -> list[Names]:

@@ -1,7 +1,7 @@
 """The generated pages, each with a key that changes whenever the page might."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.present.edition import key_of
 from reportgen.present.report import Report
+from reportgen.warehouse.connection import Connection
 from reportgen.warehouse.schema import quoted
 
 # These have a column `problem`, but change with other problems' results, and feed only the overviews.
@@ -23,9 +24,9 @@ class Planned:
     make: Callable[[], Page]
 
 
-def local_pages(report: Report) -> list[Planned]:
-    """Those of problems and pairs, which show nothing but their own problem's rows."""
-    planned, rows = [], _fingerprints(report)
+def local_pages(report: Report, rows: Mapping[str, object]) -> list[Planned]:
+    """Those of problems and pairs, which show nothing but their own problem's rows. `rows` hashes them."""
+    planned = []
     for problem, pairs in report.problems.items():
         algorithms = [pair["algorithm"] for pair in pairs]
         looks = [(report.colours[a], report.pair_path(a, problem)) for a in algorithms]
@@ -37,15 +38,15 @@ def local_pages(report: Report) -> list[Planned]:
     return planned
 
 
-def _fingerprints(report: Report) -> dict[str, list[tuple[str, int]]]:
+def fingerprints(connection: Connection) -> dict[str, list[tuple[str, int]]]:
     """By problem, a hash of its rows in each table."""
-    tables = report.rows(
+    tables = connection.execute(
         """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_oid, table_name)
-        WHERE column_name = 'problem' ORDER BY ALL"""
-    )
+        WHERE column_name = 'problem' AND estimated_size > 0 ORDER BY ALL"""
+    ).fetchall()
     found = defaultdict(list)
-    for table in (row["table_name"] for row in tables if row["table_name"] not in _OF_THE_STUDY):
-        query = f"SELECT problem, sum(hash(hash(whole_row))) AS hashed FROM {quoted(table)} AS whole_row"
-        for row in report.rows(f"{query} GROUP BY ALL"):
-            found[row["problem"]].append((table, row["hashed"]))
+    for table in (name for (name,) in tables if name not in _OF_THE_STUDY):
+        query = f"SELECT problem, sum(hash(hash(whole_row))) FROM {quoted(table)} AS whole_row GROUP BY ALL"
+        for problem, hashed in connection.execute(query).fetchall():
+            found[problem].append((table, hashed))
     return found

@@ -3,14 +3,14 @@
 import json
 import zlib
 from collections.abc import Iterable
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reportgen.narrate.study_pages import overviews
 from reportgen.present.edition import SITE_SOURCES, key_of, read_kept, remembered
 from reportgen.present.report import Report
 from reportgen.site.helpers import helping, spare_cores
-from reportgen.site.plan import Planned, local_pages
+from reportgen.site.plan import Planned, fingerprints, local_pages
 from reportgen.site.sheets import Sheet, Typesetter
 from reportgen.store.atomic import partial_file
 from reportgen.store.folder import Folder
@@ -31,14 +31,13 @@ class Sheets:
         self.paths, self._typesetter = paths, Typesetter(paths)
         self._kept, self._scratch = sheets_folder(folder), folder.scratch
         self._keys: dict[str, str] = {}
+        self.general: dict[str, str] = {}  # the Markdown of generated pages that other reports have too
 
     def __getitem__(self, path: str) -> Sheet:
         if path in self._keys:
-            return Sheet.from_json(zlib.decompress((self._kept / self._keys[path]).read_bytes()))
-        return Sheet.from_json(remembered(partial(self._fixed, path), "sheet", path))
-
-    def _fixed(self, path: str) -> str:
-        return self._typesetter.sheet(path, (SITE_SOURCES / path).read_text(encoding="utf-8")).as_json()
+            return Sheet.from_text(zlib.decompress((self._kept / self._keys[path]).read_bytes()).decode())
+        markdown = self.general.get(path) or (SITE_SOURCES / path).read_text(encoding="utf-8")
+        return Sheet.from_text(remembered(lambda: self._typesetter.sheet(path, markdown).as_text(), markdown))
 
     def lacks(self, page: Planned) -> bool:
         self._keys[page.path] = page.key
@@ -48,7 +47,7 @@ class Sheets:
         sheet = self._typesetter.sheet(page.path, page.make().markdown)
         self._kept.mkdir(exist_ok=True)
         with partial_file(self._scratch) as draft:
-            draft.write_bytes(zlib.compress(sheet.as_json().encode(), 1))
+            draft.write_bytes(zlib.compress(sheet.as_text().encode(), 1))
             try:
                 draft.replace(self._kept / page.key)
             except PermissionError:  # Windows, while another process has its own copy of the sheet open
@@ -71,7 +70,10 @@ class Sheets:
 
 
 def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
-    local, wide = local_pages(report), list(overviews(report))
+    with ThreadPoolExecutor(1) as pool, report.connection.cursor() as other:
+        hashing = pool.submit(fingerprints, other.execute("USE warehouse"))
+        wide = list(overviews(report))
+        local = local_pages(report, hashing.result())
     fixed = sorted(path.name for path in SITE_SOURCES.glob("*.md"))
     sheets = Sheets(folder, [*fixed, *(page.path for page in wide), *(page.path for page in local)])
     due = [page for page in local if sheets.lacks(page)]
@@ -83,7 +85,9 @@ def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
         while wide:  # they draw on every problem, so only their text tells whether they have changed
             page = wide.pop()
             planned = Planned(page.path, key_of(page.path, page.markdown), lambda page=page: page)  # type: ignore[misc]
-            if sheets.lacks(planned):
+            if page.is_general:
+                sheets.general[page.path] = page.markdown
+            elif sheets.lacks(planned):
                 sheets.render(planned)
         sheets.render_unclaimed(due, claims)
         for planned in filter(sheets.lacks, due):  # waiting for a helper's last page would be no quicker
@@ -96,5 +100,5 @@ def help_out(root: str, claims: str) -> None:
     folder = Folder(Path(root))
     paths, due = json.loads(Path(claims, "order").read_bytes())
     with open_warehouse(folder.warehouse) as connection:
-        by_key = {page.key: page for page in local_pages(Report(connection))}
+        by_key = {page.key: page for page in local_pages(Report(connection), fingerprints(connection))}
         Sheets(folder, paths).render_unclaimed((by_key[key] for key in due), Path(claims))

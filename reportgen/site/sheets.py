@@ -29,12 +29,14 @@ class Sheet:
     headings: list[Any]  # as Python-Markdown gives them
     search: list[dict[str, Any]]
 
-    def as_json(self) -> str:
-        return json.dumps(vars(self))
+    def as_text(self) -> str:
+        """The content is most of a sheet, and would be slow to read as JSON."""
+        return f"{json.dumps(vars(self) | {'content': None})}\n{self.content}"
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Sheet":
-        return cls(**json.loads(text))
+    def from_text(cls, text: str) -> "Sheet":
+        head, _, content = text.partition("\n")
+        return cls(**json.loads(head) | {"content": content})
 
     def boosted(self, boost: float) -> "Sheet":
         return dataclasses.replace(self, search=[entry | {"boost": boost} for entry in self.search])

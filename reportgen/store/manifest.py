@@ -1,6 +1,7 @@
 """What lies beside a pair's trajectories, so that the warehouse can be made again from the store alone."""
 
 import dataclasses
+import functools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from reportgen.core.variables import Variable
 from reportgen.store.atomic import write_bytes
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
 
+REMEMBERED = 1024  # one command goes through the manifests several times
 FILE_NAME = "manifest.json"
 State = Literal["done", "kept", "without_objective", "waiting"]
 
@@ -66,7 +68,7 @@ class Manifest:
     def names(self) -> Names:
         return self.algorithm, self.problem
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
         return digest(self._plain())
 
@@ -109,17 +111,22 @@ def read_settings(values: Mapping[str, Any]) -> AnalysisSettings:
     return AnalysisSettings(**{**values, "thresholds": tuple(values["thresholds"])})
 
 
+@functools.lru_cache(REMEMBERED)
+def _parsed(data: bytes, path: Path, root: Path) -> Manifest:
+    manifest = Manifest.from_bytes(data, path)
+    return dataclasses.replace(manifest, directory=path.parent.relative_to(root).as_posix())
+
+
 def all_manifests(folder: Folder) -> list[Manifest]:
     """Oldest first. A damaged one counts as missing, and is made again from what else there is."""
     found = []
     for path in sorted(folder.trajectories.glob(f"*/*/{FILE_NAME}")):
         try:
-            manifest = Manifest.from_bytes(path.read_bytes(), path)
+            found.append(_parsed(path.read_bytes(), path, folder.root))
         except InputError:
             raise
         except (ValueError, KeyError, TypeError):
             continue
-        found.append(dataclasses.replace(manifest, directory=path.parent.relative_to(folder.root).as_posix()))
     return sorted(found, key=lambda manifest: manifest.sequence)
 
 

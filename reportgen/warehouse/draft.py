@@ -3,16 +3,18 @@
 import shutil
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 
+from reportgen.core.cores import usable_cores
 from reportgen.core.runs import Names
 from reportgen.store.atomic import commit
 from reportgen.store.folder import Folder
-from reportgen.store.trajectories import is_readable, lacking_lists
+from reportgen.store.trajectories import lacking_lists
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import (
     Connection,
@@ -42,13 +44,20 @@ def changed_copy(source: Path | None, copy: Path) -> Iterator[Connection]:
 
 
 @contextmanager
-def drafting(folder: Folder, afresh: bool = False) -> Iterator[Connection]:
-    """What is written here becomes the warehouse at the end. The caller holds the folder."""
+def drafting(
+    folder: Folder, afresh: bool = False, blank: Callable[[], bytes] | None = None
+) -> Iterator[Connection]:
+    """What is written here becomes the warehouse at the end. The caller holds the folder.
+
+    `blank` gives the file that a new warehouse starts from.
+    """
     with ExitStack() as stack:
         draft = place = folder.scratch / f"{uuid.uuid4().hex}.duckdb"
         if "?" in str(draft):  # DuckDB would take the rest for a URL's query in naming its log
             place = temporary_folder(stack) / draft.name
         is_new = afresh or not folder.warehouse.exists()
+        if is_new and blank:
+            place.write_bytes(blank())
         with changed_copy(None if is_new else folder.warehouse, place) as connection:
             yield connection
             connection.execute("CHECKPOINT warehouse")
@@ -88,15 +97,24 @@ def insert_pairs(connection: Connection, pairs: Iterable[Mapping[str, pa.Table]]
     flush()
 
 
+def _lacking_in(path: Path) -> frozenset[str] | None:
+    """None for a lost file, which the plan reports. It must not keep the other pairs out of SQL."""
+    try:
+        return lacking_lists(path)
+    except (OSError, pa.ArrowException):
+        return None
+
+
 def define_solutions(connection: Connection, folder: Folder, view: Table) -> None:
     files = fetch(
         connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
     )
     groups: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
-    for file in files:
-        # A lost file is reported by the plan; it must not keep the other pairs out of SQL.
-        if is_readable(path := folder.root / file["path"]):
-            groups[file["x_type"], lacking_lists(path)].append(literal(file["path"]))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        lacks = pool.map(lambda file: _lacking_in(folder.root / file["path"]), files)
+    for file, lacking in zip(files, lacks, strict=True):
+        if lacking is not None:
+            groups[file["x_type"], lacking].append(literal(file["path"]))
 
     def columns(lacking: frozenset[str]) -> str:
         held = (c.name not in lacking for c in view.columns)
