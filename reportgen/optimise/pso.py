@@ -135,7 +135,8 @@ class ParticleSwarm(Algorithm[Options]):
         velocity = draws[:, 0] * forces[1]
         velocity += forces[0]
         velocity += draws[:, 1] * forces[2]
-        return np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
+        np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
+        return np.asarray(velocity)
 
     def _adapt(self, from_leader: Floats) -> None:
         remoteness = (_distances(from_leader) @ np.ones(self.size, np.float32)).astype(np.float64) / (

@@ -215,7 +215,8 @@ def _analyse(step: _Step) -> None:
         is_slow="seconds" in about,
     )
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
-    runs: Iterable[Run] = step.at_hand.pop(paths[0], None) or StoredRuns(paths)
+    at_hand = step.at_hand.pop(paths[0], None)
+    runs: Iterable[Run] = at_hand or StoredRuns(paths)
     workers = step.helpers.count if step.helpers else 1
     if manifest.is_slow and (notice := spending_notice(old.manifest, runs, about["seconds"], workers)):
         step.reporter.say(notice)

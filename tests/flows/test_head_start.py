@@ -33,3 +33,12 @@ def test_a_failure_is_the_first_attempt_and_leaves_the_rest_to_the_flow():
         head_start.take(JOB, PIECES[0]).result()
     head_start.close()
     assert head_start.take(JOB, PIECES[1]) is None and not concluded.is_set()
+
+
+def test_the_flow_and_the_head_start_conclude_once_between_them():
+    calls, concluded = [], threading.Event()
+    pool = SimpleNamespace(size=1, do_step=lambda job, piece: None)
+    head_start = HeadStart([Division(JOB, PIECES, 0)], pool, lambda: (calls.append(1), concluded.set()))
+    assert concluded.wait(60)
+    head_start.conclude()
+    assert calls == [1]

@@ -320,3 +320,17 @@ def test_an_import_that_fails_leaves_no_run_behind(tmp_path):
     with pytest.raises(reportgen.InputError, match="division by zero"):
         reportgen.explain(log(1), out=tmp_path, maximise=False, objective=lambda v: 1 / 0)
     assert list(tmp_path.rglob("*.parquet")) == []
+
+
+def test_a_report_is_the_same_whether_the_blank_warehouse_is_new_kept_or_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.pipeline.publishing.cache_folder", lambda: tmp_path / "cache")
+
+    def tables(name):
+        reportgen.explain(log(1), out=tmp_path / name, problem="p", maximise=False)
+        return contents(tmp_path / name)
+
+    new = tables("new")
+    assert tables("kept") == new
+    (blank,) = (tmp_path / "cache").iterdir()
+    blank.write_bytes(blank.read_bytes()[:-100])
+    assert tables("damaged") == new

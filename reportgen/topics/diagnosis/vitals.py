@@ -26,7 +26,7 @@ def _finite_medians(populations: list[Floats]) -> Floats:
     table = np.full((len(sizes), sizes.max()), np.inf)
     table[np.arange(sizes.max()) < sizes[:, None]] = np.concatenate(populations)
     table.sort()
-    return table[np.arange(len(table)), (np.isfinite(table).sum(axis=1) - 1) // 2]
+    return np.asarray(table[np.arange(len(table)), (np.isfinite(table).sum(axis=1) - 1) // 2])
 
 
 class Vitals(Gatherer):
