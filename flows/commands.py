@@ -5,33 +5,48 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.core.runs import Names
 from reportgen.core.shell import command_line
 from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
-from .progress import say
+from .progress import say, show
+
+if TYPE_CHECKING:
+    from .channel import Children
 
 MOST_OPENINGS = 4  # a study of more pairs is read on its site
 
 
 def run(args: Namespace) -> int:
+    from .channel import Children
+
+    folder = Folder(args.out.resolve())
+    with closing(Children("worker")) as workers:
+        if not (args.dask or folder.warehouse.exists()):  # so there will be work for one
+            workers.start_spare()
+        return _run(args, folder, workers)
+
+
+def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
     from reportgen.pipeline.update import update_study
     from reportgen.site.warming import warming
     from reportgen.study.load import load_study
 
     from .execute import Resources, executor, report_outcome
 
-    study, folder = load_study(args.study, args.engine), Folder(args.out.resolve())
+    study = load_study(args.study, args.engine)
 
     def tell(computed: Sequence[Names]) -> None:
         if 0 < len(computed) <= MOST_OPENINGS:
             _print_openings(folder, computed, is_labelled=True)
-            print(flush=True)
+            show("")
 
-    execute = executor(study.title, Resources(args.workers, args.dask))
+    execute = executor(study.title, Resources(args.workers, args.dask), workers)
     with warming():
         return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 
@@ -44,7 +59,7 @@ def _print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) -
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)
         for names in (names for names in pairs if names in report.pairs):
-            print("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled), flush=True)
+            show("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled))
 
 
 def advise(args: Namespace) -> int:
@@ -98,8 +113,9 @@ def _preset_behind(folder: Folder) -> str:
 
 def explain(args: Namespace) -> int:
     from reportgen.site.warming import warming
+    from reportgen.warehouse.connection import connecting_ahead
 
-    with warming():
+    with warming(), connecting_ahead():
         return _explain(args)
 
 
@@ -159,7 +175,7 @@ def _explain(args: Namespace) -> int:
         say("Evaluating the constraint function on the recorded solutions.")
         recordings = list(map(how.constrain, recordings))
     for recording in recordings:
-        print(understood(recording), flush=True)
+        show(understood(recording))
 
     def tell(computed: Sequence[Names]) -> None:
         if not computed:
@@ -201,8 +217,6 @@ def site(args: Namespace) -> int:
 
 
 def serve(args: Namespace) -> int:
-    from contextlib import suppress
-
     from reportgen.site.preview import preview_server
 
     with preview_server(Folder(args.out.resolve()), args.port) as server, suppress(KeyboardInterrupt):

@@ -11,6 +11,7 @@ from reportgen.pipeline.update import Execute, Outcome
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
+from .channel import Children
 from .head_start import HeadStart, divide
 from .pool import Pool
 from .progress import say
@@ -27,6 +28,7 @@ class Resources:
 class _Executor:
     title: str
     resources: Resources
+    workers: Children | None
 
     def __call__(self, jobs: list[Job]) -> list[Failure]:
         return self.overlapped(jobs, lambda: None)
@@ -48,7 +50,7 @@ class _Executor:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
                 runner, divisions = None, divide(jobs, size)
-                pool = stack.enter_context(closing(Pool(size, cores)))
+                pool = stack.enter_context(closing(Pool(size, cores, self.workers)))
                 head_start = stack.enter_context(closing(HeadStart(divisions, pool, conclude)))
                 stack.enter_context(prefect_server())
 
@@ -57,8 +59,8 @@ class _Executor:
             return run_jobs(self.title, divisions, size, pool, runner, head_start)
 
 
-def executor(title: str, resources: Resources) -> Execute:
-    return _Executor(title, resources)
+def executor(title: str, resources: Resources, workers: Children | None = None) -> Execute:
+    return _Executor(title, resources, workers)
 
 
 def _work(jobs: list[Job], missing: list[list[range]]) -> str:

@@ -50,6 +50,10 @@ class HeadStart:
         for _ in range(pool.size):
             threading.Thread(target=self._work, daemon=True).start()
 
+    @property
+    def is_done(self) -> bool:
+        return not any(self._open.values())
+
     def hand_over(self) -> None:
         """No step is begun from now on."""
         with self._lock:
@@ -89,7 +93,7 @@ class HeadStart:
                 self._open[job.pair.names] -= 1
                 if self._open[job.pair.names] == 1:
                     self._waiting.append((job, None))
-                is_all_done = not any(self._open.values())
+                is_all_done = self.is_done
             attempt.set_result(None)
             if is_all_done:
                 self.conclude()

@@ -5,10 +5,21 @@ import sys
 from importlib.abc import MetaPathFinder
 from typing import Any
 
+MANY_MODULES = 100
+
 
 def collect_less() -> None:
     """Imports make many objects and no garbage, and collecting takes a fifth of their time."""
+    imported = len(sys.modules)
+
+    def pass_over_imports(phase: str, info: Any) -> None:
+        nonlocal imported
+        if phase == "start" and len(sys.modules) >= imported + MANY_MODULES:
+            imported = len(sys.modules)
+            gc.freeze()
+
     gc.set_threshold(100_000)
+    gc.callbacks.append(pass_over_imports)
 
 
 def keep_freed_memory() -> None:

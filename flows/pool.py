@@ -12,10 +12,10 @@ from .evaluators import Evaluators
 class Pool:
     """`size` steps at a time. Together with their evaluations, they keep at most `cores` busy."""
 
-    def __init__(self, size: int, cores: int) -> None:
+    def __init__(self, size: int, cores: int, workers: Children | None = None) -> None:
         self.size = size
         self._cores, self._evaluators = cores, Evaluators(cores)
-        self._children = Children("worker")
+        self._children = workers or Children("worker")
         self._idle: queue.Queue[Child] = queue.Queue()
         self._crashing: set[str] = set()  # problems whose code may have taken a worker down
         for _ in range(size):

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from reportgen.problems.pace import duration
 
@@ -15,6 +15,12 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def show(result: str) -> None:
+    """On standard output. A reader that has gone, as `| head` does, must not stop the work that follows."""
+    with suppress(OSError):
+        print(result, flush=True)
+
+
 @contextmanager
 def progress(total: float, began: float | None = None) -> Iterator[Callable[[float, float, str], None]]:
     """Yields a function that takes the work done, the part of it that was only replayed, and the state."""
@@ -24,7 +30,7 @@ def progress(total: float, began: float | None = None) -> Iterator[Callable[[flo
     started = began or time.monotonic()
     last_line = -float(LINE_SECONDS)
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("starting", total=total)
 
     def advance(done: float, replayed: float, state: str) -> None:

@@ -176,6 +176,8 @@ def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadSt
     with progress(total * (1 - 1e-9), head_start.began if head_start else None) as advance:
 
         def show() -> None:
+            if head_start and head_start.is_done and open_steps.total():
+                return  # the tasks are only catching up
             work_done, evaluations, replayed = tally.now()
             state = f"{done} of {count(len(divisions), 'pair')}"
             state += f", {count(evaluations, 'evaluation')}" if evaluations else ""

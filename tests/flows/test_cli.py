@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, blemishes, cli, page_text
+from support import REPORTGEN, ROOT, blemishes, cli, page_text
 
 
 def test_help_loads_no_heavy_library():
@@ -69,3 +69,27 @@ def test_both_workflows_pass_actionlint(needs):
     ]
     result = subprocess.run([actionlint, *workflows], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_the_site_is_built_though_nobody_reads_the_opening(tmp_path):
+    (tmp_path / "log.csv").write_text("x,loss\n" + "".join(f"{x},{(x - 7) ** 2}\n" for x in range(20)))
+    command = [*REPORTGEN, "explain", "log.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert "The best of 20 trials" in page_text(tmp_path / "report/site/pairs/log/optimiser.html")
+
+
+def test_the_collector_passes_over_imports_and_still_frees_later_garbage():
+    script = """
+import gc, weakref
+from reportgen.flows.lean import collect_less
+collect_less()
+import scipy.stats
+gc.collect()
+class Loop: pass
+loop = Loop(); loop.own = loop; seen = weakref.ref(loop); del loop
+gc.collect()
+assert gc.get_freeze_count() > 10_000 and seen() is None
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
