@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
@@ -61,13 +62,15 @@ def whole_study(out: Path, pymoo_seconds: float) -> None:
     print(f"  the rest of paper: {timed('run', 'paper', '--out', out).seconds:.0f} s", flush=True)
 
 
-def tour(root: Path, baseline: Path | None) -> None:
-    releases = {"run tour": waits.Release()}
-    if baseline:
-        releases["  baseline"] = waits.unpacked(baseline, root / "old")
-    for number, (name, release) in enumerate(releases.items()):
-        wait = waits.waited(release, root, "run", "tour", "--out", f"tour-{number}")
-        print(f"{name}: {wait.site:.0f} s", flush=True)
+def tour(release: waits.Release, scratch: Path) -> waits.Wait:
+    with tempfile.TemporaryDirectory(dir=scratch) as place:
+        return waits.waited(release, Path(place), "run", "tour")
+
+
+def print_tour(scratch: Path, baseline: Path | None) -> None:
+    releases = [waits.Release(), *([waits.unpacked(baseline, scratch / "old")] if baseline else [])]
+    medians = waits.in_turn([partial(tour, release, scratch) for release in releases], 3, warm_up=0)
+    waits.print_beside("run tour", medians, waits.REFERENCE_SECONDS["tour"])
 
 
 def main() -> None:
@@ -87,7 +90,7 @@ def main() -> None:
         if "waits" in parts:
             waits.print_waits(Path(scratch), root / "paper" if "bbob" in parts else None, baseline)
         if "tour" in parts:
-            tour(root, baseline)
+            print_tour(Path(scratch), baseline)
         if "scaling" in parts:
             scaling.main()
     if "peer" in parts and find_spec("evosax"):  # in a process of its own, since it pins itself to one core

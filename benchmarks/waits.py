@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +21,9 @@ from common import REPORTGEN, describe_machine
 
 ROWS = 300
 OPENING = "The best of"
+REPEATS = 7
+# What commit 06a345a takes on the two cores that the targets were set on.
+REFERENCE_SECONDS = {"small_log": 7.4, "starter": 21, "tour": 96}
 
 
 @dataclass(frozen=True)
@@ -102,40 +105,52 @@ def copied_report(report: Path, scratch: Path) -> Path:
 
 
 def added_log(copy: Path) -> Wait:
-    """`copy` comes from `copied_report`. An older release cannot read it, so there is no baseline."""
+    """`copy` comes from `copied_report`. An older release cannot read it, so its baseline is `small_log`."""
     seed = len(list(copy.parent.glob("*.csv")))
     log = write_log(copy.parent / f"added-{seed}.csv", seed)
     return waited(Release(), copy.parent, "explain", log, "--out", copy)
 
 
-def typical(measure: Callable[[], Wait], repeats: int) -> Wait:
-    """The median, after a run that fills the user's cache."""
-    waits = [measure() for _ in range(repeats + 1)][1:]
-    openings = [wait.opening for wait in waits if wait.opening is not None]
-    return Wait(median(openings) if openings else None, median(wait.site for wait in waits))
+def in_turn(measures: Sequence[Callable[[], Wait]], repeats: int, warm_up: int = 1) -> list[Wait]:
+    """Each one's median. They take turns, since a machine's speed drifts. Warming up fills the cache."""
+    rounds = [[measure() for measure in measures] for _ in range(warm_up + repeats)][warm_up:]
+    medians = []
+    for waits in zip(*rounds, strict=True):
+        openings = [wait.opening for wait in waits if wait.opening is not None]
+        medians.append(Wait(median(openings) if openings else None, median(wait.site for wait in waits)))
+    return medians
 
 
-def in_words(wait: Wait) -> str:
-    return ("" if wait.opening is None else f"opening {wait.opening:.1f} s, ") + f"site {wait.site:.1f} s"
+def in_words(wait: Wait, scale: float = 1) -> str:
+    opening = "" if wait.opening is None else f"opening {wait.opening * scale:.1f} s, "
+    return f"{opening}site {wait.site * scale:.1f} s"
 
 
-def print_waits(scratch: Path, report: Path | None, baseline: Path | None, repeats: int = 3) -> None:
-    old = unpacked(baseline, scratch) if baseline else None
+def print_beside(name: str, waits: Sequence[Wait], reference_seconds: float) -> None:
+    """`waits` are ours and, if there is one, the baseline's."""
+    print(f"{name}: {in_words(waits[0])}", flush=True)
+    for old in waits[1:]:
+        scaled = in_words(waits[0], reference_seconds / old.site)
+        print(f"  baseline {old.site:.1f} s; where that takes {reference_seconds:g} s: {scaled}", flush=True)
+
+
+def print_waits(scratch: Path, report: Path | None, baseline: Path | None, repeats: int = REPEATS) -> None:
+    old = [unpacked(baseline, scratch)] if baseline else []
     for name, measure in ((f"A log of {ROWS} rows", small_log), ("The starter study", starter)):
-        line = f"{name}: {in_words(typical(partial(measure, Release(), scratch), repeats))}"
-        if old:
-            line += f" (baseline: {in_words(typical(partial(measure, old, scratch), repeats))})"
-        print(line, flush=True)
+        measures = [partial(measure, release, scratch) for release in (Release(), *old)]
+        print_beside(name, in_turn(measures, repeats), REFERENCE_SECONDS[measure.__name__])
     if report:
-        wait = typical(partial(added_log, copied_report(report, scratch)), repeats)
-        print(f"One log added to {report.name}: {in_words(wait)}", flush=True)
+        measures = [partial(added_log, copied_report(report, scratch))]
+        measures += [partial(small_log, release, scratch) for release in old]
+        waits = in_turn(measures, repeats)
+        print_beside(f"One log added to {report.name}", waits, REFERENCE_SECONDS["small_log"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--report", type=Path, metavar="FOLDER", help="add a log to a copy of this report")
     parser.add_argument("--baseline", type=Path, metavar="FOLDER", help="an older checkout")
-    parser.add_argument("--repeats", type=int, default=3, metavar="N")
+    parser.add_argument("--repeats", type=int, default=REPEATS, metavar="N")
     arguments = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:

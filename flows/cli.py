@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 
-from .lean import collect_less, do_without_pandas, keep_freed_memory
+from .lean import collect_less, keep_freed_memory, run_alone, runs_alone
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 
@@ -186,7 +186,7 @@ def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
         return 0
 
     if owns_process and args.command == "explain" and not (args.objective or args.constraint_function):
-        do_without_pandas()
+        run_alone()
 
     import duckdb
 
@@ -233,8 +233,8 @@ def main() -> NoReturn:
             raise
         os._exit(status)  # or Python would flush again, and complain
     finally:
-        # Prefect's background threads can hold up a normal exit for a minute, and all is saved by now.
-        if "prefect" in sys.modules:
+        # All is saved by now, and Prefect's background threads can hold up a normal exit for a minute.
+        if "prefect" in sys.modules or runs_alone():
             os._exit(status)
     gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)

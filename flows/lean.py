@@ -1,6 +1,7 @@
 """Sparing a command's process work that only libraries' defaults ask for."""
 
 import gc
+import os
 import sys
 from importlib.abc import MetaPathFinder
 from typing import Any
@@ -33,6 +34,14 @@ class _NoPandas(MetaPathFinder):
             raise ModuleNotFoundError("No module named 'pandas'", name=fullname)
 
 
-def do_without_pandas() -> None:
-    """Arrow and DuckDB load it wherever it is installed. Only for a process that runs no user's code."""
-    sys.meta_path.insert(0, _NoPandas())
+_NO_PANDAS = _NoPandas()
+
+
+def run_alone() -> None:
+    """For a process that runs no user's code, before it imports NumPy."""
+    sys.meta_path.insert(0, _NO_PANDAS)  # which Arrow and DuckDB load wherever it is installed
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the analyses use one, and the others would spin
+
+
+def runs_alone() -> bool:
+    return _NO_PANDAS in sys.meta_path

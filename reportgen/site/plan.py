@@ -11,7 +11,7 @@ from reportgen.narrate.problem_page import ProblemPage
 from reportgen.present.edition import key_of
 from reportgen.present.report import Report
 from reportgen.warehouse.connection import Connection
-from reportgen.warehouse.schema import quoted
+from reportgen.warehouse.schema import literal, quoted
 
 # These have a column `problem`, but change with other problems' results, and feed only the overviews.
 _OF_THE_STUDY = ("changes", "highlights", "solutions")
@@ -42,11 +42,18 @@ def fingerprints(connection: Connection) -> dict[str, list[tuple[str, int]]]:
     """By problem, a hash of its rows in each table."""
     tables = connection.execute(
         """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_oid, table_name)
-        WHERE column_name = 'problem' AND estimated_size > 0 ORDER BY ALL"""
+        WHERE column_name = 'problem' AND estimated_size > 0"""
     ).fetchall()
+    sums = [
+        f"SELECT problem, {literal(table)}, sum(hash(hash(whole_row))) FROM {quoted(table)} AS whole_row "
+        "GROUP BY problem"
+        for (table,) in tables
+        if table not in _OF_THE_STUDY
+    ]
     found = defaultdict(list)
-    for table in (name for (name,) in tables if name not in _OF_THE_STUDY):
-        query = f"SELECT problem, sum(hash(hash(whole_row))) FROM {quoted(table)} AS whole_row GROUP BY ALL"
-        for problem, hashed in connection.execute(query).fetchall():
+    if sums:  # in one query, since a thread waits for the interpreter after each
+        for problem, table, hashed in connection.execute(
+            " UNION ALL ".join(sums) + " ORDER BY ALL"
+        ).fetchall():
             found[problem].append((table, hashed))
     return found

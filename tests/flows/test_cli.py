@@ -51,7 +51,7 @@ def test_the_starter_study_runs_as_it_is(tmp_path):
     assert "already exists" in cli("init", cwd=tmp_path).stderr
     result = cli("run", "study.toml", cwd=tmp_path)
     assert result.returncode == 0 and "Computed 3 pairs" in result.stdout, result.stderr
-    assert "prefect." not in result.stderr and "s left" in result.stderr
+    assert "prefect." not in result.stderr and "100%  3 of 3 pairs" in result.stderr
     assert "Moving the variable fillet never changed the cost" in page_text(
         tmp_path / "report/site/pairs/bracket/de.html"
     )
@@ -72,7 +72,8 @@ def test_both_workflows_pass_actionlint(needs):
 
 
 def test_the_site_is_built_though_nobody_reads_the_opening(tmp_path):
-    (tmp_path / "log.csv").write_text("x,loss\n" + "".join(f"{x},{(x - 7) ** 2}\n" for x in range(20)))
+    tried = [step * 7 % 20 / 4 for step in range(20)]
+    (tmp_path / "log.csv").write_text("x,loss\n" + "".join(f"{x},{(x - 2) ** 2}\n" for x in tried))
     command = [*REPORTGEN, "explain", "log.csv"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         process.stdout.close()

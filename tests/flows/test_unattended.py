@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -101,6 +102,18 @@ def study(tmp_path):
 
 def held(tmp_path):
     return next((psutil.Process(int(path.name[5:])) for path in tmp_path.glob("held-*")), None)
+
+
+@pytest.mark.xdist_group("shared prefect")
+def test_a_study_that_outlasts_prefects_start_says_how_long_is_left(
+    tmp_path, study, start, shared_prefect, monkeypatch
+):
+    for name, value in shared_prefect.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "hold").touch()
+    process = start(*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "1")
+    until(lambda: re.search(r"0 of 2 pairs.*, about .* left", (tmp_path / "log").read_text()))
+    assert kill_and_wait(process, process) == []
 
 
 @pytest.mark.xdist_group("shared prefect")
