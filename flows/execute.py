@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from importlib import import_module
 
 from reportgen.core.cores import usable_cores
 from reportgen.core.words import count, listing
@@ -42,7 +43,7 @@ class _Executor:
                 from .cluster import check_api_reachable, check_cluster, dask_runner
 
                 size = check_cluster(resources.dask, jobs[0].folder)
-                stack.enter_context(prefect_server())
+                server = stack.enter_context(prefect_server())
                 check_api_reachable(resources.dask)
                 runner, pool, head_start = dask_runner(resources.dask), None, None
                 divisions = divide(jobs, size)
@@ -52,11 +53,20 @@ class _Executor:
                 runner, divisions = None, divide(jobs, size)
                 pool = stack.enter_context(closing(Pool(size, cores, self.workers)))
                 head_start = stack.enter_context(closing(HeadStart(divisions, pool, conclude)))
-                stack.enter_context(prefect_server())
+                server = stack.enter_context(prefect_server(meanwhile=_import_flow))
 
-            from .study import run_jobs
+            from .study import run_jobs, send_last_states
 
-            return run_jobs(self.title, divisions, size, pool, runner, head_start)
+            failures = run_jobs(self.title, divisions, size, pool, runner, head_start)
+            if head_start and not failures:
+                head_start.conclude()  # while the server catches up
+            if not server.credentials:  # ours forgets them anyway
+                send_last_states()
+            return failures
+
+
+def _import_flow() -> None:
+    import_module(".study", __package__)
 
 
 def executor(title: str, resources: Resources, workers: Children | None = None) -> Execute:

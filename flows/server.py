@@ -3,7 +3,7 @@
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,12 +38,16 @@ def quieten_prefect() -> None:
 
 
 @contextmanager
-def prefect_server(for_schedule: bool = False, port: int = 0) -> Iterator[Server]:
-    """Only a server for a schedule runs Prefect's scheduler and its UI."""
+def prefect_server(
+    for_schedule: bool = False, port: int = 0, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[Server]:
+    """Only one for a schedule runs Prefect's scheduler and UI. `meanwhile` is called while ours starts."""
     quieten_prefect()
+    import httpx
     from prefect.settings import (
         PREFECT_API_AUTH_STRING,
         PREFECT_API_URL,
+        PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED,
         get_current_settings,
         temporary_settings,
     )
@@ -68,20 +72,23 @@ def prefect_server(for_schedule: bool = False, port: int = 0) -> Iterator[Server
         process = stack.enter_context(start_child("server_process", environment, log.fileno()))
         stack.callback(kill_tree, process.pid)
         assert process.stdout
+        meanwhile()
+        health = stack.enter_context(httpx.Client(timeout=START_SECONDS, trust_env=False))
         address = process.stdout.readline().decode().strip()
         if not address.startswith("http://"):
             last_words = (
                 Path(log.name).read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
             )
             raise OSError(f"Prefect's server did not start. {' '.join(last_words)}")
-        stack.enter_context(
-            temporary_settings({PREFECT_API_URL: f"{address}/api", PREFECT_API_AUTH_STRING: credentials})
-        )
-
-        import httpx
+        ours = {
+            PREFECT_API_URL: f"{address}/api",
+            PREFECT_API_AUTH_STRING: credentials,
+            PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
+        }
+        stack.enter_context(temporary_settings(ours))
 
         # The socket already listens, so this returns once the server is up.
-        httpx.get(f"{address}/api/health", timeout=START_SECONDS, trust_env=False).raise_for_status()
+        health.get(f"{address}/api/health").raise_for_status()
         yield Server(f"{address}/api", credentials)
 
 

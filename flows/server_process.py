@@ -20,6 +20,7 @@ def serve() -> None:
     die_with_parent(str(scratch))
     collect_less()
     listener = socket.create_server(("127.0.0.1", int(os.environ["REPORTGEN_PORT"])))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
     # Migrating an empty database takes longer than all the rest of the start, so a migrated one is kept.
     template, database = (

@@ -97,12 +97,12 @@ def run_jobs(
             if pool:
                 pool.close()  # first, so that after Ctrl-C no task thread is left waiting for a worker
 
-    failures = study_flow(title)
-    if head_start and not failures:
-        head_start.conclude()  # while the server catches up
-    with suppress(Exception):  # a slow server may miss the last task states, which changes no result
+    return study_flow(title)
+
+
+def send_last_states() -> None:
+    with suppress(Exception):  # a slow server may miss them, which changes no result
         EventsWorker.drain_all(timeout=DRAIN_SECONDS)
-    return failures
 
 
 class _Tally:
