@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from reportgen.core.errors import InputError
 from reportgen.store.sharing import discard
@@ -80,7 +81,7 @@ def prefect_server(
                 Path(log.name).read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
             )
             raise OSError(f"Prefect's server did not start. {' '.join(last_words)}")
-        ours = {
+        ours: dict[Any, object] = {
             PREFECT_API_URL: f"{address}/api",
             PREFECT_API_AUTH_STRING: credentials,
             PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from scipy.linalg import blas, lapack
-from scipy.optimize import minimize
 
 from reportgen.core.arrays import Bools, Floats
 
@@ -129,7 +129,8 @@ class Fitter:
             return float(z @ z / 2 - evidence), z / deviation - gradient.ravel()
 
         bounds, options = np.column_stack([low, high]), {"maxfun": steps, "ftol": 1e-4}
-        found = minimize(loss, parameters[rows].ravel(), jac=True, bounds=bounds, options=options)
+        start = parameters[rows].ravel()
+        found = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options=options)
         parameters[rows] = found.x.reshape(-1, 2)
         evidence = float((((found.x - mean) / deviation) ** 2).sum() / 2 - found.fun)
         return Process(self._space, self._x, y, tuple(columns), parameters, evidence)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from scipy.linalg import qr
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from reportgen.core.arrays import Floats, Ints
 
@@ -36,10 +35,10 @@ def combinations(gradients: Floats) -> list[Combinations]:
         return []
     _, singular, directions = np.linalg.svd(rows[:, live] / lengths[live], full_matrices=False)
     span = directions[singular > RANK_CUT * singular[0]]
-    pivots = np.sort(qr(span, mode="r", pivoting=True)[1][: len(span)])
+    pivots = np.sort(scipy.linalg.qr(span, mode="r", pivoting=True)[1][: len(span)])
     reduced = np.linalg.solve(span[:, pivots], span)
     reduced[np.abs(reduced) < LEAST_WEIGHT] = 0
-    _, group = connected_components((reduced != 0).T @ (reduced != 0), directed=False)
+    _, group = scipy.sparse.csgraph.connected_components((reduced != 0).T @ (reduced != 0), directed=False)
     found = []
     for members in (np.flatnonzero(group == number) for number in np.unique(group)):
         weights = reduced[reduced[:, members].any(axis=1)][:, members] * lengths[live[members]]

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.sampling import ranks
@@ -30,7 +30,9 @@ def correlate(first: Floats, second: Floats) -> Correlation | None:
 
     def with_p(a: Floats, b: Floats) -> tuple[float, float]:
         r = float(np.corrcoef(a, b)[0, 1])
-        return r, float(2 * stdtr(points - 2, -abs(r) * np.sqrt((points - 2) / max(1 - r * r, 1e-300))))
+        return r, float(
+            2 * scipy.special.stdtr(points - 2, -abs(r) * np.sqrt((points - 2) / max(1 - r * r, 1e-300)))
+        )
 
     spearman, spearman_p = with_p(ranks(first), ranks(second))
     if points <= EXACT_POINTS:

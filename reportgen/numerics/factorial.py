@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.resampling import MIN_RUNS, Estimate
@@ -72,4 +72,4 @@ def _p_value(part: Floats, freedom: int) -> float:
     signal, error = len(part) * float((part.mean(axis=0) ** 2).mean()), float(part.var(axis=0, ddof=1).mean())
     if signal < 1e-20:
         return 1.0
-    return float(fdtrc(freedom, freedom * (len(part) - 1), signal / error)) if error else 0.0
+    return float(scipy.special.fdtrc(freedom, freedom * (len(part) - 1), signal / error)) if error else 0.0

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
@@ -147,12 +147,12 @@ def descend(
             def room(u: Floats) -> Floats:
                 return np.nan_to_num(((ceilings - visit(u).values) / scales - margins)[limited], nan=-FAILED)
 
-            minimize(
+            scipy.optimize.minimize(
                 lambda u: np.nan_to_num((aim(visit(u)) - aim(first)) / scale, nan=FAILED),
                 start,
                 jac=lambda u: slopes(u)[0] if along is None else along,
                 method="SLSQP",
-                bounds=Bounds(low, high),
+                bounds=scipy.optimize.Bounds(low, high),
                 constraints=[{"type": "ineq", "fun": room, "jac": lambda u: -slopes(u)[limited]}]
                 * bool(limited.any()),
                 options={"maxiter": iterations, "ftol": 1e-11},

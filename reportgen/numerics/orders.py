@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.numerics.sampling import ranks
@@ -98,8 +97,8 @@ class Reading:
             first, second = a[a != b], b[a != b]
         else:
             first, second = np.divmod(np.setxor1d(*self.links(np.array([a, b]))), self.size)
-        graph = coo_array((np.ones(len(first)), (first, second)), shape=(self.size, self.size))
-        labels = connected_components(graph, directed=False)[1]
+        graph = scipy.sparse.coo_array((np.ones(len(first)), (first, second)), shape=(self.size, self.size))
+        labels = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
         return [np.flatnonzero(labels == label) for label in np.unique(labels[first])]
 
     def mixture(self, a: Ints, b: Ints, items: Ints) -> Ints | None:

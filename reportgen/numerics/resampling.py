@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+import scipy
 
 from reportgen.core.arrays import Floats, Ints
 
@@ -52,7 +52,7 @@ def estimates(values: Floats, denominators: Floats | None = None) -> list[Estima
     point = (values.sum(axis=0) / weights.sum()).tolist()
     if runs < MIN_RUNS:
         return [Estimate(value) for value in point]
-    tail = ndtr(math.sqrt(runs / (runs - 1)) * stdtrit(runs - 1, 0.025))
+    tail = scipy.special.ndtr(math.sqrt(runs / (runs - 1)) * scipy.special.stdtrit(runs - 1, 0.025))
     ratios = resampled_means(values) / resampled_means(weights)[:, None]
     ends = np.vstack([point, np.quantile(ratios, [tail, 1 - tail], axis=0), _jackknife(values, weights)])
     return list(map(Estimate, point, ends.min(axis=0).tolist(), ends.max(axis=0).tolist()))
@@ -62,7 +62,11 @@ def _jackknife(values: Floats, weights: Floats) -> Floats:
     """(2, columns): Student's interval, kept within what single runs gave."""
     runs, total = len(values), values.sum(axis=0)
     others = np.maximum(weights.sum() - weights, 1e-16 * weights.sum())
-    reach = ((total - values) / others[:, None]).std(axis=0) * math.sqrt(runs - 1) * stdtrit(runs - 1, 0.975)
+    reach = (
+        ((total - values) / others[:, None]).std(axis=0)
+        * math.sqrt(runs - 1)
+        * scipy.special.stdtrit(runs - 1, 0.975)
+    )
     own = values / weights[:, None]
     return np.asarray(np.clip(total / weights.sum() + [-reach, reach], own.min(axis=0), own.max(axis=0)))
 

@@ -4,7 +4,7 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.local import Patch
@@ -75,13 +75,13 @@ def _nudged(patch: Patch, nearest: Floats, powers: list[int], ceilings: Floats) 
         np.floor(np.concatenate([patch.high - start, start - patch.low]) / np.tile(steps, 2)), 0, MOST_NUDGE
     )
     scaled = effects[can_move] / scales[can_move, None]
-    found = milp(
+    found = scipy.optimize.milp(
         np.ones(len(most)),
-        constraints=LinearConstraint(
+        constraints=scipy.optimize.LinearConstraint(
             np.hstack([scaled, -scaled]), ub=room[can_move] / scales[can_move] - 0.01
         ),
         integrality=np.ones(len(most)),
-        bounds=Bounds(0, most),
+        bounds=scipy.optimize.Bounds(0, most),
         options={"node_limit": 200},
     )
     if found.x is None:

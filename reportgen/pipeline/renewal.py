@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
+import scipy.linalg  # noqa: F401  (its threads can be limited only once it is loaded)
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.objective import Memo, Objective

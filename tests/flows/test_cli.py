@@ -14,6 +14,11 @@ print({"numpy", "duckdb", "prefect", "torch"} & set(sys.modules))"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
+def test_planning_a_study_loads_none_of_the_analyses_solvers():
+    script = "import sys, reportgen.pipeline.update; sys.exit('scipy.optimize' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_the_library_never_imports_prefect_or_the_flows():
     for path in (ROOT / "reportgen").rglob("*.py"):
         imports = [

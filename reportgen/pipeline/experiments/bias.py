@@ -6,7 +6,7 @@ Kononova, Corne, De Wilde, Shneer and Caraffini (2015), Structural bias in popul
 import dataclasses
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
@@ -68,7 +68,7 @@ def _judged(ends: Floats) -> Row:
 
     def p_value(values: Floats, expected: float) -> float:
         error = max(float(values.std(ddof=1) / np.sqrt(len(values))), 1e-12)
-        return float(2 * stdtr(len(values) - 1, -abs(values.mean() - expected) / error))
+        return float(2 * scipy.special.stdtr(len(values) - 1, -abs(values.mean() - expected) / error))
 
     distance, place = np.abs(ends - 0.5).mean(axis=1), ends.mean(axis=1)
     one_each = ends[np.arange(len(ends)), np.arange(len(ends)) % ends.shape[1]]

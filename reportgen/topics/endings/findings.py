@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.topics import settling
@@ -81,4 +81,5 @@ def _largest_region(ends: Floats, endings: Endings, inputs: Inputs) -> int:
     """The most runs that are joined by a chain of near neighbours."""
     distance, width = inputs.subject.encoding.distance, inputs.summaries.width
     near = [(distance(ends, end, width)[:, endings.matters] <= SETTLED).all(axis=1) for end in ends]
-    return int(np.bincount(connected_components(np.array(near), directed=False)[1]).max())
+    _, labels = scipy.sparse.csgraph.connected_components(np.array(near), directed=False)
+    return int(np.bincount(labels).max())

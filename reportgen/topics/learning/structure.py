@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.special import gammaln
+import scipy
 
 from reportgen.core.arrays import Bools, Floats
 
@@ -59,7 +58,9 @@ def find_structure(finals: Floats, is_bit_string: bool) -> Structure:
     groups = []
     # The weaker level finds blocks whole; the stronger one finds what is left inside loose chains.
     for level in LINK_LEVELS if is_bit_string else LINK_LEVELS[1:]:
-        count, labels = connected_components(unclaimed & (np.abs(correlation) >= level), directed=False)
+        count, labels = scipy.sparse.csgraph.connected_components(
+            unclaimed & (np.abs(correlation) >= level), directed=False
+        )
         for label in range(count):
             members = np.flatnonzero(labels == label)
             weakest = float(np.abs(correlation[np.ix_(members, members)]).min())
@@ -81,7 +82,7 @@ def _coincidence(high: Bools, correlation: Floats) -> Floats:
     one, other = np.nonzero(np.abs(correlation) > NEIGHBOURLY)
     runs, counts = len(high), high.sum(axis=0)
     both, first, second = (high.T.astype(np.float64) @ high)[one, other], counts[one], counts[other]
-    log_factorial = gammaln(np.arange(runs + 1) + 1)
+    log_factorial = scipy.special.gammaln(np.arange(runs + 1) + 1)
     margins = (
         log_factorial[np.array([first, runs - first, second, runs - second])].sum(axis=0)
         - log_factorial[runs]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import OutOfBudget
@@ -31,7 +31,7 @@ def priced(limits: Sequence[Limit], patch: Patch, optimum: Point, worthwhile: fl
         return result
     scales = {n: float(np.abs(normal).max()) for n, normal in normals.items()}
     matrix = np.array([normal / scales[n] for n, normal in normals.items()]).T
-    worths = dict(zip(normals, nnls(matrix, -slopes[0])[0].tolist(), strict=True))
+    worths = dict(zip(normals, scipy.optimize.nnls(matrix, -slopes[0])[0].tolist(), strict=True))
     least = NEGLIGIBLE * worthwhile / STEP
     # Where more limits meet than there is room for, the fit picks some at will, and only the checks can tell.
     is_crowded = np.linalg.matrix_rank(matrix, 1e-4) < len(normals) and max(worths.values()) > least

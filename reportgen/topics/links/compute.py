@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtrc
+import scipy
 
 from reportgen.core.arrays import Ints
 from reportgen.numerics.resampling import MIN_RUNS
@@ -65,12 +65,14 @@ def _backbone(ordering: Ordering) -> tuple[Ints, int]:
     good = courses[: max(LEAST_GOOD_RUNS, (len(courses) + 1) // 2)]
     links, needed = np.array(list(ordering.shares)), int(np.ceil(NEARLY_ALL * len(good)))
     is_held = reading.holds(np.array([course.best for course in good]), links).sum(axis=0) >= needed
-    by_chance = bdtrc(needed - 1, len(good), reading.chance)
+    by_chance = scipy.special.bdtrc(needed - 1, len(good), reading.chance)
     if len(good) < MIN_RUNS:
         others = np.concatenate([course.elite[1:] for course in good])
         least = max(2, int(np.ceil((1 + reading.chance) / 2 * len(others))))
         is_held &= reading.holds(others, links).sum(axis=0) >= least
-        by_chance *= bdtrc(least - 1, len(others), reading.chance) if len(others) >= least else 0
+        by_chance *= (
+            scipy.special.bdtrc(least - 1, len(others), reading.chance) if len(others) >= least else 0
+        )
     possible = reading.links(good[0].best[None]).size / reading.chance
     return links[is_held & (possible * by_chance <= MOST_FALSE * is_held.sum())], len(good)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.resampling import Estimate, estimates
@@ -100,7 +100,7 @@ def find_groups(ground: Ground) -> Grouping | None:
         places += 1
     if not places:
         return None
-    labels = connected_components(strengths > 0, directed=False)[1]
+    labels = scipy.sparse.csgraph.connected_components(strengths > 0, directed=False)[1]
     groups: list[Ints] = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups = [members for members in groups if len(members) > 1 or has_effect[members[0]]]
     return (

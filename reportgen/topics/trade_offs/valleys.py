@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import qr
+import scipy
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.numerics.combinations import combinations, normalised, simple
@@ -59,7 +59,8 @@ def _gradients(patch: Patch, axes: Ints) -> tuple[Floats, Floats]:
     generator, basis = np.random.default_rng(0), np.eye(len(patch.free))[axes]
     low, high = np.maximum(patch.low + DIFFERENCE, -RADIUS), np.minimum(patch.high - DIFFERENCE, RADIUS)
     # Orthogonal offsets, so that no direction looks flat for want of a sample along it.
-    offsets = qr(generator.normal(size=(len(axes) + SPARE_POINTS, len(axes))), mode="economic")[0]
+    draws = generator.normal(size=(len(axes) + SPARE_POINTS, len(axes)))
+    offsets = scipy.linalg.qr(draws, mode="economic")[0]
     offsets -= offsets.mean(axis=0)
     centres = ((low + high)[axes] / 2 + (high - low)[axes] / 2 * offsets / np.abs(offsets).max()) @ basis
     steps = DIFFERENCE * np.vstack([basis, -basis])
@@ -83,7 +84,9 @@ def _roundings(weights: Floats) -> Iterator[Floats]:
 def _walk(patch: Patch, members: Ints, weights: Floats, is_log: bool, tolerance: float) -> Valley | None:
     """Each member that the combinations leave free must go far, while the others follow."""
     following = np.sort(
-        len(members) - 1 - qr(_evened(weights)[:, ::-1], mode="r", pivoting=True)[1][: len(weights)]
+        len(members)
+        - 1
+        - scipy.linalg.qr(_evened(weights)[:, ::-1], mode="r", pivoting=True)[1][: len(weights)]
     )
     reaches = {}
     for lead in np.setdiff1d(np.arange(len(members)), following):
