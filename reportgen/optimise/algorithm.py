@@ -46,6 +46,7 @@ class Algorithm(ABC, Generic[OptionsT]):
     )
     default_generations: ClassVar[int] = 300
     default_population: ClassVar[int] = 50
+    draws_ahead: ClassVar[bool] = False  # faster, with the same numbers, but rules out `streams.normal`
 
     @classmethod
     def suits(cls, problem: ProblemSpec) -> bool:

@@ -23,7 +23,7 @@ def run_batched(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     space = Space(pair.problem)
     cls = algorithm_class(pair.algorithm.kind)
     setup = Setup(size, dimension, cls.options_type(**pair.algorithm.options), space.start_box)
-    algorithm = cls(setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers))
+    algorithm = cls(setup, Streams.for_runs(pair.seed, pair.algorithm.kind, numbers, cls.draws_ahead))
     x = np.empty((len(numbers), pair.generations, size, dimension), objective.precision)
     lengths, failed = np.zeros(len(numbers), np.intp), np.zeros(len(numbers), np.intp)
     slots = np.arange(len(numbers) * size).reshape(-1, size) + numbers.start % BLOCK * size

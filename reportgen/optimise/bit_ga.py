@@ -27,6 +27,7 @@ class BitGeneticAlgorithm(BitAlgorithm[Options]):
     name = "GA"
     description = "A generational genetic algorithm on bit strings, with one-point crossover and no elitism"
     options_type = Options
+    draws_ahead = True
 
     @classmethod
     def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:

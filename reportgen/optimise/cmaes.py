@@ -156,7 +156,7 @@ class CmaEs(Algorithm[Options]):
         self.rates = Rates.for_shape(self.size, n, self.options.old_damping or self.is_two_point)
         self.move: Floats = np.zeros((runs, n))  # the mean's last
         self.trend: Floats = np.zeros((runs, 1))
-        self.mean = _out_of_cube(low + (high - low) * streams.direct("random", n))
+        self.mean = _out_of_cube(low + (high - low) * streams.uniform(n))
         self.sigma = np.full((runs, 1), float(self.options.sigma))
         self.scaling, self.lengths = np.ones((runs, n)), np.ones((runs, n))
         self.covariance, self.axes = np.tile(np.eye(n), (runs, 1, 1)), np.tile(np.eye(n), (runs, 1, 1))
@@ -167,7 +167,7 @@ class CmaEs(Algorithm[Options]):
         self.stopping = StoppingRules(runs, self.size, n, self.options.sigma)
 
     def start(self) -> Floats:
-        self.z = self.streams.direct("standard_normal", self.size, self.dimension)
+        self.z = self.streams.normal(self.size, self.dimension)
         if self.is_two_point and self.iteration:
             along = ((self.move / self.scaling)[:, None] @ self.axes)[:, 0] / self.lengths
             two_point.place_probes(self.z, along)

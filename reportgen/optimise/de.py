@@ -40,6 +40,7 @@ class DifferentialEvolution(Algorithm[Options]):
     name = "DE"
     description = "Differential evolution, which moves each solution by the difference between two others"
     options_type = Options
+    draws_ahead = True
 
     @classmethod
     def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:

@@ -38,6 +38,7 @@ class GeneticAlgorithm(Algorithm[Options]):
         "in which the best of parents and children survive"
     )
     options_type = Options
+    draws_ahead = True
 
     @classmethod
     def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:

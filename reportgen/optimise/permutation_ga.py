@@ -35,6 +35,7 @@ class PermutationGa(Algorithm[Options]):
         "move an item or swap two"
     )
     options_type = Options
+    draws_ahead = True
     needs = "a permutation"
 
     @classmethod

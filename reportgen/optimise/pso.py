@@ -62,6 +62,7 @@ class ParticleSwarm(Algorithm[Options]):
     name = "PSO"
     description = "Particle swarm optimisation; its recorded population is the particles' personal bests"
     options_type = Options
+    draws_ahead = True
 
     @classmethod
     def remedies(cls, options: Options, trouble: Trouble) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -42,24 +41,24 @@ def seeded_globals(seed: int) -> Iterator[None]:
 class _Stock:
     """Uniform numbers drawn ahead, since a call to a generator costs as much as 600 numbers."""
 
-    def __init__(self, generators: list[np.random.Generator]) -> None:
-        self.generators = generators
-        self._values = np.empty((len(generators), STOCK))
-        self._used = np.full(len(generators), STOCK)
+    def __init__(self, generators: list[np.random.Generator], size: int) -> None:
+        self.generators, self.size = generators, size
+        self._values = np.empty((len(generators), size))
+        self._used = np.full(len(generators), size)
 
     def rows(self, owners: Ints, width: int) -> Floats:
         """(len(owners), width): the next numbers of each row's run. `owners` is sorted."""
         counts = np.bincount(owners, minlength=len(self._used))
         wanted = counts * width
-        if wanted.max(initial=width) > STOCK // 2:
+        if wanted.max(initial=width) >= self.size // 2:
             values = np.empty((len(owners), width))
             for run, end in enumerate(np.cumsum(counts).tolist()):
                 self._fill(values[end - counts[run] : end].reshape(-1), run)
             return values
-        for run in np.flatnonzero(self._used + wanted > STOCK).tolist():
+        for run in np.flatnonzero(self._used + wanted > self.size).tolist():
             self._fill(self._values[run], run)
             self._used[run] = 0
-        firsts = np.arange(0, self._values.size, STOCK) + self._used - (np.cumsum(wanted) - wanted)
+        firsts = np.arange(0, self._values.size, self.size) + self._used - (np.cumsum(wanted) - wanted)
         self._used += wanted
         windows = np.ndarray((self._values.size - width + 1, width), np.float64, self._values, 0, (8, 8))
         return np.asarray(windows[firsts[owners] + np.arange(len(owners)) * width])
@@ -77,9 +76,9 @@ class Streams:
     runs: Ints  # its generators that are in use, in order
 
     @classmethod
-    def for_runs(cls, seed: int, kind: str, runs: Iterable[int]) -> "Streams":
+    def for_runs(cls, seed: int, kind: str, runs: Iterable[int], ahead: bool = False) -> "Streams":
         generators = [np.random.Generator(np.random.SFC64(run_seed(seed, kind, run))) for run in runs]
-        return cls(_Stock(generators), np.arange(len(generators)))
+        return cls(_Stock(generators, STOCK if ahead else 0), np.arange(len(generators)))
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -96,9 +95,9 @@ class Streams:
         """(len(owners), *shape) numbers, each row from the run that `owners`, which is sorted, names."""
         return self.stock.rows(self.runs[owners], math.prod(shape)).reshape(len(owners), *shape)
 
-    def direct(self, method: Literal["random", "standard_normal"], *shape: int) -> Floats:
-        """For an algorithm that needs normal numbers. It must not use the stock, which draws ahead."""
+    def normal(self, *shape: int) -> Floats:
+        assert not self.stock.size, "after drawing ahead, a run's numbers would depend on its batch"
         values = np.empty((len(self), *shape))
         for run, row in zip(self.runs.tolist(), values, strict=True):
-            getattr(self.stock.generators[run], method)(out=row)
+            self.stock.generators[run].standard_normal(out=row)
         return values

@@ -10,10 +10,10 @@ from reportgen.optimise.streams import STOCK, Streams, run_seed
 SEEDS = st.integers(0, 10**6)
 
 
-@given(SEEDS)
-def test_drawing_ahead_gives_each_run_its_generators_numbers_in_order(seed):
+@given(SEEDS, st.booleans())
+def test_each_run_gets_its_generators_numbers_in_order(seed, ahead):
     chance = np.random.default_rng(seed)
-    streams = Streams.for_runs(seed, "de", range(4))
+    streams = Streams.for_runs(seed, "de", range(4), ahead)
     plain = [np.random.Generator(np.random.SFC64(run_seed(seed, "de", run))) for run in range(4)]
     for width in chance.choice([1, 7, 900, STOCK // 2, STOCK + 3], size=12):
         runs = np.flatnonzero(chance.random(4) < 0.7)
@@ -21,6 +21,8 @@ def test_drawing_ahead_gives_each_run_its_generators_numbers_in_order(seed):
         for row, run in zip(streams.only(runs).uniform_for(owners, width), runs[owners], strict=True):
             np.testing.assert_array_equal(row, plain[run].random(width))
         np.testing.assert_array_equal(streams.uniform(2, 3), [each.random((2, 3)) for each in plain])
+        if not ahead:
+            np.testing.assert_array_equal(streams.normal(3), [each.standard_normal(3) for each in plain])
 
 
 @given(SEEDS, st.integers(1, 300))

@@ -14,7 +14,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=120,
     needs=(trials.TOPIC,),
     applies=has_solution,

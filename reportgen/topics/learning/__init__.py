@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     place=600,
     gatherer=Populations,
     compute=compute,
