@@ -6,7 +6,6 @@ import errno
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import Any, NoReturn
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 
+from . import interrupts
 from .lean import collect_less, keep_freed_memory, run_alone, runs_alone
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
@@ -173,6 +173,16 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
+    try:
+        return _dispatch(arguments, owns_process)
+    except BaseException as error:
+        if not (isinstance(error, KeyboardInterrupt) or interrupts.was_heard()):
+            raise
+    print("reportgen: interrupted. Finished work is kept; run the same command to carry on.", file=sys.stderr)
+    return 1
+
+
+def _dispatch(arguments: Sequence[str], owns_process: bool) -> int:
     parser = build_parser()
     args = parser.parse_args(arguments)
     args.typed = list(arguments)
@@ -195,13 +205,10 @@ def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
     try:
         return int(getattr(commands, args.command)(args))
     except InputError as error:
+        if interrupts.was_heard():  # a reader took it for a fault of the file
+            raise
         print(f"reportgen: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print(
-            "reportgen: interrupted. Finished work is kept; run the same command to carry on.",
-            file=sys.stderr,
-        )
     except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         if _is_closed_pipe(error):
             return 0
@@ -222,7 +229,7 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupts.listen()
     collect_less()
     keep_freed_memory()
     status = run_command(sys.argv[1:], owns_process=True)
@@ -234,7 +241,8 @@ def main() -> NoReturn:
         os._exit(status)  # or Python would flush again, and complain
     finally:
         # All is saved by now, and Prefect's background threads can hold up a normal exit for a minute.
-        if "prefect" in sys.modules or runs_alone():
+        # Python also ends by SIGINT, not our status, once Ctrl-C has passed through an `exec` of a string.
+        if "prefect" in sys.modules or runs_alone() or interrupts.was_heard():
             os._exit(status)
     gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)
