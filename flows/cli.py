@@ -173,11 +173,8 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
-    try:
+    with interrupts.ends_here():
         return _dispatch(arguments, owns_process)
-    except BaseException as error:
-        if not (isinstance(error, KeyboardInterrupt) or interrupts.was_heard()):
-            raise
     print("reportgen: interrupted. Finished work is kept; run the same command to carry on.", file=sys.stderr)
     return 1
 

@@ -5,7 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from reportgen.core.shell import command_line
 from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
+from . import interrupts
 from .progress import say, show
 
 if TYPE_CHECKING:
@@ -219,7 +220,7 @@ def site(args: Namespace) -> int:
 def serve(args: Namespace) -> int:
     from reportgen.site.preview import preview_server
 
-    with preview_server(Folder(args.out.resolve()), args.port) as server, suppress(KeyboardInterrupt):
+    with preview_server(Folder(args.out.resolve()), args.port) as server, interrupts.ends_here():
         print(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl-C", flush=True)
         server.serve_forever()
     return 0

@@ -1,35 +1,63 @@
-"""Hearing Ctrl-C and SIGTERM, whatever code they land in."""
+"""Hearing Ctrl-C and SIGTERM, whatever code they land in.
+
+Finalisers and some libraries drop a KeyboardInterrupt, so it is repeated until it arrives. Others, DuckDB
+among them, raise their own error in its place, so `was_heard` tells, and not the exception.
+"""
 
 import _thread
 import signal
 import sys
-import threading
-from typing import NoReturn
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-AGAIN_SECONDS = 0.01
-_heard: list[int] = []
+REPEAT_SECONDS = 0.5
+_was_heard = _is_repeat = _has_arrived = False
 
 
 def listen() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # a shell's background job stays deaf
         signal.signal(signal.SIGINT, _interrupt)
-    sys.unraisablehook = _repeat_if_dropped
+    sys.unraisablehook = _pass_over_interrupts
 
 
 def was_heard() -> bool:
-    """The exception is no guide: DuckDB, and any compiled module as it loads, raise their own instead."""
-    return bool(_heard)
+    return _was_heard
 
 
-def _interrupt(number: int, frame: object) -> NoReturn:
-    _heard.append(number)
+@contextmanager
+def ends_here() -> Iterator[None]:
+    """An interrupt leaves the block, and goes no further."""
+    global _has_arrived
+    try:
+        yield
+    except BaseException as error:
+        if not (_was_heard or isinstance(error, KeyboardInterrupt)):
+            raise
+    finally:
+        _has_arrived = _was_heard
+
+
+def _interrupt(number: int, frame: object) -> None:
+    global _was_heard, _is_repeat
+    is_repeat, _is_repeat = _is_repeat, False
+    if is_repeat and (_has_arrived or sys.exception()):  # leave the cleaning up alone
+        return
+    if not _was_heard:
+        _was_heard = True
+        _thread.start_new_thread(_repeat, (signal.Signals(number),))  # `threading` would wait on locks
     raise KeyboardInterrupt
 
 
-def _repeat_if_dropped(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops what a finaliser or a collector's callback raises."""
-    if _heard and isinstance(unraisable.exc_value, KeyboardInterrupt):
-        threading.Timer(AGAIN_SECONDS, _thread.interrupt_main, _heard[-1:]).start()
-    else:
+def _repeat(number: signal.Signals) -> None:
+    global _is_repeat
+    while not _has_arrived:
+        time.sleep(REPEAT_SECONDS)
+        _is_repeat = True
+        _thread.interrupt_main(number)
+
+
+def _pass_over_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:
+    if not isinstance(unraisable.exc_value, KeyboardInterrupt):
         sys.__unraisablehook__(unraisable)

@@ -17,6 +17,7 @@ from reportgen.pipeline.upgrade import check_writable
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study, preset_names
 
+from . import interrupts
 from .execute import Resources
 from .lifeline import PARENT, kill_tree
 from .progress import say
@@ -43,7 +44,7 @@ def serve_schedule(
         "dask": resources.dask,
     }
     say("Starting Prefect.")
-    with prefect_server(for_schedule=True, port=port) as server, suppress(KeyboardInterrupt):
+    with prefect_server(for_schedule=True, port=port) as server, interrupts.ends_here():
         login = folder.state / "prefect-login"
         try:
             if server.credentials:

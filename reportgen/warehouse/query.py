@@ -4,18 +4,21 @@ import csv
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 import duckdb
 
 from reportgen.core.errors import InputError
 from reportgen.warehouse.connection import Connection, is_damage, open_warehouse
 
+T = TypeVar("T")
 TABLE_ROWS = 1000
+POLL_SECONDS = 0.1
 _WORD = re.compile(rb"\w+|.")
 _READING = {b"SELECT", b"FROM", b"WITH", b"PIVOT", b"PIVOT_WIDER", b"UNPIVOT", b"VALUES", b"TABLE", b"("}
 _READING |= {b"DESCRIBE", b"SUMMARIZE"}
@@ -59,16 +62,35 @@ def running(connection: Connection, query: str) -> Iterator[None]:
         raise InputError(f"The query failed: {error}\nSHOW TABLES lists the tables.") from None
 
 
+def _interruptibly(connection: Connection, call: Callable[[], T]) -> T:
+    """With several threads, DuckDB may answer Ctrl-C only once the query ends, unless it is told to stop."""
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            future = pool.submit(call)
+            while not wait([future], POLL_SECONDS).done:  # Windows hears nothing in an endless wait
+                pass
+        except KeyboardInterrupt:
+            after = pool.submit(lambda: None)
+            while not wait([after], POLL_SECONDS).done:  # again, as the query may not have begun
+                connection.interrupt()
+            raise
+        return future.result()
+
+
 def print_query(warehouse: Path, query: str, style: str, out: TextIO) -> int | None:
     """Returns how many rows a table showed if it left some out."""
     with open_warehouse(warehouse, threads=None) as connection, running(connection, query):
-        cursor = connection.execute(query)
+        cursor = _interruptibly(connection, lambda: connection.execute(query))
+
+        def fetch(most: int = 10_000) -> list[tuple[Any, ...]]:
+            return _interruptibly(connection, lambda: cursor.fetchmany(most))
+
         names = [column[0] for column in cursor.description]
         if style == "table":
-            first = cursor.fetchmany(TABLE_ROWS + 1)
+            first = fetch(TABLE_ROWS + 1)
             _print_table(names, first[:TABLE_ROWS], out)
             return TABLE_ROWS if len(first) > TABLE_ROWS else None
-        rows = (row for batch in iter(lambda: cursor.fetchmany(10_000), []) for row in batch)
+        rows = (row for batch in iter(fetch, []) for row in batch)
         (_print_json if style == "json" else _print_csv)(names, rows, out)
     return None
 
