@@ -57,8 +57,11 @@ def assert_kept(old, new, place="", is_single=False):
         assert new == pytest.approx(old, abs=1e-9)  # worked out again, by this machine's linear algebra
     elif is_single and isinstance(old, float) and not place.startswith((".solutions", ".runs")):
         assert new == pytest.approx(old, rel=1e-4, abs=1e-5), place  # its objective is in single precision
+    elif place == ".loadings.probe" and isinstance(old, float):
+        # The SVR stops within 1e-3 of its optimum, at a point that its input's last digits decide.
+        assert new == pytest.approx(old, abs=1e-5)
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
-        assert new == pytest.approx(old, rel=1e-6, abs=1e-5), place  # a model's fit magnifies last digits
+        assert new == pytest.approx(old, rel=1e-6, abs=1e-7), place  # a model's fit magnifies last digits
     else:
         assert old == new, place
 
