@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.numerics.magnitude import unit_of
 
 RANK_CUT = 3e-3
 LEAST_WEIGHT = 0.01  # among columns of one length
@@ -26,6 +27,7 @@ class Combinations:
 
 def combinations(gradients: Floats) -> list[Combinations]:
     """From (points, variables) gradients at points near each other; a candidate for each linked set."""
+    gradients = gradients / unit_of(gradients)
     mean = gradients.mean(axis=0)
     # Their differences show the curvature, which the slope on the way to an optimum would drown.
     rows = np.vstack([gradients - mean, MEAN_WEIGHT * mean])

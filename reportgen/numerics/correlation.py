@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.sampling import ranks
 
 EXACT_POINTS = 8
@@ -29,7 +30,7 @@ def correlate(first: Floats, second: Floats) -> Correlation | None:
         return None
 
     def with_p(a: Floats, b: Floats) -> tuple[float, float]:
-        r = float(np.corrcoef(a, b)[0, 1])
+        r = float(np.corrcoef(a / unit_of(a), b / unit_of(b))[0, 1])
         return r, float(
             2 * scipy.special.stdtr(points - 2, -abs(r) * np.sqrt((points - 2) / max(1 - r * r, 1e-300)))
         )

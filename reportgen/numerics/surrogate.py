@@ -11,6 +11,7 @@ from reportgen.core.objective import Cost
 from reportgen.core.runs import Run
 from reportgen.numerics.dependence import dependent_variables
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.models import Data, Model, boosted_trees, gaussian_process, quadratics
 from reportgen.numerics.sampling import batches, first_of_each, spread_over
 
@@ -22,6 +23,7 @@ MAX_ERROR = 0.25  # of the span's typical gain
 GOOD_ENOUGH = 0.05  # below this, no slower model is tried
 MIN_JUDGES = 8
 MIN_R2 = 0.8
+FARTHEST = 1e40  # times an early cost, or the best; the square of a diverged trial's would overflow
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,10 @@ class Surrogate:
     def __init__(self, runs: Iterable[Run], count: int, encoding: Encoding, maximise: bool) -> None:
         self._encoding = encoding
         x, fitness, self._fold = _training_rows(runs, min(count, TRAINING_RUNS))
-        self._cost = -fitness if maximise else fitness
+        cost = -fitness if maximise else fitness
+        early = np.sort(cost[:MIN_ROWS])[: MIN_ROWS // 2]
+        self._unit = unit_of(np.append(early, np.sort(cost)[:1]))
+        self._cost = np.clip(cost, None, FARTHEST * self._unit) / self._unit
         columns = encoding.columns(x).T
         known = ~np.isnan(columns)
         self._can_be_blank = _tells_more(
@@ -49,6 +54,7 @@ class Surrogate:
 
     def for_span(self, recorded: Floats) -> StandIn:
         """The best model for moves between these (runs, 2) costs, judged on solutions of that quality."""
+        recorded = recorded / self._unit
         start, end = np.median(recorded, axis=0)
         gain = float(np.median(recorded[:, 0] - recorded[:, 1]))
         judges = [self._near(level, gain / 2) for level in (start, end)]
@@ -111,7 +117,9 @@ class Surrogate:
 
     def _as_cost(self, model: Model) -> Cost:
         predict = model.fit()
-        return lambda x: np.concatenate([predict(self._features(x[rows])) for rows in batches(*x.shape)])
+        return lambda x: (
+            self._unit * np.concatenate([predict(self._features(x[rows])) for rows in batches(*x.shape)])
+        )
 
 
 def _tells_more(blank: Bools, indicators: Floats) -> Bools:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.magnitude import unit_of
 
 LEAST_GENERATIONS = 4
 STRETCH = 0.25  # of the run
@@ -51,6 +52,7 @@ def _closing(typical: Floats, best: float) -> tuple[float, float]:
     values = typical[at] - best
     is_steady = (np.diff(values) <= 0).all()
     slope, level = np.polyfit(at, values, 1)
-    scatter = float(np.sqrt(((values - slope * at - level) ** 2).sum() / (len(at) - 2) / at.var() / len(at)))
+    misses, unit = values - slope * at - level, unit_of(values)
+    scatter = unit * float(np.sqrt(((misses / unit) ** 2).sum() / (len(at) - 2) / at.var() / len(at)))
     fall = values[0] - values[-1] if is_steady else -(slope + 2.5 * scatter) * np.ptp(at)
     return float(fall), float(values[-1])

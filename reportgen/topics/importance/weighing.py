@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import Cost
 from reportgen.numerics.correlation import correlate
+from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.importance.conditions import Conditions
 from reportgen.topics.importance.model import MODEL_ROWS, MOST_COLUMNS, TrialModel
@@ -85,7 +86,8 @@ def _by_function(
     way = journeys(sample, conditions, pairs, generator)
     found = credits(costs, way, varying, conditions, generator)
     recorded = sample.tamed(sample.cost[np.column_stack([way.early, way.good])])
-    match = correlate(found.ends.ravel(), recorded.ravel())
+    unit = unit_of(sample.gain)
+    match = correlate(found.ends.ravel() / unit, recorded.ravel() / unit)
     if found.credit.shape[1] < pairs / 2 or not match or match.pearson < MATCHING:
         return None
     if not MATCHING < found.gain / sample.gain < 1 / MATCHING:
@@ -93,7 +95,7 @@ def _by_function(
     shares, sizes = found.shares(), found.sizes()
     least = max(min(NOTABLE, 0.5 / len(varying)), 0 if is_true else LEAST_SHARE)
     is_noisy = is_true and np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
-    errors = found.credit[0].std(axis=0, ddof=1) / found.credit.shape[1] ** 0.5 / found.gain
+    errors = (found.credit[0] / found.gain).std(axis=0, ddof=1) / found.credit.shape[1] ** 0.5
     standings: dict[int, Standing] = {}
     for j, share, size, error in zip(varying, shares, sizes, errors, strict=True):
         if share.value >= least and share.value > SURE * error:

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 
@@ -31,7 +32,7 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         varies = np.ptp(x, axis=0) > 0
         direction = np.nan_to_num(np.sign(start - x[best])) * varies
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
-        cost = np.ldexp(cost, -np.frexp(np.ptp(cost))[1])  # exact, and tiny costs would square to nothing
+        cost = cost / unit_of(float(np.ptp(cost)))
         cost = (cost - cost.mean()) / cost.std()
     predicted = svr_predictions(x, cost, np.vstack([x[best], x[best] + np.diag(direction)]))
     return np.asarray(np.abs(predicted[1:] - predicted[0]) * direction)
