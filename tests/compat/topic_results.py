@@ -35,6 +35,8 @@ LOGS = {"plateau_study": False, "best_of_generation": None, "optuna_accuracy": T
 FILLED = {
     (table, column) for t in TOPICS for table, own in getattr(t, "fills", {}).items() for column in own[1:]
 }
+# The SVR stops within 1e-3 of its optimum, at a point that the processor's rounding of the fitness decides.
+PROBE, PROBE_PRECISION = ("loadings", "probe"), 1e-3
 
 
 def make_report(folder):
@@ -66,9 +68,11 @@ def _fingerprint(rows):
 
 def _queries(topic):
     for name, table in topic.schema.items():
-        columns = ", ".join(f'"{c.name}"' for c in table.columns if (name, c.name) not in FILLED)
+        columns = ", ".join(f'"{c.name}"' for c in table.columns if (name, c.name) not in {*FILLED, PROBE})
         if name != "changes":
             yield name, f"SELECT {columns} FROM {name} ORDER BY ALL"
+        if name == "loadings":
+            yield "probe", "SELECT probe FROM loadings ORDER BY algorithm, problem, variable"
     for name, columns in getattr(topic, "fills", {}).items():
         yield name, f"SELECT {', '.join(columns)} FROM {name} ORDER BY algorithm, problem, {columns[0]}"
     for kind in topic.finding_types:
@@ -98,15 +102,15 @@ def read_pin(name):
 
 
 def changed_without_version(pinned, now):
-    def is_same(old, new):
-        return old and new and old[0] == new[0] and np.allclose(old[1:], new[1:], rtol=1e-5)
+    def is_same(old, new, precision):
+        return old and new and old[0] == new[0] and np.allclose(old[1:], new[1:], rtol=precision)
 
     return [
         f"{topic}: {key}"
         for topic, old in pinned.items()
         if now[topic]["version"] <= old["version"]
         for key in sorted((old.keys() | now[topic].keys()) - {"version"})
-        if not is_same(old.get(key), now[topic].get(key))
+        if not is_same(old.get(key), now[topic].get(key), PROBE_PRECISION if key == "probe" else 1e-5)
     ]
 
 

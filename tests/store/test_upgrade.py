@@ -60,6 +60,9 @@ def assert_kept(old, new, place="", is_single=False):
     elif place == ".loadings.probe" and isinstance(old, float):
         # The SVR stops within 1e-3 of its optimum, at a point that its input's last digits decide.
         assert new == pytest.approx(old, abs=1e-5)
+    elif place in (".effects.low", ".effects.high") and isinstance(old, float):
+        # Draws from a singular covariance: the fixture's own release misses them by 1e-7 on other processors.
+        assert new == pytest.approx(old, rel=1e-6, abs=1e-6), place
     elif place.startswith(ANALYSED_AGAIN) and isinstance(old, float):
         assert new == pytest.approx(old, rel=1e-6, abs=1e-7), place  # a model's fit magnifies last digits
     else:
