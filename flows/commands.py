@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.core.runs import Names
@@ -15,6 +14,7 @@ from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
 from . import interrupts
+from .outcome import print_openings
 from .progress import say, show
 
 if TYPE_CHECKING:
@@ -44,23 +44,12 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
 
     def tell(computed: Sequence[Names]) -> None:
         if 0 < len(computed) <= MOST_OPENINGS:
-            _print_openings(folder, computed, is_labelled=True)
+            print_openings(folder, computed, is_labelled=True)
             show("")
 
     execute = executor(study.title, Resources(args.workers, args.dask), workers)
     with warming():
         return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
-
-
-def _print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) -> None:
-    from reportgen.narrate.pair_page import PairPage, labelled
-    from reportgen.present.report import Report
-    from reportgen.warehouse.connection import open_warehouse
-
-    with open_warehouse(folder.warehouse) as connection:
-        report = Report(connection)
-        for names in (names for names in pairs if names in report.pairs):
-            show("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled))
 
 
 def advise(args: Namespace) -> int:
@@ -117,81 +106,9 @@ def explain(args: Namespace) -> int:
     from reportgen.warehouse.connection import connecting_ahead
 
     with warming(), connecting_ahead():
-        return _explain(args)
+        from .explaining import explain_logs
 
-
-def _explain(args: Namespace) -> int:
-    from reportgen.core.fields import Fields
-    from reportgen.core.names import digest
-    from reportgen.core.read_options import ReadOptions
-    from reportgen.pipeline.constraining import ConstraintFunction
-    from reportgen.pipeline.identity import code_identity
-    from reportgen.pipeline.importing import Import
-    from reportgen.pipeline.update import add_recordings, understood
-    from reportgen.pipeline.upgrade import check_writable
-    from reportgen.problems.code import gather_code, load
-    from reportgen.problems.constrained import constraints_alone
-    from reportgen.problems.own import OwnObjective
-    from reportgen.read.orders import as_logged
-    from reportgen.read.sources import read_paths
-    from reportgen.study.load import ANALYSIS_KEYS, read_analysis
-
-    given = {key: value for key, value in vars(args).items() if value is not None}
-    settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
-    options = ReadOptions(
-        **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
-    )
-    command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
-    how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
-    limits, limits_key = None, []
-    if args.constraint_function:
-        code = gather_code(args.constraint_function, Path.cwd())
-        limits, limits_key = load(code), [code_identity(code)]
-        constrain = ConstraintFunction(
-            lambda recording: constraints_alone(
-                as_logged(limits, recording), recording.variables, args.vectorised
-            ),
-            options.constraint_names,
-            lambda message: say(f"Warning: {message}"),
-        )
-        how = dataclasses.replace(how, constrain=constrain)
-        options = dataclasses.replace(options, constraint_names=())  # they name the function's values
-    if args.objective:
-        code = gather_code(args.objective, Path.cwd())
-        function = load(code)
-        how = dataclasses.replace(
-            how,
-            objective=lambda recording: OwnObjective(
-                as_logged(function, recording),
-                recording.variables,
-                vectorised=args.vectorised,
-                constraints=limits and as_logged(limits, recording),
-                objectives=len(recording.objectives) or 1,
-            ),
-            objective_key=digest(code_identity(code) + limits_key),
-        )
-    check_writable(folder)
-    recordings = read_paths(args.paths, options)
-    if how.constrain:
-        say("Evaluating the constraint function on the recorded solutions.")
-        recordings = list(map(how.constrain, recordings))
-    for recording in recordings:
-        show(understood(recording))
-
-    def tell(computed: Sequence[Names]) -> None:
-        if not computed:
-            say("These runs are already in the report.")
-        _print_openings(folder, [(each.algorithm, each.problem) for each in recordings], len(recordings) > 1)
-
-    add_recordings(recordings, folder, how, say, tell=tell)
-    print(f"\nThe site is at {folder.site / 'index.html'}")
-    return 0
-
-
-def _without_folders(word: str) -> str:
-    """The site may be published, so it shows no absolute paths."""
-    flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
-    return flag + equals + (Path(value).name if Path(value).is_absolute() else value)
+        return explain_logs(args)
 
 
 def rebuild(args: Namespace) -> int:

@@ -14,6 +14,7 @@ from reportgen.store.heading import Failure
 
 from .channel import Children
 from .head_start import HeadStart, divide
+from .outcome import report_failures
 from .pool import Pool
 from .progress import say
 from .server import prefect_server, quieten_prefect
@@ -87,12 +88,7 @@ def _work(jobs: list[Job], missing: list[list[range]]) -> str:
 
 def report_outcome(outcome: Outcome, folder: Folder) -> int:
     """Returns the exit status."""
-    by_message: dict[str, list[str]] = {}
-    for failure in outcome.failures:
-        pairs = [f"{failure.algorithm} on {failure.problem}"] if failure.algorithm else []
-        by_message.setdefault(failure.message, []).extend(pairs)
-    for message, pairs in by_message.items():
-        say(f"reportgen: {', '.join(pairs)} failed: {message}" if pairs else f"reportgen: {message}")
+    status = report_failures(outcome.failures)
     if outcome.computed:
         print(f"Computed {count(len(outcome.computed), 'pair')}.")
     elif not outcome.failures:
@@ -103,6 +99,4 @@ def report_outcome(outcome: Outcome, folder: Folder) -> int:
         )
     if folder.site_revision():
         print(f"The site is at {folder.site / 'index.html'}")
-    if not outcome.failures:
-        return 0
-    return 2 if all(failure.is_bad_input for failure in outcome.failures) else 1
+    return status

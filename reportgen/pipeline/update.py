@@ -1,21 +1,19 @@
 """Bringing an output folder up to date: with a study, or with recorded runs."""
 
 import dataclasses
-import shlex
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from reportgen.core.errors import InputError
-from reportgen.core.runs import Names, Recording, pair_label
-from reportgen.core.study import RecordedSource, Study
+from reportgen.core.runs import Names, Recording
+from reportgen.core.study import Study
 from reportgen.pipeline.experiments.advising import Wish
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.plan import check_code, make_plan
 from reportgen.pipeline.publishing import Say, publish
+from reportgen.pipeline.recorded import import_sources
 from reportgen.pipeline.stored import Stored
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.site.build import build_site
@@ -62,7 +60,7 @@ def update_study(
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)
-        computed, failures = _import_sources(study, folder, stored, say)
+        computed, failures = import_sources(study, folder, stored, say)
         failures += _damaged_imports(folder, stored, computed)
 
         def conclude(failures: list[Failure]) -> Outcome:
@@ -149,47 +147,6 @@ def refresh_site(folder: Folder, say: Say) -> bool:
     return True
 
 
-def _import_sources(
-    study: Study, folder: Folder, stored: Stored, say: Say
-) -> tuple[list[Names], list[Failure]]:
-    """A source that cannot be read fails alone, so that an unattended report stays fresh."""
-    results: list[Names] = []
-    failures: list[Failure] = []
-    taken = {pair.names for pair in study.pairs}
-    command = shlex.join(["reportgen", "run", Path(study.source).name])
-    how = Import(study.analysis, command, on_clash="add", from_study=True)
-    for source in study.recorded:
-        try:
-            recordings = _read_source(source, say)
-            for names in taken & {(recording.algorithm, recording.problem) for recording in recordings}:
-                raise InputError(
-                    f"{study.source}: two entries give a pair named {pair_label(names)}. "
-                    "Set 'algorithm' or 'problem' in the [[recorded]] entry."
-                )
-            taken |= {(recording.algorithm, recording.problem) for recording in recordings}
-            imported = import_recordings(folder, stored, recordings, how)
-        except InputError as error:
-            failures.append(Failure(None, None, str(error), is_bad_input=True))
-            continue
-        results += imported
-        for recording in recordings:
-            if (recording.algorithm, recording.problem) in imported:
-                say(understood(recording))
-    return results, failures
-
-
-def _read_source(source: RecordedSource, say: Say) -> list[Recording]:
-    from reportgen.read.sources import read_paths
-
-    waiting = [
-        path for path in source.paths if path.is_dir() and all(p.name[0] == "." for p in path.iterdir())
-    ]
-    for path in waiting:
-        say(f"{path} holds no recorded runs yet.")
-    source = dataclasses.replace(source, paths=tuple(path for path in source.paths if path not in waiting))
-    return read_paths(source.paths, source.options) if source.paths else []
-
-
 def _damaged_imports(folder: Folder, stored: Stored, renewed: list[Names]) -> list[Failure]:
     return [
         Failure(*names, f"{path.name} is damaged or missing. Restore it, or import that run again.")
@@ -198,7 +155,3 @@ def _damaged_imports(folder: Folder, stored: Stored, renewed: list[Names]) -> li
         for path in old.paths(folder)
         if not is_intact(path)
     ]
-
-
-def understood(recording: Recording) -> str:
-    return "\n  ".join([f"Read {pair_label((recording.algorithm, recording.problem))}:", *recording.notes])

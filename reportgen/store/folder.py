@@ -12,7 +12,7 @@ from reportgen.core.errors import InputError
 from reportgen.store.atomic import PARTIAL
 from reportgen.store.atomic import SITE_STAMP as SITE_STAMP
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def newer_format(place: Path, version: int) -> InputError:

@@ -16,6 +16,7 @@ class Failure:
     problem: str | None
     message: str
     is_bad_input: bool = field(default=False, compare=False)
+    public: str = field(default="", compare=False)  # what a page may say, in our own words alone
 
     def for_publishing(self) -> "Failure":
         """Without the folders of its paths, which a published site should not give away."""

@@ -1,0 +1,88 @@
+"""The command `explain`."""
+
+import dataclasses
+import shlex
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from reportgen.core.runs import Names
+from reportgen.store.folder import Folder
+
+from .outcome import print_openings, report_failures
+from .progress import say, show
+
+
+def explain_logs(args: Namespace) -> int:
+    from reportgen.core.fields import Fields
+    from reportgen.core.names import digest
+    from reportgen.core.read_options import ReadOptions
+    from reportgen.pipeline.constraining import ConstraintFunction
+    from reportgen.pipeline.identity import code_identity
+    from reportgen.pipeline.importing import Import
+    from reportgen.pipeline.recorded import understood
+    from reportgen.pipeline.update import add_recordings
+    from reportgen.pipeline.upgrade import check_writable
+    from reportgen.problems.code import gather_code, load
+    from reportgen.problems.constrained import constraints_alone
+    from reportgen.problems.own import OwnObjective
+    from reportgen.read.orders import as_logged
+    from reportgen.read.sources import read_paths
+    from reportgen.study.load import ANALYSIS_KEYS, read_analysis
+
+    given = {key: value for key, value in vars(args).items() if value is not None}
+    settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
+    options = ReadOptions(
+        **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
+    )
+    command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
+    how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
+    limits, limits_key = None, []
+    if args.constraint_function:
+        code = gather_code(args.constraint_function, Path.cwd())
+        limits, limits_key = load(code), [code_identity(code)]
+        constrain = ConstraintFunction(
+            lambda recording: constraints_alone(
+                as_logged(limits, recording), recording.variables, args.vectorised
+            ),
+            options.constraint_names,
+            lambda message: say(f"Warning: {message}"),
+        )
+        how = dataclasses.replace(how, constrain=constrain)
+        options = dataclasses.replace(options, constraint_names=())  # they name the function's values
+    if args.objective:
+        code = gather_code(args.objective, Path.cwd())
+        function = load(code)
+        how = dataclasses.replace(
+            how,
+            objective=lambda recording: OwnObjective(
+                as_logged(function, recording),
+                recording.variables,
+                vectorised=args.vectorised,
+                constraints=limits and as_logged(limits, recording),
+                objectives=len(recording.objectives) or 1,
+            ),
+            objective_key=digest(code_identity(code) + limits_key),
+        )
+    check_writable(folder)
+    recordings = read_paths(args.paths, options)
+    if how.constrain:
+        say("Evaluating the constraint function on the recorded solutions.")
+        recordings = list(map(how.constrain, recordings))
+    for recording in recordings:
+        show(understood(recording))
+
+    def tell(computed: Sequence[Names]) -> None:
+        if not computed:
+            say("These runs are already in the report.")
+        print_openings(folder, [(each.algorithm, each.problem) for each in recordings], len(recordings) > 1)
+
+    outcome = add_recordings(recordings, folder, how, say, tell=tell)
+    print(f"\nThe site is at {folder.site / 'index.html'}")
+    return report_failures(outcome.failures)
+
+
+def _without_folders(word: str) -> str:
+    """The site may be published, so it shows no absolute paths."""
+    flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+    return flag + equals + (Path(value).name if Path(value).is_absolute() else value)

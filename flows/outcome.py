@@ -1,0 +1,33 @@
+"""What a command says at its end."""
+
+from collections.abc import Sequence
+
+from reportgen.core.runs import Names
+from reportgen.store.folder import Folder
+from reportgen.store.heading import Failure
+
+from .progress import say, show
+
+
+def print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) -> None:
+    from reportgen.narrate.pair_page import PairPage, labelled
+    from reportgen.present.report import Report
+    from reportgen.warehouse.connection import open_warehouse
+
+    with open_warehouse(folder.warehouse) as connection:
+        report = Report(connection)
+        for names in (names for names in pairs if names in report.pairs):
+            show("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled))
+
+
+def report_failures(failures: Sequence[Failure]) -> int:
+    """Returns the exit status."""
+    by_message: dict[str, list[str]] = {}
+    for failure in failures:
+        pairs = [f"{failure.algorithm} on {failure.problem}"] if failure.algorithm else []
+        by_message.setdefault(failure.message, []).extend(pairs)
+    for message, pairs in by_message.items():
+        say(f"reportgen: {', '.join(pairs)} failed: {message}" if pairs else f"reportgen: {message}")
+    if not failures:
+        return 0
+    return 2 if all(failure.is_bad_input for failure in failures) else 1

@@ -1,0 +1,59 @@
+"""A study's [[recorded]] entries, read into the output folder."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+
+from reportgen.core.errors import InputError
+from reportgen.core.runs import Names, Recording, pair_label
+from reportgen.core.study import RecordedSource, Study
+from reportgen.pipeline.importing import Import, import_recordings
+from reportgen.pipeline.publishing import Say
+from reportgen.pipeline.stored import Stored
+from reportgen.store.folder import Folder
+from reportgen.store.heading import Failure
+
+
+def import_sources(
+    study: Study, folder: Folder, stored: Stored, say: Say
+) -> tuple[list[Names], list[Failure]]:
+    """A source that cannot be read fails alone, so that an unattended report stays fresh."""
+    results: list[Names] = []
+    failures: list[Failure] = []
+    taken = {pair.names for pair in study.pairs}
+    command = shlex.join(["reportgen", "run", Path(study.source).name])
+    how = Import(study.analysis, command, on_clash="add", from_study=True)
+    for source in study.recorded:
+        try:
+            recordings = _read_source(source, say)
+            for names in taken & {(recording.algorithm, recording.problem) for recording in recordings}:
+                raise InputError(
+                    f"{study.source}: two entries give a pair named {pair_label(names)}. "
+                    "Set 'algorithm' or 'problem' in the [[recorded]] entry."
+                )
+            taken |= {(recording.algorithm, recording.problem) for recording in recordings}
+            imported = import_recordings(folder, stored, recordings, how)
+        except InputError as error:
+            failures.append(Failure(None, None, str(error), is_bad_input=True))
+            continue
+        results += imported
+        for recording in recordings:
+            if (recording.algorithm, recording.problem) in imported:
+                say(understood(recording))
+    return results, failures
+
+
+def _read_source(source: RecordedSource, say: Say) -> list[Recording]:
+    from reportgen.read.sources import read_paths
+
+    waiting = [
+        path for path in source.paths if path.is_dir() and all(p.name[0] == "." for p in path.iterdir())
+    ]
+    for path in waiting:
+        say(f"{path} holds no recorded runs yet.")
+    source = dataclasses.replace(source, paths=tuple(path for path in source.paths if path not in waiting))
+    return read_paths(source.paths, source.options) if source.paths else []
+
+
+def understood(recording: Recording) -> str:
+    return "\n  ".join([f"Read {pair_label((recording.algorithm, recording.problem))}:", *recording.notes])
