@@ -19,7 +19,7 @@ from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
 
 REMEMBERED = 1024  # one command goes through the manifests several times
 FILE_NAME = "manifest.json"
-State = Literal["done", "kept", "without_objective", "waiting"]
+State = Literal["done", "kept", "without_objective", "waiting", "failed"]
 
 
 @dataclass(frozen=True)
