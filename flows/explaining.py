@@ -36,7 +36,13 @@ def explain_logs(args: Namespace) -> int:
         **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
     )
     command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
-    how, folder = Import(settings, command, args.on_clash), Folder(args.out.resolve())
+    changes: list[str] = []
+
+    def tell_change(message: str) -> None:
+        changes.append(message)
+        say(message)
+
+    how, folder = Import(settings, command, args.on_clash, say=tell_change), Folder(args.out.resolve())
     limits, limits_key = None, []
     if args.constraint_function:
         code = gather_code(args.constraint_function, Path.cwd())
@@ -73,7 +79,7 @@ def explain_logs(args: Namespace) -> int:
         show(understood(recording))
 
     def tell(computed: Sequence[Names]) -> None:
-        if not computed:
+        if not computed and not changes:
             say("These runs are already in the report.")
         print_openings(folder, [(each.algorithm, each.problem) for each in recordings], len(recordings) > 1)
 

@@ -194,7 +194,11 @@ def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadO
             "explain: 'names' goes with arrays of positions. Name a Recorder's variables when making it."
         )
     if isinstance(source, Recorder):
-        return source.recordings(options)
+        # It only ever appends, so its runs are known by their rows, as are others from memory.
+        return [
+            dataclasses.replace(each, runs=tuple(dataclasses.replace(run, origin=None) for run in each.runs))
+            for each in source.recordings(options)
+        ]
     paths = source if isinstance(source, list | tuple) else [source]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         return read_paths([Path(path) for path in paths], options)
@@ -231,7 +235,14 @@ class Explanation:
         self._cleanup = (
             weakref.finalize(self, shutil.rmtree, root, ignore_errors=True) if out is None else None
         )
-        add_recordings(recordings, self._folder, how, _quiet, with_site=out is not None)
+        self._changes: list[str] = []
+        telling = dataclasses.replace(how, say=self._changes.append)
+        add_recordings(recordings, self._folder, telling, _quiet, with_site=out is not None)
+
+    @property
+    def changes(self) -> list[str]:
+        """What this reading changed in the runs that `out` already held, as sentences."""
+        return list(self._changes)
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Runs in memory, whether we made them or read them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.core.arrays import Floats, Ints
@@ -21,6 +21,18 @@ def pair_label(names: Names) -> str:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a recorded run came from. It holds the user's paths, so it is never published."""
+
+    file: str = ""  # absolute; empty for a run from memory, or one whose file now holds another experiment
+    study: str = ""  # within the file
+    run: str = ""  # within the study
+    naming: str = ""  # a digest of the options that name pairs, since one file may be read under several
+    from_report: str = ""  # the file, relative to the output folder
+    from_study: str = ""  # and to the study file that lists it
+
+
+@dataclass(frozen=True)
 class Run:
     """One run, with a row per solution in the order of time."""
 
@@ -35,6 +47,7 @@ class Run:
     constraints: Floats | None = None  # (rows, constraints) each at most 0 where it holds; NaN if unknown
     stop: Stop | None = None  # why it ended, where that is known
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first, and NaN if any failed
+    origin: Origin | None = field(default=None, compare=False)
 
     @property
     def generations(self) -> int:

@@ -16,26 +16,29 @@ from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.shell import command_line
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import is_permutation
-from reportgen.core.words import listing
+from reportgen.core.words import count, listing
 from reportgen.pipeline import identity
 from reportgen.pipeline.merging import (
     as_order,
     common_constraints,
     common_variables,
-    merge,
     numbered_after,
     recoded,
     reordered,
 )
+from reportgen.pipeline.origins import Held, Sources, located, runs_by_file
+from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.renewal import needs_renewal
 from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
+from reportgen.pipeline.succession import Succession, succeed
 from reportgen.store.folder import Folder
-from reportgen.store.manifest import Manifest, read_manifests
+from reportgen.store.manifest import Manifest, read_manifests, write_manifest
 from reportgen.store.results import Analysed, has_results, keep, load
-from reportgen.store.trajectories import StoredRuns, is_intact, write_runs
+from reportgen.store.trajectories import is_intact, write_runs
 
 OnClash = Literal["error", "add", "replace"]
+JOINED = "The pair also holds runs from earlier imports."
 MAX_CENTROID_VALUES = 100_000_000
 
 
@@ -46,36 +49,97 @@ class Import:
     on_clash: OnClash = "error"
     objective: Callable[[Recording], Objective] | None = None
     objective_key: str | None = None
-    from_study: bool = False
+    study_folder: Path | None = None  # of the study file, for its [[recorded]] entries
     # By result key, so that publishing to a second folder spends no evaluations.
     analysed: dict[str, Analysed] = field(default_factory=dict)
     constrain: Callable[[Recording], Recording] | None = None  # for stored runs that join the new ones
+    say: Say = lambda message: None  # is told what changed
+
+    @property
+    def is_adding(self) -> bool:
+        """Whether the user has said that these are further runs."""
+        return self.on_clash == "add" and self.study_folder is None
 
 
 def import_recordings(
     folder: Folder, stored: Stored, recordings: Sequence[Recording], how: Import
 ) -> list[Names]:
-    """Returns the pairs that are new or have changed. The caller holds the folder."""
-    merged = [_with_stored_runs(folder, stored, recording, how) for recording in recordings]
-    for recording in merged:
+    """Returns the pairs that are new or have changed. The caller holds the folder, and publishes those."""
+    recordings = [located(recording, folder, how.study_folder) for recording in recordings]
+    sources = Sources(folder, stored.pairs, recordings, how.is_adding)
+    vanished = sources.vanished()
+    news = [
+        f"{Path(now).name} was {Path(old).name} when it was last read."
+        for old, now in sources.renamed.items()
+        if Path(old).name != Path(now).name
+    ]
+    news += [
+        f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this name any "
+        "more. What was left out stays on disk until `reportgen prune --yes`."
+        for names, files in vanished.items()
+    ]
+    staying = {
+        names: [name for name in held.manifest.files if name not in vanished.get(names, ())]
+        for names, held in sources.held.items()
+    }
+    due: dict[Names, tuple[Recording, Import]] = {}
+    for recording in recordings:
+        names = recording.algorithm, recording.problem
+        if names in stored.pairs:
+            recording, changes = _with_stored_runs(
+                folder, sources.held.get(names), staying.get(names, []), recording, how
+            )
+            news += [f"{pair_label(names)}: {' '.join(changes)}"] if changes else []
         _check_size(recording)
+        due[names] = recording, how
+    for names in [names for names in vanished if names not in due and staying[names]]:
+        due[names] = _remainder(sources.held[names], staying[names])
     written: list[Path] = []
     try:
-        found = [_analysed(folder, stored, recording, how, written) for recording in merged]
+        found = [_analysed(folder, stored, *each, written) for each in due.values()]
     except BaseException:
         for path in written:  # left without a manifest, they would be taken for runs to recover
             path.unlink()
         raise
-    manifests = read_manifests(folder)
-    return [keep(folder, new, manifests.get(new.manifest.names)).names for new in found if new]
+    # The other pairs go first: after a crash between the two, a renamed file would no longer be new.
+    for names, held in sources.held.items():
+        if names not in due and not staying[names]:
+            write_manifest(folder, dataclasses.replace(held.manifest, files=(), origins={}, results=""))
+        elif names not in due and held.origins != held.manifest.origins:
+            write_manifest(folder, dataclasses.replace(held.manifest, origins=held.origins))
+    changed = _kept(folder, found[::-1])[::-1]
+    if vanished and not changed:
+        publish(folder, how.say)
+    for message in news:
+        how.say(message)
+    return changed
+
+
+def _kept(folder: Folder, found: Sequence[Analysed | Manifest]) -> list[Names]:
+    manifests, changed = read_manifests(folder), []
+    for new in found:
+        if isinstance(new, Analysed):
+            changed.append(keep(folder, new, manifests.get(new.manifest.names)).names)
+        elif new != manifests.get(new.names):
+            write_manifest(folder, new)
+    return changed
+
+
+def _remainder(held: Held, files: Sequence[str]) -> tuple[Recording, Import]:
+    """What other sources gave a pair. This reading's objective and settings are not that pair's."""
+    _refuse_damaged(held, held.damaged(files))
+    rest = held.recording(files)
+    how = Import(held.manifest.settings, held.manifest.provenance["command"])
+    return dataclasses.replace(rest, notes=("The pair holds runs from earlier imports.",)), how
 
 
 def _analysed(
     folder: Folder, stored: Stored, recording: Recording, how: Import, written: list[Path]
-) -> Analysed | None:
-    """None if the folder already holds just this."""
+) -> Analysed | Manifest:
+    """Only the manifest if the report already shows just this."""
     names = recording.algorithm, recording.problem
     files = [_store(folder, recording, run, written).name for run in recording.runs]
+    origins = {name: run.origin for name, run in zip(files, recording.runs, strict=True) if run.origin}
     about = [[dataclasses.astuple(v) for v in recording.variables], recording.maximise, recording.coverage]
     # Only what is set counts, which keeps the keys of format 1.
     flags = ("by_trial", "direction_assumed", "is_unordered", "settings_known")
@@ -87,13 +151,18 @@ def _analysed(
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
     if old and old.provenance["result_key"] == key:
-        is_due = needs_renewal(old, objective is not None) or not has_results(folder, old)
-        return renew_imported(load(folder, old), recording.runs, objective) if is_due else None
+        # Of several sources, the notes describe the one that last changed the runs.
+        notes = old.notes if JOINED in recording.notes else recording.notes
+        same = dataclasses.replace(old, origins=origins, notes=notes)
+        if needs_renewal(old, objective is not None) or not has_results(folder, old):
+            return renew_imported(load(folder, same), recording.runs, objective)
+        return same if notes == old.notes else load(folder, same)
     manifest = Manifest(
         algorithm=recording.algorithm,
         problem=recording.problem,
         directory=str(identity.imported_directory(names)),
         files=tuple(files),
+        origins=origins,
         spare=tuple(name for name in old.spare if name not in files) if old else (),
         variables=recording.variables,
         maximise=recording.maximise,
@@ -131,23 +200,51 @@ def _check_size(recording: Recording) -> None:
         )
 
 
-def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how: Import) -> Recording:
-    names, on_clash = (recording.algorithm, recording.problem), how.on_clash
-    if names not in stored.pairs:
-        return recording
-    old = stored.pairs[names]
+def _with_stored_runs(
+    folder: Folder, held: Held | None, files: Sequence[str], recording: Recording, how: Import
+) -> tuple[Recording, list[str]]:
+    """The pair as it is to be stored, and what has changed."""
+    names = recording.algorithm, recording.problem
     taken = f"{folder.root} already holds {pair_label(names)}"
     replace, rename = "Use --on-clash replace", "name this pair with --algorithm or --problem"
-    if how.from_study:
-        replace = f"Delete that with `{command_line(['reportgen', 'prune', '--pair', *names, '--yes'])}`"
+    if how.study_folder:
+        prune = ["reportgen", "prune", "--pair", *names, "--yes", "--out", str(folder.root)]
+        replace = f"Delete that with `{command_line(prune)}`"
         rename = "set 'algorithm' or 'problem' in the [[recorded]] entry"
-    if not old.imported:
+    if held is None:
         raise InputError(f"{taken}, from a study. Use another --out, or {rename}.")
-    if on_clash == "replace":
-        return recording
+    if how.on_clash != "replace":
+        _refuse_damaged(held, _irreplaceable(held, held.damaged(files), recording))
+    old = held.recording(files)
+    found = succeed(old, recording, how.is_adding, may_join=how.on_clash == "add")
+    if not found.kept:
+        return recording, found.changes
+    others = count(len(found.kept), "stored run")
+    if how.on_clash == "replace":
+        return recording, [
+            f"Replaced {others}. What was replaced stays on disk until `reportgen prune --yes`."
+        ]
+    joined = _joined(old, recording, found, how, taken, f"{replace}, or {rename}.")
+    if found.has_strangers and how.on_clash == "error":
+        raise InputError(
+            f"{taken}, with other runs. Use --on-clash add to keep both sets, "
+            "--on-clash replace to keep only the new one, "
+            f"or {rename}. (In Python these are on_clash=, algorithm= and problem=.)"
+        )
+    remedy = f"{replace}, and run the study again" if how.study_folder else replace
+    doubt = f"The pair also holds {others} from earlier imports. To keep only what was just read: {remedy}."
+    # Runs without an origin may be earlier copies, which only the user can tell.
+    is_first_look = not held.manifest.origins
+    is_worth_saying = is_first_look or (bool(found.changes) and not how.is_adding)
+    return joined, [*found.changes, *([doubt] if is_worth_saying else [])]
+
+
+def _joined(
+    old: Recording, recording: Recording, found: Succession, how: Import, taken: str, remedy: str
+) -> Recording:
     variables = common_variables(old.variables, recording.variables)
     others = "other variables or items" if is_permutation(recording.variables) else "other variables"
-    unlike = InputError(f"{taken}, with {others}. {replace}, or {rename}.")
+    unlike = InputError(f"{taken}, with {others}. {remedy}")
     if variables is None:
         raise unlike
 
@@ -161,32 +258,22 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     before, now = ([goal.name for goal in each.objectives] for each in (old, recording))
     if set(before) != set(now):
         held = f"the objectives {listing(before)}" if before else "one objective"
-        raise InputError(f"{taken}, with {held}. {replace}, or {rename}.")
-    stored_runs = StoredRuns(_intact_files(old.paths(folder), recording))
-    old_runs = (reordered(run, before, now) for run in stored_runs)
-    added, kept, has_news = merge(recording, map(in_common, old_runs))
-    if not kept:
-        return recording
+        raise InputError(f"{taken}, with {held}. {remedy}")
+    kept = [in_common(reordered(run, before, now)) for run in found.kept]
     is_turned = (
         set(old.objectives) != set(recording.objectives) if now else recording.maximise != old.maximise
     )
     if is_turned and not old.direction_assumed:
-        raise InputError(f"{taken}, optimised in the other direction. {replace}, or {rename}.")
-    if has_news and on_clash == "error":
-        raise InputError(
-            f"{taken}, with other runs. Use --on-clash add to keep both sets, "
-            "--on-clash replace to keep only the new one, "
-            f"or {rename}. (In Python these are on_clash=, algorithm= and problem=.)"
-        )
+        raise InputError(f"{taken}, optimised in the other direction. {remedy}")
     earlier = dataclasses.replace(
         recording, variables=variables, runs=tuple(kept), constraint_names=old.constraint_names
     )
     earlier = how.constrain(earlier) if how.constrain else earlier
     kept, added, limits = common_constraints(
-        earlier.runs, earlier.constraint_names, added, recording.constraint_names
+        earlier.runs, earlier.constraint_names, found.read, recording.constraint_names
     )
     runs = tuple(numbered_after(kept, added))
-    notes = (*recording.notes, "The pair also holds runs from earlier imports.")
+    notes = (*recording.notes, JOINED)
     coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
     by_trial = recording.by_trial and coverage == "full"
     return dataclasses.replace(
@@ -200,14 +287,17 @@ def _with_stored_runs(folder: Folder, stored: Stored, recording: Recording, how:
     )
 
 
-def _intact_files(paths: list[Path], recording: Recording) -> list[Path]:
-    """A damaged file may be passed over only if the recording holds its run."""
-    damaged = [path for path in paths if not is_intact(path)]
+def _irreplaceable(held: Held, damaged: Sequence[str], recording: Recording) -> list[str]:
+    """A damaged file may be passed over only if the recording holds its run, or comes from its source."""
     labels = tuple(_label(run) for run in recording.runs) if damaged else ()
-    for path in damaged:
-        if not path.name.startswith(labels):
-            raise InputError(f"{path} is damaged or missing. Restore it, or import with --on-clash replace.")
-    return [path for path in paths if path not in damaged]
+    read_again = {name for file in runs_by_file(recording) for name in held.stored_from(file)}
+    return [name for name in damaged if name not in read_again and not name.startswith(labels)]
+
+
+def _refuse_damaged(held: Held, damaged: Sequence[str]) -> None:
+    if damaged:
+        path = held.manifest.path(held.folder, damaged[0])
+        raise InputError(f"{path} is damaged or missing. Restore it, or import with --on-clash replace.")
 
 
 def _label(run: Run) -> str:

@@ -1,18 +1,13 @@
 """Joining newly read runs with those already stored under the same name."""
 
 import dataclasses
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.core.arrays import Bools, Floats
 from reportgen.core.constraints import by_name, in_order, numbered, stated
-from reportgen.core.runs import Recording, Run
+from reportgen.core.runs import Run
 from reportgen.core.variables import Variable, is_permutation
-
-CORRECTED = 0.01  # of a run's rows
-MIN_ROWS_TO_CORRECT = 10
 
 
 def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
@@ -99,49 +94,6 @@ def common_constraints(
 def _constraint_names(runs: Sequence[Run], names: Sequence[str]) -> tuple[str, ...]:
     width = next((run.constraints.shape[1] for run in runs if run.constraints is not None), 0)
     return tuple(names) if len(names) == width else numbered(width)
-
-
-def changed_rows(short: Run, long: Run) -> int | None:
-    """How many rows differ, if `long` is `short` carried on or lightly corrected; None if it is another run.
-
-    A log that was read while it was being written may have had its last number cut short.
-    """
-    rows = len(short.fitness)
-    if rows > len(long.fitness):
-        return None
-    is_same = _same(short.fitness, long.fitness[:rows]) & _same(short.x, long.x[:rows]).all(axis=1)
-    if short.objectives is not None and long.objectives is not None:
-        is_same &= _same(short.objectives, long.objectives[:rows]).all(axis=1)
-    changed = rows - int(is_same.sum())
-    return changed if changed <= (max(1, CORRECTED * rows) if rows >= MIN_ROWS_TO_CORRECT else 0) else None
-
-
-def _same(first: Floats, second: Floats) -> Bools:
-    return np.asarray((first == second) | (np.isnan(first) & np.isnan(second)))
-
-
-def merge(recording: Recording, old: Iterable[Run]) -> tuple[list[Run], list[Run], bool]:
-    """The recording's runs to use, the old runs that those do not hold, and whether any run is unknown.
-
-    A run that is already stored keeps its stored number.
-    """
-    runs = recording.runs
-    by_first_row = defaultdict(list)
-    for index, run in enumerate(runs):
-        by_first_row[np.nan_to_num(run.x[0]).tobytes()].append(index)
-    kept, stale, numbers = [], set[int](), dict[int, int]()
-    for run in old:
-        alike = [index for index in by_first_row[np.nan_to_num(run.x[0]).tobytes()] if index not in numbers]
-        changes = {index: n for index in alike if (n := changed_rows(run, runs[index])) is not None}
-        successor = min(changes, key=changes.__getitem__, default=None)
-        if successor is None:
-            kept.append(run)
-            stale.update(index for index in alike if changed_rows(runs[index], run) is not None)
-        else:
-            numbers[successor] = run.number
-    known = [dataclasses.replace(runs[index], number=number) for index, number in numbers.items()]
-    unknown = [run for index, run in enumerate(runs) if index not in numbers and index not in stale]
-    return known + unknown, kept, bool(unknown)
 
 
 def numbered_after(kept: Sequence[Run], added: Sequence[Run]) -> list[Run]:

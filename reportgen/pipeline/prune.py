@@ -1,6 +1,7 @@
 """Deleting stored runs, when asked to."""
 
 import dataclasses
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,11 +14,16 @@ from reportgen.pipeline.salvage import imported_directories
 from reportgen.pipeline.stored import Stored, check_held
 from reportgen.pipeline.update import refresh_site
 from reportgen.pipeline.upgrade import check_writable, upgraded
-from reportgen.store.experiments import Shelf
+from reportgen.store.experiments import CONCLUSIONS, Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import write_heading
 from reportgen.store.manifest import read_manifests, write_manifest
 from reportgen.warehouse.connection import check_present
+
+# The whole of each name that we give, so that a user's file or copy beside them is never taken for ours.
+_PAIR_FOLDER = re.compile(r"[a-z0-9-]+-([0-9a-f]{16}|recorded-[0-9a-f]{8})")
+_RUNS = re.compile(r"(runs-\d{5,}-\d{5,}|run-[-\d]\d{4,}-[0-9a-f]{16,})-[0-9a-f]{8}\.(parquet|damaged)")
+_EXPERIMENT = re.compile("|".join([*CONCLUSIONS, "runs-[0-9a-f]{16}"]))
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,9 @@ def _choose(folder: Folder, stored: Stored, named: Sequence[Names]) -> Pruning:
     used = {
         manifest.path(folder, name) for manifest in staying for name in (*manifest.files, *manifest.spare)
     }
+    # A pair that left the report with its source keeps the files that no one has looked at.
+    left_report = [manifest for manifest in read_manifests(folder).values() if not manifest.files]
+    used |= {manifest.path(folder, name) for manifest in left_report for name in manifest.spare}
     if named:
         homes = {stored.pairs[names].path(folder).parent for names in named}
     else:
@@ -63,19 +72,30 @@ def _choose(folder: Folder, stored: Stored, named: Sequence[Names]) -> Pruning:
             m.path(folder).parent for m in (*stored.pairs.values(), *read_manifests(folder).values())
         }
         homes = set(folder.trajectories.glob("*/*")) - (set(imported_directories(folder)) - described)
-    ours = {
-        path for home in homes for kind in ("parquet", "damaged") for path in home.glob(f"run*-*-*-*.{kind}")
-    }
+    homes = {home for home in homes if _PAIR_FOLDER.fullmatch(home.name)}
+    ours = {path for home in homes for path in _stored_runs(home)}
     left = homes - {manifest.path(folder).parent for manifest in staying}
     shelves = (Shelf.beside(folder, home.relative_to(folder.root).as_posix()) for home in left)
-    files = sorted(ours - used) + sorted(path for shelf in shelves for path in shelf.path.glob("*.json"))
+    files = sorted(ours - used) + sorted(path for shelf in shelves for path in _experiments(shelf))
     return Pruning(pairs, files, sum(path.stat().st_size for path in files))
+
+
+def _stored_runs(home: Path) -> list[Path]:
+    return [path for path in home.glob("run*") if _RUNS.fullmatch(path.name) and path.is_file()]
+
+
+def _experiments(shelf: Shelf) -> list[Path]:
+    """Ours carry a digest of what they hold."""
+    named = (path for path in shelf.path.glob("*.json") if _EXPERIMENT.fullmatch(path.stem))
+    return [path for path in named if path.is_file() and shelf.read(path.stem) is not None]
 
 
 def _delete(folder: Folder, stored: Stored, pruning: Pruning, say: Say) -> None:
     # A manifest without files marks the pair as gone, and the warehouse lets go of them before they vanish.
     for names in pruning.pairs:
-        write_manifest(folder, dataclasses.replace(stored.pairs[names], files=(), spare=(), results=""))
+        write_manifest(
+            folder, dataclasses.replace(stored.pairs[names], files=(), spare=(), origins={}, results="")
+        )
     if pruning.pairs:
         unlisted = stored.heading.unlisted.difference(pruning.pairs)
         write_heading(folder, dataclasses.replace(stored.heading, unlisted=unlisted))
@@ -84,7 +104,7 @@ def _delete(folder: Folder, stored: Stored, pruning: Pruning, say: Say) -> None:
     for path in pruning.files:
         path.unlink()
     marks = [manifest.path(folder) for manifest in read_manifests(folder).values() if not manifest.files]
-    emptied = [path for path in marks if not any(path.parent.glob("run*.parquet"))]
+    emptied = [path for path in marks if not _stored_runs(path.parent)]
     for path in emptied:
         path.unlink()
     for path in (*pruning.files, *emptied):

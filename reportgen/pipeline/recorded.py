@@ -13,6 +13,8 @@ from reportgen.pipeline.stored import Stored
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
+UNREADABLE = "A log of recorded runs could not be read or imported."
+
 
 def import_sources(
     study: Study, folder: Folder, stored: Stored, say: Say
@@ -22,7 +24,7 @@ def import_sources(
     failures: list[Failure] = []
     taken = {pair.names for pair in study.pairs}
     command = shlex.join(["reportgen", "run", Path(study.source).name])
-    how = Import(study.analysis, command, on_clash="add", from_study=True)
+    how = Import(study.analysis, command, on_clash="add", study_folder=Path(study.source).parent, say=say)
     for source in study.recorded:
         try:
             recordings = _read_source(source, say)
@@ -33,8 +35,9 @@ def import_sources(
                 )
             taken |= {(recording.algorithm, recording.problem) for recording in recordings}
             imported = import_recordings(folder, stored, recordings, how)
+            stored = Stored.of(folder)  # a later entry may concern the same pairs
         except InputError as error:
-            failures.append(Failure(None, None, str(error), is_bad_input=True))
+            failures.append(Failure(None, None, str(error), is_bad_input=True, public=UNREADABLE))
             continue
         results += imported
         for recording in recordings:

@@ -70,6 +70,7 @@ class Log:
     conditional: bool = False  # a variable that never came up has no column
     notes: list[str] = field(default_factory=list)
     given: str | None = None  # the path that led here, as the user wrote it
+    file: Path | None = None  # that it was read from, resolved; for a member of an archive, the archive
     objectives: tuple[str, ...] = ()  # if there are several
     directions: tuple[bool | None, ...] = ()  # whether each of those is maximised
     lists: dict[str, list[str]] = field(default_factory=dict)  # the variables in each column of lists

@@ -109,6 +109,7 @@ def _read_archive(path: Path, options: ReadOptions, seen: set[Path], skipped: li
             message = str(error).replace(str(folder), str(path))
             raise InputError(message if path.name in message else f"In {path.name}: {message}") from None
     for log in logs:
+        log.file = path.resolve()
         # Pairs are named as if the archive had been unpacked where it lies.
         log.path = log.path and path.with_suffix("") / log.path.relative_to(folder)
     return logs
@@ -120,6 +121,8 @@ def _read_once(path: Path, options: ReadOptions, seen: set[Path]) -> list[Log]:
     with _explained(path):
         logs = _read_file(path, options)
     seen.add(path.resolve())
+    for log in logs:
+        log.file = path.resolve()
     return logs
 
 

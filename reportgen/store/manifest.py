@@ -11,7 +11,7 @@ from typing import Any, Literal
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
-from reportgen.core.runs import Coverage, Names
+from reportgen.core.runs import Coverage, Names, Origin
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable
 from reportgen.store.atomic import write_bytes
@@ -59,6 +59,7 @@ class Manifest:
     objectives: tuple[Goal, ...] = ()  # if there are several
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
+    origins: Mapping[str, Origin] = field(default_factory=dict)  # of imported `files`, from format 3 on
     topics: Mapping[str, Stamp] = field(default_factory=dict)
     results: str = ""  # the file of those topics' tables
     experiments: str = ""  # a digest of the conclusions that the warehouse is to show
@@ -70,7 +71,8 @@ class Manifest:
 
     @functools.cached_property
     def digest(self) -> str:
-        return digest(self._plain())
+        """Of what the warehouse shows, which a source that has only moved leaves as it is."""
+        return digest({key: value for key, value in self._plain().items() if key != "origins"})
 
     def path(self, folder: Folder, name: str = FILE_NAME) -> Path:
         return folder.root / self.directory / name
@@ -79,9 +81,8 @@ class Manifest:
         return [self.path(folder, name) for name in self.files]
 
     def as_bytes(self) -> bytes:
-        return json.dumps(
-            {"format": FORMAT_VERSION, "digest": self.digest, **self._plain()}, indent=1
-        ).encode()
+        values = self._plain()
+        return json.dumps({"format": FORMAT_VERSION, "digest": digest(values), **values}, indent=1).encode()
 
     def _plain(self) -> dict[str, Any]:
         return dict(json.loads(json.dumps(dataclasses.asdict(self), default=lambda scalar: scalar.item())))
@@ -100,6 +101,7 @@ class Manifest:
         values["objectives"] = tuple(Goal(**goal) for goal in values.get("objectives", ()))
         values["settings"] = read_settings(values["settings"])
         values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}
+        values["origins"] = {name: Origin(**origin) for name, origin in values.get("origins", {}).items()}
         return cls(**values)
 
 

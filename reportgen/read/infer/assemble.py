@@ -10,8 +10,9 @@ from reportgen.core.arrays import Ints
 from reportgen.core.constraints import in_order, stated
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
+from reportgen.core.names import digest
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.runs import Recording, Run
+from reportgen.core.runs import Origin, Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.constraints import align_constraints
@@ -96,8 +97,11 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             trials=trace.trials.astype(np.int64) if by_trial and trace.trials is not None else None,
             constraints=in_order(trace.constraints, limits),
             objectives=trace.objectives,
+            origin=origin,
         )
-        for number, generation, trace in zip(_numbers(traces, notes), generations, traces, strict=True)
+        for number, generation, trace, origin in zip(
+            _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True
+        )
     ]
     if failed := sum(run.failed for run in runs):
         lacking = "lacked a finite value for some objective" if goals else "gave no finite fitness"
@@ -122,6 +126,20 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         constraint_names=stated(limits),
         objectives=goals,
     )
+
+
+def _origins(logs: Sequence[Log], options: ReadOptions) -> list[Origin]:
+    naming = digest([options.algorithm, options.problem, options.algorithm_column, options.problem_column])
+    return [
+        Origin(
+            file=str(log.file or ""),
+            study=f"{log.algorithm or ''}/{log.problem or ''}",
+            run=str(place if trace.number is None else trace.number),
+            naming=naming,
+        )
+        for log in logs
+        for place, trace in enumerate(log.traces)
+    ]
 
 
 def _align_objectives(logs: Sequence[Log], where: str) -> None:
