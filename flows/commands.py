@@ -14,7 +14,7 @@ from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
 from . import interrupts
-from .outcome import print_openings
+from .outcome import print_openings, report_failures
 from .progress import say, show
 
 if TYPE_CHECKING:
@@ -116,22 +116,22 @@ def rebuild(args: Namespace) -> int:
 
     folder = Folder(args.out.resolve())
     directions = {(pair[0], pair[1]): pair in args.maximise for pair in args.maximise + args.minimise}
-    print(f"Rebuilt the warehouse with {count(rebuild_folder(folder, say, directions), 'pair')}.")
+    pairs, failures = rebuild_folder(folder, say, directions)
+    status = report_failures(failures)
+    print(f"Rebuilt the warehouse with {count(pairs, 'pair')}.")
     print(f"The site is at {folder.site / 'index.html'}")
-    return 0
+    return status
 
 
 def site(args: Namespace) -> int:
-    from reportgen.pipeline.upgrade import upgraded
-    from reportgen.site.build import build_site
+    from reportgen.pipeline.update import remake_site
     from reportgen.warehouse.connection import check_present
 
     folder = Folder(args.out.resolve())
     check_present(folder.warehouse)
-    with upgraded(folder, say):
-        build_site(folder, afresh=True)
+    status = report_failures(remake_site(folder, say))
     print(f"The site is at {folder.site / 'index.html'}")
-    return 0
+    return status
 
 
 def serve(args: Namespace) -> int:

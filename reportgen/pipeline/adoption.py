@@ -5,13 +5,15 @@ from pathlib import PurePosixPath
 
 import pyarrow as pa
 
+from reportgen.core.goals import Goal
 from reportgen.core.runs import Names
 from reportgen.pipeline.assembly import VARIABLE_COLUMNS
 from reportgen.store.heading import Failure, Heading
 from reportgen.store.manifest import Manifest, Stamp, read_settings, read_variable
 from reportgen.store.results import Analysed
-from reportgen.topics.registry import PAIR_TOPICS
-from reportgen.warehouse.connection import Connection, fetch, where_pair
+from reportgen.topics.advice.findings import Advice
+from reportgen.topics.registry import PAIR_TOPICS, schema
+from reportgen.warehouse.connection import Connection, Row, fetch, where_pair
 from reportgen.warehouse.schema import literal
 from reportgen.warehouse.upgrade import own_columns
 
@@ -84,6 +86,7 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         is_unordered=any("no column gives the order of time" in note for note in pair["notes"]),
         settings_known=bool(pair.get("tool")),
         notes=tuple(pair["notes"]),
+        objectives=tuple(map(Goal, pair.get("objectives") or (), pair.get("maximised") or ())),
         direction_assumed=not _is_format_1(connection)
         and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),
     )
@@ -99,6 +102,30 @@ def held_stamps(connection: Connection, names: Names) -> dict[str, Stamp]:
     credit = sum(row["evaluations"] for row in fetch(connection, f"FROM verdicts WHERE {where}"))
     spent = {"credit": credit, "settling": pair["extra_evaluations"] - credit}
     return {name: Stamp(1, evaluations=spent.get(name, 0)) for name in FORMAT_1_TOPICS}
+
+
+def held_conclusions(connection: Connection, names: Names) -> dict[str, Row]:
+    """Those of the pair's experiments, as its shelf would hold them."""
+    held, found = own_columns(connection), {}
+
+    def rows(table: str, condition: str = "true") -> list[Row]:
+        query = (
+            f"SELECT * EXCLUDE (algorithm, problem) FROM {table} WHERE {where_pair(*names)} AND {condition}"
+        )
+        ours = [column.name for column in schema()[table].columns]
+        fetched = fetch(connection, query) if table in held else []
+        return [{key: value for key, value in row.items() if key in ours} for row in fetched]
+
+    for row in rows("bias"):
+        found["bias"] = row
+    for row in rows("findings", f"topic = {literal(Advice.topic)}"):
+        # How it was asked for is not known, so a study that wants advice tests it again.
+        found["advice"] = dict.fromkeys(("method", "result_key", "asked")) | {
+            "budget": row["facts"]["budget"],
+            "changes": row["facts"]["changes"],
+            "runs": rows("advice_runs"),
+        }
+    return found
 
 
 def held_results(connection: Connection, manifest: Manifest) -> Analysed:

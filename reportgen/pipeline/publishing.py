@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
 from reportgen.pipeline.contests import renew_problems, stale_problems
+from reportgen.pipeline.damage import tells_of_damage
 from reportgen.present.edition import cache_folder, key_of, read_kept, write_kept
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_release
 from reportgen.store.heading import Heading, read_heading, write_heading
@@ -19,8 +21,16 @@ from reportgen.topics.registry import TOPICS, schema
 from reportgen.topics.study import tables as study
 from reportgen.warehouse.arrow import replace_rows
 from reportgen.warehouse.connection import Connection, fetch, temporary_folder, where_pair
-from reportgen.warehouse.draft import changed_copy, define_solutions, delete_pairs, drafting, insert_pairs
-from reportgen.warehouse.upgrade import add_lacking, carry_over, lacking, own_columns
+from reportgen.warehouse.draft import (
+    changed_copy,
+    clear,
+    define_solutions,
+    delete_pairs,
+    drafting,
+    insert_pairs,
+)
+from reportgen.warehouse.own_work import keeping_added_columns
+from reportgen.warehouse.upgrade import add_lacking, lacking, own_columns
 
 Say = Callable[[str], None]
 
@@ -52,28 +62,42 @@ def unpublished(folder: Folder, connection: Connection, manifests: Mapping[Names
     )
 
 
-def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = False) -> None:
+def publish(folder: Folder, say: Say, is_upgrade: bool = False) -> None:
     """The caller holds the folder. An upgrade that alters no finding keeps the report's date and changes."""
+    with drafting(folder, None if folder.warehouse.exists() else write_blank) as connection:
+        fill(connection, folder, say, is_upgrade)
+    sweep(folder)
+
+
+def fill(
+    connection: Connection, folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = False
+) -> None:
+    """Bring a draft up to date. `afresh` trusts none of its rows that the store can give."""
     manifests, heading = read_manifests(folder), read_heading(folder) or Heading()
     write_heading(folder, heading)
-    with drafting(folder, afresh, _blank_warehouse) as connection:
-        is_reshaped = bool(lacking(connection, schema()))
-        if is_reshaped:
-            for notice in add_lacking(connection, schema()):
-                say(notice)
-            connection.execute("DELETE FROM manifests")  # so that every pair fills the new tables
-        if is_reshaped or is_upgrade:
+    is_reshaped = bool(lacking(connection, schema()))
+    if is_reshaped:
+        for notice in add_lacking(connection, schema()):
+            say(notice)
+    held_failures = (row["message"] for row in fetch(connection, "SELECT message FROM failures"))
+    if is_reshaped or any(map(tells_of_damage, held_failures)):
+        # So that every pair fills the new tables, or takes in the files that have been restored.
+        connection.execute("DELETE FROM manifests")
+    with keeping_added_columns(connection, schema()):
+        spared = _only_here(folder, connection, manifests) if afresh else []
+        if afresh:
+            clear(connection, schema(), spared)
+        if is_reshaped or is_upgrade or afresh:
             study.write_published(connection)
-        before = study.main_findings(connection)
+        before = {} if afresh else study.main_findings(connection)
         touched, present = unpublished(folder, connection, manifests), held_pairs(connection)
         delete_pairs(connection, schema(), [names for names in touched if names in present])
         kept = (manifests[names] for names in touched if manifests[names].files)
         insert_pairs(connection, (pair_tables(folder, load(folder, manifest)) for manifest in kept))
         connection.execute("BEGIN")
         relisted = _apply(connection, heading)
-        renew_problems(
-            connection, {problem for _, problem in (*touched, *relisted)} | stale_problems(connection)
-        )
+        problems = {problem for _, problem in (*touched, *relisted, *spared)}
+        renew_problems(connection, problems | stale_problems(connection))
         study.write_highlights(connection)
         if is_upgrade:
             after = study.main_findings(connection)
@@ -82,13 +106,20 @@ def publish(folder: Folder, say: Say, is_upgrade: bool = False, afresh: bool = F
             study.write_changes(connection, before, touched)
         _stamp(connection, heading.title, is_news)
         connection.execute("COMMIT")
-        define_solutions(connection, folder, schema()["solutions"])
-        if afresh and folder.warehouse.exists():
-            carry_over(connection, folder.warehouse, folder.scratch)
-    sweep(folder)
+    is_doubted = any(tells_of_damage(failure.message) for failure in heading.failures)
+    define_solutions(connection, folder, schema()["solutions"], is_doubted)
 
 
-def _blank_warehouse() -> bytes:
+def _only_here(folder: Folder, connection: Connection, manifests: Mapping[Names, Manifest]) -> list[Names]:
+    """The pairs whose results the store has lost, and could not take back."""
+    return [
+        names
+        for names in held_pairs(connection)
+        if (manifest := manifests.get(names)) and manifest.files and not has_results(folder, manifest)
+    ]
+
+
+def write_blank(target: Path) -> None:
     """With every table, since making them takes longer than filling them from a small log."""
     path = cache_folder() / key_of("warehouse")
     if (blank := read_kept(path)) is None:
@@ -99,7 +130,7 @@ def _blank_warehouse() -> bytes:
                 study.write_published(connection)
                 connection.execute("CHECKPOINT warehouse")
             write_kept(path, blank := draft.read_bytes())
-    return blank
+    target.write_bytes(blank)
 
 
 def _apply(connection: Connection, heading: Heading) -> list[Names]:

@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 
 from reportgen.core.runs import Names, Recording
 from reportgen.core.study import Study
+from reportgen.pipeline.damage import damage, lost_experiments, note_damage
 from reportgen.pipeline.experiments.advising import Wish
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.jobs import Job
@@ -22,7 +23,6 @@ from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure, Heading, write_heading
 from reportgen.store.manifest import read_manifests, write_manifest
 from reportgen.store.results import keep, read_pending
-from reportgen.store.trajectories import is_intact
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 Execute = Callable[[list[Job]], list[Failure]]
@@ -54,14 +54,13 @@ def update_study(
 ) -> Outcome:
     """`execute` is called only if a pair needs optimising, analysing or testing."""
     listed = {pair.names for pair in study.pairs}
-    with upgraded(folder, say, deferred=listed):
+    with upgraded(folder, say, deferred=listed) as found:
         stored = Stored.of(folder)
         plan = make_plan(study, folder, stored, wish or Wish())
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)
         computed, failures = import_sources(study, folder, stored, say)
-        failures += _damaged_imports(folder, stored, computed)
 
         def conclude(failures: list[Failure]) -> Outcome:
             failed = {(failure.algorithm, failure.problem) for failure in failures}
@@ -74,6 +73,7 @@ def update_study(
                     )
                     job.result.unlink()
             computed.extend([names for names in _note_experiments(folder) if names not in computed])
+            failures = [*failures, *damage(folder, found, remade=computed)]
             heading = Heading(
                 study.title,
                 frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
@@ -112,6 +112,7 @@ def _note_experiments(folder: Folder) -> list[Names]:
         if (
             manifest.files
             and (now := Shelf.beside(folder, manifest.directory).digest) != manifest.experiments
+            and not lost_experiments(folder, manifest)
         ):
             write_manifest(folder, dataclasses.replace(manifest, experiments=now))
             changed.append(manifest.names)
@@ -126,13 +127,14 @@ def add_recordings(
     with_site: bool = True,
     tell: Tell | None = None,
 ) -> Outcome:
-    with upgraded(folder, say):
+    with upgraded(folder, say) as found:
         computed = import_recordings(folder, Stored.of(folder), recordings, how)
-        if computed:
-            publish(folder, say)
+        failures = damage(folder, found, remade=computed)
+        if note_damage(folder, failures) or computed:
+            publish(folder, say, is_upgrade=not computed)
         if tell:
             tell(computed)
-        return Outcome(tuple(computed), (), with_site and refresh_site(folder, say))
+        return Outcome(tuple(computed), tuple(failures), with_site and refresh_site(folder, say))
 
 
 def refresh_site(folder: Folder, say: Say) -> bool:
@@ -143,15 +145,15 @@ def refresh_site(folder: Folder, say: Say) -> bool:
         if fetch(connection, "SELECT revision FROM meta")[0]["revision"] == folder.site_revision():
             return False
     say("Building the site.")
-    build_site(folder)
+    build_site(folder, say=say)
     return True
 
 
-def _damaged_imports(folder: Folder, stored: Stored, renewed: list[Names]) -> list[Failure]:
-    return [
-        Failure(*names, f"{path.name} is damaged or missing. Restore it, or import that run again.")
-        for names, old in stored.pairs.items()
-        if old.imported and names not in renewed
-        for path in old.paths(folder)
-        if not is_intact(path)
-    ]
+def remake_site(folder: Folder, say: Say) -> list[Failure]:
+    """Render every page again. Returns the damage that was found."""
+    with upgraded(folder, say) as found:
+        failures = damage(folder, found)
+        if note_damage(folder, failures):
+            publish(folder, say, is_upgrade=True)
+        build_site(folder, afresh=True, say=say)
+    return failures

@@ -1,7 +1,9 @@
 """Bringing a folder that an earlier release wrote, or a crash left, up to date before it is written to."""
 
+import dataclasses
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import duckdb
 
@@ -12,16 +14,19 @@ from reportgen.core.shell import command_line
 from reportgen.core.study import ProblemSpec
 from reportgen.core.words import count
 from reportgen.pipeline import adoption
+from reportgen.pipeline.damage import Losses, lost_results
 from reportgen.pipeline.publishing import Say, has_current_shape, publish, refuse_newer, unpublished
 from reportgen.pipeline.renewal import SUITES, needs_renewal, renew
 from reportgen.pipeline.salvage import salvaged
 from reportgen.problems.build import build_objective
+from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import read_heading, write_heading
 from reportgen.store.manifest import Manifest, read_manifests, write_manifest
 from reportgen.store.results import Analysed, has_results, keep, load
 from reportgen.store.trajectories import StoredRuns, is_intact
 from reportgen.warehouse.connection import Connection, DamagedWarehouse, open_warehouse
+from reportgen.warehouse.upgrade import own_columns
 
 
 def check_writable(folder: Folder) -> None:
@@ -39,19 +44,23 @@ def check_store(folder: Folder) -> None:
 
 
 @contextmanager
-def upgraded(folder: Folder, say: Say, deferred: Collection[Names] = ()) -> Iterator[None]:
-    """Hold the folder for writing. The caller itself renews the topics of the `deferred` pairs."""
+def upgraded(folder: Folder, say: Say, deferred: Collection[Names] = ()) -> Iterator[Losses]:
+    """Hold the folder for writing. The caller itself renews the topics of the `deferred` pairs.
+
+    Gives the files that were found lost, which may have been mended since.
+    """
     check_writable(folder)
     with folder.writing():
+        found = lost_results(folder)
         if folder.warehouse.exists():
             with open_warehouse(folder.warehouse) as connection:
-                adopt(folder, connection)
+                adopt(folder, connection, found)
         recover(folder, say)
         renew_pairs(folder, say, deferred)
         if _is_behind(folder):
             say("Bringing the warehouse up to date.")
             publish(folder, say, is_upgrade=True)
-        yield
+        yield found
 
 
 def _is_behind(folder: Folder) -> bool:
@@ -66,29 +75,67 @@ def _is_behind(folder: Folder) -> bool:
         )
 
 
-def adopt(folder: Folder, connection: Connection, passing_over: tuple[type[Exception], ...] = ()) -> None:
-    """Put into the store whatever only the warehouse holds."""
+def adopt(
+    folder: Folder,
+    connection: Connection,
+    found: dict[Path, Names],
+    passing_over: tuple[type[Exception], ...] = (),
+) -> None:
+    """Put into the store whatever only the warehouse holds, and add to `found` what the store had lost."""
     manifests = read_manifests(folder)
     with suppress(*passing_over):
         if read_heading(folder) is None:
             write_heading(folder, adoption.held_heading(connection))
     for names in adoption.held_pairs(connection):
         old = manifests.get(names)
-        if old and (not old.files or has_results(folder, old)):
+        if old and not old.files:
             continue
         with suppress(*passing_over):
-            held = adoption.held_manifest(connection, names)
-            if old and old.provenance["result_key"] != held.provenance["result_key"]:
-                continue  # the store is ahead of the warehouse
-            analysed = Analysed(old or held, {})
-            with suppress(*passing_over):
-                analysed = adoption.held_results(connection, old or held)
-            keep(folder, analysed, old)
+            if not (old and has_results(folder, old)):
+                manifests |= _adopt_results(folder, connection, names, old, passing_over)
+            if not old and "manifests" in own_columns(connection):  # format 1 had none to lose
+                found[manifests[names].path(folder)] = names
+            if not old or old.experiments:
+                _adopt_experiments(folder, connection, manifests[names], found)
 
 
-def adopt_what_is_readable(folder: Folder) -> None:
+def _adopt_results(
+    folder: Folder,
+    connection: Connection,
+    names: Names,
+    old: Manifest | None,
+    passing_over: tuple[type[Exception], ...],
+) -> dict[Names, Manifest]:
+    held = adoption.held_manifest(connection, names)
+    if old and old.provenance["result_key"] != held.provenance["result_key"]:
+        return {}  # the store is ahead of the warehouse
+    analysed = Analysed(old or held, {})
+    with suppress(*passing_over):
+        analysed = adoption.held_results(connection, old or held)
+    return {names: keep(folder, analysed, old)}
+
+
+def _adopt_experiments(
+    folder: Folder, connection: Connection, manifest: Manifest, found: dict[Path, Names]
+) -> None:
+    shelf = Shelf.beside(folder, manifest.directory)
+    if manifest.experiments and manifest.experiments == shelf.digest:
+        return
+    key = adoption.held_manifest(connection, manifest.names).provenance["trajectory_key"]
+    if key != manifest.provenance["trajectory_key"]:
+        return  # the warehouse's are about other runs
+    held = adoption.held_conclusions(connection, manifest.names)
+    for name in (name for name in held if shelf.read(name) is None):
+        shelf.write(name, held[name])
+        found.pop(shelf.path, None)
+        found[shelf.file(name)] = manifest.names
+    if held:
+        write_manifest(folder, dataclasses.replace(manifest, experiments=shelf.digest))
+
+
+def adopt_what_is_readable(folder: Folder, found: dict[Path, Names]) -> None:
     with suppress(DamagedWarehouse), open_warehouse(folder.warehouse) as connection, suppress(duckdb.Error):
-        adopt(folder, connection, (duckdb.Error,))
+        adopt(folder, connection, found, (duckdb.Error,))
 
 
 def recover(folder: Folder, say: Say) -> None:

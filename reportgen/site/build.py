@@ -4,6 +4,7 @@ import html
 import re
 import shutil
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -14,8 +15,9 @@ from platformdirs import user_cache_path
 from reportgen.present.edition import SITE_SOURCES
 from reportgen.present.report import Report
 from reportgen.present.text import escape
-from reportgen.store.atomic import replace_folder, write_bytes
+from reportgen.store.atomic import write_bytes
 from reportgen.store.folder import SITE_STAMP, Folder
+from reportgen.store.site_files import install_site
 from reportgen.warehouse.connection import open_warehouse
 
 VEGA_LITE = "6.4"
@@ -40,7 +42,9 @@ document.getElementById("home").pathname = location.pathname.replace(page, "/ind
 """
 
 
-def build_site(folder: Folder, afresh: bool = False) -> None:
+def build_site(
+    folder: Folder, afresh: bool = False, say: Callable[[str], None] = lambda message: None
+) -> None:
     """The old site stays until the new one is whole. The caller holds the folder.
 
     Unless `afresh`, only the pages whose data has changed are rendered.
@@ -78,7 +82,8 @@ def build_site(folder: Folder, afresh: bool = False) -> None:
     )
     (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
-    replace_folder(site, folder.site, folder.retired_site)
+    for path in install_site(site, folder):
+        say(f"A file of yours stood where the site needs one of its own. It is now {path}.")
     shutil.rmtree(work)
 
 

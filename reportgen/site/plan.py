@@ -10,6 +10,7 @@ from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.present.edition import key_of
 from reportgen.present.report import Report
+from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import Connection
 from reportgen.warehouse.schema import literal, quoted
 
@@ -41,14 +42,14 @@ def local_pages(report: Report, rows: Mapping[str, object]) -> list[Planned]:
 def fingerprints(connection: Connection) -> dict[str, list[tuple[str, int]]]:
     """By problem, a hash of its rows in each table."""
     tables = connection.execute(
-        """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_oid, table_name)
-        WHERE column_name = 'problem' AND estimated_size > 0"""
+        """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() AS t USING (table_oid, table_name)
+        WHERE column_name = 'problem' AND estimated_size > 0 AND t.schema_name = 'main'"""
     ).fetchall()
     sums = [
         f"SELECT problem, {literal(table)}, sum(hash(hash(whole_row))) FROM {quoted(table)} AS whole_row "
         "GROUP BY problem"
         for (table,) in tables
-        if table not in _OF_THE_STUDY
+        if table in schema() and table not in _OF_THE_STUDY
     ]
     found = defaultdict(list)
     if sums:  # in one query, since a thread waits for the interpreter after each

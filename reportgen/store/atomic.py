@@ -6,14 +6,13 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial as bound
+from contextlib import contextmanager
 from pathlib import Path
 
-from reportgen.store.sharing import InUse, discard, patiently
+from reportgen.store.sharing import discard, patiently
 
 PARTIAL = ".partial"
-SITE_STAMP = "reportgen-revision.txt"  # vouches for the files around it
+PARTIAL_FILES = "[0-9a-f]" * 32 + PARTIAL  # matches ours alone
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
@@ -40,8 +39,8 @@ def write_bytes(target: Path, data: bytes) -> None:
         commit(partial, target)
 
 
-def replace_folder(new: Path, target: Path, retired: Path) -> None:
-    """Put `new` at `target`: in one step on Linux, elsewhere by way of `retired`."""
+def swap_folder(new: Path, target: Path, retired: Path) -> bool:
+    """Put `new` at `target`: in one step on Linux, elsewhere by way of `retired`. False if it is in use."""
     if not target.exists():
         patiently(new, lambda: new.rename(target))
     elif _exchange(new, target):
@@ -50,37 +49,20 @@ def replace_folder(new: Path, target: Path, retired: Path) -> None:
         patiently(new, lambda: new.rename(target))
         discard(retired)
     else:
-        _replace_files(new, target)
+        return False
+    return True
 
 
 def _retire(target: Path, retired: Path) -> bool:
-    """Windows will not rename a folder while anything in it is open."""
+    """Windows will not rename a folder while anything in it is open, and no system renames a mount."""
     discard(retired)
     if retired.exists():
         return False
     try:
         patiently(target, lambda: target.rename(retired))
-    except InUse:
+    except OSError:
         return False
     return True
-
-
-def _replace_files(new: Path, target: Path) -> None:
-    """The stamp goes last, so that a site which is left half done counts as out of date."""
-    wanted = {path.relative_to(new) for path in new.rglob("*")}
-    for path in sorted(target.rglob("*"), reverse=True):
-        if path.relative_to(target) not in wanted:
-            with suppress(OSError):  # no page links to it any more
-                path.rmdir() if path.is_dir() else path.unlink()
-    for name in sorted(wanted, key=lambda name: (name.name == SITE_STAMP, name)):
-        if (new / name).is_dir():
-            (target / name).mkdir(exist_ok=True)
-            continue
-        try:
-            (new / name).replace(target / name)
-        except PermissionError:  # most readers still let it be overwritten
-            patiently(target / name, bound(shutil.copyfile, new / name, target / name))
-    discard(new)
 
 
 def _exchange(first: Path, second: Path) -> bool:

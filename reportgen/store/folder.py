@@ -1,5 +1,6 @@
 """The output folder: its layout, and the right to write to it."""
 
+import itertools
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,10 +10,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from reportgen.core.errors import InputError
-from reportgen.store.atomic import PARTIAL
-from reportgen.store.atomic import SITE_STAMP as SITE_STAMP
+from reportgen.store.atomic import PARTIAL_FILES
 
 FORMAT_VERSION = 3
+SITE_STAMP = "reportgen-revision.txt"  # vouches for the files around it
+SITE_LIST = "reportgen-files.json"  # says which of them we wrote
 
 
 def newer_format(place: Path, version: int) -> InputError:
@@ -50,9 +52,11 @@ class Folder:
     def holds_runs(self) -> bool:
         return any(self.trajectories.glob("*/*/run*-*-*-*.parquet"))
 
-    @property
-    def replaced_warehouse(self) -> Path:
-        return self.root / "warehouse-before-rebuild.duckdb"
+    def unused(self, stem: str, suffix: str = "") -> Path:
+        """A place for a backup: numbered, if an earlier one or its log is there."""
+        names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in itertools.count(1))
+        taken = {path.name.removesuffix(".wal") for path in self.root.iterdir()}
+        return self.root / next(name for name in names if name not in taken)
 
     @property
     def site(self) -> Path:
@@ -86,7 +90,9 @@ class Folder:
 
     def check_ours(self) -> None:
         """Refuse, before touching anything, a folder whose contents we might destroy."""
-        foreign = [self.site] if not (self.site / SITE_STAMP).is_file() else []
+        is_marked = any((self.site / name).is_file() for name in (SITE_STAMP, SITE_LIST))
+        is_another_site = self.site.is_file() or (self.site / "index.html").exists()
+        foreign = [self.site] if is_another_site and not is_marked else []
         if not self.state.is_dir() and not self.warehouse.exists() and not self.holds_runs:
             foreign.append(self.trajectories)
         for path in foreign:
@@ -127,6 +133,6 @@ class Folder:
             self.retired_site.rename(self.site)
         shutil.rmtree(self.scratch, ignore_errors=True)
         for folder in (self.trajectories, self.experiments, self.pending):
-            for partial in folder.rglob(f"*{PARTIAL}"):
+            for partial in folder.rglob(PARTIAL_FILES):
                 with suppress(FileNotFoundError, PermissionError):
                     partial.unlink()

@@ -97,7 +97,7 @@ def sweep(folder: Folder) -> None:
     current = {manifest.names: manifest for manifest in manifests}
     for manifest in manifests:
         is_current = current[manifest.names] is manifest
-        for path in manifest.path(folder).parent.glob("results-*.zip"):
+        for path in manifest.path(folder).parent.glob(f"results-{'[0-9a-f]' * 8}.zip"):
             if not is_current or path.name != manifest.results:
                 path.unlink()
         if not is_current:

@@ -16,7 +16,7 @@ import duckdb
 from reportgen.core.errors import InputError
 from reportgen.core.shell import command_line
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
-from reportgen.store.sharing import patiently
+from reportgen.store.sharing import InUse, patiently
 from reportgen.warehouse.schema import literal
 
 Connection = duckdb.DuckDBPyConnection
@@ -43,6 +43,18 @@ def check_present(path: Path) -> None:
     if not path.is_file():
         remedy = _remedy(path) or "Make one with `reportgen run`, or point --out to it."
         raise InputError(f"{path}: there is no warehouse. {remedy}")
+
+
+def is_held(error: duckdb.Error) -> bool:
+    """Whether another process has it open for writing."""
+    return isinstance(error, duckdb.IOException) and any(words in str(error) for words in _HELD)
+
+
+def open_for_writing(path: Path) -> InUse:
+    return InUse(
+        f"{path} is open for writing in another connection, whose changes would be lost if reportgen went "
+        "on. Close that connection, or open it read-only, then run the same command again."
+    )
 
 
 def is_damage(error: duckdb.Error) -> bool:
@@ -125,13 +137,15 @@ def open_warehouse(path: Path, threads: int | None = 1) -> Iterator[Connection]:
                     f"ATTACH {literal(str(path.resolve()))} AS warehouse (TYPE duckdb, READ_ONLY)"
                 )
             except duckdb.IOException as error:
-                if not any(words in str(error) for words in _HELD):
+                if not is_held(error):
                     raise
                 # A client has it open for writing, which is the default in most of them.
                 copy_database(path, scratch / path.name)
                 connection.execute(f"ATTACH {literal(str(scratch / path.name))} AS warehouse (READ_ONLY)")
             connection.execute("USE warehouse")
             version = connection.execute("SELECT format_version FROM meta").fetchall()[0][0]
+        except duckdb.ResourceInUseException:  # in this process, which would lose its lock by making a copy
+            raise open_for_writing(path) from None
         except (duckdb.Error, IndexError) as error:
             raise DamagedWarehouse(path, error) from None
         if version > FORMAT_VERSION:

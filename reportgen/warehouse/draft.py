@@ -14,19 +14,21 @@ from reportgen.core.cores import usable_cores
 from reportgen.core.runs import Names
 from reportgen.store.atomic import commit
 from reportgen.store.folder import Folder
-from reportgen.store.trajectories import lacking_lists
+from reportgen.store.trajectories import is_intact, lacking_lists, x_type
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import (
     Connection,
     connect,
     copy_database,
     fetch,
+    log_of,
     paths_from,
     remove_log,
     reporting_damage,
     temporary_folder,
 )
 from reportgen.warehouse.schema import Schema, Table, comment_statements, in_scope, literal, quoted
+from reportgen.warehouse.writers import check_unchanged, state_of, without_writers
 
 BATCH_BYTES = 32_000_000
 
@@ -44,35 +46,51 @@ def changed_copy(source: Path | None, copy: Path) -> Iterator[Connection]:
 
 
 @contextmanager
-def drafting(
-    folder: Folder, afresh: bool = False, blank: Callable[[], bytes] | None = None
-) -> Iterator[Connection]:
+def drafting(folder: Folder, start: Callable[[Path], object] | None = None) -> Iterator[Connection]:
     """What is written here becomes the warehouse at the end. The caller holds the folder.
 
-    `blank` gives the file that a new warehouse starts from.
+    `start` writes the file to begin from, if that is not a copy of the warehouse.
     """
+    with without_writers(folder.warehouse):
+        before = state_of(folder.warehouse)
     with ExitStack() as stack:
         draft = place = folder.scratch / f"{uuid.uuid4().hex}.duckdb"
         if "?" in str(draft):  # DuckDB would take the rest for a URL's query in naming its log
             place = temporary_folder(stack) / draft.name
-        is_new = afresh or not folder.warehouse.exists()
-        if is_new and blank:
-            place.write_bytes(blank())
-        with changed_copy(None if is_new else folder.warehouse, place) as connection:
+        if start:
+            start(place)
+        is_copy = not start and folder.warehouse.exists()
+        with changed_copy(folder.warehouse if is_copy else None, place) as connection:
             yield connection
             connection.execute("CHECKPOINT warehouse")
         shutil.move(place, draft)
-    if is_new:
-        remove_log(folder.warehouse)
-    commit(draft, folder.warehouse)
-    remove_log(folder.warehouse)
+    with without_writers(folder.warehouse):
+        check_unchanged(folder.warehouse, before)
+        has_log = log_of(folder.warehouse).exists()
+        if start:
+            remove_log(folder.warehouse)
+        commit(draft, folder.warehouse)
+        if has_log:  # else any log is that of a client which has just opened the new file
+            remove_log(folder.warehouse)
+
+
+def clear(connection: Connection, schema: Schema, sparing: Sequence[Names]) -> None:
+    """Empty our tables, but for the rows of these pairs."""
+    for table in schema.values():
+        is_spared = sparing and table.scope == "pair"
+        if table.scope != "view":
+            where = f"WHERE NOT coalesce({_among(sparing)}, false)" if is_spared else ""
+            connection.execute(f"DELETE FROM {table.name} {where}")
+
+
+def _among(pairs: Sequence[Names]) -> str:
+    listing = ", ".join(f"({literal(algorithm)}, {literal(problem)})" for algorithm, problem in pairs)
+    return f"(algorithm, problem) IN (VALUES {listing})"
 
 
 def delete_pairs(connection: Connection, schema: Schema, pairs: Sequence[Names]) -> None:
-    if pairs:
-        listing = ", ".join(f"({literal(algorithm)}, {literal(problem)})" for algorithm, problem in pairs)
-        for table in in_scope(schema, "pair"):
-            connection.execute(f"DELETE FROM {table} WHERE (algorithm, problem) IN (VALUES {listing})")
+    for table in in_scope(schema, "pair") if pairs else ():
+        connection.execute(f"DELETE FROM {table} WHERE {_among(pairs)}")
 
 
 def insert_pairs(connection: Connection, pairs: Iterable[Mapping[str, pa.Table]]) -> None:
@@ -97,24 +115,23 @@ def insert_pairs(connection: Connection, pairs: Iterable[Mapping[str, pa.Table]]
     flush()
 
 
-def _lacking_in(path: Path) -> frozenset[str] | None:
-    """None for a lost file, which the plan reports. It must not keep the other pairs out of SQL."""
+def _layout(path: Path, is_doubted: bool) -> tuple[str, frozenset[str]] | None:
+    """None for a lost file, which is reported elsewhere. It must not keep the other pairs out of SQL."""
     try:
-        return lacking_lists(path)
+        return None if is_doubted and not is_intact(path) else (x_type(path), lacking_lists(path))
     except (OSError, pa.ArrowException):
         return None
 
 
-def define_solutions(connection: Connection, folder: Folder, view: Table) -> None:
-    files = fetch(
-        connection, "SELECT x_type, path FROM trajectory_files ORDER BY x_type, problem, algorithm, path"
-    )
+def define_solutions(connection: Connection, folder: Folder, view: Table, is_doubted: bool = False) -> None:
+    """If the store `is_doubted`, each file is read whole, and not just its footer."""
+    files = fetch(connection, "SELECT path FROM trajectory_files ORDER BY x_type, problem, algorithm, path")
     groups: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
     with ThreadPoolExecutor(usable_cores()) as pool:
-        lacks = pool.map(lambda file: _lacking_in(folder.root / file["path"]), files)
-    for file, lacking in zip(files, lacks, strict=True):
-        if lacking is not None:
-            groups[file["x_type"], lacking].append(literal(file["path"]))
+        layouts = pool.map(lambda file: _layout(folder.root / file["path"], is_doubted), files)
+    for file, layout in zip(files, layouts, strict=True):
+        if layout:
+            groups[layout].append(literal(file["path"]))
 
     def columns(lacking: frozenset[str]) -> str:
         held = (c.name not in lacking for c in view.columns)

@@ -1,11 +1,6 @@
 """Giving a warehouse the tables and columns that a schema describes."""
 
-from contextlib import suppress
-from pathlib import Path
-
-import duckdb
-
-from reportgen.warehouse.connection import Connection, copy_database, fetch
+from reportgen.warehouse.connection import Connection, fetch
 from reportgen.warehouse.schema import Schema, Table, comment_statements, literal, quoted
 
 
@@ -37,7 +32,7 @@ def add_lacking(connection: Connection, schema: Schema) -> list[str]:
     statements = []
     for table in lacking(connection, schema):
         columns = {column.name: f"{quoted(column.name)} {column.type}" for column in table.columns}
-        if table.name in held:
+        if table.columns[0].name in held.get(table.name, ()):  # a user's may have a comment too
             added = (text for name, text in columns.items() if name not in held[table.name])
             statements += [f"ALTER TABLE {table.name} ADD COLUMN {text}" for text in added]
         else:
@@ -49,23 +44,6 @@ def add_lacking(connection: Connection, schema: Schema) -> list[str]:
         statements += comment_statements(table)
     connection.execute(";".join(["BEGIN", *statements, "COMMIT"]))
     return notices
-
-
-def carry_over(connection: Connection, old: Path, scratch: Path) -> None:
-    """Copy the user's own tables and views from an old warehouse, as far as it can still be read."""
-    with suppress(duckdb.Error):
-        copy_database(old, scratch / "old.duckdb")
-        connection.execute(f"ATTACH {literal(str(scratch / 'old.duckdb'))} AS old (TYPE duckdb, READ_ONLY)")
-        ours = own_columns(connection)
-        for row in _relations(connection, "old"):
-            with suppress(duckdb.Error):
-                if row["name"] not in ours:
-                    connection.execute(row["sql"])
-                    if row["kind"] == "TABLE":
-                        connection.execute(
-                            f"INSERT INTO {quoted(row['name'])} FROM old.{quoted(row['name'])}"
-                        )
-        connection.execute("DETACH old")
 
 
 def _relations(connection: Connection, database: str) -> list[dict[str, str]]:

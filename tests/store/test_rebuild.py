@@ -123,7 +123,7 @@ def test_an_assumed_direction_can_be_put_right(tmp_path, capsys):
 def test_the_warehouse_mends_a_damaged_store(made, out, pattern):
     for path in out.rglob(pattern):
         overwrite(path, 10, 10**12)
-    assert run_command(["site", "--out", str(out)]) == 0
+    assert run_command(["site", "--out", str(out)]) == (pattern != "report.json")
     (out / "warehouse.duckdb").unlink()
     assert run_command(["rebuild", "--out", str(out)]) == 0
     assert contents(out) == contents(made) and query(out, "SELECT title FROM meta") == [{"title": "Mine"}]

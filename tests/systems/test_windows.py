@@ -22,7 +22,8 @@ from reportgen.core import shell
 from reportgen.core.errors import InputError
 from reportgen.site import preview
 from reportgen.store import atomic, sharing
-from reportgen.store.folder import SITE_STAMP, Folder
+from reportgen.store.folder import SITE_LIST, SITE_STAMP, Folder
+from reportgen.store.site_files import install_site
 from reportgen.warehouse import connection
 from reportgen.warehouse.draft import drafting
 
@@ -74,6 +75,8 @@ def test_a_held_warehouse_is_read_from_a_copy_and_never_called_damaged(folder, m
 
     monkeypatch.setattr(duckdb.DuckDBPyConnection, "execute", execute)
     assert mark_of(folder) == 1
+    with pytest.raises(sharing.InUse, match="open for writing"):
+        write_warehouse(folder, 2)
     refuse(monkeypatch, shutil, "copyfile", folder.warehouse)
     with pytest.raises(sharing.InUse, match=r"warehouse\.duckdb is open in another program.*Close it"):
         mark_of(folder)
@@ -122,25 +125,26 @@ def write_site(root, text, *names):
         (root / name).write_text(text)
 
 
-def swap(folder):
+def swap(folder, text="new", names=("added/a.html", "z.html")):
     with folder.writing():
-        write_site(folder.scratch / "new", "new", "added/a.html", "z.html")
-        atomic.replace_folder(folder.scratch / "new", folder.site, folder.retired_site)
+        write_site(folder.scratch / "new", text, *names)
+        install_site(folder.scratch / "new", folder)
 
 
 @pytest.mark.parametrize("is_open", [False, True])
 def test_the_site_is_swapped_though_a_page_is_open(folder, monkeypatch, is_open):
-    write_site(folder.site, "old", "gone/b.html")
+    swap(folder, "old", ["gone/b.html"])
     if is_open:
         refuse(monkeypatch, Path, "rename", folder.site)
         refuse(monkeypatch, Path, "replace", folder.site / "index.html")
     swap(folder)
+    (folder.site / SITE_LIST).unlink()
     assert {path.name for path in folder.site.iterdir()} == {"index.html", SITE_STAMP, "added", "z.html"}
     assert {path.read_text() for path in folder.site.rglob("*.*")} == {"new"}
 
 
 def test_a_site_that_is_half_replaced_is_out_of_date(folder, monkeypatch):
-    write_site(folder.site, "old", "z.html")
+    swap(folder, "old", ["z.html"])
     refuse(monkeypatch, Path, "rename", folder.site)
     refuse(monkeypatch, Path, "replace", folder.site / "z.html")
     refuse(monkeypatch, shutil, "copyfile", folder.site / "z.html")
@@ -150,7 +154,7 @@ def test_a_site_that_is_half_replaced_is_out_of_date(folder, monkeypatch):
 
 
 def test_scratch_that_cannot_be_removed_stops_nothing(folder, monkeypatch):
-    write_site(folder.site, "old")
+    swap(folder, "old", [])
     write_site(folder.retired_site, "older")
     monkeypatch.setattr(shutil, "rmtree", lambda *arguments, **named: None)
     swap(folder)

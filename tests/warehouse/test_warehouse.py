@@ -148,12 +148,9 @@ def test_a_newer_format_is_refused_untouched(out, tmp_path, change, capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("read_only", [True, False])
-def test_an_open_connection_neither_blocks_a_run_nor_sees_it(out, tmp_path, read_only):
-    script = f"""import duckdb
-c = duckdb.connect("warehouse.duckdb", read_only={read_only})
-if not {read_only}:
-    c.execute("CREATE TABLE mine AS SELECT 42 AS answer")
+def test_a_reading_connection_neither_blocks_a_run_nor_sees_it(out, tmp_path):
+    script = """import duckdb
+c = duckdb.connect("warehouse.duckdb", read_only=True)
 for _ in range(2):
     sizes = c.execute("SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM solutions)")
     print(sizes.fetchall(), flush=True)
@@ -165,4 +162,3 @@ for _ in range(2):
         run_here(write_study(tmp_path, STUDY.replace("runs = 3", "runs = 5")), out)
         assert reader.communicate("\n\n")[0] == "[(3, 240)]\n"
     assert query(out, "SELECT count(*) AS n FROM solutions") == [{"n": 400}]
-    assert read_only or query(out, "FROM mine") == [{"answer": 42}]
