@@ -1,117 +1,71 @@
-"""What each topic stores for a small study and a few logs. Run this file to renew the pins."""
+"""Renews the pins of what the topics store and show for the sample report."""
 
+import argparse
 import json
 import sys
 import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from support import ROOT, run_here, write_study
+import fingerprints
+from sample_report import make_warehouse
+from topic_coverage import Shown, lacking, render
 
-import reportgen
-from reportgen.core.names import digest
 from reportgen.narrate.pair_page import PairPage
 from reportgen.pipeline.reading import open_report
-from reportgen.store.folder import Folder
+from reportgen.site.build import build_site
 from reportgen.topics.registry import TOPICS, schema
 
 PINS = Path(__file__).parent / "pins"
 RENEW = "python tests/compat/topic_results.py"
-STUDY = """runs = 10\ngenerations = 15\npopulation = 12
-[[problems]]\nsuite = "bbobtorch"\nfunctions = [2, 10]\ndimension = 5
-[[problems]]\nsuite = "bits"\nfunctions = ["trap5"]\nlength = 10
-[[problems]]\nname = "limited"\nobjective = "own.py:cost"\nconstraints = "own.py:limit"\nvectorised = true
-variables = { a = [-9, 2], b = [-1, 2], c = [0, 1] }
-[[algorithms]]\nkind = "de"
-[[algorithms]]\nkind = "pso"
-[[algorithms]]\nkind = "bit-ga"
-[[algorithms]]\nkind = "bit-ga"\nselection = "tour5"
-"""
-SOURCE = "def cost(x): return x ** 2 @ [1, 3, 0]\ndef limit(x): return 1 - x[:, 0]"
-LOGS = {"plateau_study": False, "best_of_generation": None, "optuna_accuracy": True}
-FILLED = {
-    (table, column) for t in TOPICS for table, own in getattr(t, "fills", {}).items() for column in own[1:]
-}
-# The SVR stops within 1e-3 of its optimum, at a point that the processor's rounding of the fitness decides.
-PROBE, PROBE_PRECISION = ("loadings", "probe"), 1e-3
 
 
-def make_report(folder):
-    run_here(write_study(folder, STUDY, own=SOURCE), folder / "out")
-    for name, maximise in LOGS.items():
-        path = ROOT / "tests" / "fixtures" / "logs" / f"{name}.csv"
-        reportgen.explain(path, maximise=maximise, out=folder / "out")
-    return Folder(folder / "out")
+@dataclass
+class Seen:
+    pins: dict  # by the name of their file
+    shown: Shown
 
 
-def _leaves(value):
-    if isinstance(value, dict | list):
-        for item in sorted(value.items()) if isinstance(value, dict) else value:
-            yield from _leaves(list(item) if isinstance(item, tuple) else item)
-    else:
-        yield value
+def writers():
+    """The topics behind each table and each kind of finding."""
+    found = defaultdict(list)
+    for topic in TOPICS:
+        findings = (f"{kind.topic} findings" for kind in topic.finding_types)
+        for name in (*topic.schema, *getattr(topic, "fills", {}), *findings):
+            found[name].append(topic.name)
+    return dict(sorted(found.items()))
 
 
-def _fingerprint(rows):
-    """A digest of all that is not a fraction, and sums of the fractions, whose last digits may vary."""
-    leaves = list(_leaves(rows))
-    numbers = np.arcsinh([leaf for leaf in leaves if isinstance(leaf, float)])
-    sums = [np.abs(numbers).sum(), np.abs(numbers) @ (np.arange(len(numbers)) % 7), np.abs(numbers + 1).sum()]
-    return [
-        digest([leaf for leaf in leaves if not isinstance(leaf, float)]),
-        *(float(f"{s:.9g}") for s in sums),
-    ]
-
-
-def _queries(topic):
-    for name, table in topic.schema.items():
-        columns = ", ".join(f'"{c.name}"' for c in table.columns if (name, c.name) not in {*FILLED, PROBE})
-        if name != "changes":
-            yield name, f"SELECT {columns} FROM {name} ORDER BY ALL"
-        if name == "loadings":
-            yield "probe", "SELECT probe FROM loadings ORDER BY algorithm, problem, variable"
-    for name, columns in getattr(topic, "fills", {}).items():
-        yield name, f"SELECT {', '.join(columns)} FROM {name} ORDER BY algorithm, problem, {columns[0]}"
-    for kind in topic.finding_types:
-        yield (
-            f"{kind.topic} findings",
-            (
-                "SELECT * EXCLUDE (position) FROM (FROM findings UNION ALL BY NAME FROM problem_findings) "
-                f"WHERE topic = '{kind.topic}' ORDER BY problem, algorithm, position"
-            ),
-        )
+def _result(report, name):
+    topic, is_finding, _ = name.partition(" findings")
+    return fingerprints.of_findings(report, topic) if is_finding else fingerprints.of_table(report, name)
 
 
 def observe(folder):
     with open_report(folder) as report:
-        topics = {
-            topic.name: {"version": topic.version}
-            | {k: _fingerprint(report.rows(q)) for k, q in _queries(topic)}
-            for topic in TOPICS
-        }
+        results = {name: _result(report, name) for name in writers()}
         openings = {" on ".join(names): PairPage(report, names).answer() for names in report.pairs}
-    names = {name: [f"{c.name} {c.type}" for c in table.columns] for name, table in schema().items()}
-    return {"topics": topics, "openings": openings, "sql_names": names}
+        shown = render(report)
+    pins = {
+        "results": results,
+        "versions": {topic.name: topic.version for topic in TOPICS},
+        "openings": openings,
+        "charts": {path: names for path, names in sorted(shown.charts.items()) if names},
+        "sql_names": {name: [f"{c.name} {c.type}" for c in t.columns] for name, t in schema().items()},
+    }
+    return Seen(pins, shown)
 
 
 def read_pin(name):
     return json.loads((PINS / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def changed_without_version(pinned, now):
-    def is_same(old, new, precision):
-        return old and new and old[0] == new[0] and np.allclose(old[1:], new[1:], rtol=precision)
-
-    return [
-        f"{topic}: {key}"
-        for topic, old in pinned.items()
-        if now[topic]["version"] <= old["version"]
-        for key in sorted((old.keys() | now[topic].keys()) - {"version"})
-        if not is_same(old.get(key), now[topic].get(key), PROBE_PRECISION if key == "probe" else 1e-5)
-    ]
+def write_pin(name, pin):
+    lines = (f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in pin.items())
+    (PINS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def lost_sql_names(pinned, now):
@@ -119,15 +73,62 @@ def lost_sql_names(pinned, now):
     return [name for name, columns in pinned.items() if now.get(name, [])[: len(columns)] != columns]
 
 
-if __name__ == "__main__":
+def refusals(seen, accepted=()):
+    """Why the pins may not be renewed. A topic under a new name has no raised version to show."""
+    old, new, behind = read_pin("versions"), seen.pins["versions"], writers()
+    raised = {name for name in old.keys() & new.keys() if new[name] > old[name]}
+    pinned = read_pin("results")
+    return [
+        *(
+            f"The sample report lacks {what} of the topic {topic.name}. Extend tests/compat/sample."
+            for topic in TOPICS
+            for what in lacking(topic, seen.pins["results"], seen.shown)
+        ),
+        *(
+            f"{name}: {how}. Undo that, or raise the version of the topic that writes it, "
+            f"or, if users' folders need no renewing, pass --accept '{name}'."
+            for name, how in fingerprints.differences(pinned, seen.pins["results"]).items()
+            if name in pinned and not {name, "all"} & set(accepted) and not raised & set(behind.get(name, ()))
+        ),
+        *(
+            f"{name}: released columns must stay as they are."
+            for name in lost_sql_names(read_pin("sql_names"), seen.pins["sql_names"])
+        ),
+    ]
+
+
+def renew(seen, accepted=()):
+    if faults := refusals(seen, accepted):
+        sys.exit("\n".join(faults))
+    pinned, now = read_pin("results"), seen.pins["results"]
+    different = fingerprints.differences(pinned, now)
+    # Results that agree keep their digits, so that a diff shows only what changed.
+    results = {name: now[name] if name in different else pinned[name] for name in now}
+    for name, pin in (seen.pins | {"results": results}).items():
+        write_pin(name, pin)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, help="renew nothing, and write the report to this new folder")
+    parser.add_argument(
+        "--accept",
+        nargs="+",
+        default=(),
+        metavar="NAME",
+        help="results that may change with no version raised; 'all' after a change to the sample",
+    )
+    arguments = parser.parse_args()
+    if arguments.out and arguments.out.exists():
+        parser.error(f"{arguments.out} exists. Name a new folder.")
     with tempfile.TemporaryDirectory() as scratch:
-        seen = observe(make_report(Path(scratch)))
-    if faults := changed_without_version(read_pin("topics"), seen["topics"]):
-        sys.exit(f"Raise the version of each topic whose results changed: {', '.join(faults)}")
-    if faults := lost_sql_names(read_pin("sql_names"), seen["sql_names"]):
-        sys.exit(f"Released columns must stay as they are: {', '.join(faults)}")
-    for name, pin in seen.items():
-        lines = (
-            f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in pin.items()
-        )
-        (PINS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        folder = make_warehouse((arguments.out or Path(scratch, "out")).resolve(), Path(scratch))
+        if arguments.out:
+            build_site(folder)
+            print(folder.site / "index.html")
+        else:
+            renew(observe(folder), arguments.accept)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""One small seeded report in which every topic has something to say."""
+
+import shutil
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from support import ROOT, run_here
+
+import reportgen
+from reportgen.store.folder import Folder
+
+SAMPLE = Path(__file__).parent / "sample"
+FIXTURES = ROOT / "tests" / "fixtures" / "logs"
+STUDIES = ("paper", "long_runs", "short_runs")  # the last stays listed, which its grid needs
+LOGS = {"plateau_study": False, "best_of_generation": None, "optuna_accuracy": True}
+
+
+def write_search_log(path):
+    """Its column heat is a result, not a setting."""
+    generator, rows = np.random.default_rng(1), []
+    x = generator.random((20, 4))
+    for generation in range(10):
+        score = 8 * (x[:, 0] - x[:, 1]) ** 2 + x[:, 2]
+        rows += [np.column_stack([np.full(len(x), generation), x, 3 * x[:, 0] + x[:, 1] * x[:, 3], score])]
+        x = np.clip(x[np.argsort(score)[:10]].repeat(2, axis=0) + generator.normal(0, 0.15, x.shape), 0, 1)
+    np.savetxt(path, np.vstack(rows), "%.6g", ",", header="generation,a,b,c,d,heat,fitness", comments="")
+
+
+def write_sweep_log(path):
+    """a and b matter together, c is best at its edge, and nothing tells the direction."""
+    x = np.random.default_rng(2).random((120, 3)) + np.array([0, 0, 2])
+    score = (x[:, 0] + x[:, 1] - 1) ** 2 + 0.4 * x[:, 2]
+    np.savetxt(path, np.column_stack([x, score]), "%.6g", ",", header="a,b,c,fitness", comments="")
+
+
+def make_warehouse(out, scratch):
+    """Without the site, which would otherwise be built again after each study and log."""
+    sources = shutil.copytree(SAMPLE, scratch / "sample")
+    with mock.patch("reportgen.pipeline.update.build_site"):
+        for name in STUDIES:
+            *_, outcome = run_here(sources / f"{name}.toml", out)
+            assert not outcome.failures, outcome.failures
+        for name, maximise in LOGS.items():
+            reportgen.explain(FIXTURES / f"{name}.csv", maximise=maximise, out=out)
+        for name, write in {"search.csv": write_search_log, "sweep.csv": write_sweep_log}.items():
+            write(sources / name)
+            reportgen.explain(sources / name, out=out)
+    return Folder(out)
