@@ -12,6 +12,7 @@ from reportgen.core.variables import Kind, Variable
 from reportgen.core.words import count
 from reportgen.read.arrays import check_names
 from reportgen.read.objectives import numbered_objectives
+from reportgen.record.guard import Guard
 from reportgen.record.track import Setup, Track
 
 _UNNAMED_PROBLEMS = {"Problem", "ElementwiseProblem", "FunctionalProblem"}
@@ -38,8 +39,13 @@ class PymooCallback:
         self._setup = _minimising(setup, "pymoo", f"Each generation is pymoo's {held} selection.")
         self._offspring = offspring
         self._runs: dict[int, tuple[Track, int]] = {}
+        self._guard = Guard()
 
     def __call__(self, algorithm: Any) -> None:
+        with self._guard():
+            self._record(algorithm)
+
+    def _record(self, algorithm: Any) -> None:
         track, last = self._runs.get(id(algorithm), (None, 0))
         # Python reuses ids, so a count that does not rise also means a new run.
         if track is None or algorithm.n_iter <= last:
@@ -160,13 +166,16 @@ class ScipyCallback:
         setup = replace(setup, constraint_names=())  # SciPy shows no member's constraints
         self._setup = replace(_minimising(setup, "SciPy", note), algorithm=setup.algorithm or "DE")
         self._track = Track(self._setup)
-        self._last = 0
+        self._last, self._guard = 0, Guard()
         # SciPy hands over the population only to a lone parameter of this name.
         only = inspect.Parameter("intermediate_result", inspect.Parameter.POSITIONAL_OR_KEYWORD)
         self.__signature__ = inspect.Signature([only])
 
     def __call__(self, intermediate_result: Any, *of_other_methods: Any) -> None:
-        result = intermediate_result
+        with self._guard():
+            self._record(intermediate_result)
+
+    def _record(self, result: Any) -> None:
         if not hasattr(result, "population"):
             raise InputError(
                 "recorder.scipy() works only with differential_evolution. With other methods, leave the "

@@ -12,6 +12,8 @@ import numpy as np
 from reportgen.core.errors import InputError
 
 Form = Literal["one", "rows", "columns", "mapping", "arguments"]
+# Hyperopt counts a loss only under "ok". The first four are its other statuses.
+_NO_RESULT = ("fail", "new", "running", "suspended", "failed", "error", "crashed", "timeout")
 
 
 def is_sequence(value: object) -> bool:
@@ -26,6 +28,8 @@ def copied(value: Any) -> Any:
         return (tuple if isinstance(value, tuple) else list)(map(copied, value))
     if hasattr(value, "detach"):  # a torch tensor
         value = value.detach().cpu().numpy()
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        value = np.where(value.mask, np.nan, value.data)
     return np.array(value) if is_sequence(value) or isinstance(value, np.ndarray) else value
 
 
@@ -102,15 +106,33 @@ def parse(args: tuple[Any, ...], kwargs: dict[str, Any], parameters: list[str]) 
     return Call(copied(dict(zip(names, args, strict=False)) | kwargs), positional=len(args))
 
 
-def scores(result: Any, objectives: Sequence[str] = ()) -> list[Any]:
-    """Each solution's fitness, which may come with a gradient or under Hyperopt's key; or its objectives."""
+def _is_failure(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return str(value.get("status")).lower() in _NO_RESULT
+    if isinstance(value, str):
+        return value.startswith("F")  # DeepHyper's mark
+    if isinstance(value, float | np.floating):
+        return not np.isfinite(value)
+    return value is None or value is np.ma.masked or isinstance(value, Exception)
+
+
+def _score(value: Any) -> Any:
+    """What is left without Hyperopt's or DeepHyper's dictionary, a gradient or SMAC's notes; or None."""
+    if isinstance(value, Mapping) and not _is_failure(value):
+        value = value.get("loss", value.get("objective", value))
+    if isinstance(value, tuple) and any(is_sequence(item) or isinstance(item, Mapping) for item in value[1:]):
+        value = value[0]
+    return None if _is_failure(value) else value
+
+
+def scores(result: Any, objectives: Sequence[str] = ()) -> list[Any] | None:
+    """Each solution's fitness, or its objectives. None if the whole call failed."""
     if objectives:
         return _several_scores(result, objectives)
-    value = result.get("loss", result) if isinstance(result, Mapping) else result
-    if isinstance(value, tuple) and len(value) > 1 and any(is_sequence(item) for item in value[1:]):
-        value = value[0]
+    if (value := _score(result)) is None:
+        return None
     try:
-        array = np.asarray(copied(value))
+        array = np.asarray(copied(list(map(_score, value)) if isinstance(value, list) else value))
         if array.dtype.kind in "USc":
             raise TypeError
         return list(array.astype(np.float64).ravel().tolist())
@@ -120,11 +142,20 @@ def scores(result: Any, objectives: Sequence[str] = ()) -> list[Any]:
         ) from None
 
 
-def _several_scores(result: Any, objectives: Sequence[str]) -> list[Any]:
+def _several_scores(result: Any, objectives: Sequence[str]) -> list[Any] | None:
     """A tuple, or a dictionary by name, has an item for each objective; a table a row for each solution."""
     value, width = copied(result), len(objectives)
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], Mapping):  # SMAC's notes
+        value = value[0]
+    if isinstance(value, Mapping) and "objective" in value and "objective" not in objectives:  # DeepHyper's
+        value = value["objective"]
+    if _is_failure(value):
+        return None
     if isinstance(value, Mapping) and set(objectives) <= set(value):
         value = tuple(value[name] for name in objectives)
+    if isinstance(value, list | tuple):
+        blank = [None] * width if isinstance(value, list) and any(map(is_sequence, value)) else None
+        value = type(value)(blank if _is_failure(item) else item for item in value)
     with suppress(TypeError, ValueError):
         array = np.asarray(value)
         if array.dtype.kind not in "USc":

@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from reportgen.read.formats.recorder_trials import SUFFIX, VERSION
+from reportgen.record.guard import Guard
 from reportgen.record.track import Setup
 
 
@@ -22,6 +23,7 @@ class Journal:
 
     def __init__(self, setup: Setup, tool: str | None = None) -> None:
         self.setup, self.tool = setup, tool
+        self.guard = Guard()
         self.paths: list[Path] = []
         self.renew()
 
@@ -33,7 +35,7 @@ class Journal:
     def append(self, entries: Sequence[Mapping[str, Any]]) -> None:
         # Only Windows can interleave two appends.
         lock = FileLock(self.path.with_name(".lock")) if sys.platform == "win32" else nullcontext()
-        with lock, self.path.open("ab", buffering=0) as file:
+        with self.guard(), lock, self.path.open("ab", buffering=0) as file:
             # Writers that start together each add the heading, which does no harm.
             lines = entries if os.fstat(file.fileno()).st_size else [self._heading(), *entries]
             # A leading line break closes whatever a killed writer left unfinished.

@@ -43,11 +43,11 @@ class Replay(Objective):
         for start in range(0, len(x), size):
             # As in the search, an exception is a failed evaluation.
             with suppress(Exception), np.errstate(all="ignore"):
-                found = self._scores(x[start : start + size])
-                fitness[start : start + size] = np.reshape(found, (-1, fitness.shape[1]))
+                if found := self._scores(x[start : start + size]):
+                    fitness[start : start + size] = np.reshape(found, (-1, fitness.shape[1]))
         return Evaluation(fitness[:, self._columns if self.objectives > 1 else self._columns[0]])
 
-    def _scores(self, x: Floats) -> list[Any]:
+    def _scores(self, x: Floats) -> list[Any] | None:
         built = [self._solution(row) for row in x.tolist()]
         given: Any = built[0]
         if self._form in ("rows", "columns"):

@@ -1,5 +1,6 @@
 """Appends one run to a file of its own."""
 
+import os
 from itertools import count
 from pathlib import Path
 
@@ -30,6 +31,9 @@ class RunFile:
                     file.write(self.schema.serialize())
             except FileExistsError:
                 continue
+            except OSError:
+                self.path.unlink(missing_ok=True)
+                raise
             break
 
     def append(
@@ -40,8 +44,13 @@ class RunFile:
         spent: int | None,
         constraints: Floats | None,
     ) -> None:
-        with self.path.open("ab") as file:
-            file.write(encode(self.schema, x, fitness, violation, spent, constraints))
+        whole = self.path.stat().st_size
+        try:
+            with self.path.open("ab") as file:
+                file.write(encode(self.schema, x, fitness, violation, spent, constraints))
+        except OSError:
+            os.truncate(self.path, whole)  # half a generation would hide all that follow
+            raise
 
 
 def _check_same_problem(path: Path, heading: Heading, x: Floats, fitness: Floats) -> None:

@@ -17,6 +17,7 @@ from reportgen.read.arrays import as_floats, one_each, scores_of
 from reportgen.read.formats.recorder import Heading
 from reportgen.read.objectives import numbered_objectives
 from reportgen.read.orders import BY_INDEX
+from reportgen.record.guard import Guard
 from reportgen.record.population import is_by_index, to_matrix
 from reportgen.record.run_file import RunFile
 
@@ -63,6 +64,7 @@ class Track:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.file: RunFile | None = None
+        self._guard = Guard()
 
     def record(
         self,
@@ -87,19 +89,22 @@ class Track:
             excess = one_each(violation, len(positions), "violation")
         elif violation is not None:
             excess, constraints = _sum_and_parts(violation, len(positions), setup.constraint_names)
-        if self.file is None:
-            heading = Heading(
-                setup.algorithm,
-                setup.problem,
-                setup.maximise,
-                names,
-                setup.declared,
-                setup.notes,
-                setup.constraint_names,
-                setup.objectives,
-            )
-            self.file = RunFile(setup.folder, heading, positions, scores)
-        self.file.append(positions, scores, excess, spent, constraints)
+        with self._guard(OSError):
+            self.file = self.file or RunFile(setup.folder, _heading(setup, names), positions, scores)
+            self.file.append(positions, scores, excess, spent, constraints)
+
+
+def _heading(setup: Setup, names: tuple[str, ...]) -> Heading:
+    return Heading(
+        setup.algorithm,
+        setup.problem,
+        setup.maximise,
+        names,
+        setup.declared,
+        setup.notes,
+        setup.constraint_names,
+        setup.objectives,
+    )
 
 
 def _as_deap_weighs(setup: Setup, x: Any, scores: Floats) -> Setup:

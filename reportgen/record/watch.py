@@ -31,22 +31,40 @@ class Watched:
             self._parameters = [each.name for each in found if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        call = parse(args, kwargs, self._parameters)
-        last = self.example[1] if self.example else None
+        call, guard = None, self.journal.guard
+        with guard():
+            call = parse(args, kwargs, self._parameters)
+        if call is None:
+            return self.function(*args, **kwargs)
         try:
             result = self.function(*args, **kwargs)
         except Exception:
-            with suppress(InputError, OSError):  # the function's own exception matters more
-                self._record(call, form_of(call, None, last), None)
+            with guard():
+                self._record_failure(call)
             raise
-        values = scores(result, self.journal.setup.objectives)
-        if values:
+        with guard():
+            self._record_result(call, result)
+        return result
+
+    @property
+    def _last_form(self) -> Form | None:
+        return self.example[1] if self.example else None
+
+    def _record_failure(self, call: Call) -> None:
+        self._record(call, form_of(call, None, self._last_form), None)
+
+    def _record_result(self, call: Call, result: Any) -> None:
+        values, last = None, self._last_form
+        with self.journal.guard():
+            values = scores(result, self.journal.setup.objectives)
+        if values is None:
+            self._record_failure(call)
+        elif values:
             form = form_of(call, len(values), last)
             self._record(call, form, values)
             # A lone solution among batches says nothing of their orientation.
             if form != "one" or last in (None, "one"):
                 self.example = call, form
-        return result
 
     def _record(self, call: Call, form: Form, values: list[Any] | None) -> None:
         if call.before and self.journal.setup.maximise is None:  # PyGAD always maximises

@@ -14,7 +14,6 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 from scipy.optimize import LinearConstraint, differential_evolution, dual_annealing
 
-from reportgen.core.errors import InputError
 from reportgen.core.variables import Variable
 from reportgen.record.recorder import Recorder
 
@@ -116,8 +115,8 @@ def test_vectorised_scipy_counts_solutions(tmp_path):
 
 
 def test_scipys_other_methods_are_sent_to_watch(tmp_path):
-    with pytest.raises(InputError, match="watch"):
-        dual_annealing(sphere, [(-5, 5)] * 2, rng=1, callback=Recorder(tmp_path).scipy())
+    with pytest.warns(RuntimeWarning, match="watch"):
+        dual_annealing(sphere, [(-5, 5)] * 2, rng=1, maxiter=5, callback=Recorder(tmp_path).scipy())
 
 
 def test_a_wrapped_pymoo_algorithm_in_a_collection_of_callbacks(tmp_path):

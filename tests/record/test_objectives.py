@@ -50,7 +50,7 @@ def test_pymoo_gets_only_maximised_signs_turned_back(recorder):
     np.testing.assert_array_equal(
         recorder.recordings()[0].runs[0].objectives[-8:], result.pop.get("F") * [1, -1]
     )
-    with pytest.raises(InputError, match="3 objectives, but the recorder has 2"):
+    with pytest.warns(RuntimeWarning, match="3 objectives, but the recorder has 2"):
         minimize(get_problem("dtlz2"), NSGA2(pop_size=8), ("n_gen", 2), callback=recorder.pymoo())
 
 
@@ -103,10 +103,8 @@ def test_optuna_callback(tmp_path):
     [
         (lambda recorder: recorder.record(X, VALUES[:, 0]), "2 objectives"),
         (lambda recorder: recorder.record(X, np.ones((12, 3))), "2 objectives"),
-        (lambda recorder: recorder.watch(np.sum)(X[0]), "has 2 objectives"),
         (lambda recorder: recorder.scipy(), "1 objective, but"),
         (lambda recorder: Recorder(recorder.path).record(X, VALUES), r"Recorder\(objectives="),
-        (lambda recorder: Recorder(recorder.path).watch(np.sqrt)(X[0]), r"Recorder\(objectives="),
         (lambda recorder: Recorder(recorder.path).record(X, VALUES[:, 0]), "the objectives cost and lift"),
         (lambda recorder: Recorder(recorder.path, objectives=["cost"]), "2 to 10"),
         (lambda recorder: Recorder(recorder.path, objectives=list("abcdefghijk")), "2 to 10"),
@@ -117,3 +115,10 @@ def test_bad_input(recorder, act, message):
     recorder.record(X, VALUES)
     with pytest.raises(InputError, match=message):
         act(recorder)
+
+
+def test_watch_warns_of_another_number_of_objectives(recorder):
+    with pytest.warns(RuntimeWarning, match="has 2 objectives"):
+        recorder.watch(np.sum)(X[0])
+    with pytest.warns(RuntimeWarning, match=r"Recorder\(objectives="):
+        Recorder(recorder.path).watch(np.sqrt)(X[0])

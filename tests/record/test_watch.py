@@ -11,7 +11,6 @@ from scipy import optimize
 
 import reportgen
 from reportgen import Recorder, Variable, explain
-from reportgen.core.errors import InputError
 
 BOUNDS = [(-2, 3)] * 3
 DE = {"maxiter": 3, "popsize": 5, "rng": 1}
@@ -170,12 +169,6 @@ def test_optuna(tmp_path):
     run, _ = recording.runs
     assert (len(run.x), run.failed) == (19, 1)
     np.testing.assert_array_equal(np.isnan(run.x[:, 2]), run.x[:, 1] == 0)
-
-
-@pytest.mark.parametrize(("result", "message"), [([1, 2], "2 numbers"), ("good", "real number")])
-def test_a_result_that_is_no_fitness(result, message, tmp_path):
-    with pytest.raises(InputError, match=message):
-        Recorder(tmp_path).watch(lambda x: result)([1, 2, 3])
 
 
 @pytest.mark.slow
