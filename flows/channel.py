@@ -11,6 +11,7 @@ from subprocess import TimeoutExpired
 from typing import IO, Any
 
 from .lifeline import die_with_parent, kill_tree, start_child
+from .proxies import restore_proxies
 
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -59,6 +60,7 @@ class Channel:
 
 def parents_channel() -> Channel:
     die_with_parent()
+    restore_proxies()
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     # Whatever the user's objective reads or prints must not touch the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

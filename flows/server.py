@@ -13,6 +13,7 @@ from reportgen.core.errors import InputError
 from reportgen.store.sharing import discard
 
 from .lifeline import kill_tree, start_child
+from .proxies import reached_directly
 
 START_SECONDS = 300
 # Prefect reads these when it is first imported.
@@ -58,9 +59,8 @@ def prefect_server(
         yield Server(configured, None)
         return
     credentials = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or f"reportgen:{secrets.token_urlsafe(18)}"
-    for name in ("no_proxy", "NO_PROXY"):
-        os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
     with ExitStack() as stack:
+        stack.enter_context(reached_directly("127.0.0.1"))
         scratch = tempfile.mkdtemp(prefix="reportgen-prefect-")
         stack.callback(discard, Path(scratch))  # Windows frees a killed server's files only after a moment
         log = stack.enter_context(Path(scratch, "server.log").open("wb"))
