@@ -6,16 +6,16 @@ and an objective may start a pool of its own.
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.study import ProblemSpec
 from reportgen.problems.failures import EvaluationFailed
 from reportgen.problems.outcome import Outcome, Receive
-from reportgen.problems.supervised import ends_the_step
+from reportgen.problems.supervised import Helpers, ends_the_step
 
 from .channel import Child, Children, Hangup, Stopped
 from .lifeline import kill_tree
@@ -105,3 +105,10 @@ class Evaluators:
     def close(self) -> None:
         self._children.close()
         self._threads.shutdown(wait=False)
+
+
+@contextmanager
+def isolated() -> Iterator[Helpers]:
+    """One evaluator for every call. The first call starts it."""
+    with closing(Evaluators(1)) as evaluators:
+        yield Helpers(evaluators.spread, 1, isolate=True)

@@ -39,6 +39,7 @@ class ProblemSpec:
     time_limit: float | None = None  # seconds an evaluation
     on_error: Literal["stop", "skip"] = "stop"
     objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's
+    revision: int = 0  # tells apart objectives that have one source, but return other values
 
 
 @dataclass(frozen=True)

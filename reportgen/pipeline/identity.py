@@ -31,7 +31,14 @@ def problem_key(problem: ProblemSpec) -> str:
     variables = [(v.name, v.kind, v.low, v.high, v.choices, v.log) for v in problem.variables]
     definition = [problem.suite, problem.function, problem.instance, problem.maximise, problem.options]
     definition += [[goal.maximise for goal in problem.objectives]] if problem.objectives else []
-    return digest([definition, variables, code_identity(problem.code)])
+    key = digest([definition, variables, code_identity(problem.code)])
+    return f"{key}.{problem.revision}" if problem.revision else key
+
+
+def revision_in(key: str | None, first: str) -> int | None:
+    """Which revision `key` names, if it is of the problem whose first revision has the key `first`."""
+    source, _, revision = (key or "").partition(".")
+    return int(revision or 0) if source == first else None
 
 
 def _variations(algorithm: AlgorithmSpec) -> dict[str, Any]:
@@ -128,6 +135,12 @@ def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
         "trajectory_key": trajectory_key(pair),
         "result_key": result_key(pair, settings),
     }
+
+
+def directory(pair: Pair) -> PurePosixPath:
+    """Of its runs, within the output folder."""
+    algorithm, problem = map(slug, pair.names)
+    return PurePosixPath("trajectories", problem, f"{algorithm}-{trajectory_key(pair)}")
 
 
 def imported_directory(names: Names) -> PurePosixPath:

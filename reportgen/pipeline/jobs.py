@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.errors import ObjectiveError
-from reportgen.core.names import digest, slug
+from reportgen.core.names import digest
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run, pair_label
 from reportgen.core.study import AnalysisSettings, Pair
@@ -22,6 +22,7 @@ from reportgen.pipeline.experiments.advising import Wish, try_advice
 from reportgen.pipeline.experiments.bias import measure_bias
 from reportgen.pipeline.experiments.trials import Trials
 from reportgen.pipeline.renewal import renew
+from reportgen.pipeline.samples import Sample
 from reportgen.pipeline.spending import spending_notice
 from reportgen.pipeline.status import Reporter
 from reportgen.problems.build import build_objective
@@ -53,6 +54,7 @@ class Job:
     advice: Wish | None = None  # if that is to be tested
     tests_bias: bool = False
     is_analysed: bool = False  # so only those two remain: in `result`, or else in the store under `outdated`
+    unchecked: Sample | None = None  # stored values that the objective must give before anything is reused
 
     @property
     def shelf(self) -> Shelf:
@@ -60,8 +62,7 @@ class Job:
 
     @property
     def directory(self) -> Path:
-        algorithm, problem = map(slug, self.pair.names)
-        return self.folder.trajectories / problem / f"{algorithm}-{identity.trajectory_key(self.pair)}"
+        return self.folder.root / identity.directory(self.pair)
 
     @property
     def result(self) -> Path:
@@ -107,6 +108,11 @@ class Job:
 def do_step(job: Job, piece: range | None, helpers: Helpers | None = None) -> None:
     """Optimise one piece; or, for None, all that is missing, and analyse and test the pair."""
     with _ONE_AT_A_TIME, threadpool_limits(1):
+        if job.unchecked and job.unchecked.is_outdated(job.pair.problem, helpers):
+            raise ObjectiveError(
+                "the objective no longer returns the stored runs' values, and failed when it was first "
+                "checked. Run the command again; or, if it works only on a cluster, use another --out."
+            )
         step = _Step(job, build_objective(job.pair.problem), helpers, Reporter(job.status(piece)))
         for numbers in job.missing() if piece is None else [piece]:
             if numbers not in job.stored().values():
@@ -163,6 +169,8 @@ def _optimise(step: _Step, numbers: range) -> None:
         raise ObjectiveError(
             f"all {watched.skipped:,} evaluations failed. The first: {watched.first_skipped}"
         )
+    if watched:
+        about["problem_key"] = identity.problem_key(job.pair.problem)
     if watched and watched.pace.is_slow:
         about["seconds"] = watched.pace.seconds
     if watched and watched.constraint_names:

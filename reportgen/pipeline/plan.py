@@ -1,8 +1,11 @@
 """Working out what a study still needs, given what the folder holds."""
 
 import shlex
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, pair_label
@@ -15,8 +18,10 @@ from reportgen.pipeline.experiments.advising import Wish
 from reportgen.pipeline.experiments.bias import can_test_bias
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.renewal import stale_topics
+from reportgen.pipeline.revisions import Revision, find_revisions, revised
 from reportgen.pipeline.stored import Stored
 from reportgen.problems.build import build_objective
+from reportgen.problems.supervised import Helpers
 from reportgen.store.folder import Folder
 from reportgen.store.results import has_results, is_whole
 from reportgen.store.trajectories import is_intact
@@ -30,12 +35,31 @@ class Plan:
     notices: list[str] = field(default_factory=list)
 
 
-def make_plan(study: Study, folder: Folder, stored: Stored, wish: Wish) -> Plan:
+@runtime_checkable
+class Isolating(Protocol):
+    """An executor that can call the user's code in another process, which a hang or a crash may end."""
+
+    def isolated(self) -> AbstractContextManager[Helpers]: ...
+
+
+def make_plan(
+    study: Study,
+    folder: Folder,
+    stored: Stored,
+    wish: Wish,
+    say: Callable[[str], None] = lambda _: None,
+    execute: object = None,
+) -> Plan:
+    """Calls users' objectives at a few stored solutions. `say` is told beforehand if that will take long."""
+    with execute.isolated() if isinstance(execute, Isolating) else nullcontext() as helpers:
+        revisions = find_revisions(study.pairs, folder, stored, helpers, say)
     plan = Plan()
     testable = [pair for pair in study.pairs if study.tests_bias and can_test_bias(pair)]
     for_bias = {pair.algorithm.name: pair.names for pair in reversed(testable)}
     changed: list[Names] = []
-    for pair in study.pairs:
+    for listed_pair in study.pairs:
+        revision = revisions.get(listed_pair.problem.name, Revision())
+        pair = revised(listed_pair, revision)
         old = stored.pairs.get(pair.names)
         if old and old.imported:
             raise InputError(
@@ -48,11 +72,11 @@ def make_plan(study: Study, folder: Folder, stored: Stored, wish: Wish) -> Plan:
             and not is_for_bits(pair.algorithm)
         )
         command = shlex.join(["reportgen", "run", _shown(study.source), *(["--engine", "pymoo"] * is_forced)])
-        job = Job(pair, study.analysis, folder, command, study.text)
+        job = Job(pair, study.analysis, folder, command, study.text, unchecked=revision.unchecked)
         is_same = old is not None and old.provenance["trajectory_key"] == identity.trajectory_key(pair)
         lost = _set_aside_damage(job, old.paths(folder) if old and is_same else [])
         plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
-        if old and not is_same:
+        if old and not is_same and not revision.has_changed:
             changed.append(pair.names)
         result_key = identity.result_key(pair, study.analysis)
         job = replace(
@@ -65,12 +89,19 @@ def make_plan(study: Study, folder: Folder, stored: Stored, wish: Wish) -> Plan:
         if not lost and old and old.provenance["result_key"] == result_key:
             is_current = not stale_topics(old) and has_results(folder, old)
             job = replace(job, outdated=old, is_analysed=job.is_analysed or is_current)
-        if job.advice or job.tests_bias or not job.is_analysed:
+        if job.advice or job.tests_bias or job.unchecked or not job.is_analysed:
             plan.jobs.append(job)
         elif not is_current:
             plan.analysed.append(job)
 
     prune = f"`reportgen prune --out {command_line([str(folder.root)])}`"
+    for name, revision in revisions.items():
+        if revision.has_changed:
+            plan.notices.append(
+                f"The objective of {name} has changed: it no longer returns the values that were stored. "
+                + ("Its pairs run again. " if revision.is_new else "Runs that it does match are used. ")
+                + f"The old runs stay on disk, and come back if you undo the change; {prune} deletes them."
+            )
     if changed:
         plan.notices.append(
             f"The study has changed {listing(map(pair_label, changed), 4)}. "

@@ -40,7 +40,7 @@ class Supervised(Objective):
         self,
         problem: ProblemSpec,
         objective: UsersObjective,
-        journal: Journal,
+        journal: Journal | None,
         helpers: Helpers | None,
         advance: Callable[[int, bool], None],
         width: int | None = None,
@@ -58,7 +58,7 @@ class Supervised(Objective):
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         parts: list[tuple[Ints, Floats]] = []
-        rows = self._replay(x, parts) if self._journal else np.arange(len(x))
+        rows = self._replay(self._journal, x, parts) if self._journal else np.arange(len(x))
         while len(rows):
             batches = self._next_batches(x, rows)
             self._run(x, batches, parts)
@@ -71,11 +71,11 @@ class Supervised(Objective):
             columns[where] = values
         return Evaluation.of_columns(columns, self.objectives)
 
-    def _replay(self, x: Floats, parts: list[tuple[Ints, Floats]]) -> Ints:
+    def _replay(self, journal: Journal, x: Floats, parts: list[tuple[Ints, Floats]]) -> Ints:
         """Returns the rows that the journal lacks."""
         lacking = []
         for index, row in enumerate(x):
-            if (entry := self._journal.take(row)) is None:
+            if (entry := journal.take(row)) is None:
                 lacking.append(index)
                 continue
             if isinstance(entry.result, str):
@@ -124,13 +124,11 @@ class Supervised(Objective):
             if not isinstance(result, ObjectiveError):
                 self._accept(rows, result, names, parts)
                 if max(seconds / len(rows), self.pace.seconds) >= JOURNAL_SECONDS:
-                    self._journal.add(
-                        x[rows], (Entry(seconds / len(rows), r, names) for r in result.tolist())
-                    )
+                    self._keep(x[rows], [Entry(seconds / len(rows), r, names) for r in result.tolist()])
             elif isinstance(result, EvaluationFailed) and len(rows) == 1 and self._problem.on_error == "skip":
                 reason = str(result.at(x[rows[0]], self._problem.variables))
                 self._skip(reason)
-                self._journal.add(x[rows], [Entry(seconds, reason, ())])
+                self._keep(x[rows], [Entry(seconds, reason, ())])
             else:
                 errors[index] = result
                 return
@@ -150,6 +148,10 @@ class Supervised(Objective):
                 raise ObjectiveError(
                     f"{error}\nThat was for {len(rows):,} inputs at once; no part failed alone."
                 )
+
+    def _keep(self, x: Floats, entries: list[Entry]) -> None:
+        if self._journal is not None:
+            self._journal.add(x, entries)
 
     def _skip(self, reason: str) -> None:
         self.skipped += 1
