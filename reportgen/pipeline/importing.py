@@ -26,7 +26,7 @@ from reportgen.pipeline.merging import (
     recoded,
     reordered,
 )
-from reportgen.pipeline.origins import Held, Sources, located, runs_by_file
+from reportgen.pipeline.origins import Held, Sources, is_gone, located, runs_by_file
 from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.renewal import needs_renewal
 from reportgen.pipeline.spending import renew_imported
@@ -235,7 +235,8 @@ def _with_stored_runs(
     doubt = f"The pair also holds {others} from earlier imports. To keep only what was just read: {remedy}."
     # Runs without an origin may be earlier copies, which only the user can tell.
     is_first_look = not held.manifest.origins
-    is_worth_saying = is_first_look or (bool(found.changes) and not how.is_adding)
+    has_orphans = any(is_gone(run.origin, folder) for run in found.kept)
+    is_worth_saying = is_first_look or (not how.is_adding and (has_orphans or bool(found.changes)))
     return joined, [*found.changes, *([doubt] if is_worth_saying else [])]
 
 

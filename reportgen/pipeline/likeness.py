@@ -159,7 +159,7 @@ def _label_numbers(labels: Sequence[str]) -> Iterable[float]:
 
 
 def _result(run: Run, recording: Recording) -> Keys:
-    if run.objectives is None:
+    if run.objectives is None or not recording.objectives:
         return _column(run.fitness, "fitness")
     columns = zip(run.objectives.T, recording.objectives, strict=True)
     return np.sum([_column(values, goal.name) for values, goal in columns], axis=0, dtype=np.uint64)

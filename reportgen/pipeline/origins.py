@@ -35,6 +35,14 @@ def _relative(file: str, start: Path) -> str:
         return ""
 
 
+def is_gone(origin: Origin | None, folder: Folder) -> bool:
+    """Whether it was a file that no longer exists."""
+    if origin is None or not origin.file:
+        return False
+    beside = [folder.root / origin.from_report] if origin.from_report else []
+    return not any(map(os.path.exists, (origin.file, *beside)))
+
+
 def file_of(run: Run) -> str:
     return run.origin.file if run.origin else ""
 
@@ -156,7 +164,7 @@ class Sources:
         origins = {origin.file: origin for held in self.held.values() for origin in held.origins.values()}
         unknown = [file for file in self._places if file not in origins]
         for earlier in [
-            file for file, origin in origins.items() if unknown and file and self._is_gone(origin)
+            file for file, origin in origins.items() if unknown and is_gone(origin, self._folder)
         ]:
             for file in unknown:
                 if any(map(self._is_renamed, self._compared(earlier, file, alike_only=True))):
@@ -172,10 +180,6 @@ class Sources:
         if self._adding:  # a file that differs may be another run, which adding never drops
             return all(any(likeness.has_grown(old, new) for new in news) for old in olds)
         return likeness.share(olds, news) > MOST
-
-    def _is_gone(self, origin: Origin) -> bool:
-        beside = [self._folder.root / origin.from_report] if origin.from_report else []
-        return not any(map(os.path.exists, (origin.file, *beside)))
 
     def _moved(self, origin: Origin, file: str) -> Origin:
         place = self._places[file]

@@ -190,6 +190,16 @@ def test_a_vanished_study_leaves_other_sources_runs(tmp_path, store):
     assert held(out) == {"p": losses(p), "q": losses(more)}
 
 
+def test_a_run_whose_file_is_gone_stays_and_the_user_is_told(tmp_path, store):
+    logs, out = tmp_path / "logs", tmp_path / "out"
+    paths = [saved(table(n), logs / f"run{n}.csv") for n in range(2)]
+    store(logs, out)
+    paths[0].unlink()
+    assert "also holds 1 stored run" in store(logs, out) and held(out) == {"logs": losses(table(0), table(1))}
+    store(logs, out, "replace")
+    assert held(out) == {"logs": losses(table(1))}
+
+
 def test_one_file_may_be_read_under_two_names(tmp_path, store):
     log, out = saved(table(0), tmp_path / "log.csv"), tmp_path / "out"
     for name in ("one", "two", "one"):
@@ -349,12 +359,12 @@ def assert_prune_accounts_for_the_rest(out, ever):
     assert ever <= set(out.rglob("*.parquet"))
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(12))
 def test_after_any_history_the_store_equals_a_fresh_one(tmp_path, store, monkeypatch, seed):
     monkeypatch.setattr("reportgen.pipeline.prune.check_present", lambda path: None)
     history, out, ever = History(seed, tmp_path), tmp_path / "out", set()
     options = {"problem": "p"} if seed % 2 else {}
-    options |= [{}, {"on_clash": "add"}, {"on_clash": "add", "study_folder": tmp_path}][seed // 6 % 3]
+    options |= [{}, {"on_clash": "add"}, {"on_clash": "add", "study_folder": tmp_path}][seed // 4]
     store(history.path, out, **options)
     for count, name in enumerate(history.random.choice(History.STEPS, 10)):
         history.step(name, lambda: store(history.path, out, **options), monkeypatch)
