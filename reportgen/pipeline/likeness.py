@@ -162,7 +162,7 @@ def _result(run: Run, recording: Recording) -> Keys:
     if run.objectives is None or not recording.objectives:
         return _column(run.fitness, "fitness")
     columns = zip(run.objectives.T, recording.objectives, strict=True)
-    return np.sum([_column(values, goal.name) for values, goal in columns], axis=0, dtype=np.uint64)
+    return np.asarray(np.sum([_column(values, goal.name) for values, goal in columns], axis=0), np.uint64)
 
 
 def _column(values: NDArray[np.number], name: str) -> Keys:

@@ -40,7 +40,7 @@ def is_gone(origin: Origin | None, folder: Folder) -> bool:
     if origin is None or not origin.file:
         return False
     beside = [folder.root / origin.from_report] if origin.from_report else []
-    return not any(map(os.path.exists, (origin.file, *beside)))
+    return not any(map(os.path.exists, [Path(origin.file), *beside]))
 
 
 def file_of(run: Run) -> str:
