@@ -13,6 +13,20 @@ TITLE_WIDTH = 80  # characters
 _GAP_HEADINGS = {"fitness": "gap"} | {
     name: f"{name}_gap" for name in ("median", "lower_quartile", "upper_quartile")
 }
+# Vega looks text up in plain JavaScript objects, which all inherit these names. report.js has the same rule.
+_INHERITED = re.compile(
+    r"(constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf"
+    r"|__proto__|__(define|lookup)[GS]etter__) *"
+)
+
+
+def _as_text(node: Any) -> Any:
+    """With a space, which Vega does not draw, after each name that it would mistake."""
+    if isinstance(node, dict):
+        return {key: _as_text(value) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        return [_as_text(item) for item in node]
+    return f"{node} " if isinstance(node, str) and _INHERITED.fullmatch(node) else node
 
 
 def tidy_sql(query: str) -> str:
@@ -47,6 +61,7 @@ class Figure:
             "description": self.description,
             "datasets": {"rows": self.rows},
         }
+        spec = _as_text(spec)
         if "facet" in spec:
             return spec | {"spec": spec["spec"] | {"width": EXPORT_WIDTH}}
         return spec | {"width": EXPORT_WIDTH}

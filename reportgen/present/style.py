@@ -43,6 +43,8 @@ HAS_QUARTILES = "isValid(datum.lower_quartile) && isValid(datum.upper_quartile)"
 CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
     "view": {"stroke": None},
+    # Vega-Lite would label each mark by an expression, into which it pastes the axes' titles unescaped.
+    "mark": {"aria": False},
     "axis": {
         "labelFontSize": 11,
         "titleFontSize": 12,

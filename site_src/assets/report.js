@@ -30,9 +30,12 @@
     };
   }
 
+  // Vega looks text up in plain objects, which all inherit names such as "constructor". It draws no last space.
+  const asText = (_, value) => (typeof value === "string" && value.trimEnd() in Object.prototype ? `${value} ` : value);
+  const forVega = (value) => JSON.parse(JSON.stringify(value, asText));
+
   function specification(element, width, dark) {
-    const { spec, columns, rows } = figures[element.dataset.figure];
-    const whole = structuredClone(spec);
+    const { spec: whole, columns, rows } = forVega(figures[element.dataset.figure]);
     whole.datasets = { rows: rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]]))) };
     for (const [part, values] of Object.entries(theme(dark))) whole.config[part] = { ...whole.config[part], ...values };
     // The figure has its own text alternative; a label on every mark would drown it.
@@ -86,7 +89,7 @@
     }
     await loadVega();
     const title = { text: element.querySelector("strong").textContent, subtitle: figures[element.dataset.figure].subject };
-    const spec = { ...specification(element, 640, false), background: "white", title };
+    const spec = { ...specification(element, 640, false), background: "white", title: forVega(title) };
     const result = await vegaEmbed(document.createElement("div"), spec, { actions: false, renderer: "svg" });
     save(element, format, await result.view.toImageURL(format, format === "png" ? 3 : 1));
     result.finalize();
