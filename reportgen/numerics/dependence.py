@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.runs import Run
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import rescaled
 from reportgen.numerics.sampling import first_of_each
 
 MAX_VARIABLES = 40
@@ -53,6 +54,7 @@ def _terms(z: Floats) -> Floats:
 
 def _follows(x: Floats, column: int, same_run: Bools) -> bool:
     """Whether a quadratic of the other columns predicts this one, in rows that it was not fitted to."""
+    x = rescaled(x)
     z = (x - x.mean(axis=0)) / x.std(axis=0)
     terms, target = _terms(np.delete(z, column, axis=1)), z[:, column]
     if same_run.sum() < 2 * terms.shape[1]:

@@ -23,7 +23,7 @@ FAILED = 1e3  # what a failed evaluation counts as, on SLSQP's scale
 def sizes(x: Floats, low: Floats, high: Floats, encoding: Encoding) -> Floats:
     """What a change in each variable is a share of: its value or, near 0, a part of its range."""
     width, value = high - low, np.abs(x)
-    is_own_scale = (low * high >= 0) & (value > 1e-3 * width)
+    is_own_scale = ((low >= 0) | (high <= 0)) & (value > 1e-3 * width)
     size = np.where(is_own_scale, np.minimum(value, 10 * width), np.maximum(value, 0.1 * width))
     return np.where(encoding.is_log, value, size)
 

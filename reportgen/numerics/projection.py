@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import rescaled, units_of
 from reportgen.numerics.timeline import Timeline
 
 COMPONENTS = 3
@@ -33,6 +34,8 @@ class Projection:
 def project(timeline: Timeline, encoding: Encoding) -> Projection:
     """Equal to StandardScaler and PCA on the run as extended to the pair's length."""
     z = encoding.columns(timeline.x)
+    units = units_of(z, axis=1)
+    z /= units
     total = len(timeline.cost) + timeline.repeats * timeline.sizes[-1]
     # Measured from one of its own values, a constant is exactly zero and a large offset loses no digits.
     origin = np.nan_to_num(np.fmin.reduce(z, axis=1))
@@ -59,7 +62,7 @@ def project(timeline: Timeline, encoding: Encoding) -> Projection:
     centroids = timeline.means(z).T
     components[components @ (centroids[0] - centroids[-1]) < 0] *= -1
     ratios = variances / variances.sum() if rank else variances
-    return Projection(z, origin + offset, sd, ratios, components, centroids)
+    return Projection(z, (origin + offset) * units[:, 0], sd * units[:, 0], ratios, components, centroids)
 
 
 def contributions(components: Floats, centroids: Floats, encoding: Encoding) -> Floats:
@@ -105,6 +108,7 @@ def align(timeline: Timeline, projection: Projection, encoding: Encoding) -> Ali
 
 def shared_projection(positions: Floats) -> Floats:
     """(rows, 2) scores on the first two components of the standardised (rows, columns) positions."""
+    positions = rescaled(positions)
     varies = np.ptp(positions, axis=0) > 0
     z = (positions - positions.mean(axis=0))[:, varies] / positions.std(axis=0)[varies]
     scores = np.zeros((len(z), 2))

@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.numerics.magnitude import AS_INFINITE, LARGEST_RATIO, deviation
 
 RESAMPLES = 1000
 MIN_RUNS = 5  # with fewer, a bootstrap says more than it knows
@@ -49,6 +50,9 @@ def estimates(values: Floats, denominators: Floats | None = None) -> list[Estima
     """
     runs = len(values)
     weights = np.ones(runs) if denominators is None else denominators
+    if denominators is not None:
+        most = np.minimum(np.abs(weights), AS_INFINITE / LARGEST_RATIO)[:, None] * LARGEST_RATIO
+        values = np.where(most > 0, np.clip(values, -most, most), values)
     point = (values.sum(axis=0) / weights.sum()).tolist()
     if runs < MIN_RUNS:
         return [Estimate(value) for value in point]
@@ -63,7 +67,7 @@ def _jackknife(values: Floats, weights: Floats) -> Floats:
     runs, total = len(values), values.sum(axis=0)
     others = np.maximum(weights.sum() - weights, 1e-16 * weights.sum())
     reach = (
-        ((total - values) / others[:, None]).std(axis=0)
+        deviation((total - values) / others[:, None])
         * math.sqrt(runs - 1)
         * scipy.special.stdtrit(runs - 1, 0.975)
     )

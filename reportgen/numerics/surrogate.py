@@ -11,7 +11,7 @@ from reportgen.core.objective import Cost
 from reportgen.core.runs import Run
 from reportgen.numerics.dependence import dependent_variables
 from reportgen.numerics.encoding import Encoding
-from reportgen.numerics.magnitude import unit_of
+from reportgen.numerics.magnitude import unit_of, units_of
 from reportgen.numerics.models import Data, Model, boosted_trees, gaussian_process, quadratics
 from reportgen.numerics.sampling import batches, first_of_each, spread_over
 
@@ -42,6 +42,8 @@ class Surrogate:
         self._unit = unit_of(np.append(early, np.sort(cost)[:1]))
         self._cost = np.clip(cost, None, FARTHEST * self._unit) / self._unit
         columns = encoding.columns(x).T
+        self._column_units = units_of(columns)
+        columns /= self._column_units
         known = ~np.isnan(columns)
         self._can_be_blank = _tells_more(
             ~known, np.nan_to_num(columns[:, encoding.is_discrete[encoding.owner] & known.all(axis=0)])
@@ -111,7 +113,7 @@ class Surrogate:
         return np.argsort(distance, kind="stable")[: max(MIN_JUDGES, int((distance <= reach).sum()))]
 
     def _features(self, x: Floats) -> Floats:
-        columns = self._encoding.columns(x).T
+        columns = self._encoding.columns(x).T / self._column_units
         blank = np.isnan(columns)
         return np.hstack([np.where(blank, self._filler, columns), blank[:, self._can_be_blank]])
 

@@ -18,6 +18,7 @@ _ACTIVE = re.compile(
 )
 MAX_DIGITS = 7  # for a spread, which may be rounding noise
 DOUBLE_DIGITS = 15
+LARGEST_SHARE = 1e4  # one diverged evaluation can give a share of hundreds of digits
 
 
 def escape(value: Any) -> Markup:
@@ -54,6 +55,8 @@ def _signed(text: str) -> str:
 
 
 def percent(share: float) -> str:
+    if abs(share) > LARGEST_SHARE:
+        return f"over {percent(LARGEST_SHARE)}" if share > 0 else f"under {percent(-LARGEST_SHARE)}"
     return _signed(f"{share:,.0%}")
 
 
@@ -71,7 +74,7 @@ def threshold(share: float) -> str:
 
 
 def fixed(value: float, decimals: int = 2) -> str:
-    return _signed(f"{value:,.{decimals}f}")
+    return number(value) if abs(value) >= 10**DOUBLE_DIGITS else _signed(f"{value:,.{decimals}f}")
 
 
 def number(value: float | None, spread: float | None = None, digits: int = 3) -> str:
@@ -138,7 +141,8 @@ def share_with_interval(estimate: Estimate) -> str:
     low, high = percent(estimate.low), percent(estimate.high)
     if low == high:
         return percent(estimate.value)
-    return f"{percent(estimate.value)} ({f'{low} to {high}' if '−' in low else f'{low[:-1]}–{high}'})"
+    interval = f"{low} to {high}" if "−" in low or " " in high else f"{low[:-1]}–{high}"
+    return f"{percent(estimate.value)} ({interval})"
 
 
 def p_value(p: float) -> str:

@@ -10,6 +10,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.goals import Goal
 from reportgen.core.runs import Run
 from reportgen.numerics.fronts import evenly, fan, nondominated, proper, tchebycheff
+from reportgen.numerics.magnitude import held_ratio
 from reportgen.numerics.sampling import first_of_each
 
 FEW_OBJECTIVES = 3  # beyond them, nearly every solution is undominated
@@ -114,7 +115,7 @@ class Frame:
 
     def unit(self, values: Floats) -> Floats:
         """Costs, from 0 at the ideal to 1 at the nadir."""
-        return np.asarray((self.signs * values - self.ideal) / self.scale)
+        return held_ratio(self.signs * values - self.ideal, self.scale)
 
     @property
     def middle(self) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import Evaluation, Memo, Objective, OutOfBudget
+from reportgen.numerics.magnitude import deviation, overflowed
 
 REPEATS = 8
 
@@ -72,7 +73,7 @@ class Meter:
         # The last digits may depend on a solution's place in the batch, which is no noise.
         digits = np.finfo(np.float32 if self._objective.precision is np.float32 else np.float64)
         is_steady = np.ptp(known) <= 16 * digits.eps * abs(known[0])
-        return 0.0 if is_steady else float(known.std(ddof=1))
+        return 0.0 if is_steady else float(deviation(known, ddof=1))
 
     def evaluate(self, x: Floats) -> Evaluation:
         """With the cost in place of the fitness."""
@@ -87,4 +88,4 @@ class Meter:
             self.constraints = 1 if constraints is None else constraints.shape[1]
             self.infeasible += int((violation > 0).sum())
             self._broken.update(hash(row.tobytes()) for row in x[violation > 0])
-        return Evaluation(self._sign * fitness, violation, constraints)
+        return Evaluation(np.where(overflowed(fitness), np.nan, self._sign * fitness), violation, constraints)

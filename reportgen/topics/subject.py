@@ -1,8 +1,8 @@
 """The runs of a pair, and what an analysis must know about them."""
 
 import functools
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -14,10 +14,34 @@ from reportgen.core.runs import Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import overflowed
 from reportgen.topics.frame import Frame
 from reportgen.topics.ordering import Ordering
 
 Shape = Literal["plain", "front", "order"]  # one objective, several, or a permutation
+
+
+@dataclass(frozen=True)
+class _WithoutOverflows:
+    """The runs, in which a fitness that stands for infinity has failed, as infinity has."""
+
+    runs: Iterable[Run]
+
+    def __iter__(self) -> Iterator[Run]:
+        for run in self.runs:
+            values = run.fitness[:, None] if run.objectives is None else run.objectives
+            lost = overflowed(values).any(axis=1) & np.isfinite(run.fitness)
+            if not lost.any():
+                yield run
+                continue
+            # An infeasible solution needs no fitness.
+            failed = lost if run.violation is None else lost & ~(run.violation > 0)
+            yield replace(
+                run,
+                fitness=np.where(lost, np.nan, run.fitness),
+                objectives=None if run.objectives is None else np.where(lost[:, None], np.nan, values),
+                failed=run.failed + int(failed.sum()),
+            )
 
 
 @dataclass(frozen=True)
@@ -44,6 +68,10 @@ class Subject:
     frame: Frame | None = None  # for those; the runs' fitness is then a cost for the middle of the front
 
     ordering: Ordering | None = None  # for a permutation; the variables are then some of its links, as bits
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.runs, _WithoutOverflows):
+            object.__setattr__(self, "runs", _WithoutOverflows(self.runs))
 
     @property
     def shape(self) -> Shape:

@@ -17,6 +17,7 @@ from reportgen.read.tools import lookup
 
 _EARLY_ROWS = 10  # Optuna samples this many at random before it starts to learn
 _FEW_LEVELS, _MOST_SURVEYED = 12, 100_000
+_LARGEST_WHOLE = 2.0**53  # beyond it, no float has a fraction
 _LOG_SPREAD = 30  # the least ratio of largest to smallest for which the scale matters
 _LOG_EVIDENCE = 4.0  # in nats
 
@@ -121,7 +122,7 @@ def _survey(traces: Sequence[Trace]) -> tuple[np.ndarray, np.ndarray, np.ndarray
             if positive.any():
                 positive &= ~(block <= 0).any(axis=0)
             if whole.any():
-                whole &= ((block == np.floor(block)) | blank).all(axis=0)
+                whole &= ((block == np.floor(block)) & (np.abs(block) <= _LARGEST_WHOLE) | blank).all(axis=0)
                 binary &= ((block == 0) | (block == 1) | blank).all(axis=0)
     return whole, binary, positive, blanks
 

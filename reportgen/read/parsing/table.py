@@ -129,7 +129,7 @@ class Table:
     def _titles(self, header: Sequence[str]) -> list[str]:
         titles = []
         for index, name in enumerate(header):
-            title = unicodedata.normalize("NFC", " ".join(name.strip(' "\ufeff\u200b').split()))
+            title = unicodedata.normalize("NFC", " ".join(_unquoted(name).split()))
             number = heading_number(title)
             titles.append((title or f"Unnamed: {index}") if number is None else str(number))
         title, times = Counter(titles).most_common(1)[0]
@@ -146,6 +146,13 @@ class Table:
         self.headers += (self.rows + np.cumsum(~filler)[repeated]).tolist()
         self.dropped += (self.rows + len(self.dropped) + np.flatnonzero(filler)).tolist()
         return [cells.filter(pa.array(~filler)) for cells in batch]
+
+
+def _unquoted(name: str) -> str:
+    """Without the quotes that a space or a byte-order mark hid from the parser. A name's own stay."""
+    name = name.strip(" \ufeff\u200b")
+    bare = name.strip(' "\ufeff\u200b')
+    return name if '"' in bare else bare
 
 
 def _rows_equal(batch: Batch, wanted: Sequence[str]) -> Bools:

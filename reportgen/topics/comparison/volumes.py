@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.fronts import REFERENCE, evenly, hypervolume
+from reportgen.numerics.magnitude import held_ratio
 from reportgen.topics.frame import FEW_OBJECTIVES, joint_rows
 from reportgen.topics.topic import Contest
 
@@ -37,7 +38,7 @@ class Arena:
         scale = np.where(extent > 0, extent, np.where(np.ptp(pooled, axis=0) > 0, np.ptp(pooled, axis=0), 1))
         fronts: dict[str, dict[int, Floats]] = {}
         for row, front in zip(rows, costs, strict=True):
-            fronts.setdefault(row["algorithm"], {})[row["run"]] = (front - ideal) / scale
+            fronts.setdefault(row["algorithm"], {})[row["run"]] = held_ratio(front - ideal, scale)
         if len(signs) > FEW_OBJECTIVES:
             joint = joint[evenly(joint, MOST_POINTS_OF_MANY)]
         return cls(signs, ideal, scale, (joint - ideal) / scale, fronts)

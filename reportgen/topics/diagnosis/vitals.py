@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.magnitude import units_of
 from reportgen.numerics.sampling import spread_over
 from reportgen.topics.ordering import SPREAD_GENERATIONS
 from reportgen.topics.subject import Subject
@@ -66,11 +67,12 @@ class Vitals(Gatherer):
             self._add_novelty(timeline.x[:NOVELTY_ROWS], int(timeline.sizes[0]))
 
     def _spreads(self, populations: list[Floats]) -> Floats:
-        """(populations, variables): the standard deviation; for bits and choices, the variance."""
+        """(populations, variables): the deviation, in any unit; for bits and choices, the variance."""
         encoding, sizes = self.subject.encoding, np.array([len(x) for x in populations])
         columns, starts = encoding.columns(np.concatenate(populations)), np.cumsum(sizes) - sizes
         known = ~np.isnan(columns)
         columns[~known] = 0
+        columns /= units_of(columns, axis=1)
         counts = (
             sizes if known.all() else np.maximum(1, np.add.reduceat(known, starts, axis=1, dtype=np.int32))
         )

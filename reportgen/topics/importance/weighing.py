@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import Cost
 from reportgen.numerics.correlation import correlate
-from reportgen.numerics.magnitude import unit_of
+from reportgen.numerics.magnitude import deviation, unit_of
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.importance.conditions import Conditions
 from reportgen.topics.importance.model import MODEL_ROWS, MOST_COLUMNS, TrialModel
@@ -95,7 +95,7 @@ def _by_function(
     shares, sizes = found.shares(), found.sizes()
     least = max(min(NOTABLE, 0.5 / len(varying)), 0 if is_true else LEAST_SHARE)
     is_noisy = is_true and np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
-    errors = (found.credit[0] / found.gain).std(axis=0, ddof=1) / found.credit.shape[1] ** 0.5
+    errors = deviation(found.credit[0] / found.gain, ddof=1) / found.credit.shape[1] ** 0.5
     standings: dict[int, Standing] = {}
     for j, share, size, error in zip(varying, shares, sizes, errors, strict=True):
         if share.value >= least and share.value > SURE * error:

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
-from reportgen.numerics.magnitude import unit_of
+from reportgen.numerics.magnitude import rescaled, unit_of, units_of
 from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 
@@ -28,9 +28,11 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
     if encoding.is_binary.all():
         direction = 1 - 2 * x[best]
     else:
-        start = encoding.scaled(timeline.x[: timeline.sizes[0]]).mean(axis=0)
+        first = encoding.scaled(timeline.x[: timeline.sizes[0]])
+        start = rescaled(first).mean(axis=0) * units_of(first)[0]
         varies = np.ptp(x, axis=0) > 0
         direction = np.nan_to_num(np.sign(start - x[best])) * varies
+        x = rescaled(x)
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
         cost = cost / unit_of(float(np.ptp(cost)))
         cost = (cost - cost.mean()) / cost.std()

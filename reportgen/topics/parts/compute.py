@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.magnitude import rescaled
 from reportgen.topics import credit, settling
 from reportgen.topics.credit.spans import spans
 from reportgen.topics.parts.directions import PROFILE, Directions, find_directions
@@ -50,7 +51,7 @@ def compute(inputs: Inputs) -> Parts | None:
 
 def plain_weights(axis: Floats, ground: Ground) -> Floats:
     """On the variables in their own units, or their logarithms."""
-    weights = axis / ground.inputs.summaries.width[ground.is_real]
+    weights = rescaled(axis / ground.inputs.summaries.width[ground.is_real])
     return np.asarray(weights / np.linalg.norm(weights))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.magnitude import rescaled
 from reportgen.numerics.resampling import Estimate, estimates
 from reportgen.topics.credit.verdict import FEW_RECOVERED, MIN_RUNS_TO_SPLIT, most_drivers
 from reportgen.topics.parts.ground import MOST_VARIABLES, Ground
@@ -83,7 +84,7 @@ def _gradients(finals: Floats, count: int, ground: Ground) -> Floats:
     points = DIFFERENCE + (1 - 2 * DIFFERENCE) * (1 - np.abs(points % 2 - 1))  # mirrored at the bounds
     steps = DIFFERENCE * np.vstack([np.zeros(size), np.eye(size)])
     costs = ground.costs(ground.placed(centres[:, None], points[:, None] + steps))
-    gradients = costs[:, 1:] - costs[:, :1]
+    gradients = rescaled(costs[:, 1:] - costs[:, :1], axis=1)
     lengths = np.linalg.norm(gradients, axis=1)
     return np.asarray(gradients[lengths > 0] / lengths[lengths > 0, None])
 

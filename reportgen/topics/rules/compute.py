@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.fronts import evenly
+from reportgen.numerics.magnitude import units_of
 from reportgen.numerics.stretches import LEAST_POINTS
 from reportgen.topics.frame import Frame, Front, joined
 from reportgen.topics.rules.checks import Checks, can_impose, imposed
@@ -119,6 +120,8 @@ def _follows(stations: Front, others: Front, frame: Frame, inputs: Inputs) -> Bo
     distance[(others.x[:, None] == stations.x).all(axis=2)] = np.inf
     encoding = inputs.subject.encoding
     known, true = (np.nan_to_num(encoding.columns(front.x).T) for front in (stations, others))
+    units = units_of(np.vstack([known, true]))
+    known, true = known / units, true / units
     guessed: Floats = known[np.argsort(distance, axis=1, kind="stable")[:, :NEIGHBOURS]].mean(axis=1)
     missed, variance = encoding.total(((true - guessed) ** 2).mean(axis=0)), encoding.total(true.var(axis=0))
     # The spread is a quantile's, so that a few stray solutions make no trend.

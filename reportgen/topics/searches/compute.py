@@ -66,7 +66,7 @@ def tables(searches: tuple[Search, ...], contest: Contest) -> Tables:
     alike = {row["algorithm"] for row in columns if row["layout"] == columns[0]["layout"]}
     rows = contest.rows(f"FROM centroids WHERE {contest.where} ORDER BY algorithm, run, generation")
     if rows := [row for row in rows if row["algorithm"] in alike]:
-        scores = shared_projection(np.array([row["coordinates"] for row in rows]))
+        scores = shared_projection(np.array([row["coordinates"] for row in rows], np.float64))
         yield Rows(
             "shared_paths",
             (

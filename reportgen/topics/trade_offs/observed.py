@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.numerics.combinations import normalised, simple
+from reportgen.numerics.magnitude import deviation, rescaled
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trade_offs.valleys import LEAST_REACH, Valley
 
@@ -28,11 +29,11 @@ def lines(inputs: Inputs, tolerance: float) -> Iterator[Valley]:
     for members in itertools.combinations(strung[:MOST_VARIABLES].tolist(), 2):
         values = ends[:, members]
         scales = [(False, values), *([(True, np.log(values))] if (values > 0).all() else [])]
-        fits = [(float(np.corrcoef(scaled.T)[0, 1]), is_log, scaled) for is_log, scaled in scales]
+        fits = [(float(np.corrcoef(rescaled(scaled).T)[0, 1]), is_log, scaled) for is_log, scaled in scales]
         # Equal values are a difference of 0 as much as a ratio of 1; the plainer reading wins.
         correlation, is_log, scaled = max(fits, key=lambda fit: round(abs(fit[0]), 7))
         if abs(correlation) >= ON_LINE:
-            weights = normalised(np.array([1, -np.sign(correlation)]) / scaled.std(axis=0))
+            weights = normalised(np.array([1, -np.sign(correlation)]) / deviation(scaled))
             whole = simple(weights)
             first = float(values[:, 0].min()), float(values[:, 0].max())
             found.append(

@@ -9,6 +9,7 @@ import scipy
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.numerics.combinations import combinations, normalised, simple
 from reportgen.numerics.local import Patch
+from reportgen.numerics.magnitude import rescaled
 from reportgen.numerics.rounding import place, rounded
 
 RADIUS, DIFFERENCE = 0.01, 1e-4  # in the patch's coordinates
@@ -104,6 +105,7 @@ def _walk(patch: Patch, members: Ints, weights: Floats, is_log: bool, tolerance:
 
 
 def _evened(weights: Floats) -> Floats:
+    weights = rescaled(weights)
     return np.asarray(np.round(weights / np.linalg.norm(weights, axis=0), 9))
 
 
