@@ -61,7 +61,7 @@ class Figure:
             "description": self.description,
             "datasets": {"rows": self.rows},
         }
-        spec = _as_text(spec)
+        spec = dict(_as_text(spec))
         if "facet" in spec:
             return spec | {"spec": spec["spec"] | {"width": EXPORT_WIDTH}}
         return spec | {"width": EXPORT_WIDTH}

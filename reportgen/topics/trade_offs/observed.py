@@ -29,7 +29,7 @@ def lines(inputs: Inputs, tolerance: float) -> Iterator[Valley]:
     for members in itertools.combinations(strung[:MOST_VARIABLES].tolist(), 2):
         values = ends[:, members]
         scales = [(False, values), *([(True, np.log(values))] if (values > 0).all() else [])]
-        fits = [(float(np.corrcoef(rescaled(scaled).T)[0, 1]), is_log, scaled) for is_log, scaled in scales]
+        fits = [(float(np.corrcoef(*rescaled(scaled).T)[0, 1]), is_log, scaled) for is_log, scaled in scales]
         # Equal values are a difference of 0 as much as a ratio of 1; the plainer reading wins.
         correlation, is_log, scaled = max(fits, key=lambda fit: round(abs(fit[0]), 7))
         if abs(correlation) >= ON_LINE:
