@@ -66,7 +66,7 @@ def damage(folder: Folder, found: Losses, remade: Collection[Names] = ()) -> lis
 def _failure(folder: Folder, names: Names, paths: Sequence[Path], sequel: str) -> Failure:
     files = listing((path.relative_to(folder.root).as_posix() for path in paths), MOST_NAMED)
     sentence = f"{_OPENING}{files}, of {pair_label(names)}. {sequel}"
-    return Failure(None, None, sentence, public=sentence)
+    return Failure(None, None, sentence, public=sentence.removesuffix("."))  # the page ends it
 
 
 def tells_of_damage(message: str) -> bool:

@@ -82,8 +82,8 @@ def build_site(
     )
     (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
-    for path in install_site(site, folder):
-        say(f"A file of yours stood where the site needs one of its own. It is now {path}.")
+    for moved in install_site(site, folder):
+        say(f"A file of yours stood where the site needs one of its own. It is now {moved}.")
     shutil.rmtree(work)
 
 
