@@ -32,7 +32,8 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 @pytest.fixture(autouse=True)
 def no_site(monkeypatch):
     """The site is made from the warehouse alone, and takes longer than all else here."""
-    monkeypatch.setattr("reportgen.pipeline.update.build_site", lambda folder: None)
+    monkeypatch.setattr("reportgen.pipeline.update.refresh_site", lambda folder, say: False)
+    monkeypatch.setattr("reportgen.pipeline.prune.refresh_site", lambda folder, say: False)
 
 
 @pytest.fixture
