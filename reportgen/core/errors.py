@@ -16,6 +16,10 @@ class AlgorithmError(ObjectiveError):
     """The user's algorithm raised, or asked for something that cannot be evaluated."""
 
 
+class StartOver(Exception):
+    """No fault: what a call of the objective showed means that the work must be planned again."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists them all."""
     by_folded = {name.casefold(): name for name in known}

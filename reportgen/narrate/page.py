@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import jinja2
 from markupsafe import Markup
 
+from reportgen.core.containment import Contained
 from reportgen.core.words import count, listing
 from reportgen.narrate.exhibits import Figure, Table, tidy_sql
 from reportgen.numerics.resampling import Estimate
@@ -29,6 +30,7 @@ from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
 
 FIGURES_TAG = '<script type="application/json" id="rg-figures">'
+_MISSING = "parts/missing.md.j2"
 _FILTERS: dict[str, Callable[..., Any]] = {
     name: getattr(text, name)
     for name in (
@@ -89,15 +91,23 @@ class Page:
         self.canvas: Any = None  # what the functions that draw its figures are given
         self.shape: Shape = "plain"
         self.is_general = False  # it shows nothing of the user's
+        self.missing: set[str] = set()  # the topics whose part of it failed
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
 
     @functools.cached_property
     def markdown(self) -> str:
+        body = f"# {text.escape(self.title)}\n\n"
+        with Contained(f"the page {self.title}") as whole:
+            body = environment().get_template(self.template).render(page=self, report=self.report)
+        if is_incomplete := whole.failed or bool(self.missing):
+            heading, _, rest = body.lstrip().partition("\n")
+            missing = [] if whole.failed else sorted(self.missing)
+            body = f"{heading}\n\n{environment().get_template(_MISSING).render(missing=missing)}\n{rest}"
         # MkDocs writes a front-matter title into the HTML as it is.
-        front = f"---\ntitle: {json.dumps(str(text.escape(self.title)), ensure_ascii=False)}\n---\n\n"
-        body = environment().get_template(self.template).render(page=self, report=self.report)
-        if not self._figures:
+        title = json.dumps(str(text.escape(self.title)), ensure_ascii=False)
+        front = f"---\ntitle: {title}\nincomplete: {json.dumps(is_incomplete)}\n---\n\n"
+        if not self._figures or whole.failed:
             return front + body + "\n"
         data = json.dumps(
             {name: f.for_page() for name, f in self._figures.items()}, separators=(",", ":"), allow_nan=False
@@ -124,14 +134,20 @@ class Page:
     def parts(self, macro: str) -> list[Markup]:
         """What each topic has to say under the name `macro`, in the order of their places."""
         return [
-            getattr(wording(topic), macro)(self, _figures_of(topic))
+            self._part(topic, macro, _figures_of(topic))
             for topic in sorted(self.topics(), key=lambda topic: topic.place)
             if hasattr(wording(topic), macro)
         ]
 
     def sentences(self, voice: Voice, finding: Finding) -> Markup:
         """A finding as it opens a page, with a line for each sentence."""
-        return Markup(wording(OWNERS[finding.topic]).sentences(self, voice, finding))
+        return self._part(OWNERS[finding.topic], "sentences", voice, finding)
+
+    def _part(self, topic: Topic, macro: str, *arguments: object) -> Markup:
+        with Contained(f"the topic {topic.name} on the page {self.title}"):
+            return Markup(getattr(wording(topic), macro)(self, *arguments))
+        self.missing.add(topic.name)
+        return Markup("")
 
     @staticmethod
     def anchor(finding: Finding) -> str:
@@ -161,6 +177,7 @@ class Page:
         figure = Figure(
             text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap
         )
+        json.dumps(rows, allow_nan=False)  # here, so that a bad value costs only its own topic
         self._figures[name] = figure
         html = environment().get_template("parts/figure.html.j2")
         return Markup(html.render(name=Markup(name), figure=figure, sql=self.verbatim(figure.sql)))

@@ -33,6 +33,7 @@ class PairPage(Page):
         self.sampling = ORDINARY if in_full else self.finding("sampling") or ORDINARY
         self.unit = "trial" if self.pair["by_trial"] else "solution"
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
+        self.missing |= {name for name, row in self._versions.items() if row["state"] == "failed"}
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:
         return self.report.rows(f"FROM {table} WHERE {self.canvas.where} ORDER BY {order}")

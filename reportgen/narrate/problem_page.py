@@ -4,7 +4,7 @@ from reportgen.narrate.page import Page
 from reportgen.present.canvas import ProblemCanvas
 from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
-from reportgen.topics.registry import read_finding
+from reportgen.topics.registry import PROBLEM_TOPICS, read_finding
 from reportgen.topics.topic import shape_of
 from reportgen.warehouse.schema import literal
 
@@ -20,6 +20,8 @@ class ProblemPage(Page):
         names = (pair["algorithm"] for pair in report.problems[problem])
         self.left_out = [name for name in names if name not in self.canvas.algorithms]
         rows = report.rows(f"FROM problem_findings WHERE problem = {literal(problem)} ORDER BY position")
+        failed = f"SELECT topic FROM topic_versions WHERE problem = {literal(problem)} AND state = 'failed'"
+        self.missing |= {row["topic"] for row in report.rows(failed)} & {t.name for t in PROBLEM_TOPICS}
         self._findings = [read_finding(row) for row in rows]
 
     def findings(self, *topics: str) -> list[Finding]:

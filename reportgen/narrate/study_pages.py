@@ -29,7 +29,11 @@ class HomePage(Page):
         self.standings = {(row["algorithm"], row["problem"]): row for row in standings(report)}
         self.verdicts = Counter(row["verdict"] or "unclear" for row in self.standings.values())
         self.only = PairPage(report, next(iter(report.pairs))) if len(report.pairs) == 1 else None
-        self.failures = report.rows("FROM failures ORDER BY ALL")
+        self.failures = report.failures
+        self.incomplete = report.rows(
+            """SELECT algorithm, problem, list(topic ORDER BY topic) AS topics FROM topic_versions
+            WHERE state = 'failed' GROUP BY ALL ORDER BY problem, algorithm"""
+        )
         self.changes = report.rows("FROM changes ORDER BY problem, algorithm, topic")
 
     @functools.cached_property

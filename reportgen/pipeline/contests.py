@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from reportgen.core.containment import Contained
 from reportgen.pipeline.renewal import as_arrow
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PROBLEM_TOPICS, read_finding, schema
@@ -23,16 +24,24 @@ def stale_problems(connection: Connection) -> set[str]:
 
 
 def renew_problems(connection: Connection, problems: Iterable[str]) -> None:
-    topics = ", ".join(literal(topic.name) for topic in PROBLEM_TOPICS)
+    """No transaction may be open: a query that fails spoils it, so each problem has its own."""
     for problem in sorted(problems):
-        where = f"problem = {literal(problem)}"
-        for table in in_scope(schema(), "problem"):
-            connection.execute(f"DELETE FROM {table} WHERE {where}")
-        connection.execute(f"DELETE FROM topic_versions WHERE {where} AND topic IN ({topics})")
-        if pairs := fetch(
-            connection, f"FROM pairs WHERE {where} ORDER BY listed DESC, problem_key, algorithm"
-        ):
-            _renew(_contest(connection, pairs, where))
+        failed: set[str] = set()
+        connection.execute("BEGIN")
+        while failing := _renew_problem(connection, f"problem = {literal(problem)}", failed):
+            failed.add(failing)
+            connection.execute("ROLLBACK; BEGIN")
+        connection.execute("COMMIT")
+
+
+def _renew_problem(connection: Connection, where: str, failed: set[str]) -> str | None:
+    """All its topics but those that have `failed`. It stops at the next to fail, and returns its name."""
+    topics = ", ".join(literal(topic.name) for topic in PROBLEM_TOPICS)
+    for table in in_scope(schema(), "problem"):
+        connection.execute(f"DELETE FROM {table} WHERE {where}")
+    connection.execute(f"DELETE FROM topic_versions WHERE {where} AND topic IN ({topics})")
+    pairs = fetch(connection, f"FROM pairs WHERE {where} ORDER BY listed DESC, problem_key, algorithm")
+    return _renew(_contest(connection, pairs, where), failed) if pairs else None
 
 
 def _contest(connection: Connection, pairs: list[Row], where: str) -> Contest:
@@ -50,22 +59,27 @@ def _contest(connection: Connection, pairs: list[Row], where: str) -> Contest:
     return Contest(connection, pairs, rivals, where, findings)
 
 
-def _renew(contest: Contest) -> None:
+def _renew(contest: Contest, failed: set[str]) -> str | None:
     def store(tables: Tables) -> None:
         for name, table in as_arrow(tables, {"problem": contest.pairs[0]["problem"]}).items():
             insert(contest.connection, name, table)
 
     findings: list[Finding] = []
     for topic in (topic for topic in PROBLEM_TOPICS if shape_of(contest.pairs[0]) in topic.shapes):
-        result = topic.compute(contest)
-        store(topic.tables(result, contest))
-        findings += topic.findings(result, contest)
+        with Contained(f"the topic {topic.name} of {contest.pairs[0]['problem']}") as block:
+            if topic.name not in failed:
+                result = topic.compute(contest)
+                store(topic.tables(result, contest))
+                findings += (finding.checked() for finding in topic.findings(result, contest))
+        if block.failed:
+            return topic.name
     ordered = enumerate(sorted(findings, key=lambda finding: finding.order), 1)
     stamps = (
-        {"algorithm": pair["algorithm"], "topic": topic.name, "version": topic.version}
-        | {"state": "done", "evaluations": 0}
+        {"algorithm": pair["algorithm"], "topic": topic.name, "evaluations": 0}
+        | ({"state": "failed"} if topic.name in failed else {"state": "done", "version": topic.version})
         for pair in contest.pairs
         for topic in PROBLEM_TOPICS
     )
     store([Rows("problem_findings", (f.as_row(["kind"]) | {"position": n} for n, f in ordered))])
     store([Rows("topic_versions", stamps)])
+    return None

@@ -8,8 +8,9 @@ import pyarrow as pa
 import scipy.linalg  # noqa: F401  (its threads can be limited only once it is loaded)
 from threadpoolctl import threadpool_limits
 
+from reportgen.core.containment import Contained
 from reportgen.core.objective import Memo, Objective
-from reportgen.core.runs import Run
+from reportgen.core.runs import Run, pair_label
 from reportgen.store.manifest import Manifest, Stamp
 from reportgen.store.results import Analysed
 from reportgen.topics.analysis import Answer, analyse, with_needs
@@ -42,7 +43,12 @@ def _planned(manifest: Manifest, misses_objective: bool) -> tuple[list[PairTopic
         old = stamps.get(topic.name, Stamp(None))
         if held.intersection(spenders):
             stamps[topic.name] = dataclasses.replace(old, state="kept" if old.version else "waiting")
-        elif not spenders or old.version != topic.version or any(need in due for need in topic.needs):
+        elif (
+            not spenders
+            or old.version != topic.version
+            or old.state == "failed"
+            or any(need in due for need in topic.needs)
+        ):
             stamps[topic.name] = Stamp(topic.version, "without_objective" if spenders else "done")
             due.append(topic)
     return due, stamps
@@ -81,12 +87,17 @@ def renew(
     )
     due, stamps = _planned(manifest, subject.misses_objective)
     results, spent = dict(old.results), {name: stamp.evaluations for name, stamp in stamps.items()}
-    with threadpool_limits(1):
-        for answer in analyse(subject, due, spent) if due else ():
-            if answer.topic in due:
+    # Until a topic has succeeded, it keeps what results it had.
+    intended, label = dict(stamps), pair_label(manifest.names)
+    for topic in due:
+        stamps[topic.name] = dataclasses.replace(manifest.topics.get(topic.name, Stamp(None)), state="failed")
+    with threadpool_limits(1), Contained(f"the analysis of {label}"):
+        for answer in analyse(subject, due, spent, label) if due else ():
+            if answer.topic in due and not answer.failed:
                 name = answer.topic.name
-                results[name] = _tables(answer, manifest)
-                stamps[name] = dataclasses.replace(stamps[name], evaluations=answer.evaluations)
+                with Contained(f"the topic {name} of {label}"):
+                    results[name] = _tables(answer, manifest)
+                    stamps[name] = dataclasses.replace(intended[name], evaluations=answer.evaluations)
     return Analysed(dataclasses.replace(manifest, topics=stamps), results)
 
 

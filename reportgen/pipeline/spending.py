@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.errors import StartOver
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Run, pair_label
 from reportgen.core.words import count
@@ -49,7 +50,7 @@ def renew_imported(old: Analysed, runs: Iterable[Run], objective: Objective | No
         return renew(dataclasses.replace(old, manifest=slow), runs, objective)
 
 
-class _TooSlow(Exception):
+class _TooSlow(StartOver):
     """The analysis was planned for a quick objective."""
 
 

@@ -4,8 +4,10 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from reportgen.core.names import distinct_slugs
+from reportgen.core.privacy import kind_of_error, without_places
 from reportgen.present.style import algorithm_colours
 from reportgen.present.voice import Voice
 from reportgen.warehouse.connection import Connection, Row, fetch
@@ -21,12 +23,23 @@ def best_informed(pairs: Iterable[Row]) -> Row:
     return min(pairs, key=lambda pair: pair["optimum"] is None)
 
 
+def _publishable(pair: Row) -> Row:
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(cleaned, value))
+        return without_places(value) if isinstance(value, str) else value
+
+    return pair | {key: cleaned(pair[key]) for key in ("study", "command", "notes", "function", "settings")}
+
+
 class Report:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         (self.meta,) = self.rows("FROM meta")
         pairs = sorted(
-            self.rows("FROM pairs"),
+            map(_publishable, self.rows("FROM pairs")),
             key=lambda p: (p["suite"] == "bits", natural(p["problem"]), natural(p["algorithm"])),
         )
         self.pairs = {(pair["algorithm"], pair["problem"]): pair for pair in pairs}
@@ -46,6 +59,13 @@ class Report:
         return fetch(self.connection, query)
 
     @functools.cached_property
+    def failures(self) -> list[Row]:
+        rows = self.rows("FROM failures ORDER BY ALL")
+        if self.meta["format_version"] < 3:  # it holds exceptions' own words
+            rows = [row | {"message": kind_of_error(row["message"])} for row in rows]
+        return [row | {"message": row["message"].removesuffix(".")} for row in rows]
+
+    @functools.cached_property
     def _variables(self) -> dict[tuple[str, str], list[Row]]:
         by_pair = defaultdict(list)
         for row in self.rows(
@@ -59,7 +79,8 @@ class Report:
     def rivals(self) -> dict[str, list[Row]]:
         """By problem, the pairs that were ranked against each other, the best first."""
         ranked = self.rows("SELECT algorithm, problem FROM rankings ORDER BY position")
-        return _grouped((self.pairs[row["algorithm"], row["problem"]] for row in ranked), "problem")
+        pairs = (self.pairs[row["algorithm"], row["problem"]] for row in ranked)
+        return self.problems | _grouped(pairs, "problem")  # the ranking may have failed
 
     def voice(self, algorithm: str, problem: str) -> Voice:
         return Voice(self.pairs[algorithm, problem], self._variables[algorithm, problem])

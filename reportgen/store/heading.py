@@ -2,9 +2,9 @@
 
 import dataclasses
 import json
-import re
 from dataclasses import dataclass, field
 
+from reportgen.core.privacy import kind_of_error
 from reportgen.core.runs import Names
 from reportgen.store.atomic import write_bytes
 from reportgen.store.folder import Folder
@@ -19,9 +19,9 @@ class Failure:
     public: str = field(default="", compare=False)  # what a page may say, in our own words alone
 
     def for_publishing(self) -> "Failure":
-        """Without the folders of its paths, which a published site should not give away."""
-        message = re.sub(r"(?<![\w:/])(?:[A-Z]:\\|/)(?:[^\s/\\:,\"']+[/\\])+", "", self.message)
-        return dataclasses.replace(self, message=message)
+        """With none of the message, which may quote passwords, paths and source lines."""
+        public = self.public or kind_of_error(self.message)
+        return dataclasses.replace(self, message=public, public=public)
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,10 @@ class Heading:
 
 
 def write_heading(folder: Folder, heading: Heading) -> None:
-    failures = sorted(([f.algorithm, f.problem, f.message] for f in heading.failures), key=str)
-    values = {"title": heading.title, "unlisted": sorted(heading.unlisted), "failures": failures}
+    failures = sorted(
+        ([f.algorithm, f.problem, f.for_publishing().message] for f in heading.failures), key=str
+    )
+    values = {"title": heading.title, "unlisted": sorted(heading.unlisted), "public_failures": failures}
     write_bytes(folder.heading, json.dumps(values, indent=1).encode())
 
 
@@ -42,6 +44,9 @@ def read_heading(folder: Folder) -> Heading | None:
     try:
         values = json.loads(folder.heading.read_bytes())
         unlisted = frozenset((algorithm, problem) for algorithm, problem in values["unlisted"])
-        return Heading(values["title"], unlisted, frozenset(Failure(*row) for row in values["failures"]))
+        # Formats 1 and 2 kept the whole message.
+        failures = [Failure(*row).for_publishing() for row in values.get("failures", ())]
+        failures += [Failure(a, p, said, public=said) for a, p, said in values.get("public_failures", ())]
+        return Heading(values["title"], unlisted, frozenset(failures))
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None

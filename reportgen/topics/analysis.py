@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from reportgen.core.containment import Contained
 from reportgen.topics.finding import Finding
 from reportgen.topics.frame import Frame, Viewed
 from reportgen.topics.meter import Meter
 from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
 from reportgen.topics.subject import Subject
-from reportgen.topics.summary import summarise
+from reportgen.topics.summary import Gatherer, RunView, summarise
 from reportgen.topics.topic import Inputs, PairTopic, Shared, Tables
 
 R = TypeVar("R")
@@ -22,6 +23,7 @@ class Answer(Generic[R]):
     topic: PairTopic[R]
     inputs: Inputs
     result: R | None  # None where the topic does not apply
+    failed: bool = False  # it raised, or one that it needs did
 
     @property
     def evaluations(self) -> int:
@@ -31,7 +33,22 @@ class Answer(Generic[R]):
         return () if self.result is None else self.topic.tables(self.result, self.inputs)
 
     def findings(self) -> list[Finding]:
-        return [] if self.result is None else list(self.topic.findings(self.result, self.inputs))
+        found = () if self.result is None else self.topic.findings(self.result, self.inputs)
+        return [finding.checked() for finding in found]
+
+
+class _Gathering(Gatherer):
+    """A topic's gatherer, whose failure does not end the pass for the others."""
+
+    def __init__(self, subject: Subject, kind: type[Gatherer], block: Contained) -> None:
+        self._block, self.own = block, None
+        with block:
+            self.own = kind(subject)
+
+    def add(self, run: RunView) -> None:
+        if self.own and not self._block.failed:
+            with self._block:
+                self.own.add(run)
 
 
 def with_needs(topics: Iterable[PairTopic[Any]]) -> list[PairTopic[Any]]:
@@ -44,7 +61,10 @@ def with_needs(topics: Iterable[PairTopic[Any]]) -> list[PairTopic[Any]]:
 
 
 def analyse(
-    subject: Subject, topics: Iterable[PairTopic[Any]] = PAIR_TOPICS, spent: Mapping[str, int] | None = None
+    subject: Subject,
+    topics: Iterable[PairTopic[Any]] = PAIR_TOPICS,
+    spent: Mapping[str, int] | None = None,
+    label: str = "a pair",
 ) -> Iterator[Answer[Any]]:
     """The answers of `topics` and their needs. `spent` holds the stored evaluations of the other topics."""
     chosen = with_needs(topics)
@@ -61,7 +81,8 @@ def analyse(
             subject, ordering=ordering, runs=AsLinks(subject.runs, ordering), variables=ordering.bits
         )
     suited = [topic for topic in chosen if subject.shape in topic.shapes]
-    gatherers = {topic: topic.gatherer(subject) for topic in suited if topic.gatherer}
+    blocks = {topic: Contained(f"the topic {topic.name} of {label}") for topic in chosen}
+    gatherers = {t: _Gathering(subject, t.gatherer, blocks[t]) for t in suited if t.gatherer}
     shared = Shared(subject, summarise(subject, list(gatherers.values())))
     left = math.inf if shared.budget is None else shared.budget
     results: dict[str, Any] = {}
@@ -74,9 +95,14 @@ def analyse(
             free = left - _reserved_after(topic, shared)
             meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance, subject.memo)
         needed = {need.name: results[need.name] for need in topic.needs}
-        inputs = Inputs(shared, needed, gatherers.get(topic), meter)
-        results[topic.name] = topic.compute(inputs) if topic in suited and topic.applies(inputs) else None
-        answer = Answer(topic, inputs, results[topic.name])
+        inputs = Inputs(shared, needed, gatherers[topic].own if topic in gatherers else None, meter)
+        results[topic.name], block = None, blocks[topic]
+        if topic in suited:
+            block.failed |= any(blocks[need].failed for need in topic.needs)
+            with block:
+                if not block.failed and topic.applies(inputs):
+                    results[topic.name] = topic.compute(inputs)
+        answer = Answer(topic, inputs, results[topic.name], block.failed)
         left -= answer.evaluations
         yield answer
 

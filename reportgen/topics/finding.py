@@ -3,10 +3,12 @@
 import dataclasses
 import functools
 import inspect
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from reportgen.warehouse.connection import Row
@@ -31,6 +33,10 @@ class Finding:
     from_threshold: float = 0.0
     threshold: float = 1.0
 
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            object.__setattr__(self, field.name, _plain(getattr(self, field.name)))
+
     def lead(self, setting: "Setting") -> int | None:
         """Its place in the page's opening, lowest first; None keeps it out."""
         return None
@@ -43,12 +49,18 @@ class Finding:
         """The sentences that it takes in the opening."""
         return 1
 
+    def checked(self) -> Self:
+        """As a page will read it back. It raises if a fact is not of its type, or not finite."""
+        return self.from_row(
+            json.loads(json.dumps(self.as_row(), default=dataclasses.asdict, allow_nan=False))
+        )
+
     def as_row(self, columns: Sequence[str] = _COLUMNS) -> Row:
         values = _adapter(type(self)).dump_python(self)
         decisions = inspect.getmembers(type(self), lambda member: isinstance(member, property))
         left_out = {*columns, "from_threshold", "threshold"}
         facts = {key: value for key, value in values.items() if key not in left_out}
-        facts |= {name: getattr(self, name) for name, _ in decisions}
+        facts |= {name: _plain(getattr(self, name)) for name, _ in decisions}
         return {"topic": self.topic, "facts": facts} | {key: values[key] for key in columns}
 
     @classmethod
@@ -57,6 +69,19 @@ class Finding:
         fields = {field.name: known[field.name] for field in dataclasses.fields(cls) if field.name in known}
         finding: Self = _adapter(cls).validate_python(fields)
         return finding
+
+
+def _plain(value: Any) -> Any:
+    """With Python's own numbers in place of NumPy's, which JSON cannot hold."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, tuple | list):
+        return tuple(map(_plain, value))
+    if isinstance(value, dict):
+        return {_plain(key): _plain(each) for key, each in value.items()}
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return type(value)(**{f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)})
+    return value
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
