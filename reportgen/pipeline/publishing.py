@@ -94,10 +94,10 @@ def fill(
         delete_pairs(connection, schema(), [names for names in touched if names in present])
         kept = (manifests[names] for names in touched if manifests[names].files)
         insert_pairs(connection, (pair_tables(folder, load(folder, manifest)) for manifest in kept))
-        connection.execute("BEGIN")
         relisted = _apply(connection, heading)
         problems = {problem for _, problem in (*touched, *relisted, *spared)}
         renew_problems(connection, problems | stale_problems(connection))
+        connection.execute("BEGIN")
         study.write_highlights(connection)
         if is_upgrade:
             after = study.main_findings(connection)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from reportgen.core.containment import log
 
-FILE_NAME = "errors.log"
 MOST_BYTES = 1_000_000
 
 
@@ -22,11 +21,9 @@ class _Terminal(logging.Handler):
 
 
 @contextmanager
-def logging_errors(state: Path) -> Iterator[None]:
-    """To the terminal, and to a file in the folder `state`."""
-    file = RotatingFileHandler(
-        state / FILE_NAME, maxBytes=MOST_BYTES, backupCount=1, encoding="utf-8", delay=True
-    )
+def logging_errors(path: Path) -> Iterator[None]:
+    """To the terminal, and to that file."""
+    file = RotatingFileHandler(path, maxBytes=MOST_BYTES, backupCount=1, encoding="utf-8", delay=True)
     file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     handlers, propagate = log.handlers, log.propagate
     log.handlers, log.propagate = [file, _Terminal()], False

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from reportgen.core.errors import InputError
 from reportgen.store.atomic import PARTIAL_FILES
+from reportgen.store.error_log import logging_errors
 
 FORMAT_VERSION = 3
 SITE_STAMP = "reportgen-revision.txt"  # vouches for the files around it
@@ -68,6 +69,15 @@ class Folder:
         return self.root / ".reportgen"
 
     @property
+    def error_log(self) -> Path:
+        return self.state / "errors.log"
+
+    @property
+    def incomplete_pages(self) -> Path:
+        """Lists, a line each, the site's pages that lack a part."""
+        return self.state / "incomplete-pages.txt"
+
+    @property
     def pending(self) -> Path:
         """Analysed pairs that have yet to enter the store."""
         return self.state / "pending"
@@ -121,7 +131,8 @@ class Folder:
         try:
             self._tidy()
             self.scratch.mkdir(exist_ok=True)  # Windows keeps it while a file in it is open
-            yield
+            with logging_errors(self.error_log):
+                yield
         finally:
             try:
                 self._tidy()

@@ -5,10 +5,10 @@ import json
 
 import numpy as np
 import pytest
+from reportgen.flows.cli import run_command
 from support import page_text, query
 
 from reportgen.core.containment import STRICT
-from reportgen.flows.cli import run_command
 from reportgen.narrate import page
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.finding import Finding

@@ -5,10 +5,10 @@ import json
 
 import duckdb
 import pytest
+from reportgen.flows.cli import run_command
 from support import cli, page_text, unpack_fixture, write_study
 
 from reportgen.core.privacy import kind_of_error, without_places
-from reportgen.flows.cli import run_command
 
 SECRETS = ("hunter2", "alice", "db.internal", "raise Conn")
 STUDY = """
