@@ -1,7 +1,7 @@
 """Setting up what a study's jobs run on, and reporting how they went."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -9,10 +9,12 @@ from reportgen.core.cores import usable_cores
 from reportgen.core.words import count, listing
 from reportgen.pipeline.jobs import Job
 from reportgen.pipeline.update import Execute, Outcome
+from reportgen.problems.supervised import Helpers
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
 from .channel import Children
+from .evaluators import isolated
 from .head_start import HeadStart, divide
 from .outcome import report_failures
 from .pool import Pool
@@ -34,6 +36,9 @@ class _Executor:
 
     def __call__(self, jobs: list[Job]) -> list[Failure]:
         return self.overlapped(jobs, lambda: None)
+
+    def isolated(self) -> AbstractContextManager[Helpers]:
+        return isolated()
 
     def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
         quieten_prefect()
@@ -83,6 +88,8 @@ def _work(jobs: list[Job], missing: list[list[range]]) -> str:
         work.append(f"test advice for {count(advised, 'pair')}")
     if biased := sum(job.tests_bias for job in jobs):
         work.append(f"test {count(biased, 'algorithm')} for bias")
+    if unchecked := sum(job.unchecked is not None for job in jobs):
+        work.append(f"check the objective of {count(unchecked, 'pair')} again")
     return listing(work)
 
 

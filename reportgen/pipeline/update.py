@@ -56,7 +56,7 @@ def update_study(
     listed = {pair.names for pair in study.pairs}
     with upgraded(folder, say, deferred=listed) as found:
         stored = Stored.of(folder)
-        plan = make_plan(study, folder, stored, wish or Wish())
+        plan = make_plan(study, folder, stored, wish or Wish(), say, execute)
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)

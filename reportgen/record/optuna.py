@@ -10,6 +10,7 @@ from reportgen.core.variables import Kind, Variable
 from reportgen.core.words import count
 from reportgen.read.parsing.optuna_studies import constraints_in, metric_names, violation_of
 from reportgen.read.phrases import quoted
+from reportgen.record.guard import Guard
 from reportgen.record.journal import Journal
 from reportgen.record.population import choice_label
 from reportgen.record.track import Setup
@@ -28,15 +29,21 @@ class OptunaCallback:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._runs: dict[tuple[str, object], _Run] = {}
+        self._guard = Guard()
 
     def __call__(self, study: Any, trial: Any) -> None:
+        with self._guard():
+            self._record(study)
+
+    def _record(self, study: Any) -> None:
         trials = study.get_trials(deepcopy=False)
         key = study.study_name, trials[0].datetime_start  # studies in memory may share a name
         run = self._runs.get(key) or self._runs.setdefault(key, _Run(self._journal(study)))
         for each in trials:
             if each.number not in run.numbers and each.state.is_finished():
-                run.journal.append(list(_entries(each, run)))
                 run.numbers.add(each.number)
+                with self._guard():  # so that one odd trial does not hold up the others
+                    run.journal.append(list(_entries(each, run)))
 
     def _journal(self, study: Any) -> Journal:
         ways = [direction.name.lower() for direction in study.directions]

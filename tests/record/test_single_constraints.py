@@ -69,19 +69,15 @@ def test_optuna(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
+def test_a_wrong_count_of_names(tmp_path):
+    with pytest.raises(InputError, match="constraint_names has 3 names"):
+        Recorder(tmp_path, constraint_names=["a", "b", "c"]).record(X, [3, 2, 1], X)
+
+
 @pytest.mark.parametrize(
     "search",
-    [
-        lambda recorder: recorder.record(X, [3, 2, 1], X),
-        optimise_with_optuna,
-    ],
+    [lambda recorder: minimize(Ring(), GA(8), ("n_gen", 2), callback=recorder.pymoo()), optimise_with_optuna],
 )
-def test_a_wrong_count_of_names(tmp_path, search):
-    with pytest.raises(InputError, match="constraint_names has 3 names"):
-        search(Recorder(tmp_path, constraint_names=["a", "b", "c"]))
-
-
-def test_a_callback_warns_of_a_wrong_count_of_names(tmp_path):
-    recorder = Recorder(tmp_path, constraint_names=["a", "b", "c"])
+def test_a_callback_warns_of_a_wrong_count_of_names(tmp_path, search):
     with pytest.warns(RuntimeWarning, match="constraint_names has 3 names"):
-        minimize(Ring(), GA(8), ("n_gen", 2), callback=recorder.pymoo())
+        search(Recorder(tmp_path, constraint_names=["a", "b", "c"]))
