@@ -117,7 +117,7 @@ def rebuild(args: Namespace) -> int:
     folder = Folder(args.out.resolve())
     directions = {(pair[0], pair[1]): pair in args.maximise for pair in args.maximise + args.minimise}
     pairs, failures = rebuild_folder(folder, say, directions)
-    status = report_failures(failures)
+    status = report_failures(failures, folder)
     print(f"Rebuilt the warehouse with {count(pairs, 'pair')}.")
     print(f"The site is at {folder.site / 'index.html'}")
     return status
@@ -129,7 +129,7 @@ def site(args: Namespace) -> int:
 
     folder = Folder(args.out.resolve())
     check_present(folder.warehouse)
-    status = report_failures(remake_site(folder, say))
+    status = report_failures(remake_site(folder, say), folder)
     print(f"The site is at {folder.site / 'index.html'}")
     return status
 

@@ -95,7 +95,7 @@ def _work(jobs: list[Job], missing: list[list[range]]) -> str:
 
 def report_outcome(outcome: Outcome, folder: Folder) -> int:
     """Returns the exit status."""
-    status = report_failures(outcome.failures)
+    status = report_failures(outcome.failures, folder)
     if outcome.computed:
         print(f"Computed {count(len(outcome.computed), 'pair')}.")
     elif not outcome.failures:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from reportgen.core.containment import log
 from reportgen.core.runs import Names
+from reportgen.core.words import listing
+from reportgen.store.error_log import logging_errors
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
@@ -20,14 +23,22 @@ def print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) ->
             show("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled))
 
 
-def report_failures(failures: Sequence[Failure]) -> int:
+def report_failures(failures: Sequence[Failure], folder: Folder) -> int:
     """Returns the exit status."""
     by_message: dict[str, list[str]] = {}
     for failure in failures:
         pairs = [f"{failure.algorithm} on {failure.problem}"] if failure.algorithm else []
         by_message.setdefault(failure.message, []).extend(pairs)
-    for message, pairs in by_message.items():
-        say(f"reportgen: {', '.join(pairs)} failed: {message}" if pairs else f"reportgen: {message}")
+    with logging_errors(folder.error_log):
+        for message, pairs in by_message.items():
+            log.error("%s", f"{', '.join(pairs)} failed: {message}" if pairs else message)
+    listed = folder.incomplete_pages
+    if incomplete := listed.read_text(encoding="utf-8").splitlines() if listed.exists() else []:
+        say(
+            f"reportgen: a part is missing from {listing(incomplete, 4)}, through a fault of reportgen's. "
+            f"The rest was built, and {folder.error_log} has the details."
+        )
+        return 1
     if not failures:
         return 0
     return 2 if all(failure.is_bad_input for failure in failures) else 1

@@ -29,10 +29,11 @@ def regenerate(
     except Exception as error:
         say(f"reportgen: {error}")  # Prefect's own log is kept off the terminal
         raise
-    report_outcome(outcome, folder)
+    status = report_outcome(outcome, folder)
     if folder.warehouse.exists():
         with open_report(folder) as report:
             summary = summary_of(report)
         create_markdown_artifact(summary, key="reportgen-summary", description="Headline findings")
-    if outcome.failures:
-        raise RuntimeError("; ".join(failure.message for failure in outcome.failures))
+    if status:  # Prefect's server may be shared, so it gets what a page may show
+        kinds = (failure.for_publishing().message for failure in outcome.failures)
+        raise RuntimeError("; ".join(kinds) or "A part of the report is missing.")

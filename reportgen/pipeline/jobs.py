@@ -29,6 +29,7 @@ from reportgen.problems.build import build_objective
 from reportgen.problems.journal import Journal
 from reportgen.problems.own import UsersObjective
 from reportgen.problems.supervised import Helpers, StartAgain, Supervised
+from reportgen.store.error_log import logging_errors
 from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
@@ -107,7 +108,7 @@ class Job:
 
 def do_step(job: Job, piece: range | None, helpers: Helpers | None = None) -> None:
     """Optimise one piece; or, for None, all that is missing, and analyse and test the pair."""
-    with _ONE_AT_A_TIME, threadpool_limits(1):
+    with _ONE_AT_A_TIME, threadpool_limits(1), logging_errors(job.folder.error_log):
         if job.unchecked and job.unchecked.is_outdated(job.pair.problem, helpers):
             raise ObjectiveError(
                 "the objective no longer returns the stored runs' values, and failed when it was first "

@@ -66,8 +66,8 @@ def solutions_in(path: Path) -> Iterator[tuple[Floats, Entry]]:
 def _lines(path: Path) -> Iterator[tuple[str, str, Entry, list[float] | None]]:
     for line in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(ValueError, TypeError):  # a crash may have cut it short
-            key, policy, seconds, result, names, x = json.loads(line)
-            yield key, policy, Entry(seconds, result, tuple(names)), x
+            key, policy, seconds, result, names, *x = json.loads(line)  # format 2 has no solutions
+            yield key, policy, Entry(seconds, result, tuple(names)), x[0] if x else None
 
 
 def _key(row: Floats) -> str:

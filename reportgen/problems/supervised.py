@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
-from reportgen.core.errors import ObjectiveError
+from reportgen.core.errors import ObjectiveError, StartOver
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.study import ProblemSpec
 from reportgen.problems.failures import EvaluationFailed
@@ -31,7 +31,7 @@ class Helpers:
     isolate: bool = False  # use them for every call, since the code may crash
 
 
-class StartAgain(Exception):
+class StartAgain(StartOver):
     """Failed rows were handed out before the number of constraints was known. Now it is."""
 
 

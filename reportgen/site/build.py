@@ -65,9 +65,12 @@ def build_site(
         (docs / path).parent.mkdir(parents=True, exist_ok=True)
         (docs / path).touch()
     shadowed = _shadowed_words([*report.problems, *report.algorithms])
+    incomplete: set[str] = set()
 
     def sheet_at(path: str) -> Sheet:
         sheet = sheets[path]
+        if sheet.meta.get("incomplete"):
+            incomplete.add(path.removesuffix(".md") + ".html")
         is_shadowed = shadowed & _words(html.unescape(sheet.meta.get("title", "")))
         return sheet.boosted(WHOLE_WORD_BOOST) if is_shadowed else sheet
 
@@ -82,6 +85,7 @@ def build_site(
     )
     (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
+    write_bytes(folder.incomplete_pages, "\n".join(sorted(incomplete)).encode())
     for moved in install_site(site, folder):
         say(f"A file of yours stood where the site needs one of its own. It is now {moved}.")
     shutil.rmtree(work)

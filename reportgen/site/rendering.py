@@ -13,6 +13,7 @@ from reportgen.site.helpers import helping, spare_cores
 from reportgen.site.plan import Planned, fingerprints, local_pages
 from reportgen.site.sheets import Sheet, Typesetter
 from reportgen.store.atomic import partial_file
+from reportgen.store.error_log import logging_errors
 from reportgen.store.folder import Folder
 from reportgen.warehouse.connection import open_warehouse
 
@@ -99,6 +100,6 @@ def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
 def help_out(root: str, claims: str) -> None:
     folder = Folder(Path(root))
     paths, due = json.loads(Path(claims, "order").read_bytes())
-    with open_warehouse(folder.warehouse) as connection:
+    with open_warehouse(folder.warehouse) as connection, logging_errors(folder.error_log):
         by_key = {page.key: page for page in local_pages(Report(connection), fingerprints(connection))}
         Sheets(folder, paths).render_unclaimed((by_key[key] for key in due), Path(claims))

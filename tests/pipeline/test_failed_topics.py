@@ -8,9 +8,11 @@ import pytest
 from reportgen.flows.cli import run_command
 from support import page_text, query
 
-from reportgen.core.containment import STRICT
+from reportgen.core.containment import STRICT, Contained
+from reportgen.core.errors import ObjectiveError
 from reportgen.narrate import page
 from reportgen.numerics.resampling import Estimate
+from reportgen.problems.supervised import StartAgain
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import TOPICS
 
@@ -103,3 +105,10 @@ def test_a_finding_holds_plain_numbers_of_its_own_types():
     for wrong in ({"count": "many"}, {"count": 1, "shares": (Estimate(np.nan, None, None),)}):
         with pytest.raises(ValueError):
             Sample(kind="a", **wrong).checked()
+
+
+@pytest.mark.parametrize("signal", [StartAgain(), ObjectiveError("it raised"), OSError("the disk is full")])
+def test_what_is_no_fault_of_a_topic_passes_through(signal, monkeypatch):
+    monkeypatch.delenv(STRICT)
+    with pytest.raises(type(signal)), Contained("a topic"):
+        raise signal
