@@ -35,7 +35,7 @@ def explain_logs(args: Namespace) -> int:
     options = ReadOptions(
         **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
     )
-    command = shlex.join(["reportgen", *map(_without_folders, args.typed)])
+    command = _publishable_command(args)
     changes: list[str] = []
 
     def tell_change(message: str) -> None:
@@ -85,10 +85,16 @@ def explain_logs(args: Namespace) -> int:
 
     outcome = add_recordings(recordings, folder, how, say, tell=tell)
     print(f"\nThe site is at {folder.site / 'index.html'}")
-    return report_failures(outcome.failures)
+    return report_failures(outcome.failures, folder)
 
 
-def _without_folders(word: str) -> str:
-    """The site may be published, so it shows no absolute paths."""
-    flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
-    return flag + equals + (Path(value).name if Path(value).is_absolute() else value)
+def _publishable_command(args: Namespace) -> str:
+    """With each file by its name alone, since the site shows it."""
+    code = filter(None, [args.objective, args.constraint_function])
+    places = {Path(place) for place in (*args.paths, args.out, *code)}
+
+    def shown(word: str) -> str:
+        flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+        return flag + equals + ((Path(value).name or value) if Path(value) in places else value)
+
+    return shlex.join(["reportgen", *map(shown, args.typed)])

@@ -27,7 +27,7 @@ from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pair_page import PairPage, labelled
 from reportgen.pipeline.constraining import ConstraintFunction
 from reportgen.pipeline.importing import Import, OnClash
-from reportgen.pipeline.update import add_recordings
+from reportgen.pipeline.update import Outcome, add_recordings
 from reportgen.present.report import Report
 from reportgen.problems.constrained import Constrained, constraints_alone
 from reportgen.problems.own import OwnObjective
@@ -237,7 +237,7 @@ class Explanation:
         )
         self._changes: list[str] = []
         telling = dataclasses.replace(how, say=self._changes.append)
-        add_recordings(recordings, self._folder, telling, _quiet, with_site=out is not None)
+        _warn(add_recordings(recordings, self._folder, telling, _quiet, with_site=out is not None))
 
     @property
     def changes(self) -> list[str]:
@@ -328,7 +328,7 @@ class Explanation:
     def site(self, out: PathLike | None = None) -> Path:
         """Build the site, in `out` if that is given, and return the path of its home page."""
         folder = self._folder if out is None else Folder(Path(out).resolve())
-        add_recordings(self._recordings, folder, self._how, _quiet)
+        _warn(add_recordings(self._recordings, folder, self._how, _quiet))
         if out is None and self._cleanup:
             self._cleanup.detach()  # the path must outlive this object, and the program
         return folder.site / "index.html"
@@ -349,6 +349,11 @@ class Explanation:
             raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
         with open_warehouse(self._folder.warehouse) as connection:
             yield PairPage(Report(connection), (chosen[0], chosen[1]), in_full)
+
+
+def _warn(outcome: Outcome) -> None:
+    for failure in outcome.failures:
+        warnings.warn(failure.message, RuntimeWarning, stacklevel=3)
 
 
 def _quiet(message: str) -> None:

@@ -11,13 +11,14 @@ import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.names import digest
-from reportgen.core.objective import Objective
+from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.shell import command_line
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import is_permutation
 from reportgen.core.words import count, listing
 from reportgen.pipeline import identity
+from reportgen.pipeline.experiments.advising import stored_findings
 from reportgen.pipeline.merging import (
     as_order,
     common_constraints,
@@ -29,9 +30,11 @@ from reportgen.pipeline.merging import (
 from reportgen.pipeline.origins import Held, Sources, is_gone, located, runs_by_file
 from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.renewal import needs_renewal
+from reportgen.pipeline.samples import LEAST_SOLUTIONS, Holdings, sample_of
 from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
 from reportgen.pipeline.succession import Succession, succeed
+from reportgen.problems.sameness import has_changed
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_manifests, write_manifest
 from reportgen.store.results import Analysed, has_results, keep, load
@@ -133,6 +136,18 @@ def _remainder(held: Held, files: Sequence[str]) -> tuple[Recording, Import]:
     return dataclasses.replace(rest, notes=("The pair holds runs from earlier imports.",)), how
 
 
+def _has_other_objective(folder: Folder, old: Manifest, objective: Objective | None, how: Import) -> bool:
+    """The same code may return other values than it did, as when its data has changed."""
+    if objective is None or not old.has_objective or old.provenance["result_key"] in how.analysed:
+        return False
+    if any(getattr(finding, "reason", None) == "mismatch" for finding in stored_findings(load(folder, old))):
+        return True  # it did not give the recorded values then, and may now
+    if (sample := sample_of(Holdings(set(old.paths(folder))), objective.objectives)) is None:
+        return False
+    few = slice(LEAST_SOLUTIONS)  # its speed is unknown
+    return has_changed(objective, sample.x[few], Evaluation(sample.values.fitness[few]), repeats=4)
+
+
 def _analysed(
     folder: Folder, stored: Stored, recording: Recording, how: Import, written: list[Path]
 ) -> Analysed | Manifest:
@@ -150,7 +165,7 @@ def _analysed(
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
-    if old and old.provenance["result_key"] == key:
+    if old and old.provenance["result_key"] == key and not _has_other_objective(folder, old, objective, how):
         # Of several sources, the notes describe the one that last changed the runs.
         notes = old.notes if JOINED in recording.notes else recording.notes
         same = dataclasses.replace(old, origins=origins, notes=notes)

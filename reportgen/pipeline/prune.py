@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.core.runs import Names
+from reportgen.pipeline.damage import damage
 from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.salvage import imported_directories
 from reportgen.pipeline.stored import Stored, check_held
@@ -42,10 +43,12 @@ def prune(
     """
     check_present(folder.warehouse)
     check_writable(folder)
-    with upgraded(folder, say) if confirmed else folder.writing():
+    with upgraded(folder, say) if confirmed else folder.writing() as found:
         stored = Stored.of(folder)
         pruning = _choose(folder, stored, named)
         if confirmed:
+            for failure in damage(folder, found or {}):
+                say(failure.message)
             _delete(folder, stored, pruning, say)
             refresh_site(folder, say)
     return pruning

@@ -114,9 +114,8 @@ def read_settings(values: Mapping[str, Any]) -> AnalysisSettings:
 
 
 @functools.lru_cache(REMEMBERED)
-def _parsed(data: bytes, path: Path, root: Path) -> Manifest:
-    manifest = Manifest.from_bytes(data, path)
-    return dataclasses.replace(manifest, directory=path.parent.relative_to(root).as_posix())
+def _parsed(data: bytes, path: Path) -> Manifest:
+    return Manifest.from_bytes(data, path)
 
 
 def all_manifests(folder: Folder) -> list[Manifest]:
@@ -124,11 +123,15 @@ def all_manifests(folder: Folder) -> list[Manifest]:
     found = []
     for path in sorted(folder.trajectories.glob(f"*/*/{FILE_NAME}")):
         try:
-            found.append(_parsed(path.read_bytes(), path, folder.root))
+            manifest = _parsed(path.read_bytes(), path)
         except InputError:
             raise
         except (ValueError, KeyError, TypeError):
             continue
+        if (here := path.parent.relative_to(folder.root).as_posix()) == manifest.directory:
+            found.append(manifest)
+        elif not manifest.path(folder).parent.exists():  # else this is a copy that the user made
+            found.append(dataclasses.replace(manifest, directory=here))
     return sorted(found, key=lambda manifest: manifest.sequence)
 
 
