@@ -98,6 +98,7 @@ class Sample(Finding):
         return np.int64(self.count) > 2
 
 
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
 def test_a_finding_holds_plain_numbers_of_its_own_types():
     found = Sample(kind=np.str_("a"), count=np.int64(3), shares=[Estimate(np.float32(0.5), None, None)])
     facts = {"count": 3, "shares": [{"value": 0.5, "low": None, "high": None}], "is_many": True}
