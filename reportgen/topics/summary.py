@@ -80,7 +80,8 @@ class RunView:
     def centres(self, generations: Ints | int) -> Floats:
         """The populations' centroids, in the encoding's own units."""
         centroids = self.projection.centroids[self.timeline.population_at[generations]]
-        return np.asarray(centroids * self.projection.sd + self.projection.mean)
+        with np.errstate(over="ignore"):  # the largest float may come back a last digit larger
+            return np.nan_to_num(centroids * self.projection.sd + self.projection.mean)
 
 
 class Gatherer(ABC):
