@@ -55,7 +55,8 @@ def _terms(z: Floats) -> Floats:
 def _follows(x: Floats, column: int, same_run: Bools) -> bool:
     """Whether a quadratic of the other columns predicts this one, in rows that it was not fitted to."""
     x = rescaled(x)
-    z = (x - x.mean(axis=0)) / x.std(axis=0)
+    # On a large offset, values that differ can share one logarithm.
+    z = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
     terms, target = _terms(np.delete(z, column, axis=1)), z[:, column]
     if same_run.sum() < 2 * terms.shape[1]:
         return False

@@ -102,7 +102,7 @@ def _into_gaps(low: float, high: float, tried: Floats, variable: Variable) -> tu
     """Halfway to the next values that were tried, since on a coarse grid the best may lie in between."""
     ends = np.array([low, high])
     neighbours = np.array([max(tried[tried < low], default=low), min(tried[tried > high], default=high)])
-    middles = np.sqrt(ends * neighbours) if variable.log else (ends + neighbours) / 2
+    middles = np.sqrt(ends) * np.sqrt(neighbours) if variable.log else ends / 2 + neighbours / 2
     low, high = np.where(np.isin(ends, tried), middles, ends).tolist()
     return (math.ceil(low), math.floor(high)) if variable.kind == "integer" else (low, high)
 

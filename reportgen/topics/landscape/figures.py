@@ -55,7 +55,7 @@ def landscape(canvas: ProblemCanvas) -> Drawing | None:
         return Drawing(_landscape_chart(False), sql, slots)
     edges = ",\n  ".join(
         (
-            f"({side} + {step}({side}, 1, {side}) OVER (PARTITION BY {other} ORDER BY {side})) / 2 "
+            f"{side} / 2 + {step}({side}, 1, {side}) OVER (PARTITION BY {other} ORDER BY {side}) / 2 "
             f"AS {side}_{end}"
         )
         for side, other in ("xy", "yx")
