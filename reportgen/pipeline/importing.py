@@ -77,7 +77,9 @@ def import_recordings(
         if Path(old).name != Path(now).name
     ]
     news += [
-        f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this name any "
+        f"{pair_label(names)} now goes by its file's new name."
+        if all(sources.held[names].manifest.origins[name].file in sources.renamed for name in files)
+        else f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this name any "
         "more. What was left out stays on disk until `reportgen prune --yes`."
         for names, files in vanished.items()
     ]
@@ -97,6 +99,8 @@ def import_recordings(
         due[names] = recording, how
     for names in [names for names in vanished if names not in due and staying[names]]:
         due[names] = _remainder(sources.held[names], staying[names])
+    paths = (path for names in due.keys() & stored.pairs.keys() for path in stored.pairs[names].paths(folder))
+    damaged = sorted(path for path in paths if not is_intact(path))
     written: list[Path] = []
     try:
         found = [_analysed(folder, stored, *each, written) for each in due.values()]
@@ -113,6 +117,7 @@ def import_recordings(
     changed = _kept(folder, found[::-1])[::-1]
     if vanished and not changed:
         publish(folder, how.say)
+    news += [f"{path.name} was damaged or missing, and is restored." for path in filter(is_intact, damaged)]
     for message in news:
         how.say(message)
     return changed

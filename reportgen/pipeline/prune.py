@@ -19,6 +19,7 @@ from reportgen.store.experiments import CONCLUSIONS, Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import write_heading
 from reportgen.store.manifest import read_manifests, write_manifest
+from reportgen.store.trajectories import is_intact
 from reportgen.warehouse.connection import check_present
 
 # The whole of each name that we give, so that a user's file or copy beside them is never taken for ours.
@@ -77,6 +78,9 @@ def _choose(folder: Folder, stored: Stored, named: Sequence[Names]) -> Pruning:
         homes = set(folder.trajectories.glob("*/*")) - (set(imported_directories(folder)) - described)
     homes = {home for home in homes if _PAIR_FOLDER.fullmatch(home.name)}
     ours = {path for home in homes for path in _stored_runs(home)}
+    if not named and any(m.imported and not all(map(is_intact, m.paths(folder))) for m in staying):
+        # An earlier reading may be all that is left of a damaged run.
+        ours = {path for path in ours if path.name.startswith("runs-")}
     left = homes - {manifest.path(folder).parent for manifest in staying}
     shelves = (Shelf.beside(folder, home.relative_to(folder.root).as_posix()) for home in left)
     files = sorted(ours - used) + sorted(path for shelf in shelves for path in _experiments(shelf))

@@ -59,7 +59,10 @@ def running(connection: Connection, query: str) -> Iterator[None]:
     except duckdb.Error as error:
         if is_damage(error):
             raise
-        raise InputError(f"The query failed: {error}\nSHOW TABLES lists the tables.") from None
+        remedy = "SHOW TABLES lists the tables."
+        if "trajectories/" in str(error) and ".parquet" in str(error):
+            remedy = "That stored file is damaged or missing. Restore it, or import or run its pair again."
+        raise InputError(f"The query failed: {error}\n{remedy}") from None
 
 
 def _interruptibly(connection: Connection, call: Callable[[], T]) -> T:

@@ -388,3 +388,24 @@ def test_after_any_history_the_warehouse_equals_a_fresh_one(tmp_path, monkeypatc
         explain(tmp_path / name)
         assert contents(out) == contents(tmp_path / name), name
         assert_prune_accounts_for_the_rest(out, ever)
+
+
+def test_while_a_run_is_damaged_its_earlier_readings_are_spared(tmp_path, capsys):
+    def command(*words):
+        status = run_command([*map(str, words), "--out", str(tmp_path / "out")])
+        return status, capsys.readouterr().err
+
+    table(1).to_csv(tmp_path / "old.csv", index=False)
+    command("explain", tmp_path / "old.csv")
+    log = (tmp_path / "old.csv").rename(tmp_path / "new.csv")
+    assert "optimiser on old now goes by its file's new name" in command("explain", log)[1]
+    (earlier,), (current,) = (
+        list(tmp_path.glob(f"out/trajectories/{n}/*/*.parquet")) for n in ("old", "new")
+    )
+    current.write_bytes(current.read_bytes()[:500])
+    assert "import or run its pair again" in command("sql", "FROM solutions")[1]
+    assert "Damaged or missing" in command("prune", "--yes")[1] and earlier.exists()
+    status, said = command("explain", log)
+    assert status == 0 and f"{current.name} was damaged or missing, and is restored" in said
+    command("prune", "--yes")
+    assert not earlier.exists()
