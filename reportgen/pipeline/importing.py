@@ -79,8 +79,8 @@ def import_recordings(
     news += [
         f"{pair_label(names)} now goes by its file's new name."
         if all(sources.held[names].manifest.origins[name].file in sources.renamed for name in files)
-        else f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this name any "
-        "more. What was left out stays on disk until `reportgen prune --yes`."
+        else f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this "
+        "name any more. What was left out stays on disk until `reportgen prune --yes`."
         for names, files in vanished.items()
     ]
     staying = {
