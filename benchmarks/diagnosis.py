@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from reportgen.core.runs import Run
 from reportgen.core.variables import numbered
-from reportgen.topics import diagnosis
 from reportgen.topics.analysis import analyse
+from reportgen.topics.convergence import diagnosis
 from reportgen.topics.subject import Subject
 
 PLANTS = {

@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from reportgen.core.goals import Goal
 from reportgen.core.runs import Run
 from reportgen.core.variables import numbered
-from reportgen.topics import rules
 from reportgen.topics.analysis import analyse
+from reportgen.topics.fronts import rules
 from reportgen.topics.subject import Subject
 
 LOW, HIGH = 1.0, 10.0

@@ -17,8 +17,8 @@ from tuning_studies import make_study
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.sources import read_frame
-from reportgen.topics import importance
 from reportgen.topics.analysis import analyse
+from reportgen.topics.attribution import importance
 from reportgen.topics.subject import Subject
 
 FRESH_SEEDS = 10_000  # the method was tuned on seeds below 160

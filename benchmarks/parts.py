@@ -14,8 +14,8 @@ from scipy.stats import ortho_group
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.variables import numbered
-from reportgen.topics import parts
 from reportgen.topics.analysis import analyse
+from reportgen.topics.attribution import parts
 
 LEAST_COSINE = 0.95
 SHAPES = (np.square, np.abs, lambda z: np.log1p(z**2), lambda z: z**2 + 2 * (1 - np.cos(3 * z)))

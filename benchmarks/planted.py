@@ -19,12 +19,12 @@ from reportgen.numerics.surrogate import Surrogate
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
-from reportgen.topics import path
 from reportgen.topics.analysis import analyse
-from reportgen.topics.credit.spans import assign_credit, spans
+from reportgen.topics.attribution.credit.spans import assign_credit, spans
 from reportgen.topics.meter import Meter
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import summarise
+from reportgen.topics.trajectory import path
 
 RUNS, GENERATIONS, POPULATION = 30, 40, 30
 TRUTH_RUNS = 400  # further runs, whose shares stand for the true ones when intervals are checked

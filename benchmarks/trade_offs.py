@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from reportgen.core.arrays import Floats
 from reportgen.core.variables import numbered
-from reportgen.topics import trade_offs
 from reportgen.topics.analysis import analyse
+from reportgen.topics.solution import trade_offs
 
 PLANTED = ("product", "ratio", "sum")
 WITHOUT = ("separate", "rotated", "idle", "narrow")

@@ -41,9 +41,9 @@ from reportgen.store.folder import Folder
 from reportgen.store.manifest import read_manifests
 from reportgen.store.trajectories import StoredRuns
 from reportgen.study.load import read_analysis
+from reportgen.topics.convergence.trials.compute import trial_numbers
+from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.registry import schema
-from reportgen.topics.trials.compute import trial_numbers
-from reportgen.topics.trials.findings import Best
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
 
@@ -279,7 +279,7 @@ class Explanation:
             found = page.finding("best")
             if not isinstance(found, Best):
                 return None
-            return Solution(page.voice.solution(found.x), found.fitness, found.run, found.trial)
+            return Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
 
     def _best_order(self, recording: Recording) -> Solution | None:
         """From the stored runs, which include those of earlier imports."""
@@ -311,7 +311,7 @@ class Explanation:
         is_same = ((run.x == x) | (np.isnan(run.x) & np.isnan(x))).all(axis=1) & (run.fitness == values[0])
         trial = int(trial_numbers(run)[is_same.argmax()])
         by_name = dict(zip(page.pair["objectives"], values, strict=True))
-        return Solution(page.voice.solution(design["x"]), values[0], run.number, trial, by_name)
+        return Solution(page.notation.solution(design["x"]), values[0], run.number, trial, by_name)
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""

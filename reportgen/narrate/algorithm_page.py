@@ -5,10 +5,10 @@ from statistics import mean, median
 
 from reportgen.narrate.page import Page
 from reportgen.present.axes import FitnessAxis, sql_list
-from reportgen.present.canvas import Drawing, algorithm_slots
+from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.report import Report, best_informed, natural
-from reportgen.topics.bias.figures import bias
-from reportgen.topics.comparison.figures import targets_chart
+from reportgen.topics.advice.bias.figures import bias
+from reportgen.topics.comparison.ranking.figures import targets_chart
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -77,7 +77,7 @@ class AlgorithmPage(Page):
         self.results = standings(report, self._where)
         self.contested = [row for row in self.results if row["rank"] and row["rivals"] > 1]
         self.verdicts = Counter(row["verdict"] or "unclear" for row in self.results)
-        self.canvas, self.targets, self.draw_bias = self, targets, bias
+        self.context, self.targets, self.draw_bias = self, targets, bias
         self.bias = report.rows(f"FROM bias WHERE {self._where} ORDER BY problem LIMIT 1")
 
     def groups(self) -> list[Row]:

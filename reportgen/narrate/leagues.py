@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
-from reportgen.topics.comparison.standing import are_unequal, budget_of
+from reportgen.topics.comparison.ranking.standing import are_unequal, budget_of
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.optimise.registry import description
 from reportgen.present import text
 from reportgen.present.bytecode import KeptBytecode
-from reportgen.present.canvas import Drawing
-from reportgen.present.edition import TEMPLATES
+from reportgen.present.cache import TEMPLATES
+from reportgen.present.chart_context import Drawing
+from reportgen.present.notation import Notation
 from reportgen.present.report import Report
 from reportgen.present.style import filled
-from reportgen.present.voice import Voice
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import OWNERS, TOPICS
 from reportgen.topics.subject import Shape
@@ -74,7 +74,7 @@ def environment() -> jinja2.Environment:
 @functools.cache
 def wording(topic: Topic) -> Any:
     """The macros of a topic's template; None if it has no words of its own."""
-    name = f"topics/{topic.name}.md.j2"
+    name = topic.package.removeprefix("reportgen.").replace(".", "/") + ".md.j2"
     return environment().get_template(name).module if (TEMPLATES / name).is_file() else None
 
 
@@ -88,7 +88,7 @@ class Page:
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
-        self.canvas: Any = None  # what the functions that draw its figures are given
+        self.context: Any = None  # what the functions that draw its figures are given
         self.shape: Shape = "plain"
         self.is_general = False  # it shows nothing of the user's
         self.missing: set[str] = set()  # the topics whose part of it failed
@@ -139,9 +139,9 @@ class Page:
             if hasattr(wording(topic), macro)
         ]
 
-    def sentences(self, voice: Voice, finding: Finding) -> Markup:
+    def sentences(self, notation: Notation, finding: Finding) -> Markup:
         """A finding as it opens a page, with a line for each sentence."""
-        return self._part(OWNERS[finding.topic], "sentences", voice, finding)
+        return self._part(OWNERS[finding.topic], "sentences", notation, finding)
 
     def _part(self, topic: Topic, macro: str, *arguments: object) -> Markup:
         with Contained(f"the topic {topic.name} on the page {self.title}"):
@@ -167,7 +167,7 @@ class Page:
         caller: Callable[[], Markup],
     ) -> Markup:
         """For a template's call block, whose body says how to read the figure. Nothing if it has no data."""
-        name, drawing = name or draw.__name__, draw(self.canvas, *of)
+        name, drawing = name or draw.__name__, draw(self.context, *of)
         rows = self.report.rows(drawing.sql) if drawing else []
         if not drawing or not rows:
             return Markup("")

@@ -5,12 +5,12 @@ from markupsafe import Markup
 from reportgen.core.runs import Names, pair_label
 from reportgen.narrate.page import Page
 from reportgen.present import text
-from reportgen.present.canvas import PairCanvas
+from reportgen.present.chart_context import PairContext
 from reportgen.present.report import Report
+from reportgen.topics.convergence.trials.findings import ORDINARY
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, read_finding
 from reportgen.topics.topic import Topic, shape_of
-from reportgen.topics.trials.findings import ORDINARY
 from reportgen.warehouse.connection import Row
 
 
@@ -25,8 +25,8 @@ class PairPage(Page):
     def __init__(self, report: Report, names: Names, in_full: bool = False) -> None:
         """`in_full` keeps the sections that have nothing to say of such a pair, for their charts."""
         super().__init__(report, report.pair_path(*names), pair_label(names))
-        self.pair, self.voice = report.pairs[names], report.voice(*names)
-        self.canvas = PairCanvas(report, self.voice)
+        self.pair, self.notation = report.pairs[names], report.notation(*names)
+        self.context = PairContext(report, self.notation)
         self._findings = {row["position"]: read_finding(row) for row in self.rows("findings", "position")}
         self.opening = [self._findings[row["finding"]] for row in self.rows("opening", "position")]
         self.in_full, self.shape = in_full, shape_of(self.pair)
@@ -36,7 +36,7 @@ class PairPage(Page):
         self.missing |= {name for name, row in self._versions.items() if row["state"] == "failed"}
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:
-        return self.report.rows(f"FROM {table} WHERE {self.canvas.where} ORDER BY {order}")
+        return self.report.rows(f"FROM {table} WHERE {self.context.where} ORDER BY {order}")
 
     def topics(self) -> list[Topic]:
         """Those that have results here: a folder that has not been upgraded lacks the newer ones."""
@@ -63,5 +63,5 @@ class PairPage(Page):
         return [line for finding in self.opening for line in self.told(finding)]
 
     def told(self, finding: Finding) -> list[str]:
-        lines = self.sentences(self.voice, finding).splitlines()
+        lines = self.sentences(self.notation, finding).splitlines()
         return [text.plain(Markup(line)) for line in lines if line.strip()]

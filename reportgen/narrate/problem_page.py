@@ -1,7 +1,7 @@
 """The page of one problem: what it is like, and how the algorithms compare on it."""
 
 from reportgen.narrate.page import Page
-from reportgen.present.canvas import ProblemCanvas
+from reportgen.present.chart_context import ProblemContext
 from reportgen.present.report import Report
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PROBLEM_TOPICS, read_finding
@@ -14,11 +14,11 @@ class ProblemPage(Page):
 
     def __init__(self, report: Report, problem: str) -> None:
         super().__init__(report, report.problem_path(problem), problem)
-        self.canvas = ProblemCanvas(report, problem)
-        self.voice, self.pair = self.canvas.voice, self.canvas.pair
+        self.context = ProblemContext(report, problem)
+        self.notation, self.pair = self.context.notation, self.context.pair
         self.shape = shape_of(self.pair)
         names = (pair["algorithm"] for pair in report.problems[problem])
-        self.left_out = [name for name in names if name not in self.canvas.algorithms]
+        self.left_out = [name for name in names if name not in self.context.algorithms]
         rows = report.rows(f"FROM problem_findings WHERE problem = {literal(problem)} ORDER BY position")
         failed = f"SELECT topic FROM topic_versions WHERE problem = {literal(problem)} AND state = 'failed'"
         self.missing |= {row["topic"] for row in report.rows(failed)} & {t.name for t in PROBLEM_TOPICS}

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from reportgen.narrate.page import Page
 from reportgen.present.report import Report, natural
-from reportgen.topics.settings.findings import GridFinding, SettingEffect
+from reportgen.topics.comparison.settings.findings import GridFinding, SettingEffect
 from reportgen.warehouse.connection import Row
 
 

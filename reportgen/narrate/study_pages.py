@@ -13,9 +13,9 @@ from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.narrate.reproduction_page import ReproductionPage
 from reportgen.narrate.settings_page import SettingsPage
+from reportgen.present.notation import Notation
 from reportgen.present.report import Report, best_informed
 from reportgen.present.text import unlinked
-from reportgen.present.voice import Voice
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import read_finding, schema
 from reportgen.warehouse.connection import Row
@@ -120,12 +120,12 @@ class HomePage(Page):
         best = min(row[f"mean rank of {a}"] for a in algorithms)
         return [a for a in algorithms if row[f"mean rank of {a}"] == best]
 
-    def highlights(self) -> list[tuple[Voice, Finding]]:
+    def highlights(self) -> list[tuple[Notation, Finding]]:
         rows = self.report.rows(
             """SELECT f.* FROM highlights AS h JOIN findings AS f USING (algorithm, problem)
             WHERE f.position = h.finding ORDER BY h.position"""
         )
-        return [(self.report.voice(row["algorithm"], row["problem"]), read_finding(row)) for row in rows]
+        return [(self.report.notation(row["algorithm"], row["problem"]), read_finding(row)) for row in rows]
 
 
 class ProblemIndex(Page):

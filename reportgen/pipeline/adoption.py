@@ -11,7 +11,7 @@ from reportgen.pipeline.assembly import VARIABLE_COLUMNS
 from reportgen.store.heading import Failure, Heading
 from reportgen.store.manifest import Manifest, Stamp, read_settings, read_variable
 from reportgen.store.results import Analysed
-from reportgen.topics.advice.findings import Advice
+from reportgen.topics.advice.changes.findings import Advice
 from reportgen.topics.registry import PAIR_TOPICS, schema
 from reportgen.warehouse.connection import Connection, Row, fetch, where_pair
 from reportgen.warehouse.schema import literal

@@ -10,9 +10,9 @@ from pathlib import Path
 from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
-from reportgen.pipeline.contests import renew_problems, stale_problems
 from reportgen.pipeline.damage import tells_of_damage
-from reportgen.present.edition import cache_folder, key_of, read_kept, write_kept
+from reportgen.pipeline.problem_topics import renew_problems, stale_problems
+from reportgen.present.cache import cache_folder, key_of, read_kept, write_kept
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_release
 from reportgen.store.heading import Heading, read_heading, write_heading
 from reportgen.store.manifest import Manifest, read_manifests

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reportgen.pipeline.adoption import held_pairs, held_stamps
-from reportgen.pipeline.contests import renew_problems, stale_problems
+from reportgen.pipeline.problem_topics import renew_problems, stale_problems
 from reportgen.pipeline.publishing import has_current_shape
 from reportgen.present.report import Report
 from reportgen.store.folder import Folder

@@ -13,7 +13,7 @@ from reportgen.core.objective import Memo, Objective
 from reportgen.core.runs import Run, pair_label
 from reportgen.store.manifest import Manifest, Stamp
 from reportgen.store.results import Analysed
-from reportgen.topics.analysis import Answer, analyse, with_needs
+from reportgen.topics.analysis import TopicResult, analyse, with_needs
 from reportgen.topics.registry import PAIR_TOPICS, schema
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, PairTopic, Tables
@@ -101,7 +101,7 @@ def renew(
     return Analysed(dataclasses.replace(manifest, topics=stamps), results)
 
 
-def _tables(answer: Answer[Any], manifest: Manifest) -> dict[str, pa.Table]:
+def _tables(answer: TopicResult[Any], manifest: Manifest) -> dict[str, pa.Table]:
     names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
     findings = from_rows(schema()["findings"], (finding.as_row() for finding in answer.findings()), **names)
     return as_arrow(answer.tables(), names) | {"findings": findings}

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.study import BBOB_PRECISION
+from reportgen.present.notation import Notation
 from reportgen.present.style import variable_colours
 from reportgen.present.text import MAX_DIGITS, digits_to_show, upper_first
-from reportgen.present.voice import Voice
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -66,24 +66,24 @@ class FitnessAxis:
 
 @dataclass(frozen=True)
 class VariableAxis:
-    voice: Voice
+    notation: Notation
     names: list[str]
 
     @classmethod
-    def largest(cls, voice: Voice, sizes: Mapping[str, float], most: int = MOST_BARS) -> "VariableAxis":
+    def largest(cls, notation: Notation, sizes: Mapping[str, float], most: int = MOST_BARS) -> "VariableAxis":
         """The variables of greatest size, in the problem's order."""
-        names = [variable["variable"] for variable in voice.variables]
+        names = [variable["variable"] for variable in notation.variables]
         kept = set(sorted(names, key=lambda name: -sizes.get(name, 0))[:most])
-        return cls(voice, [name for name in names if name in kept])
+        return cls(notation, [name for name in names if name in kept])
 
     @property
     def is_partial(self) -> bool:
-        return len(self.names) < len(self.voice.variables)
+        return len(self.names) < len(self.notation.variables)
 
     @property
     def is_unbroken(self) -> bool:
         """Whether a reader can tell a variable without a label from its neighbours."""
-        return self.names == [variable["variable"] for variable in self.voice.variables[: len(self.names)]]
+        return self.names == [variable["variable"] for variable in self.notation.variables[: len(self.names)]]
 
     @property
     def condition(self) -> str:
@@ -93,14 +93,14 @@ class VariableAxis:
     def slots(self) -> dict[str, Any]:
         colours = dict(
             zip(
-                (v["variable"] for v in self.voice.variables),
-                variable_colours(len(self.voice.variables)),
+                (v["variable"] for v in self.notation.variables),
+                variable_colours(len(self.notation.variables)),
                 strict=True,
             )
         )
         is_crowded = len(self.names) > MOST_BARS
         width = len(self.names) * (max(map(len, self.names)) + 1)
-        is_level = width <= 44 or (is_crowded and self.voice.is_numbered and self.is_unbroken)
+        is_level = width <= 44 or (is_crowded and self.notation.is_numbered and self.is_unbroken)
         return {
             "row_labels": "independent" if is_level else "shared",
             "variables": self.names,

@@ -2,7 +2,7 @@
 
 from jinja2.bccache import Bucket, BytecodeCache
 
-from reportgen.present.edition import cache_folder, read_kept, write_kept
+from reportgen.present.cache import cache_folder, read_kept, write_kept
 
 
 class KeptBytecode(BytecodeCache):

@@ -8,8 +8,8 @@ from typing import Any
 
 from reportgen.core.names import distinct_slugs
 from reportgen.core.privacy import kind_of_error, without_places
+from reportgen.present.notation import Notation
 from reportgen.present.style import algorithm_colours
-from reportgen.present.voice import Voice
 from reportgen.warehouse.connection import Connection, Row, fetch
 
 
@@ -82,8 +82,8 @@ class Report:
         pairs = (self.pairs[row["algorithm"], row["problem"]] for row in ranked)
         return self.problems | _grouped(pairs, "problem")  # the ranking may have failed
 
-    def voice(self, algorithm: str, problem: str) -> Voice:
-        return Voice(self.pairs[algorithm, problem], self._variables[algorithm, problem])
+    def notation(self, algorithm: str, problem: str) -> Notation:
+        return Notation(self.pairs[algorithm, problem], self._variables[algorithm, problem])
 
     def pair_path(self, algorithm: str, problem: str) -> str:
         return f"pairs/{self._problem_slugs[problem]}/{self._algorithm_slugs[algorithm]}.md"

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec
 
-from reportgen.present.edition import remembered
+from reportgen.present.cache import remembered
 from reportgen.present.lazy import alt
 
 P = ParamSpec("P")

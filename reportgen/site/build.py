@@ -12,7 +12,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from reportgen.present.edition import SITE_SOURCES
+from reportgen.present.cache import SITE_SOURCES
 from reportgen.present.report import Report
 from reportgen.present.text import escape
 from reportgen.store.atomic import write_bytes

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Any
 
 from reportgen.core.cores import usable_cores
-from reportgen.present.edition import edition
+from reportgen.present.cache import source_version
 
 
 def spare_cores() -> int:
@@ -24,7 +24,7 @@ def spare_cores() -> int:
 @contextmanager
 def helping(count: int, module: str, **arguments: Any) -> Iterator[None]:
     """While this is open, `count` processes call that module's `help_out` with the arguments."""
-    order = json.dumps([edition(), module, arguments]) + "\n"
+    order = json.dumps([source_version(), module, arguments]) + "\n"
     is_python = bool(sys.executable) and not getattr(sys, "frozen", False)
     with ExitStack() as stack:
         with suppress(OSError):
@@ -52,7 +52,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 def _serve() -> None:
     wanted, module, arguments = json.loads(sys.stdin.buffer.readline())
-    if wanted != edition():  # the parent found another copy of reportgen
+    if wanted != source_version():  # the parent found another copy of reportgen
         return
     # First, since on Windows loading a library can hang while a thread reads standard input.
     help_out = import_module(module).help_out

@@ -8,7 +8,7 @@ from functools import partial
 from reportgen.narrate.page import Page
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
-from reportgen.present.edition import key_of
+from reportgen.present.cache import key_of
 from reportgen.present.report import Report
 from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import Connection

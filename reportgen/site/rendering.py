@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reportgen.narrate.study_pages import overviews
-from reportgen.present.edition import SITE_SOURCES, key_of, read_kept, remembered
+from reportgen.present.cache import SITE_SOURCES, key_of, read_kept, remembered
 from reportgen.present.report import Report
 from reportgen.site.helpers import helping, spare_cores
 from reportgen.site.plan import Planned, fingerprints, local_pages

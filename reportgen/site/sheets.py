@@ -18,7 +18,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import CountHandler
 
 from reportgen.narrate.page import FIGURES_TAG
-from reportgen.present.edition import MKDOCS_CONFIG, SITE_SOURCES
+from reportgen.present.cache import MKDOCS_CONFIG, SITE_SOURCES
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from reportgen.present.edition import cache_folder
+from reportgen.present.cache import cache_folder
 from reportgen.site.helpers import helping, spare_cores
 
 _MARK = "warm"

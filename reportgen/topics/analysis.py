@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from reportgen.core.containment import Contained
 from reportgen.topics.finding import Finding
-from reportgen.topics.frame import Frame, Viewed
 from reportgen.topics.meter import Meter
+from reportgen.topics.objective_space import ObjectiveSpace, Scalarised
 from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
 from reportgen.topics.subject import Subject
@@ -19,7 +19,7 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Answer(Generic[R]):
+class TopicResult(Generic[R]):
     topic: PairTopic[R]
     inputs: Inputs
     result: R | None  # None where the topic does not apply
@@ -65,13 +65,13 @@ def analyse(
     topics: Iterable[PairTopic[Any]] = PAIR_TOPICS,
     spent: Mapping[str, int] | None = None,
     label: str = "a pair",
-) -> Iterator[Answer[Any]]:
+) -> Iterator[TopicResult[Any]]:
     """The answers of `topics` and their needs. `spent` holds the stored evaluations of the other topics."""
     chosen = with_needs(topics)
     if subject.objectives:
-        frame = Frame.of(subject.runs, subject.objectives)
+        space = ObjectiveSpace.of(subject.runs, subject.objectives)
         subject = replace(
-            subject, frame=frame, runs=Viewed(subject.runs, frame, frame.middle), maximise=False
+            subject, space=space, runs=Scalarised(subject.runs, space, space.middle), maximise=False
         )
     elif subject.shape == "order":
         ordering = Ordering.of(
@@ -102,7 +102,7 @@ def analyse(
             with block:
                 if not block.failed and topic.applies(inputs):
                     results[topic.name] = topic.compute(inputs)
-        answer = Answer(topic, inputs, results[topic.name], block.failed)
+        answer = TopicResult(topic, inputs, results[topic.name], block.failed)
         left -= answer.evaluations
         yield answer
 

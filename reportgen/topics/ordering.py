@@ -12,7 +12,7 @@ from reportgen.core.runs import Run
 from reportgen.core.variables import Variable
 from reportgen.numerics.orders import Reading, readings
 from reportgen.numerics.sampling import first_of_each, spread_over
-from reportgen.topics.frame import feasible_rows
+from reportgen.topics.objective_space import feasible_rows
 
 SAMPLE, SAMPLED_RUNS = 900, 30
 ELITE = 20

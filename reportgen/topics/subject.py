@@ -15,7 +15,7 @@ from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.magnitude import overflowed
-from reportgen.topics.frame import Frame
+from reportgen.topics.objective_space import ObjectiveSpace
 from reportgen.topics.ordering import Ordering
 
 Shape = Literal["plain", "front", "order"]  # one objective, several, or a permutation
@@ -65,7 +65,9 @@ class Subject:
     memo: Memo | None = None  # of the problem
     optimum: float | None = None  # the best possible fitness, where it is known
     objectives: tuple[Goal, ...] = ()  # if there are several
-    frame: Frame | None = None  # for those; the runs' fitness is then a cost for the middle of the front
+    space: ObjectiveSpace | None = (
+        None  # for those; the runs' fitness is then a cost for the middle of the front
+    )
 
     ordering: Ordering | None = None  # for a permutation; the variables are then some of its links, as bits
 

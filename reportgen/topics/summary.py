@@ -113,8 +113,8 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
 
 def _summary(run: Run, facts: RunFacts, view: RunView, subject: Subject) -> RunSummary:
     best_cost = np.where(view.best_rows >= 0, view.timeline.cost[view.best_rows], np.inf)
-    if subject.frame:
-        best_cost = subject.frame.progress(run, subject.length)
+    if subject.space:
+        best_cost = subject.space.progress(run, subject.length)
     crossed = crossings(best_cost, subject.settings.thresholds)
     last_rows = np.searchsorted(run.generation, np.arange(subject.length), side="right") - 1
     spent = last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]

@@ -13,7 +13,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
-from reportgen.topics.steering import Steering, steering
+from reportgen.topics.sampling import SamplingPattern, sampling_pattern
 from reportgen.topics.subject import Shape, Subject
 from reportgen.topics.summary import Gatherer, Summaries
 from reportgen.warehouse.connection import Connection, Row, fetch
@@ -70,6 +70,7 @@ class Topic:
     """Its folder holds `tables.toml` and `figures.py` if it has any, and `templates/topics/` its wording."""
 
     package: str
+    stored_as: str = ""  # its name in users' folders, where that is not its package's
     version: int  # raised whenever its stored results change, so that users' folders are brought up to date
     finding_types: tuple[type[Finding], ...] = ()
     place: int = 1000  # of its sections on a page, lowest first
@@ -77,7 +78,7 @@ class Topic:
 
     @property
     def name(self) -> str:
-        return self.package.rpartition(".")[2]
+        return self.stored_as or self.package.rpartition(".")[2]
 
     @property
     def folder(self) -> Path:
@@ -123,8 +124,8 @@ class Shared:
         return self.subject.encoding.plain_range(self.summaries.low, self.summaries.high)
 
     @functools.cached_property
-    def steering(self) -> Steering:
-        return steering(self.subject)
+    def sampling_pattern(self) -> SamplingPattern:
+        return sampling_pattern(self.subject)
 
     @property
     def budget(self) -> int | None:
@@ -167,7 +168,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Contest:
+class ProblemInputs:
     """The pairs of one problem, as the warehouse holds them."""
 
     connection: Connection
@@ -190,6 +191,6 @@ class Contest:
 class ProblemTopic(Topic, Generic[R]):
     """A question that is answered from the stored results of a problem's pairs, and of earlier topics."""
 
-    compute: Callable[[Contest], R]
-    tables: Callable[[R, Contest], Tables] = nothing
-    findings: Callable[[R, Contest], Iterable[Finding]] = nothing
+    compute: Callable[[ProblemInputs], R]
+    tables: Callable[[R, ProblemInputs], Tables] = nothing
+    findings: Callable[[R, ProblemInputs], Iterable[Finding]] = nothing

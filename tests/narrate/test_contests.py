@@ -10,7 +10,7 @@ from reportgen.narrate.leagues import memberships
 from reportgen.narrate.study_pages import HomePage
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.present.report import Report
-from reportgen.topics.comparison.figures import unbeaten
+from reportgen.topics.comparison.ranking.figures import unbeaten
 from reportgen.warehouse.connection import open_warehouse
 
 

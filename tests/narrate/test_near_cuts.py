@@ -5,7 +5,7 @@ import pytest
 from support import page_text
 
 import reportgen
-from reportgen.topics.learning.curves import Curves, pace
+from reportgen.topics.trajectory.learning.curves import Curves, pace
 
 
 def page_of(folder, x, fitness, **options):

@@ -12,9 +12,9 @@ from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.present.report import Report
 from reportgen.store.folder import Folder
 from reportgen.topics import travel
-from reportgen.topics.comparison import tests as duels
+from reportgen.topics.comparison.ranking import tests as duels
+from reportgen.topics.convergence.progress import figures
 from reportgen.topics.finding import Finding
-from reportgen.topics.progress import figures
 from reportgen.topics.registry import NAMES
 from reportgen.warehouse.connection import open_warehouse
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import reportgen
-from reportgen.present import edition
+from reportgen.present import cache
 from reportgen.site import rendering
 from reportgen.site.build import build_site
 from reportgen.store.folder import Folder
@@ -60,8 +60,8 @@ def test_damage_a_failure_and_a_new_edition(tmp_path, rendered, monkeypatch):
     rendered.clear()
     assert built(tmp_path) == before and len(rendered) == 1
 
-    edition.cache_folder()  # settled now, so that the made-up edition gets none
-    monkeypatch.setattr(edition, "edition", lambda: "next")
+    cache.cache_folder()  # settled now, so that the made-up edition gets none
+    monkeypatch.setattr(cache, "source_version", lambda: "next")
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
         broken.setattr(rendering.Typesetter, "sheet", lambda *_: 1 / 0)
         built(tmp_path)

@@ -18,7 +18,7 @@ from reportgen.store.experiments import Shelf
 from reportgen.store.folder import SITE_LIST, SITE_STAMP, Folder
 from reportgen.store.manifest import read_manifests
 from reportgen.store.site_files import install_site
-from reportgen.topics.advice.findings import Change
+from reportgen.topics.advice.changes.findings import Change
 from reportgen.warehouse.draft import drafting
 
 pytestmark = pytest.mark.xdist_group("keeping")

@@ -44,7 +44,7 @@ TABLES = '[tally]\n_ = "Solutions by run."\nrun = ""\nsolutions = "BIGINT: How m
 FIGURES = """
 import altair as alt
 
-from reportgen.present.canvas import Drawing
+from reportgen.present.chart_context import Drawing
 from reportgen.present.style import DATA, template
 
 
@@ -53,8 +53,8 @@ def _chart():
     return alt.Chart(DATA).mark_bar().encode(x="run:O", y="solutions:Q")
 
 
-def tally(canvas):
-    return Drawing(_chart(), f"SELECT run, solutions FROM tally WHERE {canvas.where} ORDER BY run")
+def tally(context):
+    return Drawing(_chart(), f"SELECT run, solutions FROM tally WHERE {context.where} ORDER BY run")
 """
 WORDING = """{% macro sentences(page, v, f) %}
 The runs hold {{ f.solutions | count("solution") }}.

@@ -9,7 +9,7 @@ from reportgen.core.variables import numbered
 from reportgen.numerics.resampling import estimates, leaders
 from reportgen.numerics.shapley import Move
 from reportgen.problems.own import OwnObjective
-from reportgen.topics.credit.verdict import weigh
+from reportgen.topics.attribution.credit.verdict import weigh
 from reportgen.topics.subject import Subject
 
 

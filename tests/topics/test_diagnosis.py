@@ -7,7 +7,7 @@ from diagnosis import PLANTS, states
 from support import analyse, finding, query, run_here, write_study
 
 from reportgen.core.variables import numbered
-from reportgen.topics.diagnosis.trend import trend
+from reportgen.topics.convergence.diagnosis.trend import trend
 
 
 @pytest.mark.parametrize("plant", PLANTS)

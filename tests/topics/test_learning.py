@@ -15,9 +15,9 @@ from reportgen.numerics.projection import project
 from reportgen.numerics.rank_tests import holm, mann_whitney
 from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
-from reportgen.topics.comparison.tests import compare
-from reportgen.topics.learning.curves import angles, learning_curves, pace
-from reportgen.topics.learning.probe import probe
+from reportgen.topics.comparison.ranking.tests import compare
+from reportgen.topics.trajectory.learning.curves import angles, learning_curves, pace
+from reportgen.topics.trajectory.learning.probe import probe
 
 
 def curves(populations, kind):

@@ -11,9 +11,9 @@ from support import ROOT, analyse_pair, finding, page_text, run_here, runs_of, w
 from reportgen.numerics.resampling import NEAR_TIE
 from reportgen.problems.bits import shuffled_positions
 from reportgen.study.load import load_study
-from reportgen.topics.path.gather import Projections
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import summarise
+from reportgen.topics.trajectory.path.gather import Projections
 
 PAIRS = {pair.names: pair for pair in load_study("paper").pairs}
 pytestmark = pytest.mark.slow

@@ -10,7 +10,7 @@ from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
 from reportgen.core.variables import numbered
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
-from reportgen.topics.learning.structure import find_structure
+from reportgen.topics.trajectory.learning.structure import find_structure
 
 
 def bowl(x):

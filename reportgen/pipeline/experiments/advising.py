@@ -17,9 +17,9 @@ from reportgen.pipeline.renewal import SUITES
 from reportgen.store.experiments import Shelf
 from reportgen.store.manifest import Manifest
 from reportgen.store.results import Analysed
-from reportgen.topics.advice.findings import Advice, Change, Suggestions
-from reportgen.topics.comparison.standing import budget_of
-from reportgen.topics.diagnosis.findings import DiagnosisFinding
+from reportgen.topics.advice.changes.findings import Advice, Change, Suggestions
+from reportgen.topics.comparison.ranking.standing import budget_of
+from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, read_finding
 from reportgen.warehouse.connection import Row

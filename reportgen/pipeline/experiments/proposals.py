@@ -11,9 +11,9 @@ from reportgen.optimise.options import rules
 from reportgen.optimise.registry import ALGORITHMS, algorithm_class
 from reportgen.store.manifest import Manifest
 from reportgen.study.algorithms import POPULATIONS, with_settings
-from reportgen.topics.advice.findings import Move
-from reportgen.topics.diagnosis.findings import DiagnosisFinding
-from reportgen.topics.diagnosis.structure import is_separable
+from reportgen.topics.advice.changes.findings import Move
+from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
+from reportgen.topics.convergence.diagnosis.structure import is_separable
 from reportgen.topics.finding import Finding
 
 STARTS = 3

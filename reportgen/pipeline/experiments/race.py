@@ -16,7 +16,7 @@ from reportgen.numerics.sampling import places, ranks
 from reportgen.optimise.space import INFEASIBLE
 from reportgen.pipeline.experiments.proposals import Proposal
 from reportgen.pipeline.experiments.trials import costs_of
-from reportgen.topics.advice.findings import Change, Outcome, Stage
+from reportgen.topics.advice.changes.findings import Change, Outcome, Stage
 from reportgen.warehouse.connection import Row
 
 FRESH_RUNS = (6, 30)  # with fewer, no result could reach SURE

@@ -1,16 +1,1 @@
-"""What should be changed, and did that help?
-
-Its rows come from `pipeline.experiments`, since they rest on runs that are not the pair's own.
-"""
-
-from reportgen.topics.advice.findings import Advice, Suggestions
-from reportgen.topics.topic import PairTopic
-
-TOPIC = PairTopic(
-    package=__name__,
-    shapes=("plain", "order"),
-    version=1,
-    place=112,
-    compute=lambda inputs: None,
-    finding_types=(Advice, Suggestions),
-)
+"""What should be changed in an algorithm?"""

@@ -1,17 +1,1 @@
-"""Which algorithm did best on a problem?"""
-
-from reportgen.topics.comparison.findings import Ranking, Selection, findings
-from reportgen.topics.comparison.standing import compute
-from reportgen.topics.comparison.tables import tables
-from reportgen.topics.topic import EVERY_SHAPE, ProblemTopic
-
-TOPIC = ProblemTopic(
-    package=__name__,
-    shapes=EVERY_SHAPE,
-    version=5,
-    place=800,
-    compute=compute,
-    tables=tables,
-    findings=findings,
-    finding_types=(Ranking, Selection),
-)
+"""Which algorithm did best, and why?"""

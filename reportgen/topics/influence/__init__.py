@@ -1,6 +1,6 @@
 """Which variables did the fitness respond to, whether or not a run had far to move them?"""
 
-from reportgen.topics import credit
+from reportgen.topics.attribution import credit
 from reportgen.topics.influence.compute import EarlySolutions, compute, tables
 from reportgen.topics.influence.findings import InfluenceFinding, findings
 from reportgen.topics.topic import PairTopic, has_solution

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import Cost
 from reportgen.numerics.resampling import clear_set
-from reportgen.topics import credit
+from reportgen.topics.attribution import credit
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
 from reportgen.topics.topic import Grid, Inputs, Tables

@@ -1,7 +1,7 @@
 """What the fitness responded to."""
 
-from reportgen.present.canvas import Drawing, PairCanvas
+from reportgen.present.chart_context import Drawing, PairContext
 
 
-def influence(canvas: PairCanvas) -> Drawing:
-    return canvas.by_variable("settling", "influence", "Share of the response")
+def influence(context: PairContext) -> Drawing:
+    return context.by_variable("settling", "influence", "Share of the response")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from reportgen.topics.convergence.trials.findings import sampling_of
 from reportgen.topics.finding import Finding, Setting
-from reportgen.topics.topic import EVERY_SHAPE, Contest, ProblemTopic, Rows, Tables
-from reportgen.topics.trials.findings import sampling_of
+from reportgen.topics.topic import EVERY_SHAPE, ProblemInputs, ProblemTopic, Rows, Tables
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -12,26 +12,26 @@ BENCHMARKS = ("bbobtorch", "bbob", "bits")
 MOST_SENTENCES = 6
 
 
-def compute(contest: Contest) -> Mapping[str, Setting]:
-    problem = literal(contest.pairs[0]["problem"])
-    kinds = contest.by_algorithm(f"SELECT DISTINCT algorithm, kind FROM variables WHERE problem = {problem}")
+def compute(inputs: ProblemInputs) -> Mapping[str, Setting]:
+    problem = literal(inputs.pairs[0]["problem"])
+    kinds = inputs.by_algorithm(f"SELECT DISTINCT algorithm, kind FROM variables WHERE problem = {problem}")
     return {
         pair["algorithm"]: Setting(
             pair["suite"] in BENCHMARKS,
             all(row["kind"] == "binary" for row in kinds[pair["algorithm"]]),
-            list(contest.findings[pair["algorithm"]].values()),
+            list(inputs.findings[pair["algorithm"]].values()),
         )
-        for pair in contest.pairs
+        for pair in inputs.pairs
     }
 
 
-def tables(settings: Mapping[str, Setting], contest: Contest) -> Tables:
+def tables(settings: Mapping[str, Setting], inputs: ProblemInputs) -> Tables:
     yield Rows(
         "opening",
         (
             {"algorithm": algorithm, "position": position, "finding": finding}
             for algorithm, setting in settings.items()
-            for position, finding in enumerate(_leading(contest.findings[algorithm], setting), 1)
+            for position, finding in enumerate(_leading(inputs.findings[algorithm], setting), 1)
         ),
     )
     yield Rows("answers", _answers(settings))

@@ -1,0 +1,127 @@
+"""How the pages refer to one pair's variables and values."""
+
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.core.words import LISTED, listing
+from reportgen.numerics.resampling import MIN_RUNS
+from reportgen.present import text
+from reportgen.warehouse.connection import Row
+
+MIN_RANGE = 3
+_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class Notation:
+    pair: Row
+    variables: list[Row]
+
+    @property
+    def is_bits(self) -> bool:
+        return all(variable["kind"] == "binary" for variable in self.variables)
+
+    @property
+    def is_numbered(self) -> bool:
+        return all(variable["variable"] == f"x{variable['position']}" for variable in self.variables)
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.pair["runs"] >= MIN_RUNS)
+
+    @property
+    def noun(self) -> str:
+        return "bit" if self.is_bits and self.is_numbered else "variable"
+
+    def labels(self, names: Sequence[str], in_ranges: bool = False) -> list[str]:
+        """x1, x2, ... go by their numbers."""
+        positions = {variable["variable"]: variable["position"] for variable in self.variables}
+        if not self.is_numbered or not positions.keys() >= set(names):
+            return list(names)
+        numbers = [positions[name] for name in names]
+        if not in_ranges and len(numbers) <= LISTED // 2:
+            return [str(number) for number in numbers]
+        labels = []
+        for _, group in itertools.groupby(enumerate(sorted(numbers)), key=lambda entry: entry[1] - entry[0]):
+            run = [str(number) for _, number in group]
+            labels += [f"{run[0]}–{run[-1]}"] if len(run) >= MIN_RANGE else run
+        return labels
+
+    def names(self, names: Sequence[str], in_ranges: bool = False) -> str:
+        """As in "variables 1, 2 and 6"."""
+        return f"{self.nouns(len(names))} {listing(self.labels(names, in_ranges))}"
+
+    def nouns(self, count: int) -> str:
+        """What comes before a list of names. Without "the", a name would read as part of the phrase."""
+        return f"{'' if self.is_numbered else 'the '}{self.noun}{'s' * (count != 1)}"
+
+    def groups(self, groups: Sequence[Sequence[str]]) -> str:
+        """As in "1–5 and 6–10", with brackets where a group is no plain range."""
+        parts = [self.labels(group, in_ranges=True) for group in groups]
+        if len(parts) == 1:
+            return listing(parts[0])
+        return listing((part[0] if len(part) == 1 else f"({', '.join(part)})" for part in parts), most=20)
+
+    def variable(self, name: str) -> Row:
+        return next(variable for variable in self.variables if variable["variable"] == name)
+
+    def titled(self, name: str) -> str:
+        unit = self.variable(name)["unit"]
+        return f"{name} ({unit})" if unit else name
+
+    def value(self, name: str, value: float | None, spread: float | None = None) -> str:
+        variable = self.variable(name)
+        if value is None:
+            return "blank"
+        if variable["choices"]:
+            return str(variable["choices"][int(value)])
+        return text.number(value, spread) if variable["kind"] == "real" else text.fixed(value, 0)
+
+    def exact(self, name: str, value: float) -> str:
+        """With every digit, for a value that was checked as it stands."""
+        return text.exact(value) if self.variable(name)["kind"] == "real" else self.value(name, value)
+
+    def best(self, name: str, value: float | None, is_constrained: bool, spread: float | None = None) -> str:
+        """Its value in the best solution. Rounding that was not checked could break a constraint."""
+        safe = self.variable(name)["printed_value"]
+        if safe is None and is_constrained:
+            safe = value
+        return self.value(name, value, spread) if safe is None else self.exact(name, safe)
+
+    @property
+    def varying(self) -> list[Row]:
+        return [variable for variable in self.variables if not variable["constant"]]
+
+    @property
+    def constants(self) -> list[str]:
+        return [variable["variable"] for variable in self.variables if variable["constant"]]
+
+    @staticmethod
+    def blank_positions(x: Sequence[float | None]) -> list[int]:
+        return [position for position, value in enumerate(x, 1) if value is None]
+
+    def found(self, fitness: float, change: float, spread: float | None = None) -> str:
+        """A fitness that was reached after this change, which never reads as better than it is."""
+        digits = max(4, text.digits_to_show(fitness, change))
+        return text.no_better(fitness, self.pair["maximise"], spread or None, digits)
+
+    def plain(self, name: str, value: float | None) -> Any:
+        """As a program would hold it."""
+        variable = self.variable(name)
+        if value is None or variable["kind"] == "real":
+            return value
+        if not variable["choices"]:
+            return round(value)
+        label = variable["choices"][int(value)]
+        if _NUMERAL.fullmatch(label):
+            return json.loads(label)
+        return {"True": True, "False": False, "None": None}.get(label, label)
+
+    def solution(self, x: Sequence[float | None]) -> dict[str, Any]:
+        """By name, without the variables that do not apply."""
+        values = zip((variable["variable"] for variable in self.variables), x, strict=True)
+        return {name: self.plain(name, value) for name, value in values if value is not None}

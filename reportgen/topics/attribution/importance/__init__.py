@@ -1,0 +1,26 @@
+"""Which variables mattered, where do their good values lie, and what should be tried next?"""
+
+from reportgen.topics.attribution.importance.compute import compute, tables
+from reportgen.topics.attribution.importance.findings import (
+    Edges,
+    GoodRanges,
+    ImportanceFinding,
+    LikelyResults,
+    Together,
+    findings,
+)
+from reportgen.topics.convergence import trials
+from reportgen.topics.topic import PairTopic, has_solution
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=3,
+    place=120,
+    needs=(trials.TOPIC,),
+    applies=has_solution,
+    allowance=0.8,  # it spends at most 200 evaluations a variable, and about 250 for each that it names
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(ImportanceFinding, LikelyResults, Together, GoodRanges, Edges),
+)

@@ -1,0 +1,130 @@
+"""Importance, effects and good ranges of one pair, and their rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.rank_tests import mann_whitney
+from reportgen.numerics.sampling import spread_over
+from reportgen.topics.attribution.importance import effects
+from reportgen.topics.attribution.importance.conditions import Conditions, find_conditions
+from reportgen.topics.attribution.importance.effects import Effect, GoodRange
+from reportgen.topics.attribution.importance.next_space import suggestions
+from reportgen.topics.attribution.importance.outputs import likely_results
+from reportgen.topics.attribution.importance.weighing import Standing, Weights, weigh
+from reportgen.topics.convergence import trials
+from reportgen.topics.convergence.trials.sample import Sample
+from reportgen.topics.sampling import is_small
+from reportgen.topics.topic import Grid, Inputs, Rows, Tables, interval
+
+MOST_EFFECTS = 12
+LEAST_FAILURES = 3
+FALSE_ALARM = 0.01
+
+
+@dataclass(frozen=True)
+class Importance:
+    weights: Weights
+    standings: Mapping[int, Standing]  # of every variable that varies
+    conditions: Conditions
+    effects: tuple[Effect, ...]
+    ranges: Mapping[int, GoodRange]
+    pair: tuple[int, int, float] | None
+    failing: tuple[int, ...]
+
+
+def compute(inputs: Inputs) -> Importance:
+    variables, tried = inputs.subject.variables, inputs.result(trials.TOPIC)
+    sample, conditions = tried.sample, find_conditions(tried.sample.x)
+    # What changes only between the sample and the rest of the runs cannot be weighed.
+    changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
+    varying = np.flatnonzero(tried.varies & changing).tolist()
+    results: tuple[int, ...] = ()
+    if not inputs.subject.settings_known and not inputs.subject.objective and inputs.subject.has_populations:
+        results = likely_results(inputs.subject, sample, varying, inputs.shared.surrogate.dependent)
+        varying = [j for j in varying if j not in results]
+    weights = weigh(inputs, sample, varying, conditions)
+    failing = tuple(j for j in varying if _goes_with_failure(j, sample, inputs, len(varying)))
+    standings = {j: weights.standings.get(j, "unknown") for j in np.flatnonzero(tried.varies).tolist()}
+    standings |= dict.fromkeys(results, "result")
+    standings |= {j: "failing" for j in failing if standings[j] != "named"}
+
+    def affords(evaluations: int) -> bool:
+        return weights.method != "objective" or (
+            inputs.meter is not None and inputs.meter.left >= evaluations
+        )
+
+    found, pair = [], None
+    if weights.costs:
+        for j in weights.named[:MOST_EFFECTS]:
+            if affords(effects.BASES * max(effects.STEPS, len(variables[j].choices))):
+                found.append(effects.effect(j, variables[j], weights.costs, sample, conditions))
+        if is_small(inputs.subject) and affords(12 * effects.SWAPS):
+            pair = effects.strongest_pair(weights.named, weights.costs, sample, conditions)
+    known = tuple(filter(None, found))
+    ranges = filter(None, (effects.good_range(e, variables[e.variable], sample) for e in known))
+    return Importance(weights, standings, conditions, known, {r.variable: r for r in ranges}, pair, failing)
+
+
+def _goes_with_failure(j: int, sample: Sample, inputs: Inputs, tests: int) -> bool:
+    """The model sees only the trials that succeeded, so it would call such a variable idle."""
+    failed, passed = (x[~np.isnan(x[:, j]), j] for x in (sample.failed_x, sample.x))
+    if len(failed) < LEAST_FAILURES or not len(passed):
+        return False
+    failed, passed = (values[spread_over(len(values), 500)] for values in (failed, passed))
+
+    def differs(first: Floats, second: Floats) -> bool:
+        return mann_whitney(first, second)[1] < FALSE_ALARM / tests
+
+    if not inputs.subject.encoding.is_choice[j]:
+        return differs(failed, passed)
+    commonest = np.bincount(failed.astype(np.intp)).argmax()
+    return differs(1.0 * (failed == commonest), 1.0 * (passed == commonest))
+
+
+def tables(importance: Importance, inputs: Inputs) -> Tables:
+    subject, shares, conditions = inputs.subject, importance.weights.shares, importance.conditions
+    yield Rows(
+        "importance",
+        (
+            {"variable": subject.labels[j], "named": standing == "named", "standing": standing}
+            | (interval("share", shares[j]) if j in shares else {})
+            | ({"parent": subject.labels[conditions[j].parent]} if j in conditions else {})
+            for j, standing in importance.standings.items()
+        ),
+    )
+    yield Rows(
+        "good_ranges",
+        (
+            {"variable": subject.labels[j], "inside": found.inside, "among": found.among}
+            | (
+                {"choices": [subject.variables[j].choices[index] for index in found.choices]}
+                if subject.variables[j].choices
+                else {
+                    "low": min(found.choices, default=found.low),
+                    "high": max(found.choices, default=found.high),
+                }
+            )
+            for j, found in importance.ranges.items()
+        ),
+    )
+    if importance.effects:
+        fitness = [subject.sign * found.costs for found in importance.effects]
+        low, high = np.hstack([np.quantile(f, [0.025, 0.975], axis=0) for f in fitness])
+        is_sampled = len(fitness[0]) > 1
+        yield Grid(
+            "effects",
+            {
+                "variable": subject.labels[[e.variable for e in importance.effects for _ in e.values]],
+                "value": np.concatenate([found.values for found in importance.effects]),
+                "fitness": np.concatenate([f.mean(axis=0) for f in fitness]),
+                "low": low if is_sampled else np.nan,
+                "high": high if is_sampled else np.nan,
+            },
+        )
+    if is_small(subject) and importance.weights.named:
+        sample = inputs.result(trials.TOPIC).sample
+        rows = list(suggestions(subject, sample, importance.standings, importance.ranges, conditions))
+        yield Rows("next_space", rows if any(row["action"] != "keep" for row in rows) else [])

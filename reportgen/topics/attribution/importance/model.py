@@ -1,0 +1,86 @@
+"""A model of the trials, with only the variables whose effect they support."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.anova_process import Process, Space
+from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.sampling import spread_over
+from reportgen.numerics.selection import select
+from reportgen.topics.attribution.importance.conditions import Conditions
+from reportgen.topics.attribution.importance.shares import DRAWS
+from reportgen.topics.convergence.trials.sample import Sample
+
+MODEL_ROWS = 200
+MOST_COLUMNS = 16
+SWAPS = 24
+WILD = 30  # times the ordinary range of costs
+FEW_WILD = 2
+
+
+class TrialModel:
+    def __init__(
+        self, sample: Sample, encoding: Encoding, varying: Sequence[int], conditions: Conditions
+    ) -> None:
+        self._encoding = encoding
+        rows = np.union1d(spread_over(len(sample.x), MODEL_ROWS), sample.good[: MODEL_ROWS // 20])
+        # One or two wild costs can fall on any variable's extreme by luck, and are no evidence of its effect.
+        is_wild = sample.cost[rows] > sample.cap + WILD * (sample.cap - sample.tamed(sample.cost).min())
+        if is_wild.sum() <= FEW_WILD and np.ptp(sample.tamed(sample.cost[rows[~is_wild]])):
+            rows = rows[~is_wild]
+        self._levels = [np.unique(column[~np.isnan(column)]) for column in encoding.scaled(sample.x[rows]).T]
+        cost, self._columns = sample.tamed(sample.cost[rows]), list(varying)
+        if len(varying) > MOST_COLUMNS:
+            likeliest = [varying[j] for j in _screened(self._features(sample.x), sample.tamed(sample.cost))]
+            self._columns = [j for j in likeliest if j not in conditions or conditions[j].parent in likeliest]
+        self.tested = tuple(self._columns)
+        place = self._columns.index
+        parents = {place(j): place(c.parent) for j, c in conditions.items() if j in self._columns}
+        space = Space(encoding.is_choice[self._columns], np.isin(self._columns, list(conditions)))
+        self._selection = select(space, self._features(sample.x[rows]), cost, parents, len(varying))
+        self.players = tuple(self._columns[j] for j in self._selection.process.columns)
+        self.doubtful = tuple(self._columns[j] for j in self._selection.doubtful)
+        self.fit = self._selection.held_out_fit
+
+    def _features(self, x: Floats) -> Floats:
+        """Halfway between a number's place in its range and its rank, for detail where the trials crowd."""
+        features = self._encoding.scaled(x)[:, self._columns]
+        for column, j in zip(features.T, self._columns, strict=True):
+            levels = self._levels[j]
+            if not self._encoding.is_choice[j] and len(levels) > 1:
+                places = (levels - levels[0]) / np.ptp(levels) + np.linspace(0, 1, len(levels))
+                column[:] = np.interp(column, levels, places / 2)
+        return features
+
+    def draw(self, x: Floats) -> Floats:
+        """(DRAWS, rows) costs that the trials leave possible."""
+        return self._drawn(self._selection.process, x)
+
+    def _drawn(self, process: Process, x: Floats) -> Floats:
+        return self._selection.warp.undone(process.draw(self._features(x), DRAWS, np.random.default_rng(0)))
+
+    def possible_change(self, j: int, sample: Sample) -> float:
+        """The largest gain that the trials leave possible for a variable that is not in the model."""
+        generator = np.random.default_rng(0)
+        early, good = (sample.x[generator.choice(rows, SWAPS)] for rows in (sample.early, sample.good))
+        points = np.array([early, early, good, good])
+        points[1, :, j], points[2, :, j] = good[:, j], early[:, j]
+        process = self._selection.process.allowing(self._columns.index(j))
+        costs = self._drawn(process, points.reshape(4 * SWAPS, -1)).reshape(DRAWS, 4, SWAPS).mean(axis=2)
+        return float(np.quantile(np.abs(costs @ [0.5, -0.5, 0.5, -0.5]), 0.95))
+
+
+def _screened(features: Floats, cost: Floats) -> list[int]:
+    """The columns whose parabolas explain most, chosen one after another."""
+    centred = np.nan_to_num(features - np.nanmean(features, axis=0))
+    terms = np.stack([centred.T, centred.T**2 - (centred**2).mean(axis=0)[:, None]], axis=2)
+    inverses, residual, chosen = np.linalg.pinv(terms, rcond=1e-8), cost - cost.mean(), list[int]()
+    for _ in range(MOST_COLUMNS):
+        fitted = np.einsum("crt,ct->cr", terms, inverses @ residual)
+        explained = (fitted**2).sum(axis=1)
+        explained[chosen] = -1
+        chosen.append(int(explained.argmax()))
+        residual = residual - fitted[chosen[-1]]
+    return sorted(chosen)

@@ -1,0 +1,57 @@
+"""Columns of a log that look like results of the others, as a simulator's stress is."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.numerics.anova_process import Fitter, Space
+from reportgen.numerics.sampling import ranks
+from reportgen.topics.convergence.trials.sample import Sample
+from reportgen.topics.subject import Subject
+
+ROWS, LEAST_ROWS = 80, 20  # only early ones: later on, the search itself ties variables together
+MOST_COLUMNS = 16
+UNEXPLAINED = 0.05  # of a column's variance from one solution to the next
+UNEXPLAINED_IF_NAMED = 0.4
+_PHYSICAL = re.compile(
+    r"(?i)stress|strain|deflection|displacement|mass|weight$|volume|drag|lift|efficiency|cost"
+)
+
+
+def likely_results(
+    subject: Subject, sample: Sample, varying: Sequence[int], known: Sequence[int]
+) -> tuple[int, ...]:
+    """`known` follow from the others by a quadratic.
+
+    Where a result follows from a setting, the setting often follows from the result too. So they are taken
+    one at a time, those with a result's name first, and then from the right, where logs put their results.
+    """
+    x, left, found = sample.x[sample.run == 0][:ROWS], list(varying), list[int]()
+    if len(x) < LEAST_ROWS or len(left) > MOST_COLUMNS:
+        return tuple(known[-1:])
+    is_named = [bool(_PHYSICAL.search(variable.name)) for variable in subject.variables]
+    for j in sorted(varying, key=lambda j: (not is_named[j], -j)):
+        variable, others = subject.variables[j], [other for other in left if other != j]
+        is_amount = not np.isnan(x[:, j]).any() and len(np.unique(x[:, j])) > len(x) / 4
+        if not others or variable.low is not None or variable.choices or not is_amount:
+            continue
+        # With one other column, a sweep and its result cannot be told apart.
+        unexplained = _unexplained(x, j, others, subject) if len(others) > 1 or is_named[j] else 1
+        if unexplained < (UNEXPLAINED_IF_NAMED if is_named[j] else UNEXPLAINED) or (j in known and not found):
+            found.append(j)
+            left = others
+    return tuple(sorted(found))
+
+
+def _unexplained(x: Floats, j: int, others: list[int], subject: Subject) -> float:
+    is_choice, features = subject.encoding.is_choice[others], x[:, others]
+    for column in np.flatnonzero(~is_choice):
+        known = ~np.isnan(features[:, column])
+        features[known, column] = ranks(features[known, column]) / max(1, known.sum())
+    target = ranks(x[:, j])
+    target = (target - target.mean()) / target.std()
+    fitter = Fitter(Space(is_choice, np.zeros(len(others), bool)), features)
+    errors = fitter.fit(target, range(len(others)), steps=20).held_out()[0]
+    return float(np.mean(errors**2) / min(1, np.mean(np.diff(target) ** 2) / 2))

@@ -1,0 +1,135 @@
+"""Each variable's share and standing: by the objective where it can be called, and else by a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.objective import Cost
+from reportgen.numerics.correlation import correlate
+from reportgen.numerics.magnitude import deviation, unit_of
+from reportgen.numerics.resampling import Estimate
+from reportgen.topics.attribution.importance.conditions import Conditions
+from reportgen.topics.attribution.importance.model import MODEL_ROWS, MOST_COLUMNS, TrialModel
+from reportgen.topics.attribution.importance.shares import Costs, Credits, credits, journeys
+from reportgen.topics.convergence.trials.sample import Sample
+from reportgen.topics.topic import Inputs
+
+LEAST_TRIALS = 10
+TRIALS_A_VARIABLE = 1.5
+LEAST_FIT = 0.05  # of the variance, in trials that the model has not seen
+NOTABLE = 0.03  # of all the change
+LEAST_SHARE = 0.01
+RULED_OUT = 0.15  # a variable shows no effect if no larger share is left possible
+MODEL_POINTS = 600
+PAIRS, LEAST_PAIRS = 100, 16
+MOST_POINTS = 30_000
+SURE = 3.2  # standard errors, for a noisy objective
+MATCHING = 0.5  # the correlation between the objective's values and the recorded ones
+
+Standing = Literal["named", "minor", "idle", "failing", "result", "unknown"]
+Reason = Literal["few_trials", "many_variables", "equal", "noise"]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Without shares, `reason` says why."""
+
+    reason: Reason | None = None
+    method: Literal["objective", "model"] | None = None
+    shares: Mapping[int, Estimate] = field(default_factory=dict)
+    standings: Mapping[int, Standing] = field(default_factory=dict)
+    costs: Costs | None = None
+    explained: float | None = None  # the gain that was shared out, over the gain that was seen
+    fit: float | None = None
+
+    @property
+    def named(self) -> list[int]:
+        """Largest first."""
+        found = (j for j, standing in self.standings.items() if standing == "named")
+        return sorted(found, key=lambda j: -self.shares[j].value)
+
+
+def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Conditions) -> Weights:
+    if len(sample.x) > 1 and not np.ptp(sample.cost):
+        return Weights("equal")
+    if len(sample.x) < LEAST_TRIALS or not varying:
+        return Weights("few_trials")
+    if not sample.gain > 0:
+        return Weights("equal" if not np.ptp(sample.tamed(sample.cost)) else "noise")
+    meter = inputs.meter
+    if meter and (found := _by_function(meter.cost, 0.7 * meter.left, sample, varying, conditions, True)):
+        return found
+    if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
+        return Weights("many_variables")
+    is_large = len(varying) > MOST_COLUMNS and len(sample.x) > 2 * MODEL_ROWS
+    stand_in = inputs.shared.surrogate.overall if is_large and inputs.shared.surrogate.has_enough else None
+    if stand_in and (found := _by_function(stand_in, np.inf, sample, varying, conditions, False)):
+        return found
+    return _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)
+
+
+def _by_function(
+    cost: Cost, budget: float, sample: Sample, varying: Sequence[int], conditions: Conditions, is_true: bool
+) -> Weights | None:
+    """None if the budget is too small, or the function does not give what was recorded."""
+    pairs = int(min(PAIRS, budget / (2 * len(varying)), max(LEAST_PAIRS, MOST_POINTS / (2 * len(varying)))))
+    if pairs < LEAST_PAIRS:
+        return None
+
+    def costs(x: Floats) -> Floats:
+        return sample.tamed(cost(x))[None]
+
+    generator = np.random.default_rng(0)
+    way = journeys(sample, conditions, pairs, generator)
+    found = credits(costs, way, varying, conditions, generator)
+    recorded = sample.tamed(sample.cost[np.column_stack([way.early, way.good])])
+    unit = unit_of(sample.gain)
+    match = correlate(found.ends.ravel() / unit, recorded.ravel() / unit)
+    if found.credit.shape[1] < pairs / 2 or not match or match.pearson < MATCHING:
+        return None
+    if not MATCHING < found.gain / sample.gain < 1 / MATCHING:
+        return None
+    shares, sizes = found.shares(), found.sizes()
+    least = max(min(NOTABLE, 0.5 / len(varying)), 0 if is_true else LEAST_SHARE)
+    is_noisy = is_true and np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
+    errors = deviation(found.credit[0] / found.gain, ddof=1) / found.credit.shape[1] ** 0.5
+    standings: dict[int, Standing] = {}
+    for j, share, size, error in zip(varying, shares, sizes, errors, strict=True):
+        if share.value >= least and share.value > SURE * error:
+            standings[j] = "named"
+        elif size < (1e-6 if is_true else least / 10) or (
+            is_noisy and abs(share.value) < 2 * error < RULED_OUT / 2
+        ):
+            standings[j] = "idle"
+        else:
+            standings[j] = "minor" if size < least else "unknown"
+    method: Literal["objective", "model"] = "objective" if is_true else "model"
+    return Weights(
+        None, method, dict(zip(varying, shares, strict=True)), standings, costs, found.gain / sample.gain
+    )
+
+
+def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weights:
+    def credited(costs: Costs, players: Sequence[int], points: int) -> Credits:
+        generator = np.random.default_rng(0)
+        pairs = max(LEAST_PAIRS, min(100, points // (2 * len(players))))
+        return credits(costs, journeys(sample, conditions, pairs, generator), players, conditions, generator)
+
+    if not model.players or model.fit < LEAST_FIT:
+        return Weights("noise", "model", fit=model.fit)
+    found = credited(model.draw, model.players, MODEL_POINTS)
+    if found.gain <= 0:
+        return Weights("noise", "model", fit=model.fit)
+    shares = dict(zip(model.players, found.shares(), strict=True))
+    standings: dict[int, Standing] = {}
+    for j, size in zip(model.players, found.sizes(), strict=True):
+        standings[j] = "minor" if size < NOTABLE else "named" if shares[j].value >= LEAST_SHARE else "unknown"
+    for j in set(model.tested) - set(model.players):
+        reach = model.possible_change(j, sample) / found.gain
+        shares[j] = Estimate(0, -reach, reach)
+        is_ruled_out = reach < RULED_OUT and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS
+        standings[j] = "idle" if is_ruled_out else "unknown"
+    return Weights(None, "model", shares, standings, model.draw, found.gain / sample.gain, model.fit)

@@ -1,0 +1,57 @@
+"""The algorithms' hypervolumes and attainment surfaces."""
+
+from typing import Any
+
+from reportgen.present.axes import FitnessAxis
+from reportgen.present.chart_context import Drawing, ProblemContext
+from reportgen.present.charts import objective_axes, objective_slots
+from reportgen.present.lazy import alt
+from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
+from reportgen.topics.comparison.ranking.figures import MOST_DOTS, finals_chart
+from reportgen.topics.comparison.ranking.figures import comparisons as comparisons
+from reportgen.warehouse.connection import Row
+
+
+def results(context: ProblemContext) -> list[Row]:
+    return context.rows(
+        f"""SELECT algorithm, rank, median(hypervolume) AS hypervolume, median(share) AS median,
+          max(share) AS best, min(share) AS worst, median(evaluations) AS evaluations, count(*) AS runs,
+          count(best_fitness) AS feasible_runs, any_value(reference) AS reference
+        FROM rankings JOIN runs USING (algorithm, problem)
+          LEFT JOIN hypervolumes USING (algorithm, problem, run)
+        WHERE {context.where} GROUP BY algorithm, rank, position ORDER BY position"""
+    )
+
+
+def hypervolumes(context: ProblemContext) -> Drawing:
+    sql = f"""SELECT algorithm, run, share AS fitness FROM hypervolumes WHERE {context.where}
+        QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}
+        ORDER BY algorithm, run"""
+    axis = FitnessAxis("Share of the joint hypervolume", "linear", False).slots | {"fitness_format": ".2~%"}
+    return Drawing(finals_chart(), sql, axis | context.slots | {"height": 50 + 40 * len(context.algorithms)})
+
+
+def attainment(context: ProblemContext) -> Drawing:
+    first, second = (">=" if is_up else "<=" for is_up in context.pair["maximised"][:2])
+    sql = f"""SELECT algorithm, surface, objectives[1] AS first, objectives[2] AS second
+        FROM attainment, (SELECT any_value(reference) AS reference FROM hypervolumes WHERE {context.where})
+        WHERE {context.where} AND first {first} reference[1] AND second {second} reference[2] ORDER BY ALL"""
+    step = {"step": "step-before" if context.pair["maximised"][0] else "step-after"}
+    return Drawing(_surfaces_chart(), sql, objective_slots(context.pair) | context.slots | step)
+
+
+@template
+def _surfaces_chart() -> Any:
+    base = alt.Chart().encode(
+        **objective_axes(),
+        color=algorithm_colour(),
+        detail="surface:N",
+        tooltip=tips("algorithm:N", "surface:N", "first:Q", "second:Q"),
+    )
+    outer = base.transform_filter("datum.surface != 'median'").mark_line(
+        strokeWidth=0.7, opacity=0.6, interpolate=slot("step")
+    )
+    median = base.transform_filter("datum.surface == 'median'").mark_line(
+        strokeWidth=2, interpolate=slot("step")
+    )
+    return alt.layer(outer, median, data=DATA, height=340)

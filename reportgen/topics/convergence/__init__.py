@@ -1,0 +1,1 @@
+"""How far did the search get, and had it finished?"""

@@ -1,0 +1,177 @@
+"""Each run's state, from its trend, its spread, and whether anything better is within reach."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.runs import Stop
+from reportgen.core.study import BBOB_PRECISION
+from reportgen.numerics.orders import moves
+from reportgen.topics.convergence.diagnosis.probe import polished, probe_size, probed
+from reportgen.topics.convergence.diagnosis.trend import SHORT_STRETCH, Trend, trend
+from reportgen.topics.convergence.diagnosis.vitals import Vitals
+from reportgen.topics.permutations.links.costs import reproduces
+from reportgen.topics.solution import limits, settling
+from reportgen.topics.solution.settling.compute import ABOVE_NOISE
+from reportgen.topics.solution.settling.leeway import DEFAULT_TOLERANCE
+from reportgen.topics.summary import RunSummary
+from reportgen.topics.topic import Grid, Inputs, Rows, Tables
+from reportgen.warehouse.connection import Row
+
+LEAST_TOLERANCE = 1e-6  # of the gain
+SINGLE_PRECISION = 2e-6  # of the optimum: a smaller gap may be lost in a benchmark's arithmetic
+LOST_SPREAD = 0.1
+CLEARLY = 3  # tolerances, where the noise in the fitness could not be measured
+MOST_PROBING = 50_000  # evaluations
+
+State = Literal["finished", "improving", "collapsed", "stalled", "unknown"]
+Evidence = Literal["optimum", "local_search", "other_runs"]
+
+
+@dataclass(frozen=True)
+class Case:
+    run: int
+    state: State
+    trend: Trend
+    evidence: Evidence | None  # that it could, or could not, do better
+    shortfall: float  # from the best cost that is known
+    spread: float | None
+    wasted: int  # evaluations after it had levelled off
+    evaluations: int
+    stop: Stop | None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cases: tuple[Case, ...]  # of the runs with a feasible solution
+    tolerance: float
+    was_checked: bool  # against the objective
+
+
+def compute(inputs: Inputs) -> Diagnosis:
+    runs, subject, vitals = inputs.summaries.feasible, inputs.subject, inputs.gathered(Vitals)
+    if not runs or subject.is_unordered:
+        return Diagnosis((), 0.0, False)
+    tolerance, settled = _tolerance(inputs), inputs.result(settling.TOPIC)
+    trends = {}
+    for run in runs:
+        signs, best = vitals.signs.get(run.facts.number), run.best_cost[: run.facts.generations]
+        typical = signs.typical if signs and len(signs.typical) == len(best) else None
+        trends[run.facts.number] = trend(best, typical, tolerance)
+    can_check = (
+        reproduces(inputs) if subject.ordering else settled.is_trusted and not settled.unseen_constraints
+    )
+    reached = _local_searches(trends, tolerance, inputs) if can_check else {}
+    cases = (_case(run, trends[run.facts.number], reached, tolerance, can_check, inputs) for run in runs)
+    return Diagnosis(tuple(cases), tolerance, can_check)
+
+
+def _tolerance(inputs: Inputs) -> float:
+    """1% of what the median run has left to gain, where that can be guessed; else of what it gained."""
+    subject, runs = inputs.subject, inputs.summaries.feasible
+    noise = 0 if subject.ordering else ABOVE_NOISE * inputs.result(settling.TOPIC).noise
+    if subject.settings.tolerance is not None:
+        return max(subject.settings.tolerance, noise)
+    final = float(np.median([run.best_cost[-1] for run in runs]))
+    gain = float(np.median([run.first_cost - run.best_cost[-1] for run in runs]))
+    least = max(noise, subject.settings.precision or 0, 1e-12 * abs(final))
+    if subject.optimum is None:
+        return max(least, LEAST_TOLERANCE * gain, DEFAULT_TOLERANCE * min(abs(final), gain or np.inf))
+    gap = final - subject.sign * subject.optimum
+    return max(least, BBOB_PRECISION, SINGLE_PRECISION * abs(subject.optimum), DEFAULT_TOLERANCE * gap)
+
+
+def _is_solved(run: RunSummary, tolerance: float, inputs: Inputs) -> bool:
+    optimum = inputs.subject.optimum
+    return optimum is not None and run.best_cost[-1] <= inputs.subject.sign * optimum + tolerance
+
+
+def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) -> dict[int, float]:
+    """The costs that they reach, from those levelled runs that nothing known beats."""
+    assert inputs.meter
+    runs, reached = sorted(inputs.summaries.feasible, key=lambda run: run.best_cost[-1]), dict[int, float]()
+    held = inputs.result(limits.TOPIC)
+    for run in runs:
+        cost, number = float(run.best_cost[-1]), run.facts.number
+        if cost > min([runs[0].best_cost[-1], *reached.values()]) + tolerance:
+            break
+        if trends[number].kind == "falling" or _is_solved(run, tolerance, inputs):
+            continue
+        assert run.best_x is not None
+        if ordering := inputs.subject.ordering:
+            if len(near := moves(len(ordering.items))) <= min(
+                inputs.meter.left, MOST_PROBING - inputs.meter.spent
+            ):
+                neighbours = ordering.courses[number].best[near].astype(np.float64)
+                reached[number] = float(inputs.meter.feasible_cost(neighbours).min(initial=cost))
+        elif run is inputs.summaries.best and held and held.cost is not None:
+            reached[number] = held.cost  # its limits were found by a local search
+        elif probe_size(inputs) <= min(inputs.meter.left, MOST_PROBING - inputs.meter.spent):
+            found = probed(run.best_x, cost, inputs)
+            if found >= cost - tolerance and not reached:
+                found = min(found, polished(run.best_x, cost, tolerance, inputs))
+            reached[number] = found
+    return reached
+
+
+def _case(
+    run: RunSummary,
+    course: Trend,
+    reached: dict[int, float],
+    tolerance: float,
+    can_check: bool,
+    inputs: Inputs,
+) -> Case:
+    cost, number = float(run.best_cost[-1]), run.facts.number
+    signs = inputs.gathered(Vitals).signs.get(number)
+    spread = float(signs.spread[-1]) if signs else None
+    others, margin = float(inputs.summaries.best.best_cost[-1]), tolerance * (1 if can_check else CLEARLY)
+    known = min([others, *reached.values()])
+    state: State = "unknown"
+    evidence: Evidence | None = None
+    if _is_solved(run, tolerance, inputs):
+        state, evidence = "finished", "optimum"
+    elif course.kind == "falling":
+        state = "improving"
+    elif course.kind != "too_short" and cost > known + margin:
+        evidence = "other_runs" if cost > others + margin else "local_search"
+        # A sampler without generations gains by lone steps at its best.
+        if spread is not None and not (inputs.subject.by_trial and course.kind == "lone_steps"):
+            is_long = course.stretch >= SHORT_STRETCH
+            state = "collapsed" if spread < LOST_SPREAD else "stalled" if is_long else "unknown"
+    elif course.kind != "too_short" and number in reached:
+        state, evidence = "finished", "local_search"
+    spent = run.facts.evaluations
+    wasted = 0 if state == "improving" else max(0, spent - int(run.evaluations[course.level_from]))
+    shortfall = cost - (others if evidence == "other_runs" else known)
+    return Case(number, state, course, evidence, shortfall, spread, wasted, spent, run.facts.stop)
+
+
+def tables(found: Diagnosis, inputs: Inputs) -> Tables:
+    rows: dict[int, Row] = {
+        run.number: {"run": run.number, "state": "unknown", "stopped_by": run.stop}
+        for run in inputs.summaries.facts
+    }
+    for case in found.cases:
+        rows[case.run] |= {
+            "state": case.state,
+            "trend": case.trend.kind,
+            "level_from": None if case.state == "improving" else case.trend.level_from,
+            "wasted": case.wasted,
+            "late_gain": case.trend.gain,
+            "late_generations": case.trend.stretch,
+            "spread": case.spread,
+            "evidence": case.evidence,
+            "shortfall": case.shortfall,
+            "tolerance": found.tolerance,
+        }
+    yield Rows("diagnoses", rows.values())
+    vitals = inputs.gathered(Vitals)
+    if vitals.signs and not inputs.subject.is_unordered:
+        curves: Floats = np.quantile(
+            [signs.spread for signs in vitals.signs.values()], [0.5, 0.25, 0.75], axis=0
+        )
+        columns = dict(zip(("median", "lower_quartile", "upper_quartile"), curves, strict=True))
+        yield Grid("spread", {"generation": vitals.generations, **columns})

@@ -1,0 +1,72 @@
+"""The best fitness over time."""
+
+from typing import Any
+
+from reportgen.present.chart_context import Drawing, PairContext
+from reportgen.present.lazy import alt
+from reportgen.present.style import (
+    DATA,
+    HAS_QUARTILES,
+    fitness_scale,
+    generation_axis,
+    slot,
+    template,
+    tips,
+)
+from reportgen.warehouse.connection import Row
+
+
+def milestones(context: PairContext) -> list[Row]:
+    return context.rows(f"{_milestones(context)} ORDER BY generation")
+
+
+def _milestones(context: PairContext) -> str:
+    """Where the drawn curve itself passes each threshold. The windows are means, which can lie far off."""
+    return f"""SELECT generation, string_agg(format('{{:g}}%', 100 * threshold), ', ' ORDER BY threshold)
+            AS reached
+          FROM (SELECT threshold, min(generation) AS generation
+            FROM (SELECT generation, abs(median - arg_min(median, generation) OVER ()) AS gain
+              FROM convergence WHERE {context.where} AND median IS NOT NULL),
+              (SELECT threshold FROM windows WHERE {context.where})
+            WHERE gain > 0 AND gain >= threshold * (SELECT max(median) - min(median)
+              FROM convergence WHERE {context.where})
+            GROUP BY threshold)
+          GROUP BY generation"""
+
+
+def convergence(context: PairContext) -> Drawing:
+    f = context.fitness.of
+    sql = f"""SELECT generation, {f("median")} AS median,
+          {f("lower_quartile")} AS lower_quartile,
+          {f("upper_quartile")} AS upper_quartile, reached
+        FROM convergence LEFT JOIN (
+          {_milestones(context)}) USING (generation)
+        WHERE {context.where} AND convergence.median IS NOT NULL
+          AND (sampled OR reached IS NOT NULL)
+        ORDER BY generation"""
+    # The windows' labels go in the corner that the early curve leaves free.
+    label_y, label_align = ("height", "left") if context.fitness.falls else (0, "right")
+    labels = {"label_y": label_y, "label_align": label_align}
+    return Drawing(
+        _convergence_chart(context.starts_early), sql, context.fitness.slots | context.colour | labels
+    )
+
+
+@template
+def _convergence_chart(stretch_start: bool) -> Any:
+    base = alt.Chart().encode(x=generation_axis(stretch_start))
+    band = (
+        base.transform_filter(HAS_QUARTILES)
+        .mark_area(opacity=0.25, color=slot("colour"))
+        .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
+    )
+    line = base.mark_line(color=slot("colour"), point=alt.OverlayMarkDef(size=60, opacity=0)).encode(
+        y=alt.Y("median:Q", **fitness_scale()),
+        tooltip=tips("generation:Q", "median:Q", "lower_quartile:Q", "upper_quartile:Q"),
+    )
+    marked = base.transform_filter("isValid(datum.reached)")
+    rules = marked.mark_rule(strokeDash=[3, 3], opacity=0.6)
+    labels = marked.mark_text(angle=270, align=slot("label_align"), baseline="top", dy=3, fontSize=11).encode(
+        y=alt.value(slot("label_y")), text="reached:N"
+    )
+    return alt.layer(band, line, rules, labels, data=DATA, height=260)

@@ -1,0 +1,112 @@
+"""Where the runs started and ended, and when they became feasible."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.topics.convergence.trials.compute import feasible_cost, trial_numbers
+from reportgen.topics.convergence.trials.findings import TrialProgress
+from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.subject import Subject
+from reportgen.topics.summary import Summaries
+from reportgen.topics.topic import Inputs
+
+WIDE = 0.1  # of the median gain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Finding):
+    topic = "outcome"
+    order = 10
+
+    kind: Literal["gained", "no_gain", "infeasible", "failed"]
+    runs: int = 0  # with a feasible solution; without any, the fields below are unknown
+    stalled: int | None = None
+    generations: int | None = None
+    start: float | None = None
+    median: float | None = None
+    best: float | None = None
+    worst: float | None = None
+    spread: float | None = None
+    is_constrained: bool = False
+
+    @property
+    def ends_differ(self) -> bool:
+        if self.start is None or self.median is None or self.best is None or self.worst is None:
+            return False
+        return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
+
+    def lead(self, setting: Setting) -> int | None:
+        """Advice that helped gives the median too, and the opening has no room for both."""
+        is_helped = any(f.topic == "advice" and f.kind == "helps" for f in setting.findings)
+        return None if setting.first(TrialProgress) or is_helped else 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feasibility(Finding):
+    topic = "feasibility"
+    order = 20
+
+    kind: Literal["later", "at_start"]
+    median: float  # the generation of the first feasible solution
+    latest: int
+    never: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssumedDirection(Finding):
+    topic = "direction"
+
+    kind: Literal["maximised", "minimised"]
+    other_end: float  # the best fitness the other way round
+    run: int
+    trial: int
+
+    def lead(self, setting: Setting) -> int:
+        return 60
+
+
+def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
+    curves = [run.best_cost[np.isfinite(run.best_cost)] for run in summaries.feasible]
+    if not curves:
+        yield Outcome(kind="infeasible" if summaries.runs else "failed")
+        return
+    if inputs.subject.space:
+        return
+    sign, (starts, ends) = inputs.subject.sign, np.array([(curve[0], curve[-1]) for curve in curves]).T
+    yield Outcome(
+        kind="gained" if (ends < starts).any() else "no_gain",
+        runs=len(ends),
+        is_constrained=summaries.is_constrained,
+        stalled=int((starts == ends).sum()),
+        generations=max(run.facts.generations for run in summaries.runs),
+        start=sign * float(np.median(starts)),
+        median=sign * float(np.median(ends)),
+        best=sign * float(ends.min()),
+        worst=sign * float(ends.max()),
+        spread=float(np.subtract(*np.quantile(ends, [0.75, 0.25]))),
+    )
+    if inputs.subject.direction_assumed:
+        yield _assumed(inputs.subject)
+    if summaries.is_constrained:
+        firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
+        yield Feasibility(
+            kind="later" if max(firsts) else "at_start",
+            median=float(np.median(firsts)),
+            latest=max(firsts),
+            never=inputs.subject.count - len(firsts),
+        )
+
+
+def _assumed(subject: Subject) -> AssumedDirection:
+    turned = replace(subject, maximise=not subject.maximise)
+    run = min(subject.runs, key=lambda run: feasible_cost(run, turned).min())
+    row = int(feasible_cost(run, turned).argmin())
+    return AssumedDirection(
+        kind="maximised" if subject.maximise else "minimised",
+        other_end=float(run.fitness[row]),
+        run=run.number,
+        trial=int(trial_numbers(run)[row]),
+    )

@@ -1,0 +1,88 @@
+"""The best solution and its place in its run, and the trials that the charts draw."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.core.runs import Run
+from reportgen.numerics.sampling import first_of_each
+from reportgen.topics.convergence.trials.sample import MOST_RUNS, Sample, draw_sample
+from reportgen.topics.sampling import is_small
+from reportgen.topics.subject import Subject
+from reportgen.topics.topic import Grid, Inputs, Rows, Tables
+from reportgen.warehouse.connection import Row
+
+DRAWN = 1000
+RANKED = 20
+
+
+@dataclass(frozen=True)
+class Trials:
+    sample: Sample
+    best_run: Run
+    best_row: int
+    varies: Bools
+
+
+def feasible_cost(run: Run, subject: Subject) -> Floats:
+    cost = np.nan_to_num(subject.sign * run.fitness, nan=np.inf, posinf=np.inf)
+    return cost if run.violation is None else np.where(run.violation > 0, np.inf, cost)
+
+
+def trial_numbers(run: Run) -> Ints:
+    if run.trials is not None:
+        return run.trials
+    return np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
+
+
+def compute(inputs: Inputs) -> Trials:
+    subject, summaries = inputs.subject, inputs.summaries
+    best = next(run for run in subject.runs if run.number == summaries.best.facts.number)
+    sample = draw_sample(subject, best, inputs.shared.sampling_pattern.kind == "search")
+    has_blanks = np.isnan(sample.x).any(axis=0) & ~np.isnan(sample.x).all(axis=0)
+    varies = (summaries.width > 0) | has_blanks
+    if is_small(subject):  # declared bounds do not make a variable vary
+        seen = np.concatenate([sample.x, sample.failed_x])
+        varies = (np.fmax.reduce(seen) > np.fmin.reduce(seen)) | has_blanks
+    return Trials(sample, best, int(feasible_cost(best, subject).argmin()), varies)
+
+
+def tables(trials: Trials, inputs: Inputs) -> Tables:
+    subject = inputs.subject
+    yield Grid("variables", {"variable": subject.labels, "constant": ~trials.varies})
+    if is_small(subject):
+        others = (run for run in subject.runs if run.number != trials.best_run.number)
+        runs = [trials.best_run, *itertools.islice(others, MOST_RUNS - 1)]
+        rows = [row for run in runs for row in _drawn(run, subject, DRAWN // len(runs))]
+        ranked = sorted(
+            (row for row in rows if row.pop("is_candidate")), key=lambda row: subject.sign * row["fitness"]
+        )
+        for rank, row in enumerate(ranked[:RANKED], 1):
+            row["rank"] = rank
+        yield Rows("trials", sorted(rows, key=lambda row: row["run"]))
+
+
+def _drawn(run: Run, subject: Subject, most: int) -> Iterator[Row]:
+    cost, numbers = feasible_cost(run, subject), trial_numbers(run)
+    record = np.minimum.accumulate(cost)
+    improving = np.flatnonzero(record < np.r_[np.inf, record[:-1]])
+    best = np.argsort(cost, kind="stable")[: 500 * RANKED]
+    best = best[np.isfinite(cost[best])]
+    best = best[first_of_each(np.column_stack([run.x[best], cost[best]]))[:RANKED]] if len(best) else best
+    evenly = (
+        rows[np.linspace(0, len(rows) - 1, min(len(rows), size)).astype(np.intp)]
+        for rows, size in ((np.arange(len(cost)), most), (improving, most // 4))
+    )
+    for row in np.unique(np.concatenate([best, *evenly])).tolist():
+        yield {
+            "run": run.number,
+            "trial": int(numbers[row]),
+            "fitness": run.fitness[row],
+            "best_so_far": subject.sign * record[row],
+            "feasible": run.violation is None or not run.violation[row] > 0,
+            "x": run.x[row].tolist(),
+            "is_candidate": row in best,
+        }

@@ -1,0 +1,142 @@
+"""Every trial over time, all variables at once, and the best trials."""
+
+import json
+from typing import Any
+
+from reportgen.present.axes import FitnessAxis, sql_list
+from reportgen.present.chart_context import Drawing, PairContext
+from reportgen.present.lazy import alt
+from reportgen.present.parallel import parallel_chart
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
+from reportgen.topics.convergence.trials.findings import Best
+from reportgen.warehouse.connection import Row
+from reportgen.warehouse.schema import literal
+
+MOST_LINES = 200
+MOST_AXES = 8
+MOST_COLUMNS = 12
+
+
+def drawn_fitness(context: PairContext) -> tuple[str, FitnessAxis]:
+    """The SQL for a trial's fitness, held at the edge if it is far worse than the rest, and its axis."""
+    (row,) = context.rows(
+        f"SELECT (facts ->> 'worst_counted')::DOUBLE AS edge FROM findings "
+        f"WHERE {context.where} AND topic = 'sampling'"
+    )
+    drawn = "fitness"
+    if row["edge"] is not None:
+        drawn = f"{'greatest' if context.pair['maximise'] else 'least'}(fitness, {row['edge']!r}::DOUBLE)"
+    (extent,) = context.rows(
+        f"SELECT min({drawn}) AS low, max({drawn}) AS high FROM trials "
+        f"WHERE {context.where} AND fitness IS NOT NULL"
+    )
+    return drawn, FitnessAxis.choose(context.pair, extent["low"], extent["high"])
+
+
+def trial_marks(base: Any, **more: Any) -> Any:
+    """Dots; a triangle for a trial that is drawn at the edge, and a cross for an infeasible one."""
+    scale = alt.Scale(domain=["trial", "far worse", "infeasible"], range=["circle", "triangle", "cross"])
+    return base.mark_point(filled=True, size=30, opacity=0.7, color=NEUTRAL, **more).encode(
+        shape=alt.Shape("point:N", scale=scale, legend=None)
+    )
+
+
+def point_kind(drawn: str) -> str:
+    return (
+        f"CASE WHEN NOT feasible THEN 'infeasible' WHEN {drawn} != fitness THEN 'far worse' ELSE 'trial' END"
+    )
+
+
+def convergence(context: PairContext) -> Drawing:
+    drawn, axis = drawn_fitness(context)
+    sql = f"""SELECT run, trial, fitness, {drawn} AS drawn,
+          if(best_so_far IS NULL, NULL, {drawn.replace("fitness", "best_so_far")}) AS best_so_far,
+          {point_kind(drawn)} AS point, coalesce(rank = 1, false) AS is_best
+        FROM trials WHERE {context.where} AND fitness IS NOT NULL ORDER BY run, trial, fitness"""
+    return Drawing(_trials_chart(), sql, axis.slots)
+
+
+@template
+def _trials_chart() -> Any:
+    x = alt.X(
+        "trial:Q",
+        title="Trial",
+        scale=alt.Scale(nice=False, zero=False, padding=14),
+        axis=alt.Axis(tickMinStep=1),
+    )
+    base = alt.Chart().encode(x=x)
+    dots = base.encode(y=alt.Y("drawn:Q", **fitness_scale()), tooltip=tips("run:O", "trial:Q", "fitness:Q"))
+    record = base.mark_line(interpolate="step-after", color=ACCENT).encode(
+        y=alt.Y("best_so_far:Q", **fitness_scale()), detail="run:N"
+    )
+    best = dots.transform_filter("datum.is_best").mark_point(size=160, color=ACCENT, opacity=1)
+    return alt.layer(trial_marks(dots), record, best, data=DATA, height=260)
+
+
+def shown_variables(context: PairContext, most: int) -> list[Row]:
+    """Those that mattered come first."""
+    return context.rows(
+        f"""SELECT v.* FROM variables AS v LEFT JOIN importance USING (algorithm, problem, variable)
+        WHERE {context.where} AND NOT constant ORDER BY named DESC, share DESC, position LIMIT {most}"""
+    )
+
+
+def parallel(context: PairContext) -> Drawing | None:
+    names = [row["variable"] for row in shown_variables(context, MOST_AXES)]
+    if len(names) < 2:
+        return None
+    name = context.pair["fitness_name"]
+    result, (drawn, axis) = f"{name} (result)" if name in names else name, drawn_fitness(context)
+    top, bottom = ("better", "worse") if context.pair["maximise"] else ("worse", "better")
+    sql = f"""WITH lines AS (
+          SELECT row_number() OVER (ORDER BY run, trial, x) AS line, trial, x, {drawn} AS fitness,
+            rank <= 10 AS is_best
+          FROM trials WHERE {context.where} AND fitness IS NOT NULL
+          QUALIFY rank <= 10 OR line % ceil(count(*) OVER () / {MOST_LINES}) = 0
+        ), cells AS (
+          SELECT line, trial, is_best, variable AS axis, kind = 'choice' AS is_choice,
+            if(log_scaled, ln(x[position]), x[position]) AS scaled,
+            coalesce(choices[try_cast(x[position] + 1 AS INTEGER)],
+              format('{{:.3g}}', x[position])) AS value
+          FROM lines, (FROM variables WHERE {context.where} AND variable IN ({sql_list(names)}))
+          UNION ALL SELECT line, trial, is_best, {literal(result)}, false,
+            {"ln(fitness)" if axis.scale == "log" else "fitness"},
+            CASE fitness WHEN max(fitness) OVER () THEN '{top}' WHEN min(fitness) OVER () THEN '{bottom}'
+              ELSE format('{{:.4g}}', fitness) END FROM lines)
+        SELECT line, trial, coalesce(is_best, false) AS is_best, axis, value,
+          round(coalesce((scaled - min(scaled) OVER own)
+              / nullif(max(scaled) OVER own - min(scaled) OVER own, 0),
+            if(scaled IS NULL, -0.12, 0.5)), 3) AS place,
+          line = min(line) OVER (PARTITION BY axis, scaled)
+            AND (is_choice OR place IN (0, 1, -0.12)) AS is_tick
+        FROM cells WINDOW own AS (PARTITION BY axis) ORDER BY line, axis"""
+    return Drawing(parallel_chart("trial:Q"), sql, {"axes": [*names, result]})
+
+
+def best_trials(context: PairContext) -> tuple[list[str], list[Row]]:
+    """The variables that the table has room for, and its rows."""
+    variables = shown_variables(context, MOST_COLUMNS)
+    rows = context.rows(f"FROM trials WHERE {context.where} AND rank <= 10 ORDER BY rank")
+    return [variable["variable"] for variable in variables], [
+        {"rank": row["rank"], "run": row["run"], "trial": row["trial"], "fitness": row["fitness"]}
+        | {
+            f"variable {v['variable']}": context.notation.plain(v["variable"], row["x"][v["position"] - 1])
+            for v in variables
+        }
+        for row in rows
+    ]
+
+
+def as_code(context: PairContext, best: Best) -> str:
+    """A Python dictionary, with every digit."""
+    values = context.notation.solution(best.x).items()
+    entries = [f"{json.dumps(name, ensure_ascii=False)}: {python_literal(value)}" for name, value in values]
+    return (
+        "{\n" + "".join(f"    {entry},\n" for entry in entries) + "}"
+        if len(entries) <= 15
+        else f"{{{', '.join(entries)}}}"
+    )
+
+
+def python_literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

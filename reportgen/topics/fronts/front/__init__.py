@@ -1,0 +1,22 @@
+"""What front did the runs find, had it stopped moving, and which designs stand for it?"""
+
+from reportgen.topics.fronts.front.compute import compute, tables
+from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Knee, findings
+from reportgen.topics.fronts.front.history import History
+from reportgen.topics.topic import PairTopic, has_solution
+from reportgen.topics.trajectory import path
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=100,
+    shapes=("front",),
+    needs=(path.TOPIC,),
+    applies=has_solution,
+    gatherer=History,
+    allowance=0.2,  # to round the designs that it prints
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(FrontFinding, Knee, FrontProgress),
+)

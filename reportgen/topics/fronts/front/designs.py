@@ -1,0 +1,79 @@
+"""The ends of a front and its knee, in digits that are safe to copy."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.objective import OutOfBudget
+from reportgen.numerics.fronts import tchebycheff
+from reportgen.numerics.local import Patch
+from reportgen.numerics.rounding import printable
+from reportgen.topics.objective_space import Front, ObjectiveSpace
+from reportgen.topics.topic import Inputs
+
+KNEE = 0.7  # the sum of its normalised costs, as a share of the least among the ends
+LEAST_POINTS = 5
+NEAR = 0.06  # of the front's extent
+PRINTING_LOSS = 1e-3  # likewise
+
+
+@dataclass(frozen=True)
+class Design:
+    role: str  # "end" or "knee"
+    objective: int | None  # in which an end is best
+    row: int
+    printed: Floats | None
+    rates: Floats | None = None  # what each objective loses there for a unit gained in the first
+
+
+def designs(space: ObjectiveSpace, inputs: Inputs) -> list[Design]:
+    joint = space.joint
+    assert joint
+    unit = space.unit(joint.values)
+
+    def design(role: str, objective: int | None, row: int) -> Design:
+        rates = _rates(unit, row, space) if role == "knee" else None
+        return Design(role, objective, row, _printed(joint, row, space, inputs), rates)
+
+    if space.is_point:
+        return [design("best", None, int(unit.sum(axis=1).argmin()))]
+    live = [j for j, is_constant in enumerate(space.is_constant) if not is_constant]
+    ends = [design("end", j, int(tchebycheff(unit, np.eye(unit.shape[1])[j]).argmin())) for j in live]
+    sums = unit.sum(axis=1)
+    has_knee = len(unit) >= LEAST_POINTS and sums.min() <= KNEE * min(sums[end.row] for end in ends)
+    return [*ends, design("knee", None, int(sums.argmin()))] if has_knee else ends
+
+
+def _rates(unit: Floats, row: int, space: ObjectiveSpace) -> Floats | None:
+    """From the plane through its neighbours; None unless every objective gives way to the first there."""
+    distance = np.linalg.norm(unit - unit[row], axis=1)
+    near = unit[np.argsort(distance)[: max(int((distance <= NEAR).sum()), 3 * unit.shape[1])]]
+    if len(near) <= unit.shape[1]:
+        return None
+    normal = np.linalg.svd(near - near.mean(axis=0), full_matrices=False)[2][-1]
+    if not (normal * np.sign(normal[0]) > 0.01).all():
+        return None
+    return np.asarray(normal[0] / normal * space.scale / space.scale[0])
+
+
+def unit_values(x: Floats, space: ObjectiveSpace, inputs: Inputs) -> Floats:
+    """(rows, objectives + constraints), from the objective."""
+    assert inputs.meter
+    values, count = inputs.meter.values(x), len(space.signs)
+    return np.column_stack([space.unit(values[:, :count]), values[:, count:]])
+
+
+def _printed(joint: Front, row: int, space: ObjectiveSpace, inputs: Inputs) -> Floats | None:
+    """None where rounding could not be checked."""
+    if not inputs.meter:
+        return None
+    patch = Patch(
+        lambda x: unit_values(x, space, inputs), joint.x[row], *inputs.shared.range, inputs.subject.encoding
+    )
+    with suppress(OutOfBudget):
+        limits = np.zeros(len(patch.at(patch.origin).values) - len(space.signs))
+        if len(limits) or not inputs.summaries.is_constrained:
+            return printable(patch, np.concatenate([space.unit(joint.values[row]) + PRINTING_LOSS, limits]))
+    return None

@@ -1,0 +1,109 @@
+"""The front's extent, its knee, and whether it had stopped moving."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.numerics.rounding import place
+from reportgen.numerics.sampling import ranks
+from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.fronts.front.compute import STILL_MOVING, Found
+from reportgen.topics.topic import Inputs
+
+AGREE = 0.95  # as a rank correlation
+LEAST_POINTS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrontFinding(Finding):
+    topic = "front"
+    order = 10
+
+    kind: Literal["front", "point"]
+    best: tuple[float, ...]  # for each objective; of a point, its values
+    worst: tuple[float, ...]
+    solutions: int
+    runs: int
+    is_constrained: bool
+    constant: tuple[str, ...]
+    agreeing: tuple[tuple[str, str], ...]  # objectives that do not conflict with each other
+    direction_assumed: bool
+
+    def lead(self, setting: Setting) -> int:
+        return 50
+
+    def length(self) -> int:
+        return 1 + bool(self.constant or self.agreeing) + self.direction_assumed
+
+    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]]:
+        return "front" if self.kind == "front" else "one point", ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knee(Finding):
+    topic = "knee"
+    dispensable = 1
+
+    kind: Literal["found"]
+    values: tuple[float, ...]
+    rates: tuple[float, ...]  # what each objective loses for a unit gained in the first; empty if unknown
+    step: float  # a round amount of the first, small beside the front
+
+    def lead(self, setting: Setting) -> int:
+        return 400
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrontProgress(Finding):
+    topic = "front_progress"
+
+    kind: Literal["moving", "settled"]  # of most runs
+    runs: int
+    moving: int
+    move: float  # the median, as a share of the front's extent
+    generations: int
+
+    def lead(self, setting: Setting) -> int:
+        return 620
+
+
+def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
+    space, joint, names = found.space, found.joint, [goal.name for goal in inputs.subject.objectives]
+    costs = space.signs * (joint.values[[found.designs[0].row]] if space.is_point else joint.values)
+    live = [j for j in range(len(names)) if np.ptp(costs[:, j]) > 0]
+    yield FrontFinding(
+        kind="point" if space.is_point else "front",
+        best=tuple((space.signs * costs.min(axis=0)).tolist()),
+        worst=tuple((space.signs * costs.max(axis=0)).tolist()),
+        solutions=len(joint),
+        runs=len(space.fronts),
+        is_constrained=inputs.summaries.is_constrained,
+        constant=tuple(itertools.compress(names, space.is_constant)),
+        agreeing=tuple(
+            (names[one], names[other])
+            for one, other in itertools.combinations(live, 2)
+            if len(costs) >= LEAST_POINTS
+            and np.corrcoef(ranks(costs[:, one]), ranks(costs[:, other]))[0, 1] >= AGREE
+        ),
+        direction_assumed=inputs.subject.direction_assumed,
+    )
+    for design in (design for design in found.designs if design.role == "knee"):
+        rates = () if design.rates is None else tuple(design.rates.tolist())
+        yield Knee(
+            kind="found",
+            values=tuple(joint.values[design.row].tolist()),
+            rates=rates,
+            step=10.0 ** place(float(space.scale[0]), 2),
+        )
+    if moves := list(found.late_moves.values()):
+        move = float(np.median(moves))
+        yield FrontProgress(
+            kind="moving" if move > STILL_MOVING else "settled",
+            runs=len(moves),
+            moving=sum(each > STILL_MOVING for each in moves),
+            move=move,
+            generations=found.late_generations,
+        )

@@ -1,0 +1,21 @@
+"""What do the solutions on a front have in common, and what moves them along it?
+
+Deb and Srinivasan (2006), Innovization: innovating design principles through optimization.
+"""
+
+from reportgen.topics.fronts.rules.compute import applies, compute, tables
+from reportgen.topics.fronts.rules.findings import Roles, Stretch, findings
+from reportgen.topics.topic import PairTopic
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=200,
+    shapes=("front",),
+    applies=applies,
+    allowance=0.75,  # polishing takes up to about 1,000 evaluations a variable
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(Roles, Stretch),
+)

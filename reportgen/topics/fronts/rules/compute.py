@@ -1,0 +1,207 @@
+"""Rules are found on the fronts of half of the runs, and then checked on the others and by the objective."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.numerics.fronts import evenly
+from reportgen.numerics.magnitude import units_of
+from reportgen.numerics.stretches import LEAST_POINTS
+from reportgen.topics.fronts.rules.checks import Checks, can_impose, imposed
+from reportgen.topics.fronts.rules.rule import POLISHED, Finder, Rule, shares, table
+from reportgen.topics.objective_space import Front, ObjectiveSpace, joined
+from reportgen.topics.topic import Inputs, Rows, Tables
+
+STATIONS, POLISHED_STATIONS, POLISHED_STATIONS_OF_MORE, CHECKED = 120, 60, 30, 60
+KEEPS = 0.98  # of the hypervolume
+MATTERS = 0.95
+FOLLOWS = 0.6  # of a variable's variance, from its neighbours on the front
+NEIGHBOURS = 3
+LEAST_SPREAD = 0.01  # of the range
+LEAST_RUNS, IN_EACH_THIRD = 3, 0.12  # for a variable to look free without the objective
+MOST_DRAWN = 8
+
+Role = Literal["fixed", "trades", "free"]
+
+
+@dataclass(frozen=True)
+class Principles:
+    rules: dict[Rule, float | None]  # with the hypervolume that imposing each keeps
+    roles: dict[int, Role]
+    pinned: dict[int, float]  # the hypervolume that is kept with a variable at its median
+    stations: Front
+    control: Front  # of the other runs, if there are any
+    checks: Checks | None
+    polish: float | None  # how far it moved the stations, as a share of the front's extent
+
+
+def applies(inputs: Inputs) -> bool:
+    space = inputs.subject.space
+    return bool(space and space.joint and not space.is_point)
+
+
+def _stations(fronts: Sequence[Front], space: ObjectiveSpace, most: int) -> Front:
+    joint = joined(fronts, space.signs)
+    return joint.only(evenly(joint.values, most))
+
+
+def compute(inputs: Inputs) -> Principles:
+    space = inputs.subject.space
+    assert space
+    fronts = list(space.fronts.values())
+    stations = _stations(fronts[::2], space, STATIONS)
+    control = _stations(fronts[1::2] or fronts, space, CHECKED)
+    checks: Checks | None = Checks(space, inputs)
+    if len(stations) < LEAST_POINTS:
+        return Principles({}, {}, {}, stations, control, None, None)
+    if checks and not checks.matches(control.only(evenly(control.values, 6))):
+        checks = None
+    free, polish = checks.free(control) if checks else np.zeros(stations.x.shape[1], bool), None
+    if checks:
+        few = _stations(
+            fronts[::2], space, POLISHED_STATIONS if len(space.signs) == 2 else POLISHED_STATIONS_OF_MORE
+        )
+        if polished := checks.polished(few, reserve=2 * len(control) * len(free)):
+            nearest = np.linalg.norm(space.unit(polished.values)[:, None] - space.unit(few.values), axis=2)
+            stations, polish = polished, float(np.median(nearest.min(axis=1)))
+    rules: dict[Rule, float | None] = {}
+    for rule in Finder(stations, polish is not None, inputs).rules(free):
+        kept = (
+            checks.kept(control, imposed([rule], control)) if checks and can_impose(rule, control) else None
+        )
+        is_exact = polish is not None and rule.fit.tolerance <= POLISHED[0]
+        if kept is not None and kept >= KEEPS:
+            rules[rule] = kept
+        elif is_exact and (kept is None or inputs.summaries.is_constrained):
+            rules[rule] = None  # imposed on rough solutions, even a true rule can break a constraint
+        elif kept is None and _holds(rule, control, inputs):
+            rules[rule] = None
+    follows = _follows(stations, stations if polish is not None else control, space, inputs)
+    if not checks and len(fronts) >= LEAST_RUNS and any(rule.is_whole for rule in rules):
+        ruled = [j for rule in rules if rule.kind != "constraint" for j in rule.columns]
+        free = _scattered(fronts, inputs) & ~follows & ~np.isin(np.arange(len(free)), ruled)
+    roles, pinned = _roles(list(rules), free, follows, control, checks, polish is not None)
+    return Principles(rules, roles, pinned, stations, control, checks, polish)
+
+
+def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
+    """On solutions that were not used to find it."""
+    rows, j = np.flatnonzero(rule.covers(control)), rule.columns[0]
+    if len(rows) < 3:
+        return False
+    control, space = control.only(rows), inputs.subject.space
+    assert space
+    if rule.kind == "constraint":
+        return bool(np.median(-control.constraints[:, j]) <= 0.1 * space.usual_slack[j])
+    with np.errstate(all="ignore"):
+        if can_impose(rule, control) and rule.kind != "power":
+            errors = (shares(control.x, inputs) - shares(imposed([rule], control), inputs))[:, j]
+        else:
+            errors = np.log(table(control)[:, j] / rule.predicted(control))
+    errors, allowed = np.nan_to_num(errors, nan=np.inf), rule.fit.tolerance
+    return bool(abs(np.median(errors)) <= allowed and np.median(np.abs(errors)) <= 1.5 * allowed)
+
+
+def _scattered(fronts: Sequence[Front], inputs: Inputs) -> Bools:
+    """The real variables that stayed spread over their whole range, though the search pinned others down."""
+    places = shares(np.concatenate([front.x for front in fronts]), inputs)
+    thirds = np.array([(np.floor(np.minimum(3 * places, 2)) == third).mean(axis=0) for third in range(3)])
+    return np.asarray(
+        (thirds.min(axis=0) >= IN_EACH_THIRD) & [v.kind == "real" for v in inputs.subject.variables]
+    )
+
+
+def _follows(stations: Front, others: Front, space: ObjectiveSpace, inputs: Inputs) -> Bools:
+    """The variables whose values can be told from the place on the front."""
+    distance = np.linalg.norm(space.unit(others.values)[:, None] - space.unit(stations.values), axis=2)
+    distance[(others.x[:, None] == stations.x).all(axis=2)] = np.inf
+    encoding = inputs.subject.encoding
+    known, true = (np.nan_to_num(encoding.columns(front.x).T) for front in (stations, others))
+    units = units_of(np.vstack([known, true]))
+    known, true = known / units, true / units
+    guessed: Floats = known[np.argsort(distance, axis=1, kind="stable")[:, :NEIGHBOURS]].mean(axis=1)
+    missed, variance = encoding.total(((true - guessed) ** 2).mean(axis=0)), encoding.total(true.var(axis=0))
+    # The spread is a quantile's, so that a few stray solutions make no trend.
+    spread = np.ptp(np.quantile(np.nan_to_num(shares(others.x, inputs)), [0.05, 0.95], axis=0), axis=0)
+    needed = max(FOLLOWS, 1 - min(len(others), len(stations)) / 50)
+    return np.asarray((missed < (1 - needed) * variance) & (spread >= LEAST_SPREAD))
+
+
+def _roles(
+    rules: list[Rule], free: Bools, follows: Bools, control: Front, checks: Checks | None, is_polished: bool
+) -> tuple[dict[int, Role], dict[int, float]]:
+    roles: dict[int, Role] = {}
+    pinned = {}
+    for j in range(len(free)):
+        own = [rule for rule in rules if j in rule.columns and rule.kind != "constraint"]
+        if free[j]:
+            roles[j] = "free"
+        elif any(rule.is_whole and len(rule.columns) == 1 for rule in own):
+            roles[j] = "fixed"
+        else:
+            median = np.nanquantile(np.nan_to_num(control.x[:, j]), 0.5, method="nearest")
+            kept = (
+                checks.kept(control, np.where(np.arange(len(free)) == j, median, control.x))
+                if checks
+                else None
+            )
+            if kept is not None:
+                pinned[j] = kept
+            is_needed = is_polished and len(control) >= CHECKED / 2 and kept is not None and kept < MATTERS
+            if (
+                follows[j]
+                or any(len(rule.columns) == 2 for rule in own)
+                or (is_needed and control.values.shape[1] > 2)
+            ):
+                roles[j] = "trades"
+    return roles, pinned
+
+
+def names_in(rule: Rule, inputs: Inputs) -> tuple[str, ...]:
+    subject = inputs.subject
+    assert subject.space
+    if rule.kind == "constraint":
+        return (subject.limit_names(len(subject.space.usual_slack))[rule.columns[0]],)
+    names = [*subject.labels, *(goal.name for goal in subject.objectives)]
+    return tuple(names[column] for column in rule.columns)
+
+
+def tables(found: Principles, inputs: Inputs) -> Tables:
+    labels, is_checked = inputs.subject.labels, found.checks is not None
+    levels = {
+        rule.columns[0]: rule for rule in found.rules if rule.is_whole and rule.kind in ("constant", "bound")
+    }
+    yield Rows(
+        "front_roles",
+        (
+            {"variable": labels[j], "role": role, "checked": is_checked}
+            | {"value": levels[j].coefficients[0] if j in levels else None}
+            | {"kept": found.rules[levels[j]] if j in levels else found.pinned.get(j)}
+            for j, role in found.roles.items()
+        ),
+    )
+    yield Rows(
+        "rules",
+        (
+            {"kind": rule.kind, "variables": names_in(rule, inputs), "coefficients": rule.coefficients}
+            | {"holds_from": rule.holds[0], "holds_to": rule.holds[1], "whole": rule.is_whole}
+            | {"checked": kept is not None or found.polish is not None, "kept": kept}
+            for rule, kept in found.rules.items()
+        ),
+    )
+    stations, order = found.stations, {"trades": 0, None: 1, "fixed": 2, "free": 3}
+    varying = np.flatnonzero(inputs.summaries.width > 0).tolist()
+    rows = []
+    for j in sorted(varying, key=lambda j: order[found.roles.get(j)])[:MOST_DRAWN]:
+        ruled = np.full(len(stations), np.nan)
+        for rule in (rule for rule in found.rules if rule.columns[0] == j and rule.kind != "constraint"):
+            ruled = np.where(rule.covers(stations) & np.isnan(ruled), rule.predicted(stations), ruled)
+        columns = zip(stations.values[:, 0].tolist(), stations.x[:, j].tolist(), ruled.tolist(), strict=True)
+        rows += [
+            {"variable": labels[j], "objective": at, "value": value, "ruled": rule}
+            for at, value, rule in columns
+        ]
+    yield Rows("along_front", rows)

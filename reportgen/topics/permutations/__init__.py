@@ -1,0 +1,1 @@
+"""What do good permutations share?"""

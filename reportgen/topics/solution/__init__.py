@@ -1,0 +1,1 @@
+"""What is the best solution like, and what holds it there?"""

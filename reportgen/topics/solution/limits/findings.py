@@ -1,0 +1,93 @@
+"""What holds the best solution, and what kept the search infeasible."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.solution.limits import record
+from reportgen.topics.solution.limits.compute import Limits, NoPrices, State
+from reportgen.topics.solution.limits.limit import Limit
+from reportgen.topics.topic import Inputs
+
+
+@dataclass(frozen=True, kw_only=True)
+class LimitsFinding(Finding):
+    topic = "limits"
+
+    kind: State
+    named: tuple[Limit, ...]  # those that bind, the dearest first; or those that are broken
+    loose: tuple[Limit, ...]  # the other constraints
+    is_constrained: bool
+    fitness: float | None  # after polishing, or of the least infeasible solution
+    gain: float | None  # from polishing
+    x: tuple[float | None, ...]
+    no_prices: NoPrices | None
+
+    @property
+    def needed_polish(self) -> bool:
+        """The run stopped short of some limit that holds the polished solution."""
+        return bool(self.gain) and any(
+            not limit.is_reached and limit.price is not None for limit in self.named
+        )
+
+    @property
+    def has_saving(self) -> bool:
+        return bool(self.named and self.named[0].saving)
+
+    @property
+    def has_room(self) -> bool:
+        return bool(self.loose) and not any(limit.is_reached or limit.slack is None for limit in self.loose)
+
+    def lead(self, setting: Setting) -> int | None:
+        if self.kind == "infeasible":
+            return 610
+        if self.is_constrained:
+            return 350 if self.named or self.loose else None
+        return 350 if self.kind == "priced" and self.named else None
+
+    def length(self) -> int:
+        return 1 + self.has_saving
+
+
+@dataclass(frozen=True, kw_only=True)
+class HurdleFinding(Finding):
+    topic = "hurdle"
+
+    constraints: tuple[str, ...]
+    broken_for: float
+    infeasible_for: float
+    runs: int
+
+
+def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
+    subject, summaries = inputs.subject, inputs.summaries
+    if found.state == "infeasible":
+        named = [limit for limit in found.limits if (limit.slack or 0) < 0]
+    else:
+        named = sorted(
+            (limit for limit in found.limits if limit.binding), key=lambda each: -(each.saving or 0)
+        )
+    stated = [limit for limit in found.limits if limit.kind == "constraint"]
+    is_polished = found.cost is not None and found.state != "infeasible"
+    yield LimitsFinding(
+        kind=found.state,
+        variables=tuple(limit.name for limit in named if limit.kind != "constraint"),
+        named=tuple(named),
+        loose=tuple(limit for limit in stated if limit not in named),
+        is_constrained=summaries.is_constrained,
+        fitness=None if found.cost is None else subject.sign * found.cost,
+        gain=max(0.0, float(summaries.best.best_cost[-1] - found.cost)) if is_polished else None,
+        x=() if found.x is None else tuple(None if np.isnan(value) else value for value in found.x.tolist()),
+        no_prices=found.no_prices,
+    )
+    hurdle = record.hurdle(inputs) if summaries.is_constrained and not subject.is_unordered else None
+    if hurdle and max(hurdle.constraints) < len(stated):
+        yield HurdleFinding(
+            kind="one" if len(hurdle.constraints) == 1 else "several",
+            constraints=tuple(stated[index].name for index in hurdle.constraints),
+            broken_for=hurdle.length,
+            infeasible_for=hurdle.infeasible,
+            runs=hurdle.runs,
+        )

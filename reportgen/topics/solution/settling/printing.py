@@ -1,0 +1,63 @@
+"""The best solution and its leeway in digits that are safe to copy."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.objective import OutOfBudget
+from reportgen.numerics.local import Patch, feasible
+from reportgen.numerics.rounding import place, printable, towards
+from reportgen.topics.solution.settling.leeway import Leeway
+
+PRINTING_LOSS = 0.1  # of the tolerance
+RETREATS = (0, 0.02, 0.1, 0.3, 0.6)  # of the way back to the printed value
+LEAST_ROOM = 1e-3  # of the value, before a constraint: less is only what the search or the rounding left
+
+
+@dataclass(frozen=True)
+class Printed:
+    x: Floats
+    rooms: tuple[tuple[float, float] | None, ...] = ()  # each end was evaluated in that solution
+
+
+def printed(patch: Patch, leeway: Sequence[Leeway], tolerance: float, is_whole: Sequence[bool]) -> Printed:
+    """Where the evaluations run out, the solution keeps every digit."""
+    x = patch.x
+    with suppress(OutOfBudget):
+        best = patch.at(patch.origin)
+        x = printable(patch, feasible(len(best.values), best.cost + PRINTING_LOSS * tolerance))
+        ceilings = feasible(len(best.values), best.cost + tolerance)
+        return Printed(
+            x, tuple(_room(patch, x, j, room, ceilings, is_whole[j]) for j, room in enumerate(leeway))
+        )
+    return Printed(x)
+
+
+def end_place(end: float, value: float) -> int:
+    """The last digit to print of a range's end: within 1% of its distance from the value, and of itself."""
+    power = place(abs(end - value), 3)
+    return max(min(power, place(abs(end), 3)), power - 3) if end else power
+
+
+def _room(
+    patch: Patch, x: Floats, j: int, room: Leeway, ceilings: Floats, is_whole: bool
+) -> tuple[float, float] | None:
+    if room.low is None or room.high is None or room.stops is None:
+        return None
+    value = float(x[j])
+
+    def safe(end: float, is_constraint: bool) -> float:
+        if end == value or (is_constraint and not is_whole and abs(end - value) < LEAST_ROOM * abs(value)):
+            return value
+        power = 0 if is_whole else end_place(end, value)
+        for retreat in RETREATS:
+            tried = towards(end + retreat * (value - end), value, power)
+            if (patch.values_of(np.where(np.arange(len(x)) == j, tried, x)) <= ceilings).all():
+                return tried
+        return value
+
+    below, above = (stop.kind == "constraint" for stop in room.stops)
+    return safe(min(room.low, value), below), safe(max(room.high, value), above)

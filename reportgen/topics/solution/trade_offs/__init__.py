@@ -1,0 +1,20 @@
+"""Which variables can make up for each other?"""
+
+from reportgen.topics.solution import settling
+from reportgen.topics.solution.trade_offs.compute import compute, tables
+from reportgen.topics.solution.trade_offs.findings import TradeOffFinding, findings
+from reportgen.topics.topic import PairTopic, has_solution
+
+TOPIC = PairTopic(
+    package=__name__,
+    version=1,
+    place=710,
+    needs=(settling.TOPIC,),
+    applies=lambda inputs: has_solution(inputs) and not inputs.subject.is_cheap,
+    allowance=0.9,  # for n real variables it spends up to about 100 n² evaluations
+    reserve=lambda summaries: 0.15,
+    compute=compute,
+    tables=tables,
+    findings=findings,
+    finding_types=(TradeOffFinding,),
+)

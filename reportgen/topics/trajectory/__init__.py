@@ -1,0 +1,1 @@
+"""What shaped the search path? These are the papers' methods."""
