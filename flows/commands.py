@@ -14,13 +14,11 @@ from reportgen.core.words import count
 from reportgen.store.folder import Folder
 
 from . import interrupts
-from .outcome import print_openings, report_failures
+from .outcome import print_answers, report_failures
 from .progress import say, show
 
 if TYPE_CHECKING:
     from .channel import Children
-
-MOST_OPENINGS = 4  # a study of more pairs is read on its site
 
 
 def run(args: Namespace) -> int:
@@ -43,8 +41,8 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
     study = load_study(args.study, args.engine)
 
     def tell(computed: Sequence[Names]) -> None:
-        if 0 < len(computed) <= MOST_OPENINGS:
-            print_openings(folder, computed, is_labelled=True)
+        if computed:
+            print_answers(folder, computed, is_titled=True)
             show("")
 
     execute = executor(study.title, Resources(args.workers, args.dask), workers)
@@ -54,11 +52,13 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
 
 def advise(args: Namespace) -> int:
     from reportgen.core.errors import InputError
-    from reportgen.narrate.pair_page import PairPage, labelled
+    from reportgen.narrate.pair_page import PairPage
     from reportgen.pipeline.experiments.advising import Wish
     from reportgen.pipeline.reading import open_report
     from reportgen.pipeline.update import update_study
+    from reportgen.present.text import plain
     from reportgen.study.load import chosen_pairs, load_study
+    from reportgen.topics.advice.changes.findings import Advice
 
     from .execute import Resources, executor, report_outcome
 
@@ -77,9 +77,8 @@ def advise(args: Namespace) -> int:
     if folder.warehouse.exists():
         with open_report(folder) as report:
             for page in (PairPage(report, names) for names in advised if names in report.pairs):
-                found = page.finding("advice")
-                told = page.told(found) if found else ["No change was tested."]
-                print(labelled((page.pair["algorithm"], page.pair["problem"]), told, len(report.pairs)))
+                said = plain(page.said("next")) if page.first(Advice) else "No change was tested."
+                print(f"{page.title}: {said}")
     return report_outcome(outcome, folder)
 
 
@@ -152,7 +151,7 @@ def sql(args: Namespace) -> int:
 
 
 def summary(args: Namespace) -> int:
-    from reportgen.narrate.study_pages import summary_of
+    from reportgen.narrate.pages import summary_of
     from reportgen.pipeline.reading import open_report
 
     with open_report(Folder(args.out)) as report:

@@ -9,7 +9,7 @@ from pathlib import Path
 from reportgen.core.runs import Names
 from reportgen.store.folder import Folder
 
-from .outcome import print_openings, report_failures
+from .outcome import print_answers, report_failures
 from .progress import say, show
 
 
@@ -81,7 +81,7 @@ def explain_logs(args: Namespace) -> int:
     def tell(computed: Sequence[Names]) -> None:
         if not computed and not changes:
             say("These runs are already in the report.")
-        print_openings(folder, [(each.algorithm, each.problem) for each in recordings], len(recordings) > 1)
+        print_answers(folder, [(each.algorithm, each.problem) for each in recordings])
 
     outcome = add_recordings(recordings, folder, how, say, tell=tell)
     print(f"\nThe site is at {folder.site / 'index.html'}")

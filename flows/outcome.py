@@ -11,16 +11,21 @@ from reportgen.store.heading import Failure
 
 from .progress import say, show
 
+MOST_ANSWERS = 4
 
-def print_openings(folder: Folder, pairs: Sequence[Names], is_labelled: bool) -> None:
-    from reportgen.narrate.pair_page import PairPage, labelled
+
+def print_answers(folder: Folder, pairs: Sequence[Names], is_titled: bool = False) -> None:
+    """Each pair's; or, where those are too many to read, the whole report's."""
+    from reportgen.narrate.pages import answer_pages, answering_page, as_text
     from reportgen.present.report import Report
     from reportgen.warehouse.connection import open_warehouse
 
     with open_warehouse(folder.warehouse) as connection:
         report = Report(connection)
-        for names in (names for names in pairs if names in report.pairs):
-            show("\n" + labelled(names, PairPage(report, names).answer(), 1 + is_labelled))
+        pages = answer_pages(report, pairs)
+        if len(pages) > MOST_ANSWERS:
+            pages, is_titled = [answering_page(report)], True
+        show(f"\n{as_text(pages, is_titled)}")
 
 
 def report_failures(failures: Sequence[Failure], folder: Folder) -> int:

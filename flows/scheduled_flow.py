@@ -6,7 +6,7 @@ from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
 from reportgen.core.study import Engine
-from reportgen.narrate.study_pages import summary_of
+from reportgen.narrate.pages import summary_of
 from reportgen.pipeline.reading import open_report
 from reportgen.pipeline.update import update_study
 from reportgen.store.folder import Folder

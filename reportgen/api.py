@@ -24,7 +24,8 @@ from reportgen.core.runs import Recording
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.core.variables import is_permutation
 from reportgen.narrate.exhibits import Figure
-from reportgen.narrate.pair_page import PairPage, labelled
+from reportgen.narrate.pages import answer_pages, as_text
+from reportgen.narrate.pair_page import PairPage
 from reportgen.pipeline.constraining import ConstraintFunction
 from reportgen.pipeline.importing import Import, OnClash
 from reportgen.pipeline.update import Outcome, add_recordings
@@ -36,7 +37,7 @@ from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.record.replay import Replay, has_run, number_or_label
 from reportgen.record.watch import Watched
-from reportgen.site.notebook import chosen_design, notebook_html
+from reportgen.site.notebook import notebook_html
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import read_manifests
 from reportgen.store.trajectories import StoredRuns
@@ -250,9 +251,9 @@ class Explanation:
         return [(recording.algorithm, recording.problem) for recording in self._recordings]
 
     def sentences(self, pair: tuple[str, str] | None = None) -> list[str]:
-        """The answer that opens the pair's page, as plain text. `pair` is needed only among several."""
+        """The lines that open the pair's page, as plain text. `pair` is needed only among several."""
         with self._page(pair) as page:
-            return page.answer()
+            return page.answer.plain()
 
     def charts(self, pair: tuple[str, str] | None = None) -> "dict[str, altair.TopLevelMixin]":
         """The page's charts by name, such as "convergence" and "credit"."""
@@ -276,8 +277,8 @@ class Explanation:
             names = page.pair["algorithm"], page.pair["problem"]
             if is_permutation((recording := self._recordings[self.pairs.index(names)]).variables):
                 return self._best_order(recording)
-            found = page.finding("best")
-            if not isinstance(found, Best):
+            found = page.first(Best)
+            if found is None:
                 return None
             return Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
 
@@ -300,7 +301,7 @@ class Explanation:
     def _knee(self, page: PairPage) -> Solution | None:
         if not page.rows("front_designs"):
             return None
-        if (design := chosen_design(page)) is None:
+        if (design := page.chosen_design()) is None:
             raise InputError(
                 "best(): the front has no knee, so no solution on it stands out. Choose one from "
                 'table("front"), or one of its ends from table("front_designs").'
@@ -334,11 +335,12 @@ class Explanation:
         return folder.site / "index.html"
 
     def __str__(self) -> str:
-        return "\n\n".join(labelled(pair, self.sentences(pair), len(self.pairs)) for pair in self.pairs)
+        with open_warehouse(self._folder.warehouse) as connection:
+            return as_text(answer_pages(Report(connection), self.pairs))
 
     def _repr_html_(self) -> str:
         if len(self.pairs) > 1:
-            return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in str(self).split("\n\n"))
+            return "".join(f"<p>{html.escape(line)}</p>" for line in str(self).splitlines())
         with self._page(None) as page:
             return notebook_html(page)
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from claims.claim import Checks, claim, equal, near
+from claims.claim import Checks, claim, equal
 from claims.pages import PairPage
 from claims.printed import SAME_SENTENCE, rounds_to
 from reportgen.core.arrays import Bools, Floats
@@ -14,7 +14,7 @@ SAMPLED_BEYOND_TRIALS = 6000
 SAMPLED_BEYOND_RUNS = 20
 
 
-@claim(PairPage, "importance", "influence")
+@claim(PairPage, "importance")
 def important_variables(page: PairPage) -> Checks:
     """Those named lead the stored shares, in their order, and are printed with them."""
     for f in page.findings("importance"):
@@ -39,12 +39,6 @@ def important_variables(page: PairPage) -> Checks:
                 for share, (under, percent) in zip(named, printed, strict=True)
             )
             yield agrees, f"'{found[0]}', but the shares are {named}"
-    for f in page.findings("influence"):
-        shares = {row["variable"]: row["influence"] for row in page.stored("settling")}
-        top = sorted(shares.values(), reverse=True)[: len(f.variables)]
-        yield near("the leaders' influence", f.share, sum(top))
-        yield near("the named variables' influence", f.share, sum(shares[name] for name in f.variables))
-        yield equal("the inert variables' influence", 0, sum(shares[name] for name in f.inert))
 
 
 def _inside(page: PairPage, f: SimpleNamespace, x: Floats) -> Bools:

@@ -5,6 +5,7 @@ from importlib import import_module
 from claims.claim import Claim
 
 TOPICS = (
+    "answers",
     "progress",
     "trials",
     "credit",

@@ -1,13 +1,16 @@
 """The page of one algorithm, across its problems."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from statistics import mean, median
 
-from reportgen.narrate.page import Page
+from reportgen.narrate import outline
+from reportgen.narrate.layout import Outline
+from reportgen.narrate.pooled import PooledPage
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.report import Report, best_informed, natural
 from reportgen.topics.advice.bias.figures import bias
+from reportgen.topics.comparison.losses import Loss
 from reportgen.topics.comparison.ranking.figures import targets_chart
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -67,18 +70,28 @@ def _against_optimum(benchmark: Row | None, middle: float | None, finals: list[f
     return {"gap": middle - optimum, "solved": float(solved) if middle - optimum <= floor else None}
 
 
-class AlgorithmPage(Page):
+class AlgorithmPage(PooledPage):
     template = "algorithm.md.j2"
 
     def __init__(self, report: Report, algorithm: str) -> None:
-        super().__init__(report, report.algorithm_path(algorithm), algorithm)
+        pairs = [names for names in report.pairs if names[0] == algorithm]
+        super().__init__(report, report.algorithm_path(algorithm), algorithm, pairs)
         self._where = f"algorithm = {literal(algorithm)}"
         self.pair = report.algorithms[algorithm][0]
         self.results = standings(report, self._where)
         self.contested = [row for row in self.results if row["rank"] and row["rivals"] > 1]
-        self.verdicts = Counter(row["verdict"] or "unclear" for row in self.results)
+        self.won = [row["problem"] for row in self.contested if row["won"]]
+        self.tied = [row["problem"] for row in self.contested if row["rank"] == 1 and not row["won"]]
+        self.helpful = self.rows("FROM advice WHERE outcome = 'helps' AND position = 1 ORDER BY problem")
         self.context, self.targets, self.draw_bias = self, targets, bias
         self.bias = report.rows(f"FROM bias WHERE {self._where} ORDER BY problem LIMIT 1")
+
+    @property
+    def outline(self) -> Outline:
+        return outline.ALGORITHM
+
+    def is_own(self, loss: Loss) -> bool:
+        return loss.algorithm == self.title
 
     def groups(self) -> list[Row]:
         by_group = defaultdict(list)

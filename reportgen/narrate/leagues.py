@@ -1,8 +1,10 @@
 """Algorithms that met on several problems, ranked among themselves."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mean
 
 from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
@@ -13,14 +15,51 @@ from reportgen.topics.comparison.ranking.standing import are_unequal, budget_of
 class League:
     algorithms: list[str]
     problems: list[str]
-    ranks: Mapping[tuple[str, str], int]  # by algorithm and problem; losses to outsiders do not count
+    beaten_by: Mapping[tuple[str, str], set[str]]  # by algorithm and problem; outsiders do not count
     uneven: int  # the problems on which the members' budgets differ
 
+    @property
+    def ranks(self) -> dict[tuple[str, str], int]:
+        return {names: 1 + len(better) for names, better in self.beaten_by.items()}
 
-def leagues(report: Report) -> Iterator[League]:
+    def mean_rank(self, algorithm: str) -> float:
+        return 1 + mean(len(self.beaten_by[algorithm, problem]) for problem in self.problems)
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.algorithms, key=self.mean_rank)
+
+    def wins(self, algorithm: str, other: str) -> int:
+        return sum(algorithm in self.beaten_by[other, problem] for problem in self.problems)
+
+    def unbeaten_on(self, algorithm: str) -> list[str]:
+        return [problem for problem in self.problems if not self.beaten_by[algorithm, problem]]
+
+    @property
+    def winner(self) -> str | None:
+        """The first by mean rank, if false alarms cannot explain its net wins over the second."""
+        first, second = self.order[:2]
+        lead, total, alarm = (
+            self.wins(first, second) - self.wins(second, first),
+            len(self.problems),
+            SIGNIFICANT / 2,
+        )
+        by_chance = sum(
+            math.comb(total, n) * alarm**n * (1 - alarm) ** (total - n)
+            for n in range(max(0, lead), total + 1)
+        )
+        return first if by_chance < alarm and self.mean_rank(first) < self.mean_rank(second) else None
+
+    @property
+    def exceptions(self) -> list[str]:
+        """The problems on which the first was beaten."""
+        first = self.order[0]
+        return [problem for problem in self.problems if self.beaten_by[first, problem]]
+
+
+def leagues(report: Report, among: Sequence[str]) -> Iterator[League]:
     fields = {
-        problem: frozenset(pair["algorithm"] for pair in report.rivals.get(problem, []))
-        for problem in report.problems
+        problem: frozenset(pair["algorithm"] for pair in report.rivals.get(problem, [])) for problem in among
     }
     beaten_by = defaultdict(set)
     for row in report.rows(f"FROM comparisons WHERE adjusted_p < {SIGNIFICANT}"):
@@ -33,7 +72,7 @@ def leagues(report: Report) -> Iterator[League]:
         yield League(
             sorted(members, key=natural),
             problems,
-            {(a, p): 1 + len(beaten_by[a, p] & members) for a in members for p in problems},
+            {(a, p): beaten_by[a, p] & members for a in members for p in problems},
             sum(map(are_unequal, budgets)),
         )
 

@@ -3,32 +3,34 @@
 import functools
 import json
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, TypeVar
 
 import jinja2
 from markupsafe import Markup
 
 from reportgen.core.containment import Contained
 from reportgen.core.words import count, listing
+from reportgen.narrate.answer import LABELS, Answer, Phrases, compose
 from reportgen.narrate.exhibits import Figure, Table, tidy_sql
+from reportgen.narrate.layout import Outline, Say, Section
 from reportgen.numerics.resampling import Estimate
 from reportgen.optimise.registry import description
 from reportgen.present import text
 from reportgen.present.bytecode import KeptBytecode
 from reportgen.present.cache import TEMPLATES
 from reportgen.present.chart_context import Drawing
-from reportgen.present.notation import Notation
 from reportgen.present.report import Report
 from reportgen.present.style import filled
 from reportgen.topics.finding import Finding
-from reportgen.topics.registry import OWNERS, TOPICS
+from reportgen.topics.registry import OWNERS
 from reportgen.topics.subject import Shape
 from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
 
+F = TypeVar("F", bound=Finding)
 FIGURES_TAG = '<script type="application/json" id="rg-figures">'
 _MISSING = "parts/missing.md.j2"
 _FILTERS: dict[str, Callable[..., Any]] = {
@@ -48,6 +50,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "digits_to_show",
         "p_value",
         "upper_first",
+        "lower_first",
+        "portion",
+        "ordinal",
         "stretches",
     )
 } | {"count": count, "listing": listing, "share": text.share_with_interval}
@@ -67,15 +72,15 @@ def environment() -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
     )
     result.filters.update(_FILTERS)
-    result.globals.update(generations=text.generations, Estimate=Estimate, describe_algorithm=description)
+    result.globals.update(
+        generations=text.generations, Estimate=Estimate, LABELS=LABELS, describe_algorithm=description
+    )
     return result
 
 
 @functools.cache
-def wording(topic: Topic) -> Any:
-    """The macros of a topic's template; None if it has no words of its own."""
-    name = topic.package.removeprefix("reportgen.").replace(".", "/") + ".md.j2"
-    return environment().get_template(name).module if (TEMPLATES / name).is_file() else None
+def _macros(template: str) -> Any:
+    return environment().get_template(f"{template}.md.j2").module
 
 
 @functools.cache
@@ -84,11 +89,16 @@ def _figures_of(topic: Topic) -> ModuleType | None:
 
 
 class Page:
-    template: ClassVar[str]
+    template: str
+    context: Any = None  # what the functions that draw its figures are given
+    best_settings: Any = None
+    failures: Sequence[Markup] = ()
+    opening: Sequence[Finding] = ()  # TEMPORARY
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
-        self.context: Any = None  # what the functions that draw its figures are given
+        self.notation: Any = None  # on a page about one problem
+        self.all_findings: dict[int, Finding] = {}  # by position
         self.shape: Shape = "plain"
         self.is_general = False  # it shows nothing of the user's
         self.missing: set[str] = set()  # the topics whose part of it failed
@@ -123,36 +133,76 @@ class Page:
         _ = self.markdown
         return self._tables
 
-    def topics(self) -> Sequence[Topic]:
-        return [topic for topic in TOPICS if self.shape in topic.shapes]
-
     @property
     def has_several(self) -> bool:
         """Objectives."""
         return self.shape == "front"
 
-    def parts(self, macro: str) -> list[Markup]:
-        """What each topic has to say under the name `macro`, in the order of their places."""
-        return [
-            self._part(topic, macro, _figures_of(topic))
-            for topic in sorted(self.topics(), key=lambda topic: topic.place)
-            if hasattr(wording(topic), macro)
-        ]
+    def say_failures(self, failures: Iterable[Row]) -> list[Markup]:
+        return [_macros("parts/failures").failure(self, failure) for failure in failures]
 
-    def sentences(self, notation: Notation, finding: Finding) -> Markup:
-        """A finding as it opens a page, with a line for each sentence."""
-        return self._part(OWNERS[finding.topic], "sentences", notation, finding)
+    @property
+    def outline(self) -> Outline:
+        raise NotImplementedError
 
-    def _part(self, topic: Topic, macro: str, *arguments: object) -> Markup:
-        with Contained(f"the topic {topic.name} on the page {self.title}"):
-            return Markup(getattr(wording(topic), macro)(self, *arguments))
-        self.missing.add(topic.name)
+    @functools.cached_property
+    def answer(self) -> Answer:
+        return compose(self, self.outline)
+
+    def of_type(self, kind: type[F]) -> list[F]:
+        return [finding for finding in self.all_findings.values() if type(finding) is kind]
+
+    def first(self, kind: type[F]) -> F | None:
+        return next(iter(self.of_type(kind)), None)
+
+    def findings(self, *topics: str) -> list[Finding]:
+        """For a topic's template, which asks only for its own."""
+        return [finding for finding in self.all_findings.values() if finding.topic in topics]
+
+    def finding(
+        self, topic: str, from_threshold: float = 0, threshold: float | None = None
+    ) -> Finding | None:
+        matches = (f for f in self.findings(topic) if f.from_threshold == from_threshold)
+        return next((f for f in matches if threshold in (None, f.threshold)), None)
+
+    def sentence(self, line: str, say: Say, phrases: Phrases, finding: Finding | None) -> Markup:
+        source = OWNERS[say.about].name if say.about else "the answer"
+        macro = getattr(_macros(f"answers/{line}"), say.macro)
+        return text.squash(self._contained(source, lambda: macro(phrases, self.notation, finding)))
+
+    def chart(self) -> Markup:
+        return next(self.sections(self.outline.chart), Markup(""))
+
+    def sections(self, sections: Iterable[Section]) -> Iterator[Markup]:
+        """Those that have something to say here."""
+        for section in sections:
+            if self.holds(section) and (body := self._section(section)).strip():
+                yield (
+                    _macros("parts/words").fold(section.fold, caller=lambda body=body: body)
+                    if section.fold
+                    else body
+                )
+
+    def holds(self, section: Section) -> bool:
+        is_suited = isinstance(section.source, str) or self.shape in section.source.shapes
+        return is_suited and bool(section.when(self))
+
+    def _section(self, section: Section) -> Markup:
+        source = section.source
+        if isinstance(source, str):
+            return self._contained(
+                section.macro, lambda: getattr(_macros(f"overview/{source}"), section.macro)(self)
+            )
+        macros = _macros(source.package.removeprefix("reportgen.").replace(".", "/"))
+        if not hasattr(macros, section.macro):  # TEMPORARY
+            return Markup("")
+        return self._contained(source.name, lambda: getattr(macros, section.macro)(self, _figures_of(source)))
+
+    def _contained(self, part: str, render: Callable[[], str]) -> Markup:
+        with Contained(f"the topic {part} on the page {self.title}"):
+            return Markup(render())
+        self.missing.add(part)
         return Markup("")
-
-    @staticmethod
-    def anchor(finding: Finding) -> str:
-        """Of the section that tells it."""
-        return str(wording(OWNERS[finding.topic]).anchor)
 
     def link(self, path: str) -> Markup:
         """Paths are made of slugs, so they need no escaping."""

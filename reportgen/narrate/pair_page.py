@@ -1,67 +1,184 @@
 """The page of one algorithm on one problem."""
 
+import functools
+from dataclasses import replace
+
 from markupsafe import Markup
 
 from reportgen.core.runs import Names, pair_label
+from reportgen.core.words import count
+from reportgen.narrate import outline
+from reportgen.narrate.best_settings import BestSettings, of_order, of_solution
+from reportgen.narrate.layout import Outline, Section
 from reportgen.narrate.page import Page
-from reportgen.present import text
+from reportgen.present.axes import BBOB_SUITES
 from reportgen.present.chart_context import PairContext
+from reportgen.present.notation import Notation
 from reportgen.present.report import Report
-from reportgen.topics.convergence.trials.findings import ORDINARY
-from reportgen.topics.finding import Finding
-from reportgen.topics.registry import PAIR_TOPICS, read_finding
-from reportgen.topics.topic import Topic, shape_of
-from reportgen.warehouse.connection import Row
-
-
-def labelled(names: Names, sentences: list[str], pairs: int) -> str:
-    """A paragraph that names its pair, if there are several."""
-    return (f"{pair_label(names)}: " if pairs > 1 else "") + " ".join(sentences)
+from reportgen.topics.attribution.credit.findings import CreditFinding
+from reportgen.topics.attribution.importance.findings import ImportanceFinding, LikelyResults
+from reportgen.topics.convergence.diagnosis.findings import LARGE, DiagnosisFinding
+from reportgen.topics.convergence.progress.findings import Outcome
+from reportgen.topics.convergence.trials.findings import ORDINARY, Best, Sampling
+from reportgen.topics.permutations.links.findings import BestOrder
+from reportgen.topics.registry import PAIR_TOPICS, read_findings
+from reportgen.topics.solution.endings.findings import EndingFinding, Place
+from reportgen.topics.topic import shape_of
+from reportgen.topics.trajectory.windows.findings import PathFinding
+from reportgen.warehouse.connection import Row, where_pair
+from reportgen.warehouse.schema import literal
 
 
 class PairPage(Page):
     template = "pair.md.j2"
+    notation: Notation
 
     def __init__(self, report: Report, names: Names, in_full: bool = False) -> None:
-        """`in_full` keeps the sections that have nothing to say of such a pair, for their charts."""
+        """`in_full` adds the sections that such a pair's page leaves out, for their charts."""
         super().__init__(report, report.pair_path(*names), pair_label(names))
-        self.pair, self.notation = report.pairs[names], report.notation(*names)
-        self.context = PairContext(report, self.notation)
-        self._findings = {row["position"]: read_finding(row) for row in self.rows("findings", "position")}
-        self.opening = [self._findings[row["finding"]] for row in self.rows("opening", "position")]
-        self.in_full, self.shape = in_full, shape_of(self.pair)
-        self.sampling = ORDINARY if in_full else self.finding("sampling") or ORDINARY
-        self.unit = "trial" if self.pair["by_trial"] else "solution"
+        self.names, self.pair, self.notation = names, report.pairs[names], report.notation(*names)
+        self.all_findings = read_findings(self.rows("findings", "position"))
+        self.in_full, self.shape, self.unit = in_full, shape_of(self.pair), self.notation.unit
+        self.sampling = ORDINARY if in_full else self.first(Sampling) or ORDINARY
+        self.is_benchmark = self.pair["suite"] in (*BBOB_SUITES, "bits")
+        # A folder that has not been upgraded tells it only in the finding.
+        self.is_search = self.pair["data"] != "design" and self.sampling.kind == "search"
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
         self.missing |= {name for name, row in self._versions.items() if row["state"] == "failed"}
+        self.failures = self.say_failures(
+            f
+            for f in report.failures
+            if (f["algorithm"], f["problem"]) == names or f", of {self.title}. " in f["message"]
+        )
+
+    @functools.cached_property
+    def context(self) -> PairContext:
+        return PairContext(self.report, self.notation)
+
+    @property
+    def outline(self) -> Outline:
+        if self.shape != "plain":
+            return outline.FRONT if self.shape == "front" else outline.PERMUTATION
+        if self.in_full:
+            return replace(outline.PAPER, detail=[*outline.PAPER.detail, *outline.DESIGN.sections[:1]])
+        if self.is_benchmark:
+            return outline.PAPER
+        if not self.is_search:
+            return outline.DESIGN
+        return outline.LOG if self.sampling.is_small else outline.STUDY
+
+    def holds(self, section: Section) -> bool:
+        """Only topics that have results here: a folder that has not been upgraded lacks the newer ones."""
+        stamp = {} if isinstance(section.source, str) else self._versions.get(section.source.name, {})
+        return bool(stamp.get("version")) and super().holds(section)
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:
-        return self.report.rows(f"FROM {table} WHERE {self.context.where} ORDER BY {order}")
-
-    def topics(self) -> list[Topic]:
-        """Those that have results here: a folder that has not been upgraded lacks the newer ones."""
-        return [topic for topic in super().topics() if self._versions.get(topic.name, {}).get("version")]
+        return self.report.rows(f"FROM {table} WHERE {where_pair(*self.names)} ORDER BY {order}")
 
     def topics_in_state(self, state: str) -> list[str]:
         suited = (topic for topic in PAIR_TOPICS if self.shape in topic.shapes)
         return [t.name for t in suited if self._versions.get(t.name, {}).get("state") == state]
 
-    def findings(self, topic: str) -> list[Finding]:
-        return [finding for finding in self._findings.values() if finding.topic == topic]
+    @property
+    def facts(self) -> list[str]:
+        pair, notation = self.pair, self.notation
+        size = count(
+            len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
+        )
+        facts = [count(pair["evaluations"] or 0, "trial")] * pair["by_trial"]
+        facts += [count(pair["runs"], "run")] * (pair["runs"] > 1 or not pair["by_trial"])
+        return [*facts, size, *([count(len(pair["objectives"]), "objective")] if pair["objectives"] else [])]
 
-    def finding(
-        self, topic: str, from_threshold: float = 0, threshold: float | None = None
-    ) -> Finding | None:
-        matches = (f for f in self.findings(topic) if f.from_threshold == from_threshold)
-        return next((f for f in matches if threshold in (None, f.threshold)), None)
+    def said(self, line: str, index: int = 0) -> Markup:
+        """One sentence of its answer; nothing if the line has fewer."""
+        own = [sentence.markdown for sentence in self.answer.sentences if sentence.line == line]
+        return own[index] if index < len(own) else Markup("")
+
+    @property
+    def names_variables(self) -> bool:
+        spans = (*self.of_type(CreditFinding), *self.of_type(PathFinding))
+        return any(finding.variables for finding in spans if not finding.from_threshold)
+
+    @property
+    def is_constrained(self) -> bool:
+        return any(run["least_violation"] is not None for run in self._runs)
+
+    @property
+    def has_credit(self) -> bool:
+        whole = (f for f in self.of_type(CreditFinding) if (f.from_threshold, f.threshold) == (0, 1))
+        return any(finding.kind != "unclear" for finding in whole)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Something must be put right before its result is used."""
+        outcome = self.first(Outcome)
+        found_nothing = outcome is not None and outcome.kind in ("failed", "infeasible")
+        return found_nothing or self.pair["direction_known"] is False or bool(self.first(LikelyResults))
+
+    @property
+    def is_settled(self) -> bool:
+        return any(finding.is_done for finding in self.of_type(DiagnosisFinding))
+
+    @functools.cached_property
+    def _runs(self) -> list[Row]:
+        return self.rows("runs")
+
+    @functools.cached_property
+    def _finals(self) -> list[float]:
+        return [run["best_fitness"] for run in self._runs if run["best_fitness"] is not None]
+
+    @property
+    def solved(self) -> int:
+        """The runs that reached the known optimum."""
+        sign, optimum = -1 if self.pair["maximise"] else 1, self.pair["optimum"]
+        return sum(sign * (final - optimum) <= self.notation.least_gap for final in self._finals)
+
+    @property
+    def tolerance(self) -> float:
+        """The difference in fitness that counts as none."""
+        return max((finding.tolerance for finding in self.of_type(DiagnosisFinding)), default=0)
+
+    @property
+    def runs_near_best(self) -> int:
+        best = (max if self.pair["maximise"] else min)(self._finals)
+        return sum(abs(final - best) <= self.tolerance for final in self._finals)
+
+    def split(self, ending: EndingFinding) -> list[Place]:
+        """The two places where most runs ended, if both are large and their results differ."""
+        largest = sorted(ending.groups, key=lambda place: -place.runs)[:2]
+        if ending.strung or len(largest) < 2 or largest[1].runs < LARGE * ending.runs:
+            return []
+        return largest if abs(largest[0].median - largest[1].median) > self.tolerance else []
+
+    @functools.cached_property
+    def standing(self) -> Row | None:
+        """Its rank, how many algorithms have that rank, and how many were ranked."""
+        rows = self.report.rows(f"FROM rankings WHERE problem = {literal(self.names[1])}")
+        ranks = {row["algorithm"]: row["rank"] for row in rows}
+        if len(ranks) < 2 or (rank := ranks.get(self.names[0])) is None:
+            return None
+        return {"rank": rank, "level": list(ranks.values()).count(rank), "rivals": len(ranks)}
 
     def stopped_early(self) -> int:
-        return sum(run["generations"] < self.pair["planned_generations"] for run in self.rows("runs"))
+        return sum(run["generations"] < self.pair["planned_generations"] for run in self._runs)
 
-    def answer(self) -> list[str]:
-        """The sentences that open the page, as plain text."""
-        return [line for finding in self.opening for line in self.told(finding)]
+    def chosen_design(self) -> Row | None:
+        """The front's knee, or the solution that is best in every objective."""
+        designs = self.rows("front_designs", "position")
+        if len({tuple(design["objectives"]) for design in designs}) == 1:
+            return designs[0]
+        return next((design for design in designs if design["role"] == "knee"), None)
 
-    def told(self, finding: Finding) -> list[str]:
-        lines = self.sentences(self.notation, finding).splitlines()
-        return [text.plain(Markup(line)) for line in lines if line.strip()]
+    @property
+    def best_settings(self) -> BestSettings | None:
+        if order := self.first(BestOrder):
+            return of_order("Best order", order.items)
+        if best := self.first(Best):
+            printed = [variable["printed_value"] for variable in self.notation.variables]
+            x = [own if safe is None else safe for own, safe in zip(best.x, printed, strict=True)]
+            named = [name for finding in self.of_type(ImportanceFinding) for name in finding.variables]
+            return of_solution("Best settings", self.notation, x, named)
+        if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
+            caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
+            return of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])
+        return None

@@ -1,11 +1,17 @@
-"""The page of one problem: what it is like, and how the algorithms compare on it."""
+"""The page of one problem: its best solution, and how the algorithms compare on it."""
 
+import functools
+
+from reportgen.narrate import outline
+from reportgen.narrate.best_settings import BestSettings
+from reportgen.narrate.layout import Outline
 from reportgen.narrate.page import Page
+from reportgen.narrate.pair_page import PairPage
 from reportgen.present.chart_context import ProblemContext
 from reportgen.present.report import Report
-from reportgen.topics.finding import Finding
-from reportgen.topics.registry import PROBLEM_TOPICS, read_finding
+from reportgen.topics.registry import PROBLEM_TOPICS, read_findings
 from reportgen.topics.topic import shape_of
+from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
 
@@ -19,10 +25,61 @@ class ProblemPage(Page):
         self.shape = shape_of(self.pair)
         names = (pair["algorithm"] for pair in report.problems[problem])
         self.left_out = [name for name in names if name not in self.context.algorithms]
-        rows = report.rows(f"FROM problem_findings WHERE problem = {literal(problem)} ORDER BY position")
-        failed = f"SELECT topic FROM topic_versions WHERE problem = {literal(problem)} AND state = 'failed'"
-        self.missing |= {row["topic"] for row in report.rows(failed)} & {t.name for t in PROBLEM_TOPICS}
-        self._findings = [read_finding(row) for row in rows]
+        where = f"problem = {literal(problem)}"
+        failed = report.rows(f"FROM topic_versions WHERE {where} AND state = 'failed'")
+        self.missing |= {row["topic"] for row in failed} & {topic.name for topic in PROBLEM_TOPICS}
+        self.all_findings = read_findings(
+            report.rows(f"FROM problem_findings WHERE {where} ORDER BY position")
+        )
 
-    def findings(self, *topics: str) -> list[Finding]:
-        return [finding for finding in self._findings if finding.topic in topics]
+    @property
+    def is_benchmark(self) -> bool:
+        """Its readers ask who won, and those of their own problem ask for its best solution."""
+        return self.pair["suite"] in ("bbobtorch", "bbob", "bits", "permutations")
+
+    @property
+    def outline(self) -> Outline:
+        return outline.BENCHMARK_PROBLEM if self.is_benchmark else outline.OWN_PROBLEM
+
+    @functools.cached_property
+    def _results(self) -> list[Row]:
+        """The best ranked first."""
+        return self.report.rows(
+            f"""SELECT algorithm, rank, median(best_fitness) AS median,
+              {"max" if self.pair["maximise"] else "min"}(best_fitness) AS best
+            FROM runs LEFT JOIN rankings USING (algorithm, problem) WHERE {self.context.where}
+            GROUP BY algorithm, rank, position ORDER BY position, algorithm"""
+        )
+
+    @property
+    def medians(self) -> dict[str, float | None]:
+        return {row["algorithm"]: row["median"] for row in self._results}
+
+    @property
+    def unbeaten(self) -> list[str]:
+        return [row["algorithm"] for row in self._results if row["rank"] == 1]
+
+    @functools.cached_property
+    def _best(self) -> Row:
+        found = [row for row in self._results if row["best"] is not None and self.shape != "front"]
+        choose = max if self.pair["maximise"] else min
+        return choose(found, key=lambda row: row["best"]) if found else self._results[0]
+
+    @functools.cached_property
+    def leader(self) -> PairPage:
+        """Of the pair with the best solution, or the best front."""
+        return PairPage(self.report, (self._best["algorithm"], self.pair["problem"]))
+
+    @property
+    def finders(self) -> list[str]:
+        """The algorithms whose best solution is within the tolerance of the best of all."""
+        found = (row for row in self._results if row["best"] is not None and self.shape != "front")
+        return [
+            row["algorithm"]
+            for row in found
+            if abs(row["best"] - self._best["best"]) <= self.leader.tolerance
+        ]
+
+    @property
+    def best_settings(self) -> BestSettings | None:
+        return None if self.is_benchmark else self.leader.best_settings

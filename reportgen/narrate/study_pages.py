@@ -1,47 +1,46 @@
-"""The pages about the whole study, and the list of every page."""
+"""The pages about the whole study."""
 
 import functools
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import mean
 
-from reportgen.narrate.algorithm_page import AlgorithmPage, bbob_group, standings
-from reportgen.narrate.leagues import League, leagues
-from reportgen.narrate.page import Page, environment
-from reportgen.narrate.pair_page import PairPage
-from reportgen.narrate.problem_page import ProblemPage
-from reportgen.narrate.reproduction_page import ReproductionPage
-from reportgen.narrate.settings_page import SettingsPage
-from reportgen.present.notation import Notation
+from reportgen.narrate import outline
+from reportgen.narrate.algorithm_page import bbob_group, standings
+from reportgen.narrate.layout import Outline
+from reportgen.narrate.leagues import League
+from reportgen.narrate.page import Page
+from reportgen.narrate.pooled import PooledPage
 from reportgen.present.report import Report, best_informed
-from reportgen.present.text import unlinked
-from reportgen.topics.finding import Finding
-from reportgen.topics.registry import read_finding, schema
+from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import Row
 
 
-class HomePage(Page):
+class HomePage(PooledPage):
     template = "home.md.j2"
 
-    def __init__(self, report: Report) -> None:
-        super().__init__(report, "index.md", report.meta["title"])
+    def __init__(self, report: Report, problems: Sequence[str] | None = None) -> None:
+        pairs = [names for names in report.pairs if problems is None or names[1] in problems]
+        super().__init__(report, "index.md", report.meta["title"], pairs)
         self.standings = {(row["algorithm"], row["problem"]): row for row in standings(report)}
         self.verdicts = Counter(row["verdict"] or "unclear" for row in self.standings.values())
-        self.only = PairPage(report, next(iter(report.pairs))) if len(report.pairs) == 1 else None
-        self.failures = report.failures
-        self.incomplete = report.rows(
+        incomplete = report.rows(
             """SELECT algorithm, problem, list(topic ORDER BY topic) AS topics FROM topic_versions
             WHERE state = 'failed' GROUP BY ALL ORDER BY problem, algorithm"""
         )
+        self.failures = self.say_failures([*report.failures, *incomplete])
         self.changes = report.rows("FROM changes ORDER BY problem, algorithm, topic")
+
+    @property
+    def outline(self) -> Outline:
+        return outline.HOME
 
     @functools.cached_property
     def maps(self) -> list[Row]:
         """Problems that the same algorithms ran share a table."""
         by_algorithms = defaultdict(list)
-        for problem, pairs in self.report.problems.items():
-            by_algorithms[tuple(pair["algorithm"] for pair in pairs)].append(problem)
+        for problem in self.problems:
+            by_algorithms[tuple(pair["algorithm"] for pair in self.report.problems[problem])].append(problem)
         return [
             {
                 "algorithms": algorithms,
@@ -57,7 +56,7 @@ class HomePage(Page):
 
     @functools.cached_property
     def mean_ranks(self) -> list[Row]:
-        return [self._mean_ranks(league) for league in leagues(self.report)]
+        return [self._mean_ranks(league) for league in self.leagues]
 
     def subject(self, problem: str) -> Row:
         return best_informed(self.report.problems[problem])
@@ -87,10 +86,11 @@ class HomePage(Page):
 
     def _mean_ranks(self, league: League) -> Row:
         """Over all its problems, each BBOB group, and each function's instances."""
+        ranks = league.ranks
 
         def pooled(members: Sequence[str]) -> Row:
             return {"problems": len(members)} | {
-                f"mean rank of {a}": mean(league.ranks[a, p] for p in members) for a in league.algorithms
+                f"mean rank of {a}": mean(ranks[a, p] for p in members) for a in league.algorithms
             }
 
         instances = defaultdict(list)
@@ -120,12 +120,19 @@ class HomePage(Page):
         best = min(row[f"mean rank of {a}"] for a in algorithms)
         return [a for a in algorithms if row[f"mean rank of {a}"] == best]
 
-    def highlights(self) -> list[tuple[Notation, Finding]]:
-        rows = self.report.rows(
-            """SELECT f.* FROM highlights AS h JOIN findings AS f USING (algorithm, problem)
-            WHERE f.position = h.finding ORDER BY h.position"""
-        )
-        return [(self.report.notation(row["algorithm"], row["problem"]), read_finding(row)) for row in rows]
+
+class FunctionPage(HomePage):
+    """The instances of one function."""
+
+    noun = "instance"
+
+    def __init__(self, report: Report, function: str) -> None:
+        super().__init__(report, report.functions[function])
+        self.path, self.title, self.failures = report.function_path(function), function, []
+
+    @property
+    def outline(self) -> Outline:
+        return outline.FUNCTION
 
 
 class ProblemIndex(Page):
@@ -161,42 +168,3 @@ class DataPage(Page):
             {(pair["command"], pair["study"]) for pair in report.pairs.values() if pair["study"]}
         )
         self.is_general = not self.studies
-
-
-def _study_pages(report: Report) -> Iterator[Page]:
-    yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
-    if any(pair["paper"] for pair in report.pairs.values()):
-        yield ReproductionPage(report)
-    if (settings := SettingsPage(report)).grids:
-        yield settings
-
-
-def overviews(report: Report) -> Iterator[Page]:
-    """The pages that draw on more than one problem."""
-    yield from _study_pages(report)
-    yield from (AlgorithmPage(report, name) for name in report.algorithms)
-
-
-def all_pages(report: Report, algorithm: str | None = None, problem: str | None = None) -> Iterator[Page]:
-    """Every generated page, or only those of one algorithm or problem."""
-    if algorithm is None and problem is None:
-        yield from _study_pages(report)
-    if algorithm is None:
-        yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
-    if problem is None:
-        yield from (AlgorithmPage(report, name) for name in report.algorithms if algorithm in (None, name))
-    yield from (
-        PairPage(report, names)
-        for names in report.pairs
-        if algorithm in (None, names[0]) and problem in (None, names[1])
-    )
-
-
-def summary_of(report: Report) -> str:
-    """The headline findings as Markdown without links, for a CI job or a Prefect artifact."""
-    markdown = environment().get_template("summary.md.j2").render(page=HomePage(report), report=report)
-    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert, as is
-    # an underscore inside a word and a colon inside a time.
-    markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
-    markdown = re.sub(r"(?<=\d)&#58;(?=\d)", ":", markdown)
-    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)

@@ -75,6 +75,7 @@ def _pair(manifest: Manifest) -> Row:
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "listed": True,
+        "direction_known": not manifest.direction_assumed,
         "permutation": is_permutation(manifest.variables),
         "objectives": [goal.name for goal in manifest.objectives] or None,
         "maximised": [goal.maximise for goal in manifest.objectives] or None,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from reportgen.core.containment import Contained
 from reportgen.pipeline.renewal import as_arrow
 from reportgen.topics.finding import Finding
-from reportgen.topics.registry import PROBLEM_TOPICS, read_finding, schema
+from reportgen.topics.registry import PROBLEM_TOPICS, read_findings, schema
 from reportgen.topics.topic import ProblemInputs, Rows, Tables, shape_of
 from reportgen.warehouse.arrow import insert
 from reportgen.warehouse.connection import Connection, Row, fetch
@@ -54,7 +54,7 @@ def _inputs(connection: Connection, pairs: list[Row], where: str) -> ProblemInpu
     ]
     findings: dict[str, dict[int, Finding]] = defaultdict(dict)
     for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):
-        findings[row["algorithm"]][row["position"]] = read_finding(row)
+        findings[row["algorithm"]] |= read_findings([row])
     where += f" AND algorithm IN ({', '.join(literal(pair['algorithm']) for pair in rivals)})"
     return ProblemInputs(connection, pairs, rivals, where, findings)
 

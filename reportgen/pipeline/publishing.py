@@ -11,13 +11,14 @@ from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
 from reportgen.pipeline.damage import tells_of_damage
+from reportgen.pipeline.openings import write_openings
 from reportgen.pipeline.problem_topics import renew_problems, stale_problems
 from reportgen.present.cache import cache_folder, key_of, read_kept, write_kept
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_release
 from reportgen.store.heading import Heading, read_heading, write_heading
 from reportgen.store.manifest import Manifest, read_manifests
 from reportgen.store.results import has_results, load, sweep
-from reportgen.topics.registry import TOPICS, schema
+from reportgen.topics.registry import RETIRED, TOPICS, schema
 from reportgen.topics.study import tables as study
 from reportgen.warehouse.arrow import replace_rows
 from reportgen.warehouse.connection import Connection, fetch, temporary_folder, where_pair
@@ -37,7 +38,7 @@ Say = Callable[[str], None]
 
 def refuse_newer(folder: Folder, stamps: list[tuple[str, int | None]]) -> None:
     versions = {topic.name: topic.version for topic in TOPICS}
-    if any((stored or 0) > versions.get(name, 0) for name, stored in stamps):
+    if any((stored or 0) > versions.get(name, 0) for name, stored in stamps if name not in RETIRED):
         raise newer_release(folder.root)
 
 
@@ -96,7 +97,8 @@ def fill(
         insert_pairs(connection, (pair_tables(folder, load(folder, manifest)) for manifest in kept))
         relisted = _apply(connection, heading)
         problems = {problem for _, problem in (*touched, *relisted, *spared)}
-        renew_problems(connection, problems | stale_problems(connection))
+        problems |= stale_problems(connection)
+        renew_problems(connection, problems)
         connection.execute("BEGIN")
         study.write_highlights(connection)
         if is_upgrade:
@@ -106,6 +108,7 @@ def fill(
             study.write_changes(connection, before, touched)
         _stamp(connection, heading.title, is_news)
         connection.execute("COMMIT")
+        write_openings(connection, problems)
     is_doubted = any(tells_of_damage(failure.message) for failure in heading.failures)
     define_solutions(connection, folder, schema()["solutions"], is_doubted)
 

@@ -27,7 +27,9 @@ def stale_topics(manifest: Manifest) -> list[PairTopic[Any]]:
     stale: list[PairTopic[Any]] = []
     for topic in PAIR_TOPICS:
         stamp = manifest.topics.get(topic.name, Stamp(None))
-        follows = any(other in topic.needs or (other.allowance and topic.allowance) for other in stale)
+        follows = any(
+            other in topic.needs or (other.calls_objective and topic.calls_objective) for other in stale
+        )
         if follows or (stamp.version, stamp.state) != (topic.version, "done"):
             stale.append(topic)
     return stale
@@ -39,7 +41,7 @@ def _planned(manifest: Manifest, misses_objective: bool) -> tuple[list[PairTopic
     # Results that took the objective are not replaced by ones made without it.
     held = {name for name, stamp in stamps.items() if stamp.version and stamp.state != "without_objective"}
     for topic in stale_topics(manifest):
-        spenders = [other.name for other in with_needs([topic]) if other.allowance and misses_objective]
+        spenders = [other.name for other in with_needs([topic]) if other.calls_objective and misses_objective]
         old = stamps.get(topic.name, Stamp(None))
         if held.intersection(spenders):
             stamps[topic.name] = dataclasses.replace(old, state="kept" if old.version else "waiting")

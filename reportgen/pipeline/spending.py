@@ -28,7 +28,7 @@ def spending_notice(manifest: Manifest, runs: Iterable[Run], seconds: float, wor
     if most is None:
         searched = sum(len(run.x) if run.evaluations is None else run.evaluations.max() for run in runs)
         most = int(SLOW_BUDGET * searched)
-    if not most or not any(topic.allowance for topic in stale_topics(manifest)):
+    if not most or not any(topic.calls_objective for topic in stale_topics(manifest)):
         return None
     shared = f", or down to {duration(most * seconds / workers)} on {workers} workers" if workers > 1 else ""
     return (

@@ -15,6 +15,13 @@ from reportgen.warehouse.schema import literal
 
 LOG_RANGE = 100
 MOST_BARS = 20
+BBOB_SUITES = ("bbobtorch", "bbob")
+
+
+def least_gap(pair: Row) -> float:
+    """The smallest gap to a BBOB function's optimum that its arithmetic can tell from none."""
+    step = abs(float(np.spacing(np.float32(pair["optimum"])))) if pair["suite"] == "bbobtorch" else 0
+    return float(f"{max(step / 2, BBOB_PRECISION):.0e}")
 
 
 @dataclass(frozen=True)
@@ -30,9 +37,8 @@ class FitnessAxis:
     @classmethod
     def choose(cls, pair: Row, low: float | None, high: float | None) -> "FitnessAxis":
         """`low` and `high` are the extremes of the fitness to be shown."""
-        if pair["suite"] in ("bbobtorch", "bbob"):
-            step = abs(float(np.spacing(np.float32(pair["optimum"])))) if pair["suite"] == "bbobtorch" else 0
-            floor = float(f"{max(step / 2, BBOB_PRECISION):.0e}")
+        if pair["suite"] in BBOB_SUITES:
+            floor = least_gap(pair)
             reaches_floor = low is not None and low - pair["optimum"] <= floor
             return cls(
                 "Gap to the optimum (logarithmic scale)", "log", True, pair["optimum"], floor, reaches_floor

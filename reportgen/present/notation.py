@@ -20,6 +20,50 @@ _NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 class Notation:
     pair: Row
     variables: list[Row]
+    digits: tuple[int, ...]  # significant ones for each objective, the same on all the problem's pages
+    optimum: float | None = None  # of a BBOB function, whose results are given as gaps to it
+    least_gap: float = 0.0  # that its arithmetic can tell from none
+
+    @property
+    def unit(self) -> str:
+        return "trial" if self.pair["by_trial"] else "solution"
+
+    @property
+    def best_word(self) -> str:
+        return "highest" if self.pair["maximise"] else "lowest"
+
+    @property
+    def shows_gap(self) -> bool:
+        return self.optimum is not None
+
+    @property
+    def result_name(self) -> str:
+        return "gap to the optimum" if self.shows_gap else str(self.pair["fitness_name"])
+
+    def objective(self, index: int, value: float | None) -> str:
+        """The one way in which pages print an objective's value. It never reads as better than it is."""
+        maximise = (self.pair["maximised"] or [self.pair["maximise"]])[index]
+        return "–" if value is None else text.no_better(value, maximise, None, self.digits[index])
+
+    def fitness(self, value: float | None) -> str:
+        return self.objective(0, value)
+
+    def result(self, value: float | None) -> str:
+        """A fitness as algorithms are compared by it, under the name `result_name`."""
+        if self.optimum is None or value is None:
+            return self.fitness(value)
+        gap = value - self.optimum
+        return "0" if gap <= self.least_gap else text.no_better(gap, False)
+
+    def trial(self, run: int, number: int) -> str:
+        return f"trial {number}" + (f" of run {run}" if self.pair["runs"] > 1 else "")
+
+    def runs(self, count: int, starts: bool = False) -> str:
+        """As in "7 of 10 runs"."""
+        total = self.pair["runs"]
+        every = {1: "the run", 2: "both runs"}.get(total, f"all {total:,} runs")
+        said = every if count == total else f"{count:,} of {total:,} runs"
+        return text.upper_first(said) if starts else said
 
     @property
     def is_bits(self) -> bool:
@@ -80,6 +124,9 @@ class Notation:
         if variable["choices"]:
             return str(variable["choices"][int(value)])
         return text.number(value, spread) if variable["kind"] == "real" else text.fixed(value, 0)
+
+    def quantity(self, name: str, printed: str) -> str:
+        return f"{printed} {self.variable(name)['unit'] or ''}".strip()
 
     def exact(self, name: str, value: float) -> str:
         """With every digit, for a value that was checked as it stands."""

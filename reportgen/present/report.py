@@ -4,13 +4,18 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from reportgen.core.names import distinct_slugs
 from reportgen.core.privacy import kind_of_error, without_places
+from reportgen.present.axes import BBOB_SUITES, least_gap
 from reportgen.present.notation import Notation
+from reportgen.present.precision import LEAST_DIGITS, digits_by_problem
 from reportgen.present.style import algorithm_colours
 from reportgen.warehouse.connection import Connection, Row, fetch
+
+_INSTANCE = re.compile(r"-(i|optimum)\d+(?=$|-d\d+$)")  # as studies and readers name problems
 
 
 def natural(name: str) -> tuple[list[str], str]:
@@ -83,7 +88,29 @@ class Report:
         return self.problems | _grouped(pairs, "problem")  # the ranking may have failed
 
     def notation(self, algorithm: str, problem: str) -> Notation:
-        return Notation(self.pairs[algorithm, problem], self._variables[algorithm, problem])
+        pair = self.pairs[algorithm, problem]
+        places = range(len(pair["objectives"] or [None]))
+        digits = tuple(self._digits[problem].get(index, LEAST_DIGITS) for index in places)
+        notation = Notation(pair, self._variables[algorithm, problem], digits)
+        informed = best_informed([pair, *self.rivals[problem]] if pair in self.rivals[problem] else [pair])
+        if informed["suite"] not in BBOB_SUITES:
+            return notation
+        return replace(notation, optimum=informed["optimum"], least_gap=least_gap(informed))
+
+    @functools.cached_property
+    def _digits(self) -> dict[str, dict[int, int]]:
+        return digits_by_problem(self.connection)
+
+    @functools.cached_property
+    def functions(self) -> dict[str, list[str]]:
+        """Those with several instances, and the problems that these are."""
+        by_function = defaultdict(list)
+        for problem in self.problems:
+            by_function[_INSTANCE.sub("", problem)].append(problem)
+        return {name: problems for name, problems in by_function.items() if len(problems) > 1}
+
+    def function_path(self, function: str) -> str:
+        return f"functions/{distinct_slugs(self.functions)[function]}.md"
 
     def pair_path(self, algorithm: str, problem: str) -> str:
         return f"pairs/{self._problem_slugs[problem]}/{self._algorithm_slugs[algorithm]}.md"

@@ -69,6 +69,17 @@ def small_percent(share: float) -> str:
     return "under 1%" if share < 0.01 else percent(share)
 
 
+def portion(share: float) -> str:
+    """Goes before "of". More than the whole, as when the rest was a loss, is told as all of it."""
+    return "all" if share >= 0.995 else small_percent(share)
+
+
+def ordinal(place: int) -> str:
+    words = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+    ending = "th" if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    return words[place - 1] if place <= len(words) else f"{place}{ending}"
+
+
 def threshold(share: float) -> str:
     return f"{share * 100:.10g}%"
 
@@ -157,6 +168,10 @@ def stretches(items: Iterable[str]) -> list[tuple[str, int, int]]:
     """Each stretch of equal items, with its first and last index."""
     groups = [list(group) for _, group in itertools.groupby(enumerate(items), key=lambda entry: entry[1])]
     return [(group[0][1], group[0][0], group[-1][0]) for group in groups]
+
+
+def lower_first(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
 def upper_first(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.narrate.exhibits import Figure, Table
-from reportgen.narrate.study_pages import all_pages
+from reportgen.narrate.pages import all_pages
 from reportgen.present.report import Report
 from reportgen.site.build import VEGA_LITE
 from reportgen.warehouse.query import spreadsheet_cell

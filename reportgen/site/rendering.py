@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from reportgen.narrate.study_pages import overviews
+from reportgen.narrate.pages import overviews
 from reportgen.present.cache import SITE_SOURCES, key_of, read_kept, remembered
 from reportgen.present.report import Report
 from reportgen.site.helpers import helping, spare_cores

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from reportgen.core.containment import Contained
+from reportgen.topics.budget import allowance
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised
@@ -91,9 +92,9 @@ def analyse(
             left -= (spent or {}).get(topic.name, 0)
             continue
         meter = None
-        if subject.objective and topic.allowance:
-            free = left - _reserved_after(topic, shared)
-            meter = Meter(subject.objective, subject.maximise, max(0, free) * topic.allowance, subject.memo)
+        if subject.objective and topic.calls_objective and topic in suited:
+            waiting = [t.name for t in PAIR_TOPICS[PAIR_TOPICS.index(topic) :] if subject.shape in t.shapes]
+            meter = Meter(subject.objective, subject.maximise, allowance(left, waiting), subject.memo)
         needed = {need.name: results[need.name] for need in topic.needs}
         inputs = Inputs(shared, needed, gatherers[topic].own if topic in gatherers else None, meter)
         results[topic.name], block = None, blocks[topic]
@@ -105,12 +106,3 @@ def analyse(
         answer = TopicResult(topic, inputs, results[topic.name], block.failed)
         left -= answer.evaluations
         yield answer
-
-
-def _reserved_after(topic: PairTopic[Any], shared: Shared) -> float:
-    if not shared.subject.is_slow or shared.budget is None:
-        return 0
-    later = PAIR_TOPICS[PAIR_TOPICS.index(topic) + 1 :]
-    return shared.budget * sum(
-        other.reserve(shared.summaries) for other in later if shared.subject.shape in other.shapes
-    )

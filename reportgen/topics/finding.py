@@ -6,14 +6,13 @@ import inspect
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from reportgen.warehouse.connection import Row
 
-F = TypeVar("F", bound="Finding")
 _COLUMNS = ("kind", "variables", "from_threshold", "threshold")
 
 
@@ -26,7 +25,6 @@ class Finding:
 
     topic: ClassVar[str]  # its name in SQL
     order: ClassVar[int] = 1000  # among a page's findings in SQL
-    dispensable: ClassVar[int] = 0  # from a full opening, the highest goes first
 
     kind: str
     variables: tuple[str, ...] = ()
@@ -36,18 +34,6 @@ class Finding:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             object.__setattr__(self, field.name, _plain(getattr(self, field.name)))
-
-    def lead(self, setting: "Setting") -> int | None:
-        """Its place in the page's opening, lowest first; None keeps it out."""
-        return None
-
-    def verdict(self, setting: "Setting") -> tuple[str, tuple[str, ...]] | None:
-        """The pair's answer in a word, and the variables that it names, if this finding gives it."""
-        return None
-
-    def length(self) -> int:
-        """The sentences that it takes in the opening."""
-        return 1
 
     def checked(self) -> Self:
         """As a page will read it back. It raises if a fact is not of its type, or not finite."""
@@ -85,15 +71,3 @@ def _plain(value: Any) -> Any:
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What a finding may consider in deciding whether it opens the page."""
-
-    is_benchmark: bool
-    is_bits: bool
-    findings: Sequence[Finding]
-
-    def first(self, kind: type[F]) -> F | None:
-        return next((finding for finding in self.findings if isinstance(finding, kind)), None)

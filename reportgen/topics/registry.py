@@ -1,6 +1,7 @@
 """Every topic, in the order in which they are worked out."""
 
 import functools
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
@@ -9,44 +10,45 @@ from reportgen.topics.topic import PairTopic, ProblemTopic, Topic
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import OWN_TABLES, Schema, read_schema
 
-# A new topic goes last: it then spends only what the others left, and cannot change their results.
+# Each comes after those that it needs.
 NAMES = (
     "convergence.progress",
     "trajectory.path",
+    "convergence.trials",
     "attribution.credit",
+    "attribution.importance",
     "solution.settling",
-    "influence",
+    "solution.limits",
+    "convergence.diagnosis",
     "trajectory.learning",
     "trajectory.windows",
     "solution.endings",
-    "solution.landscape",
-    "comparison.ranking",
-    "opening",
-    "comparison.searches",
-    "study",
-    "convergence.trials",
-    "attribution.importance",
-    "trajectory.reproduction",
-    "solution.limits",
     "solution.trade_offs",
-    "convergence.diagnosis",
-    "comparison.losses",
-    "advice.changes",
-    "comparison.settings",
-    "advice.bias",
+    "attribution.parts",
+    "solution.landscape",
+    "convergence.endgame",
+    "trajectory.reproduction",
     "fronts.front",
     "fronts.rules",
     "attribution.front_credit",
-    "comparison.attainment",
-    "attribution.parts",
-    "comparison.anatomy",
-    "convergence.endgame",
     "permutations.links",
+    "advice.changes",
+    "advice.bias",
+    "comparison.ranking",
+    "opening",
+    "comparison.searches",
+    "comparison.losses",
+    "comparison.settings",
+    "comparison.attainment",
+    "comparison.anatomy",
+    "study",
 )
+# Users' folders may still hold results under these names.
+RETIRED = ("influence",)
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))
 PROBLEM_TOPICS: tuple[ProblemTopic[Any], ...] = tuple(t for t in TOPICS if isinstance(t, ProblemTopic))
-OWNERS = {kind.topic: topic for topic in TOPICS for kind in topic.finding_types}
+OWNERS = {kind: topic for topic in TOPICS for kind in topic.finding_types}
 _FINDING_TYPES = {kind.topic: kind for topic in TOPICS for kind in topic.finding_types}
 
 
@@ -54,6 +56,11 @@ _FINDING_TYPES = {kind.topic: kind for topic in TOPICS for kind in topic.finding
 def schema() -> Schema:
     """Every table of the warehouse."""
     return read_schema(OWN_TABLES) | {name: table for t in TOPICS for name, table in t.schema.items()}
+
+
+def read_findings(rows: Iterable[Row]) -> dict[int, Finding]:
+    """By position, without those of retired topics."""
+    return {row["position"]: read_finding(row) for row in rows if row["topic"] in _FINDING_TYPES}
 
 
 def read_finding(row: Row) -> Finding:

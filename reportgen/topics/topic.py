@@ -11,6 +11,7 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.local import Patch
 from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
+from reportgen.topics.budget import WEIGHTS
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.sampling import SamplingPattern, sampling_pattern
@@ -73,7 +74,6 @@ class Topic:
     stored_as: str = ""  # its name in users' folders, where that is not its package's
     version: int  # raised whenever its stored results change, so that users' folders are brought up to date
     finding_types: tuple[type[Finding], ...] = ()
-    place: int = 1000  # of its sections on a page, lowest first
     shapes: tuple[Shape, ...] = ("plain",)  # of the pairs that it is about
 
     @property
@@ -100,12 +100,12 @@ class PairTopic(Topic, Generic[R]):
     applies: Callable[["Inputs"], bool] = has_runs
     needs: "tuple[PairTopic[Any], ...]" = ()
     gatherer: type[Gatherer] | None = None
-    # The share of the evaluations that it may spend, of what the topics before it left under the cap.
-    allowance: float = 0.0
-    # The share of a slow objective's cap that the topics before it must leave, so that it is not starved.
-    reserve: Callable[[Summaries], float] = lambda summaries: 0.0
     # Its columns in others' tables, after the column that identifies a row.
     fills: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def calls_objective(self) -> bool:
+        return self.name in WEIGHTS
 
 
 class Shared:
@@ -144,7 +144,7 @@ class Inputs:
     shared: Shared
     results: Mapping[str, Any]  # of the topics that it needs
     gatherer: Gatherer | None
-    meter: Meter | None  # None without an objective, or without an allowance
+    meter: Meter | None  # None without an objective, or without a share of the budget
 
     @property
     def subject(self) -> Subject:

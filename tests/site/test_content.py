@@ -6,7 +6,7 @@ import altair
 import pytest
 from support import blemishes, cli, page_text
 
-from reportgen.narrate.study_pages import all_pages
+from reportgen.narrate.pages import all_pages
 from reportgen.present.report import Report
 from reportgen.warehouse.connection import open_warehouse
 

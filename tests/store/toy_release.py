@@ -20,9 +20,6 @@ class Tally(Finding):
 
     solutions: int
 
-    def lead(self, setting):
-        return 900
-
 
 def compute(inputs):
     if inputs.meter and inputs.meter.left >= 1:
@@ -33,7 +30,6 @@ def compute(inputs):
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    allowance=0.5,
     compute=compute,
     tables=lambda sizes, _: [Rows("tally", ({"run": n, "solutions": s} for n, s in sizes.items()))],
     findings=lambda sizes, inputs: [Tally(kind="counted", solutions=sum(sizes.values()))],
@@ -56,11 +52,9 @@ def _chart():
 def tally(context):
     return Drawing(_chart(), f"SELECT run, solutions FROM tally WHERE {context.where} ORDER BY run")
 """
-WORDING = """{% macro sentences(page, v, f) %}
-The runs hold {{ f.solutions | count("solution") }}.
-{% endmacro %}
-{% macro section(page, own) %}
+WORDING = """{% macro section(page, own) %}
 ## The tally
+The runs hold {{ page.finding("tally").solutions | count("solution") }}.
 {% call page.figure(own.tally, "Solutions by run") %}A bar is a run.{% endcall %}
 {% endmacro %}
 """
@@ -80,12 +74,17 @@ class Release:
         (self.package / path).write_text(text.replace(old, new), encoding="utf-8")
 
     def add_toy_topic(self):
-        """One folder, one template and one line."""
+        """One folder, one template, and a line each in the registry, the budget and the outline."""
         (self.package / "topics" / "toy").mkdir()
         for name, text in (("__init__.py", TOY), ("tables.toml", TABLES), ("figures.py", FIGURES)):
             (self.package / "topics" / "toy" / name).write_text(text)
         (self.package / "templates" / "topics" / "toy.md.j2").write_text(WORDING)
-        self.edit("topics/registry.py", "\n)\nTOPICS", '\n    "toy",\n)\nTOPICS')
+        self.edit("topics/registry.py", '    "study",\n', '    "study",\n    "toy",\n')
+        self.edit("topics/budget.py", "WEIGHTS = {", 'WEIGHTS = {"toy": 1,')
+        self.edit("narrate/outline.py", "import Any\n", "import Any\n\nfrom reportgen.topics import toy\n")
+        for first in ("credit", "limits"):
+            start = f"    sections=[\n        Section({first}.TOPIC),"
+            self.edit("narrate/outline.py", start, f"{start} Section(toy.TOPIC),")
         return self
 
     def python(self, *arguments):

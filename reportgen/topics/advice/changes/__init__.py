@@ -11,7 +11,6 @@ TOPIC = PairTopic(
     stored_as="advice",
     shapes=("plain", "order"),
     version=1,
-    place=112,
     compute=lambda inputs: None,
     finding_types=(Advice, Suggestions),
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 
 Move = Literal["longer", "shorter", "starts", "larger", "smaller", "setting", "algorithm", "fixed"]
 Outcome = Literal["helps", "hurts", "no_difference", "untested"]
@@ -54,17 +54,10 @@ class Advice(Finding):
     def tested(self) -> int:
         return sum(change.stage in ("race", "fresh") for change in self.changes)
 
-    def lead(self, setting: Setting) -> int:
-        return 630
-
 
 @dataclass(frozen=True, kw_only=True)
 class Suggestions(Finding):
     topic = "suggestions"
-    dispensable = 2
 
     kind: Literal["untested"]
     changes: tuple[Change, ...]
-
-    def lead(self, setting: Setting) -> int:
-        return 630

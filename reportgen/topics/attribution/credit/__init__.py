@@ -9,9 +9,7 @@ from reportgen.topics.trajectory import path
 TOPIC = PairTopic(
     package=__name__,
     version=4,
-    place=300,
     needs=(path.TOPIC,),
-    allowance=1.0,  # each span takes a part of what is left, so some always remains
     compute=compute,
     tables=tables,
     findings=findings,

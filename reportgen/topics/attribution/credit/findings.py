@@ -7,8 +7,7 @@ from typing import Literal
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.credit.spans import Broken, Credit
 from reportgen.topics.attribution.credit.verdict import FEW_RECOVERED, NOTABLE_SHARE, Kind, Reason
-from reportgen.topics.convergence.trials.findings import sampling_of
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trajectory import path
 from reportgen.topics.travel import travels
@@ -34,7 +33,6 @@ def effect_of(recovered: Estimate | None) -> Effect | None:
 class CreditFinding(Finding):
     topic = "credit"
     order = 40
-    dispensable = 1
 
     kind: Kind
     reason: Reason | None
@@ -99,22 +97,6 @@ class CreditFinding(Finding):
         """Without drivers, a set that surely recovers most on the runs that chose it has dodged losses."""
         is_sure = self.recovered is not None and (self.recovered.low is None or self.recovered.low > 0)
         return self.kind == "spread" and self.recovers_most and not self.held_out and is_sure
-
-    def lead(self, setting: Setting) -> int | None:
-        """From a few runs, importance answers; credit leads only for what the objective warns of."""
-        sampling = sampling_of(setting)
-        is_checked = self.method == "objective" and bool(
-            self.kind == "unclear" or self.infeasible or self.unseen_constraints
-        )
-        is_whole = (self.from_threshold, self.threshold) == (0, 1)
-        return 300 if is_whole and (is_checked or not sampling.is_small) else None
-
-    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]] | None:
-        is_whole = (self.from_threshold, self.threshold) == (0, 1)
-        return (self.kind, self.variables) if is_whole and not sampling_of(setting).is_small else None
-
-    def length(self) -> int:
-        return 1 + bool(self.outsized) + (self.kind == "unclear")
 
 
 def findings(credit: Credit, inputs: Inputs) -> Iterator[Finding]:

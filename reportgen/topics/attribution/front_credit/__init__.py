@@ -6,12 +6,9 @@ from reportgen.topics.topic import PairTopic, has_solution
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=300,
     shapes=("front",),
     applies=has_solution,
     gatherer=Moves,
-    allowance=1.0,
-    reserve=lambda summaries: 0.25,
     compute=compute,
     tables=tables,
     findings=findings,

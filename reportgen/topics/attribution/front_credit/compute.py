@@ -13,7 +13,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.attribution.credit.spans import Broken, Span, SpanCredit, credit_for
 from reportgen.topics.attribution.credit.verdict import Kind, Reason
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised, feasible_rows
 from reportgen.topics.subject import Subject
@@ -107,7 +107,6 @@ def tables(found: dict[str | None, SpanCredit], inputs: Inputs) -> Tables:
 @dataclass(frozen=True, kw_only=True)
 class ViewCredit(Finding):
     topic = "front_credit"
-    dispensable = 2
 
     kind: Kind
     objective: str | None  # at whose end; None for the middle
@@ -122,9 +121,6 @@ class ViewCredit(Finding):
     unseen_constraints: bool
     by_model: bool
     is_point: bool  # the front is
-
-    def lead(self, setting: Setting) -> int | None:
-        return 500 if self.objective is None and self.kind != "unclear" else None
 
 
 def findings(found: dict[str | None, SpanCredit], inputs: Inputs) -> Iterator[Finding]:

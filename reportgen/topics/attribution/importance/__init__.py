@@ -15,10 +15,8 @@ from reportgen.topics.topic import PairTopic, has_solution
 TOPIC = PairTopic(
     package=__name__,
     version=3,
-    place=120,
     needs=(trials.TOPIC,),
     applies=has_solution,
-    allowance=0.8,  # it spends at most 200 evaluations a variable, and about 250 for each that it names
     compute=compute,
     tables=tables,
     findings=findings,

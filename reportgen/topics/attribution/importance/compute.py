@@ -34,6 +34,12 @@ class Importance:
     pair: tuple[int, int, float] | None
     failing: tuple[int, ...]
 
+    def sizes(self, count: int) -> Floats:
+        """(variables,) the size of each share; all alike where none is known."""
+        shares = self.weights.shares
+        sizes = np.array([abs(shares[j].value) if j in shares else 0.0 for j in range(count)])
+        return sizes if sizes.any() else np.ones(count)
+
 
 def compute(inputs: Inputs) -> Importance:
     variables, tried = inputs.subject.variables, inputs.result(trials.TOPIC)

@@ -12,8 +12,7 @@ from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.next_space import beyond
 from reportgen.topics.attribution.importance.weighing import Reason, Standing
 from reportgen.topics.convergence import trials
-from reportgen.topics.convergence.trials.findings import sampling_of
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 
 MOST_RANKED = 6
@@ -63,23 +62,12 @@ class ImportanceFinding(Finding):
         )
 
     @property
+    def runners_up(self) -> tuple[str, ...]:
+        return self.variables[self.leaders :]
+
+    @property
     def is_partial(self) -> bool:
         return self.explained is not None and self.explained < MOSTLY_EXPLAINED
-
-    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]] | None:
-        if not sampling_of(setting).is_small:
-            return None
-        word = "ranked" if self.variables else "no effect" if self.kind in ("noise", "equal") else "unclear"
-        return word, self.variables
-
-    def lead(self, setting: Setting) -> int | None:
-        if sampling_of(setting).is_small:
-            return None if any(f.kind == "equal" and f is not self for f in setting.findings) else 250
-        credit = next((f for f in setting.findings if f.topic == "credit"), None)
-        if credit is None or credit.kind == "joint" or setting.is_benchmark or self.kind != "ranked":
-            return None
-        credited = {*credit.variables, *getattr(credit, "contributors", ())}
-        return 400 if set(self.variables[: self.leaders]) - credited else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,22 +76,12 @@ class LikelyResults(Finding):
 
     flag: str
 
-    def lead(self, setting: Setting) -> int | None:
-        is_said = not sampling_of(setting).is_small and any(
-            getattr(f, "dependent", ()) for f in setting.findings
-        )
-        return None if is_said else 240
-
 
 @dataclass(frozen=True, kw_only=True)
 class Together(Finding):
     topic = "together"
-    dispensable = 2
 
     strength: float
-
-    def lead(self, setting: Setting) -> int:
-        return 260
 
 
 @dataclass(frozen=True)
@@ -117,26 +95,18 @@ class Range:
 @dataclass(frozen=True, kw_only=True)
 class GoodRanges(Finding):
     topic = "good_ranges"
-    dispensable = 1
 
     ranges: tuple[Range, ...]
     inside: int  # of all these ranges at once
     among: int
 
-    def lead(self, setting: Setting) -> int | None:
-        return 420 if sampling_of(setting).is_small else None
-
 
 @dataclass(frozen=True, kw_only=True)
 class Edges(Finding):
     topic = "edges"
-    dispensable = 1
 
     lower: tuple[str, ...]
     upper: tuple[str, ...]
-
-    def lead(self, setting: Setting) -> int | None:
-        return 650 if sampling_of(setting).is_small else None
 
 
 def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:

@@ -9,10 +9,8 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=310,
     needs=(credit.TOPIC, settling.TOPIC),
     applies=applies,
-    allowance=1.0,
     compute=compute,
     tables=tables,
     findings=findings,

@@ -11,7 +11,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution import credit
 from reportgen.topics.attribution.parts.compute import Parts
 from reportgen.topics.attribution.parts.scales import ALL, NONE, SURELY_LITTLE, Scales
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 
 MOSTLY = 0.6  # of a direction's squared weights, or of the gain
@@ -68,11 +68,6 @@ class Account(Finding):
     @property
     def is_worth_telling(self) -> bool:
         return self.is_joint or self.kind in ("groups", "directions", "no_slope", "bowl")
-
-    def lead(self, setting: Setting) -> int | None:
-        is_simple = self.kind == "directions" or (self.kind == "groups" and self.blocks)
-        tells_more = is_simple and not self.ignores_constraints
-        return 310 if (self.is_joint and self.kind != "none") or tells_more else None
 
 
 def _combination(axis: Floats, names: list[str]) -> Combination:

@@ -35,7 +35,6 @@ def compute(inputs: ProblemInputs) -> list[Anatomy]:
 TOPIC = ProblemTopic(
     package=__name__,
     version=1,
-    place=830,
     compute=compute,
     findings=lambda found, inputs: found,
     finding_types=(Anatomy,),

@@ -6,7 +6,6 @@ from reportgen.topics.topic import ProblemTopic
 TOPIC = ProblemTopic(
     package=__name__,
     version=1,
-    place=805,
     shapes=("front",),
     compute=compute,
     tables=tables,

@@ -81,7 +81,6 @@ TOPIC = ProblemTopic(
     package=__name__,
     shapes=("plain", "order"),
     version=1,
-    place=810,
     compute=compute,
     findings=lambda losses, inputs: losses,
     finding_types=(Loss,),

@@ -10,7 +10,6 @@ TOPIC = ProblemTopic(
     stored_as="comparison",
     shapes=EVERY_SHAPE,
     version=5,
-    place=800,
     compute=compute,
     tables=tables,
     findings=findings,

@@ -7,7 +7,6 @@ from reportgen.topics.topic import ProblemTopic
 TOPIC = ProblemTopic(
     package=__name__,
     version=3,
-    place=900,
     compute=compute,
     tables=tables,
     findings=findings,

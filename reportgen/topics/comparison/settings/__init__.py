@@ -8,7 +8,6 @@ TOPIC = ProblemTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
     version=1,
-    place=820,
     compute=compute,
     tables=tables,
     findings=lambda grids, inputs: [grid.finding for grid in grids],

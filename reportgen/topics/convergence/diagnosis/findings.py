@@ -9,9 +9,11 @@ import numpy as np
 
 from reportgen.topics.convergence.diagnosis.compute import Case, Diagnosis, Evidence, State
 from reportgen.topics.convergence.diagnosis.vitals import Vitals
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.solution import settling
 from reportgen.topics.topic import Inputs
+
+LARGE = 0.2  # of the runs
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,19 @@ class DiagnosisFinding(Finding):
     misses_optimum: bool  # one is known, and no run reached it
     changed_at_once: float | None  # the share of a new solution's real variables
 
+    enough: int | None = None  # the generations within which every run came within the tolerance of its end
+
+    def large_groups(self) -> tuple[Group, ...]:
+        """The largest, and the next if an account without it would mislead."""
+        return self.groups[: 1 + (len(self.groups) > 1 and self.groups[1].runs >= LARGE * self.runs)]
+
+    @property
+    def is_done(self) -> bool:
+        return self.kind == "finished" and len(self.large_groups()) == 1 and not self.misses_optimum
+
     @property
     def wastes_much(self) -> bool:
         return self.kind != "improving" and 4 * self.wasted >= self.evaluations
-
-    def lead(self, setting: Setting) -> int | None:
-        """Where nothing was checked or gained, the sentence on progress has said what can be seen."""
-        is_silent = self.groups[0].trend == "too_short" or (self.kind == "unknown" and self.by_trial)
-        return None if is_silent else 620
 
 
 def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:

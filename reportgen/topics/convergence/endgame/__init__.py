@@ -62,7 +62,6 @@ def findings(found: Decades | None, inputs: Inputs) -> Iterator[Finding]:
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=510,
     needs=(path.TOPIC,),
     applies=has_solution,
     compute=compute,

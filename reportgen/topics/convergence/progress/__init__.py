@@ -7,12 +7,11 @@ from reportgen.topics.topic import EVERY_SHAPE, PairTopic
 TOPIC = PairTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
-    version=3,
-    place=100,
+    version=4,
     applies=lambda inputs: True,
     compute=lambda inputs: inputs.summaries,
     tables=tables,
     findings=findings,
     finding_types=(Outcome, Feasibility, AssumedDirection),
-    fills={"pairs": ("problem", "evaluations", "failed_evaluations", "extra_budget")},
+    fills={"pairs": ("problem", "evaluations", "failed_evaluations", "extra_budget", "data")},
 )

@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.topics.convergence.trials.compute import feasible_cost, trial_numbers
-from reportgen.topics.convergence.trials.findings import TrialProgress
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Summaries
 from reportgen.topics.topic import Inputs
@@ -38,11 +37,6 @@ class Outcome(Finding):
             return False
         return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
 
-    def lead(self, setting: Setting) -> int | None:
-        """Advice that helped gives the median too, and the opening has no room for both."""
-        is_helped = any(f.topic == "advice" and f.kind == "helps" for f in setting.findings)
-        return None if setting.first(TrialProgress) or is_helped else 600
-
 
 @dataclass(frozen=True, kw_only=True)
 class Feasibility(Finding):
@@ -63,9 +57,6 @@ class AssumedDirection(Finding):
     other_end: float  # the best fitness the other way round
     run: int
     trial: int
-
-    def lead(self, setting: Setting) -> int:
-        return 60
 
 
 def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:

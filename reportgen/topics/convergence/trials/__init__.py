@@ -6,8 +6,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
-    place=110,
+    version=2,
     applies=has_solution,
     compute=compute,
     tables=tables,

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.topics.convergence.trials.compute import Trials, feasible_cost, trial_numbers
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.sampling import is_small
 from reportgen.topics.topic import Inputs
 
@@ -33,12 +33,7 @@ class Best(Finding):
     change: float  # from the run's first solution, which tells how many digits it needs
     is_constrained: bool
     is_outlier: bool
-
-    def lead(self, setting: Setting) -> int | None:
-        return None if setting.is_benchmark else 50
-
-    def length(self) -> int:
-        return 1 + self.is_outlier
+    typical: float | None = None  # the median of its run's feasible trials
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,10 +49,6 @@ class Sampling(Finding):
     @property
     def has_path(self) -> bool:
         return self.kind == "search" and not self.by_trial
-
-
-def sampling_of(setting: Setting) -> Sampling:
-    return setting.first(Sampling) or ORDINARY
 
 
 ORDINARY = Sampling(kind="search", by_trial=False, is_small=False)
@@ -77,9 +68,6 @@ class TrialProgress(Finding):
     after: int  # trials
     is_constrained: bool
 
-    def lead(self, setting: Setting) -> int:
-        return 600
-
 
 @dataclass(frozen=True)
 class NamedShift:
@@ -93,18 +81,12 @@ class NamedShift:
 @dataclass(frozen=True, kw_only=True)
 class Shifts(Finding):
     topic = "shifts"
-    dispensable = 3
 
     kind: Literal["trials", "best"]
     shifts: tuple[NamedShift, ...]
     early: int
     late: int
     unlisted: int
-
-    def lead(self, setting: Setting) -> int | None:
-        """A sampler narrows idle variables too, so this must not contradict what mattered."""
-        idle = {n for f in setting.findings if f.topic == "importance" for n in getattr(f, "idle", ())}
-        return None if idle.intersection(self.variables) else 450
 
 
 def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
@@ -122,6 +104,7 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         among=sum(facts.evaluations for facts in inputs.summaries.facts),
         ties=len(np.unique(np.nan_to_num(level, nan=np.inf), axis=0)) - 1,
         change=float(known[0] - cost[row]),
+        typical=subject.sign * float(np.median(known)),
         is_constrained=inputs.summaries.is_constrained,
         is_outlier=bool(sample.is_far_ahead(cost[row])),
     )

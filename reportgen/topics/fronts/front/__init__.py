@@ -9,12 +9,10 @@ from reportgen.topics.trajectory import path
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=100,
     shapes=("front",),
     needs=(path.TOPIC,),
     applies=has_solution,
     gatherer=History,
-    allowance=0.2,  # to round the designs that it prints
     compute=compute,
     tables=tables,
     findings=findings,

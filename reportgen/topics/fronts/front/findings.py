@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.numerics.rounding import place
 from reportgen.numerics.sampling import ranks
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.fronts.front.compute import STILL_MOVING, Found
 from reportgen.topics.topic import Inputs
 
@@ -32,28 +32,15 @@ class FrontFinding(Finding):
     agreeing: tuple[tuple[str, str], ...]  # objectives that do not conflict with each other
     direction_assumed: bool
 
-    def lead(self, setting: Setting) -> int:
-        return 50
-
-    def length(self) -> int:
-        return 1 + bool(self.constant or self.agreeing) + self.direction_assumed
-
-    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]]:
-        return "front" if self.kind == "front" else "one point", ()
-
 
 @dataclass(frozen=True, kw_only=True)
 class Knee(Finding):
     topic = "knee"
-    dispensable = 1
 
     kind: Literal["found"]
     values: tuple[float, ...]
     rates: tuple[float, ...]  # what each objective loses for a unit gained in the first; empty if unknown
     step: float  # a round amount of the first, small beside the front
-
-    def lead(self, setting: Setting) -> int:
-        return 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,9 +52,6 @@ class FrontProgress(Finding):
     moving: int
     move: float  # the median, as a share of the front's extent
     generations: int
-
-    def lead(self, setting: Setting) -> int:
-        return 620
 
 
 def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:

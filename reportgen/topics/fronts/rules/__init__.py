@@ -10,10 +10,8 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=200,
     shapes=("front",),
     applies=applies,
-    allowance=0.75,  # polishing takes up to about 1,000 evaluations a variable
     compute=compute,
     tables=tables,
     findings=findings,

@@ -7,14 +7,13 @@ from typing import Literal
 import numpy as np
 
 from reportgen.numerics.stretches import LEAST_POINTS
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.fronts.rules.checks import can_impose, imposed
 from reportgen.topics.fronts.rules.compute import KEEPS, Principles, Role, names_in
 from reportgen.topics.fronts.rules.rule import Kind, Rule
 from reportgen.topics.topic import Inputs
 
 SAME_END = 0.08  # of the front
-MOST_IN_OPENING = 2
 PLAINEST = ("bound", "constant", "constraint", "ratio", "linear", "power")
 
 
@@ -29,11 +28,6 @@ class Roles(Finding):
     unclear: tuple[str, ...] = ()
     polish: float | None = None
     has_control: bool = False  # other runs, on which the rules were measured
-
-    def lead(self, setting: Setting) -> int | None:
-        """Where rules are told, those say more."""
-        stretches = sum(finding.topic == "stretch" for finding in setting.findings)
-        return 250 if (self.variables or self.free) and stretches < MOST_IN_OPENING else None
 
 
 @dataclass(frozen=True)
@@ -57,10 +51,6 @@ class Stretch(Finding):
     imposed: tuple[str, ...]  # the variables whose rules `kept` is about
     kept: float | None
     is_checked: bool
-
-    def lead(self, setting: Setting) -> int | None:
-        first = [finding for finding in setting.findings if finding.topic == self.topic][:MOST_IN_OPENING]
-        return 300 if self in first else None
 
 
 def findings(found: Principles, inputs: Inputs) -> Iterator[Finding]:

@@ -7,11 +7,8 @@ from reportgen.topics.topic import PairTopic, has_solution
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=105,
     shapes=("order",),
     applies=has_solution,
-    allowance=1.0,
-    reserve=lambda summaries: 0.6,
     compute=compute,
     tables=tables,
     findings=findings,

@@ -83,5 +83,6 @@ def _map_chart() -> Any:
 def best_links(context: PairContext) -> list[Row]:
     return context.rows(
         f"""SELECT {_LABEL} AS link, share, generation, cost, backbone FROM links
-        WHERE {context.where} AND in_best ORDER BY cost DESC, share DESC, generation, link LIMIT {MOST_ROWS}"""
+        WHERE {context.where} AND in_best
+        ORDER BY cost DESC, share DESC, generation, link LIMIT {MOST_ROWS}"""
     )

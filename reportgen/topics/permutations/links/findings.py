@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.numerics.orders import Kind
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.permutations.links.compute import ROUNDING, Links
 from reportgen.topics.topic import Inputs
 
@@ -44,9 +44,6 @@ class BestOrder(Finding):
     def is_clear(self) -> bool:
         return self.fit >= self.rival_fit + CLEARLY_BETTER
 
-    def lead(self, setting: Setting) -> int:
-        return 50
-
 
 @dataclass(frozen=True)
 class Link:
@@ -74,15 +71,6 @@ class Backbone(Finding):
     has_objective: bool
     contested: int  # links
     disputed: tuple[str, ...]  # the items in most of those
-
-    def lead(self, setting: Setting) -> int:
-        return 300
-
-    def length(self) -> int:
-        return 1 + bool(self.dearest)
-
-    def verdict(self, setting: Setting) -> tuple[str, tuple[str, ...]]:
-        return "backbone" if self.size else "no backbone", ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.encoding import Encoding
-from reportgen.topics import influence
-from reportgen.topics.attribution import credit
+from reportgen.topics.attribution import credit, importance
 from reportgen.topics.meter import Meter
 from reportgen.topics.solution import settling
 from reportgen.topics.summary import SETTLED, RunSummary
@@ -37,13 +36,13 @@ class Endings:
 
 def compute(inputs: Inputs) -> Endings:
     encoding, summaries = inputs.subject.encoding, inputs.summaries
-    settled, responded = inputs.result(settling.TOPIC), inputs.result(influence.TOPIC)
+    settled, weighed = inputs.result(settling.TOPIC), inputs.result(importance.TOPIC)
     is_exact = inputs.meter and inputs.result(credit.TOPIC).objective_matches and not settled.noise
     # A variable with next to no effect drifts, and would set every run apart.
     if settled.leeway:
         matters = np.array([not room.is_free for room in settled.leeway])
     else:
-        shares = responded.shares if responded else np.ones(len(settled.best_x))
+        shares = weighed.sizes(len(settled.best_x))
         matters = shares > (0 if is_exact else 0.01) * shares.max()
     if encoding.is_binary.all() or not matters.any() or settled.unseen_constraints:
         matters[:] = True

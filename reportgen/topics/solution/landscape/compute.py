@@ -7,8 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.sampling import spread_over
-from reportgen.topics import influence
-from reportgen.topics.attribution import credit
+from reportgen.topics.attribution import credit, importance
 from reportgen.topics.solution import settling
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
@@ -61,9 +60,9 @@ def tables(view: Landscape | None, inputs: Inputs) -> Tables:
 
 def compute(inputs: Inputs) -> Landscape | None:
     encoding, summaries = inputs.subject.encoding, inputs.summaries
-    settled, responded = inputs.result(settling.TOPIC), inputs.result(influence.TOPIC)
+    settled, weighed = inputs.result(settling.TOPIC), inputs.result(importance.TOPIC)
     best = settled.best_x
-    by_importance = np.argsort(-responded.shares, kind="stable") if responded else np.arange(len(best))
+    by_importance = np.argsort(-weighed.sizes(len(best)), kind="stable")
     # Under unseen constraints, infeasible ground would be taken for feasible.
     is_usable = inputs.result(credit.TOPIC).objective_matches and not settled.unseen_constraints
     meter = inputs.meter if is_usable else None

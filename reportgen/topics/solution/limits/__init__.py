@@ -8,11 +8,8 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=105,
     needs=(settling.TOPIC,),
     applies=applies,
-    allowance=1.0,  # it spends about 20 evaluations a variable for each limit that binds
-    reserve=lambda summaries: 0.35 if summaries.is_constrained else 0.05,
     compute=compute,
     tables=tables,
     findings=findings,

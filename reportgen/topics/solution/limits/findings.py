@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.solution.limits import record
 from reportgen.topics.solution.limits.compute import Limits, NoPrices, State
 from reportgen.topics.solution.limits.limit import Limit
@@ -33,22 +33,17 @@ class LimitsFinding(Finding):
         )
 
     @property
+    def active(self) -> tuple[str, ...]:
+        """The constraints and declared bounds among those named."""
+        return tuple(dict.fromkeys(limit.name for limit in self.named if limit.is_declared))
+
+    @property
     def has_saving(self) -> bool:
         return bool(self.named and self.named[0].saving)
 
     @property
     def has_room(self) -> bool:
         return bool(self.loose) and not any(limit.is_reached or limit.slack is None for limit in self.loose)
-
-    def lead(self, setting: Setting) -> int | None:
-        if self.kind == "infeasible":
-            return 610
-        if self.is_constrained:
-            return 350 if self.named or self.loose else None
-        return 350 if self.kind == "priced" and self.named else None
-
-    def length(self) -> int:
-        return 1 + self.has_saving
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,11 +8,8 @@ from reportgen.topics.topic import PairTopic, has_solution
 TOPIC = PairTopic(
     package=__name__,
     version=1,
-    place=710,
     needs=(settling.TOPIC,),
     applies=lambda inputs: has_solution(inputs) and not inputs.subject.is_cheap,
-    allowance=0.9,  # for n real variables it spends up to about 100 n² evaluations
-    reserve=lambda summaries: 0.15,
     compute=compute,
     tables=tables,
     findings=findings,

@@ -7,13 +7,11 @@ from typing import Literal
 import numpy as np
 
 from reportgen.numerics.rounding import towards
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.solution import settling
 from reportgen.topics.solution.settling.printing import end_place
 from reportgen.topics.solution.trade_offs.compute import TradeOffs, level
 from reportgen.topics.topic import Inputs
-
-MOST_IN_OPENING = 2
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,6 @@ class TradeOffFinding(Finding):
     low: float
     high: float
     runs: int | None
-
-    def lead(self, setting: Setting) -> int | None:
-        first = [finding for finding in setting.findings if finding.topic == self.topic][:MOST_IN_OPENING]
-        return 360 if self in first else None
 
 
 def findings(found: TradeOffs, inputs: Inputs) -> Iterator[Finding]:

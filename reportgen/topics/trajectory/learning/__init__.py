@@ -12,7 +12,6 @@ from reportgen.topics.trajectory.learning.findings import (
 TOPIC = PairTopic(
     package=__name__,
     version=3,
-    place=600,
     gatherer=Populations,
     compute=compute,
     tables=tables,

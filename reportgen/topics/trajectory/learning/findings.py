@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.numerics.rank_tests import SIGNIFICANT
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trajectory.learning.compute import Learning
 
@@ -35,17 +35,11 @@ class NamedGroup:
 class StructureFinding(Finding):
     topic = "structure"
     order = 80
-    dispensable = 1
 
     kind: Literal["blocks", "alternating", "none", "same_end", "too_few_runs"]
     groups: tuple[NamedGroup, ...]
     correlation: float | None
     is_partial: bool
-
-    def lead(self, setting: Setting) -> int | None:
-        is_found = self.kind in ("blocks", "alternating") and not self.is_partial
-        is_told = any(f.topic == "parts" and f.kind == "groups" for f in setting.findings)
-        return 200 if setting.is_bits and is_found and not is_told else None
 
 
 @dataclass(frozen=True, kw_only=True)

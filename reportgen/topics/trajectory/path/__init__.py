@@ -10,7 +10,6 @@ TOPIC = PairTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
     version=1,
-    place=200,
     gatherer=Projections,
     compute=compute,
     tables=tables,

@@ -8,7 +8,6 @@ from reportgen.topics.trajectory.windows.findings import PathFinding, compute
 TOPIC = PairTopic(
     package=__name__,
     version=3,
-    place=500,
     needs=(path.TOPIC, credit.TOPIC, learning.TOPIC),
     compute=compute,
     findings=lambda found, inputs: found,

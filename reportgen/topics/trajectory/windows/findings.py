@@ -7,8 +7,7 @@ from reportgen.numerics.resampling import MIN_RUNS, Estimate
 from reportgen.topics.attribution import credit
 from reportgen.topics.attribution.credit.findings import Effect, effect_of
 from reportgen.topics.attribution.credit.spans import Broken, SpanCredit
-from reportgen.topics.convergence.trials.findings import sampling_of
-from reportgen.topics.finding import Finding, Setting
+from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trajectory import learning, path
 from reportgen.topics.trajectory.path.shapes import WindowShape
@@ -23,7 +22,6 @@ Kind = Literal["drove", "shaped", "unchecked", "only", "named", "disagree", "tie
 class PathFinding(Finding):
     topic = "path"
     order = 30
-    dispensable = 1
 
     kind: Kind
     first: int
@@ -46,15 +44,6 @@ class PathFinding(Finding):
     @property
     def recovers_half(self) -> bool:
         return self.recovered is not None and self.recovered.value >= DROVE
-
-    def lead(self, setting: Setting) -> int | None:
-        """A benchmark opens with the paper's sentence. On a user's own problem the whole gain comes first."""
-        if self.from_threshold or not self.is_headline or sampling_of(setting).is_small:
-            return None
-        return 100 if setting.is_benchmark else 500
-
-    def length(self) -> int:
-        return 1 + (self.kind == "drove") + bool(self.contenders)
 
 
 def compute(inputs: Inputs) -> tuple[PathFinding, ...]:

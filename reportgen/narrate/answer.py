@@ -1,0 +1,101 @@
+"""A page's answer: the sentences that its outline chooses, within the words that a first screen holds."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from reportgen.core.words import listing
+from reportgen.narrate.layout import FirstOf, Outline, Say
+from reportgen.present import text
+from reportgen.topics.finding import Finding
+
+if TYPE_CHECKING:
+    from reportgen.narrate.page import Page
+
+MOST_WORDS = 80  # with the labels and the headline
+MOST_NAMES = (4, 2, 1)  # in a list; fewer where the names are long
+LABELS = {"headline": "", "result": "Result", "why": "Why", "sure": "How sure", "next": "Next"}
+_BY_NEED = ("result", "why", "sure", "next", "headline")  # when room is short
+
+
+@dataclass(frozen=True)
+class Sentence:
+    line: str
+    markdown: Markup
+    finding: Finding | None
+
+    @property
+    def plain(self) -> str:
+        return text.plain(self.markdown)
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """What an answer's macros word their findings with."""
+
+    page: Any
+    most: int
+
+    def listing(self, names: Iterable[str]) -> str:
+        return listing(names, self.most)
+
+    def variables(self, names: Sequence[str], starts: bool = False) -> str:
+        """Users' names stay as typed, even where they start a sentence."""
+        notation = self.page.notation
+        if not notation.is_numbered:
+            return self.listing(names)
+        said = f"{notation.nouns(len(names))} {listing(notation.labels(names), 2 * self.most)}"
+        return text.upper_first(said) if starts else said
+
+    @staticmethod
+    def agree(count: int, one: str, several: str) -> str:
+        return one if count == 1 else several
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentences: tuple[Sentence, ...]
+
+    def lines(self) -> Iterator[tuple[str, Markup]]:
+        for line in LABELS:
+            if own := [sentence.markdown for sentence in self.sentences if sentence.line == line]:
+                yield line, Markup(" ").join(own)
+
+    def plain(self) -> list[str]:
+        """A string for each line, as in "Why: The ..."."""
+        return [f"{LABELS[line]}: {text.plain(said)}".removeprefix(": ") for line, said in self.lines()]
+
+    @property
+    def words(self) -> int:
+        return len(" ".join(self.plain()).split())
+
+
+def compose(page: "Page", outline: Outline) -> Answer:
+    for most in MOST_NAMES:
+        phrases = Phrases(page, most)
+        needed = (_first(phrases, line, slot) for line in LABELS for slot in getattr(outline, line)[:1])
+        if (answer := Answer(tuple(filter(None, needed)))).words <= MOST_WORDS:
+            break
+    optional = ([(line, slot) for slot in getattr(outline, line)[1:]] for line in _BY_NEED)
+    for line, slot in filter(None, itertools.chain(*itertools.zip_longest(*optional))):
+        sentence = _first(phrases, line, slot)
+        is_new = sentence and all(sentence.markdown != said.markdown for said in answer.sentences)
+        if sentence and is_new and (longer := Answer((*answer.sentences, sentence))).words <= MOST_WORDS:
+            answer = longer
+    return answer
+
+
+def _first(phrases: Phrases, line: str, candidates: FirstOf) -> Sentence | None:
+    for say in candidates:
+        for finding in _subjects(phrases.page, say):
+            if said := phrases.page.sentence(line, say, phrases, finding):
+                return Sentence(line, said, finding)
+    return None
+
+
+def _subjects(page: "Page", say: Say) -> Iterator[Finding | None]:
+    found = page.of_type(say.about) if say.about else [None]
+    return (finding for finding in found if say.when(finding, page))

@@ -1,0 +1,548 @@
+"""Every kind of page: the sentences that may make its answer, its chart, and its sections, each in order.
+
+Topics supply findings and know nothing of their place. In a condition, `f` is the finding and `p` the page.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from reportgen.narrate.layout import FirstOf, Line, Outline, Say, Section
+from reportgen.topics.advice import changes
+from reportgen.topics.advice.changes.findings import Advice, Suggestions
+from reportgen.topics.attribution import credit, front_credit, importance, parts
+from reportgen.topics.attribution.credit.findings import CreditFinding
+from reportgen.topics.attribution.front_credit.compute import ViewCredit
+from reportgen.topics.attribution.importance.findings import (
+    Edges,
+    GoodRanges,
+    ImportanceFinding,
+    LikelyResults,
+    Together,
+)
+from reportgen.topics.attribution.parts.findings import Account
+from reportgen.topics.comparison import attainment, ranking, searches
+from reportgen.topics.comparison.losses import Loss
+from reportgen.topics.comparison.ranking.findings import Ranking
+from reportgen.topics.convergence import diagnosis, endgame, progress, trials
+from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
+from reportgen.topics.convergence.progress.findings import AssumedDirection, Outcome
+from reportgen.topics.convergence.trials.findings import Best
+from reportgen.topics.fronts import front, rules
+from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Knee
+from reportgen.topics.fronts.rules.findings import Roles, Stretch
+from reportgen.topics.permutations import links
+from reportgen.topics.permutations.links.findings import Backbone, BestOrder
+from reportgen.topics.solution import endings, landscape, limits, trade_offs
+from reportgen.topics.solution.endings.findings import EndingFinding
+from reportgen.topics.solution.limits.findings import LimitsFinding
+from reportgen.topics.solution.trade_offs.findings import TradeOffFinding
+from reportgen.topics.trajectory import learning, path, windows
+from reportgen.topics.trajectory.windows.findings import PathFinding
+
+
+def _is(*kinds: str) -> Any:
+    return lambda f, p: f.kind in kinds
+
+
+def _whole_run(*kinds: str) -> Any:
+    return lambda f, p: (f.from_threshold, f.threshold) == (0, 1) and f.kind in kinds
+
+
+def _first_window(*kinds: str) -> Any:
+    return lambda f, p: not f.from_threshold and f.kind in kinds
+
+
+def _has_path(page: Any) -> bool:
+    return bool(page.sampling.has_path)
+
+
+def _is_search(page: Any) -> bool:
+    return bool(page.is_search)
+
+
+# Sentences that several kinds of page share.
+
+_NOTHING_FOUND = (Say("all_failed", Outcome, _is("failed")), Say("none_feasible", Outcome, _is("infeasible")))
+_NOTHING_TO_EXPLAIN = (
+    Say("all_failed", Outcome, _is("failed")),
+    Say("broken_limits", LimitsFinding, lambda f, p: f.kind == "infeasible" and f.named),
+    Say("none_feasible", Outcome, _is("infeasible")),
+)
+_NOTHING_SURE = (Say("nothing_found", Outcome, _is("failed", "infeasible")),)
+_MEND_FIRST = (
+    *_NOTHING_FOUND,
+    Say("state_direction", AssumedDirection),
+    Say("ignore_results", LikelyResults),
+)
+_NO_GAIN = Say("no_gain", Outcome, _is("no_gain"))
+_UNKNOWN = Say("unknown")
+
+_ACTIVE_LIMITS = Say(
+    "active_limits", LimitsFinding, lambda f, p: f.kind in ("priced", "observed") and f.active
+)
+_ACTIVE_CONSTRAINTS = replace(
+    _ACTIVE_LIMITS, when=lambda f, p: f.is_constrained and _ACTIVE_LIMITS.when(f, p)
+)
+_PRICE = Say("price", LimitsFinding, lambda f, p: f.has_saving and f.named[0].kind == "constraint")
+_TRADE_OFF = Say("trade_off", TradeOffFinding, _is("confirmed"))
+_CREDIT = (
+    Say("blocks", Account, lambda f, p: f.kind == "groups" and f.blocks and not f.ignores_constraints),
+    Say("drivers", CreditFinding, _whole_run("few")),
+    Say("directions", Account, lambda f, p: f.kind == "directions" and not f.ignores_constraints),
+    Say("groups", Account, lambda f, p: f.is_joint and f.kind == "groups"),
+    Say("scale", Account, lambda f, p: f.is_joint and f.kind in ("no_slope", "bowl", "slope")),
+    Say("joint", CreditFinding, _whole_run("joint")),
+    Say("largest_credit", CreditFinding, lambda f, p: _whole_run("spread")(f, p) and f.contributors),
+    Say("shared", CreditFinding, _whole_run("spread")),
+)
+_IMPORTANCE = (
+    Say("mattered", ImportanceFinding, _is("ranked")),
+    Say("many_mattered", ImportanceFinding, lambda f, p: f.kind == "spread" and f.variables),
+    Say("none_stands_out", ImportanceFinding, _is("spread", "noise")),
+    Say("all_equal", ImportanceFinding, _is("equal")),
+    Say("too_few", ImportanceFinding),
+)
+
+_DOUBTS = (
+    *_NOTHING_SURE,
+    Say("direction_assumed", AssumedDirection),
+    Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark),
+    Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
+)
+_STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.groups[0].trend != "too_short")
+_KNOWN_STATES = replace(_STATES, when=lambda f, p: _STATES.when(f, p) and f.kind != "unknown")
+_AGREEMENT = (
+    Say("one_run", when=lambda f, p: p.pair["runs"] == 1),
+    Say("lone_best", DiagnosisFinding, lambda f, p: p.runs_near_best == 1),
+    Say("agreement", DiagnosisFinding),
+    Say("several_runs"),
+)
+
+_TESTED_ADVICE = (Say("tested_change", Advice, _is("helps")), Say("stop_earlier", Advice, _is("saves")))
+_FROM_DIAGNOSIS = (
+    Say("run_longer", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
+    Say("nothing_helped", Advice, lambda f, p: f.tested),
+    Say("run_longer", DiagnosisFinding, lambda f, p: any(g.state == "improving" for g in f.large_groups())),
+    Say("enough", DiagnosisFinding, lambda f, p: f.is_done and f.wastes_much and f.enough and not f.by_trial),
+    Say("done", DiagnosisFinding, lambda f, p: f.is_done),
+    Say("keep_best_run", DiagnosisFinding, lambda f, p: f.kind == "finished" and f.runs > 1),
+    Say("untested_change", Suggestions, lambda f, p: f.changes[0].move != "shorter"),
+    Say("test_changes", when=lambda f, p: p.pair["engine"] != "recorded"),
+    Say("larger_allowance", DiagnosisFinding, lambda f, p: f.kind == "unknown" and f.was_checked),
+    Say("give_objective", DiagnosisFinding, _is("unknown")),
+    Say("more_runs"),
+)
+_NEXT_FOR_RUNS: FirstOf = (*_MEND_FIRST, *_TESTED_ADVICE, *_FROM_DIAGNOSIS)
+_NEXT_SPACE = (
+    Say("check_objective", ImportanceFinding, _is("equal")),
+    Say("beyond_edges", Edges),
+    Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
+    Say("narrow", GoodRanges),
+    Say("repeat_best"),
+)
+_SPLIT = Say("split", EndingFinding, lambda f, p: p.split(f))
+
+_CONVERGENCE = (Section(progress.TOPIC, "chart"),)
+_DIAGNOSIS = Section(diagnosis.TOPIC, when=_is_search)
+_ADVICE = Section(changes.TOPIC, when=_is_search)
+_PROJECTION = Section(path.TOPIC, "detail", _has_path, fold="The search path, projected")
+_LEARNING = Section(learning.TOPIC, "detail", _has_path, fold="How the population learned")
+_WINDOW_FIGURES = Section(windows.TOPIC, "detail", _has_path, fold="The windows in figures")
+_FINAL_VALUES = Section(endings.TOPIC, "detail", fold="Each variable's final value")
+
+# A pair on one of the papers' benchmarks.
+PAPER = Outline(
+    headline=[
+        (
+            Say("drove", PathFinding, _first_window("drove")),
+            Say(
+                "shaped",
+                PathFinding,
+                lambda f, p: _first_window("shaped", "unchecked")(f, p) and f.is_headline,
+            ),
+            Say("no_leader", PathFinding, _first_window("disagree", "tied", "still", "shaped", "unchecked")),
+        )
+    ],
+    result=[
+        (
+            *_NOTHING_FOUND,
+            Say("solved", Outcome, lambda f, p: 2 * p.solved >= f.runs),
+            Say("median_gap", Outcome, lambda f, p: p.notation.shows_gap),
+            Say("median_and_optimum", Outcome),
+        ),
+        (Say("rank", when=lambda f, p: p.standing),),
+    ],
+    why=[
+        (
+            *_NOTHING_TO_EXPLAIN,
+            Say(
+                "path_check", PathFinding, lambda f, p: not f.from_threshold and f.is_headline and f.recovered
+            ),
+            _NO_GAIN,
+            *_CREDIT,
+            _UNKNOWN,
+        ),
+        _CREDIT,
+    ],
+    sure=[
+        (*_DOUBTS, _STATES, *_AGREEMENT),
+        (Say("instance", when=lambda f, p: p.notation.shows_gap and p.names_variables),),
+    ],
+    next=[_NEXT_FOR_RUNS],
+    chart=_CONVERGENCE,
+    sections=[
+        Section(credit.TOPIC),
+        Section(parts.TOPIC),
+        Section(windows.TOPIC, when=_has_path),
+        Section(endgame.TOPIC, when=_has_path),
+        Section(learning.TOPIC, when=lambda p: p.notation.is_bits),
+        _DIAGNOSIS,
+        Section(endings.TOPIC),
+        _ADVICE,
+    ],
+    detail=[
+        _WINDOW_FIGURES,
+        _FINAL_VALUES,
+        Section(limits.TOPIC, "detail", fold="Active bounds"),
+        Section(trade_offs.TOPIC, "detail", fold="What can be traded"),
+        _PROJECTION,
+        _LEARNING,
+    ],
+)
+
+_BEST_SOLUTION = (
+    *_NOTHING_FOUND,
+    Say("best_trial", Best, _is("trial")),
+    Say("best_solution", Best),
+    _UNKNOWN,
+)
+_WHY_BY_CREDIT: Line = [
+    (*_NOTHING_TO_EXPLAIN, _ACTIVE_CONSTRAINTS, _NO_GAIN, *_CREDIT, *_IMPORTANCE, _UNKNOWN),
+    (_PRICE, _TRADE_OFF, _ACTIVE_LIMITS),
+]
+
+# Many runs on a user's problem.
+STUDY = Outline(
+    result=[_BEST_SOLUTION, (_SPLIT, Say("median_run", Outcome, lambda f, p: f.runs > 1))],
+    why=_WHY_BY_CREDIT,
+    sure=[(*_DOUBTS, *_AGREEMENT), (_STATES,)],
+    next=[_NEXT_FOR_RUNS],
+    chart=_CONVERGENCE,
+    sections=[
+        Section(limits.TOPIC),
+        Section(credit.TOPIC, when=lambda p: p.has_credit),
+        Section(importance.TOPIC, when=lambda p: not p.has_credit),
+        Section(parts.TOPIC),
+        Section(trade_offs.TOPIC),
+        _DIAGNOSIS,
+        Section(endings.TOPIC),
+        _ADVICE,
+    ],
+    detail=[
+        _FINAL_VALUES,
+        Section(windows.TOPIC, "story", _has_path, fold="Window by window"),
+        _WINDOW_FIGURES,
+        Section(endgame.TOPIC, "detail", _has_path, fold="The last powers of ten"),
+        _PROJECTION,
+        _LEARNING,
+    ],
+)
+
+_MODEL = (
+    Say(
+        "model_fit", ImportanceFinding, lambda f, p: f.variables and f.fit is not None and f.method == "model"
+    ),
+    Say("by_objective", ImportanceFinding, lambda f, p: f.variables and f.method == "objective"),
+    Say("few_solutions", ImportanceFinding),
+    _UNKNOWN,
+)
+_NOISE = Say("may_be_luck", ImportanceFinding, lambda f, p: f.method != "objective" and f.kind != "equal")
+
+# A table with no order of time: a grid, a random search or a planned experiment.
+DESIGN = Outline(
+    result=[
+        _BEST_SOLUTION,
+        (
+            Say("ties", Best, lambda f, p: f.ties and f.kind == "trial"),
+            _SPLIT,
+            Say("typical", Best, lambda f, p: f.kind == "trial" and f.typical is not None and f.among > 2),
+            Say("median_run", Outcome, lambda f, p: f.runs > 1),
+            Say("from_start", Outcome, lambda f, p: f.kind == "gained" and p.sampling.has_path),
+        ),
+    ],
+    why=[
+        (*_NOTHING_TO_EXPLAIN, *_IMPORTANCE, _UNKNOWN),
+        (_ACTIVE_CONSTRAINTS, Say("good_ranges", GoodRanges)),
+        (
+            _PRICE,
+            _TRADE_OFF,
+            Say("runners_up", ImportanceFinding, lambda f, p: f.kind == "ranked" and f.runners_up),
+        ),
+        (Say("together", Together),),
+    ],
+    sure=[(*_DOUBTS, *_MODEL), (_NOISE,)],
+    next=[(*_MEND_FIRST, *_NEXT_SPACE)],
+    chart=[Section(importance.TOPIC, "chart"), Section(trials.TOPIC, "chart")],
+    sections=[
+        Section(importance.TOPIC),
+        Section(limits.TOPIC),
+        Section(trade_offs.TOPIC),
+        Section(trials.TOPIC),
+        Section(importance.TOPIC, "next_search"),
+    ],
+    detail=[Section(endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"], fold=_FINAL_VALUES.fold)],
+)
+
+# One search, or a few.
+LOG = replace(
+    DESIGN,
+    sure=[(*_DOUBTS, _KNOWN_STATES, *_MODEL), (_NOISE, *_MODEL[:2])],
+    next=[
+        (
+            *_MEND_FIRST,
+            *_TESTED_ADVICE,
+            *_NEXT_SPACE[:2],
+            *_FROM_DIAGNOSIS[:5],
+            Say("untested_change", Suggestions, lambda f, p: not p.pair["by_trial"]),
+            *_NEXT_SPACE[2:],
+        )
+    ],
+    chart=[Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
+    sections=[
+        *DESIGN.sections[:-1],
+        Section(trials.TOPIC, "shifts"),
+        _DIAGNOSIS,
+        DESIGN.sections[-1],
+        _ADVICE,
+    ],
+    detail=[
+        Section(
+            endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"] or _has_path(p), _FINAL_VALUES.fold
+        ),
+        Section(parts.TOPIC, "detail", fold="The gain by its parts"),
+        *STUDY.detail[1:],
+    ],
+)
+
+FRONT = Outline(
+    result=[
+        (
+            *_NOTHING_FOUND,
+            Say("one_point", FrontFinding, _is("point")),
+            Say("front_of_two", FrontFinding, lambda f, p: len(f.best) == 2),
+            Say("front_of_many", FrontFinding),
+            _UNKNOWN,
+        ),
+    ],
+    why=[
+        (
+            *_NOTHING_TO_EXPLAIN,
+            Say("front_drivers", ViewCredit, lambda f, p: f.is_point and f.kind == "few" and p.is_search),
+            Say("no_conflict", FrontFinding, _is("point")),
+            Say("trading", Roles, lambda f, p: f.variables),
+            Say("rules", Stretch, _is("whole")),
+            Say("small_front", Roles, _is("too_few")),
+            Say("no_roles"),
+        ),
+        (Say("rules", Stretch, _is("whole")),),
+    ],
+    sure=[
+        (
+            *_NOTHING_SURE,
+            Say("directions_assumed", FrontFinding, lambda f, p: f.direction_assumed),
+            Say("front_progress", FrontProgress, lambda f, p: p.is_search),
+            Say("only_those_tried"),
+        ),
+        (Say("roles_observed", Roles, lambda f, p: f.kind == "observed" and f.variables),),
+    ],
+    next=[
+        (
+            *_NOTHING_FOUND,
+            Say("state_directions", FrontFinding, lambda f, p: f.direction_assumed),
+            Say("use_point", FrontFinding, _is("point")),
+            Say("knee", Knee),
+            Say("choose"),
+        ),
+        (Say("longer_front", FrontProgress, lambda f, p: f.kind == "moving" and p.is_search),),
+    ],
+    chart=[Section(front.TOPIC, "chart")],
+    sections=[
+        Section(front.TOPIC),
+        Section(rules.TOPIC),
+        Section(front_credit.TOPIC, when=_is_search),
+        Section(front.TOPIC, "progress", _is_search),
+    ],
+    detail=[_PROJECTION],
+)
+
+PERMUTATION = Outline(
+    result=[(*_NOTHING_FOUND, Say("best_order", BestOrder), _UNKNOWN), STUDY.result[1]],
+    why=[
+        (
+            *_NOTHING_TO_EXPLAIN,
+            Say("backbone", Backbone, lambda f, p: f.size),
+            Say("no_backbone", Backbone),
+            _UNKNOWN,
+        ),
+        (Say("dearest_link", Backbone, lambda f, p: f.dearest),),
+    ],
+    sure=[
+        (
+            *_DOUBTS,
+            Say("proven_best", BestOrder, lambda f, p: f.is_optimal),
+            Say("better_order", BestOrder, lambda f, p: f.better is not None),
+            *_AGREEMENT,
+        ),
+        (_STATES,),
+    ],
+    next=[
+        (
+            *_MEND_FIRST,
+            Say("use_better_order", BestOrder, lambda f, p: f.better is not None),
+            Say("done", BestOrder, lambda f, p: f.is_optimal),
+            Say("search_instead", when=lambda f, p: not p.is_search),
+            *_NEXT_FOR_RUNS,
+        )
+    ],
+    chart=[Section(links.TOPIC, "chart"), Section(progress.TOPIC, "chart", _is_search)],
+    sections=[Section(links.TOPIC), _DIAGNOSIS, _ADVICE],
+    detail=[_PROJECTION],
+)
+
+# The algorithms on one problem. `leader` takes a line from the page of the pair with the best solution.
+_LEADER = Say("leader")
+_ALONE = Say("leader", Ranking, lambda f, p: f.kind in ("alone", "no_results") or f.by_violation)
+_TESTS = (
+    Say("duel", Ranking, _is("winner")),
+    Say("too_few_runs", Ranking, _is("too_few_runs")),
+    Say("not_apart", Ranking),
+    _UNKNOWN,
+)
+_UNEVEN = (Say("uneven_budgets", Ranking, lambda f, p: f.unequal_budgets),)
+_WINNER = (
+    Say("winner", Ranking, _is("winner")),
+    Say("shared_win", Ranking, _is("shared")),
+    Say("no_winner", Ranking),
+    _UNKNOWN,
+)
+_USE_WINNER = (
+    Say("use_winner", Ranking, _is("winner")),
+    Say("use_any", Ranking, _is("shared", "level")),
+    Say("more_runs_each"),
+)
+
+BENCHMARK_PROBLEM = Outline(
+    result=[(_ALONE, *_WINNER)],
+    why=[
+        (
+            _ALONE,
+            Say("loss", Loss),
+            Say("no_reason", Ranking, _is("winner", "shared")),
+            Say("overlap"),
+        ),
+        (Say("mismatch", Loss, lambda f, p: f.mismatch),),
+    ],
+    sure=[(_ALONE, *_TESTS), _UNEVEN],
+    next=[(_ALONE, *_USE_WINNER)],
+    chart=[Section(attainment.TOPIC, "chart"), Section(ranking.TOPIC, "chart")],
+    sections=[
+        Section(attainment.TOPIC),
+        Section(ranking.TOPIC, when=lambda p: p.shape != "front"),
+        Section(searches.TOPIC),
+        Section(landscape.TOPIC),
+    ],
+)
+
+OWN_PROBLEM = replace(
+    BENCHMARK_PROBLEM,
+    result=[(_LEADER,), (Say("finders", when=lambda f, p: len(p.context.algorithms) > 1 and p.finders),)],
+    why=[(_LEADER,), (Say("leader_further"),)],
+    sure=[
+        (_ALONE, Say("leader", when=lambda f, p: p.leader.is_doubtful), *_WINNER),
+        _UNEVEN,
+        _TESTS[:1],
+    ],
+    next=[
+        (_ALONE, Say("leader", when=lambda f, p: p.leader.is_doubtful or p.shape == "front"), Say("use_best"))
+    ],
+)
+
+# Several problems: the home page, or the instances of one function.
+HOME = Outline(
+    result=[
+        (
+            Say("no_runs", when=lambda f, p: not p.problems),
+            Say("league_winner", when=lambda f, p: p.league and p.league.winner),
+            Say("league_level", when=lambda f, p: p.league),
+            Say("over_instances", when=lambda f, p: p.is_one_function),
+            Say("each_best"),
+        ),
+        (Say("other_league", when=lambda f, p: len(p.leagues) > 1 and p.leagues[1].winner),),
+    ],
+    why=[
+        (
+            Say("league_wins", when=lambda f, p: p.league and p.league.winner),
+            Say("league_mixed", when=lambda f, p: p.league),
+            Say("common_variables", when=lambda f, p: p.common_variables),
+            Say("no_common_variables", when=lambda f, p: p.problems),
+            _UNKNOWN,
+        ),
+        (Say("league_losses", when=lambda f, p: p.league and p.league.winner and p.commonest_loss),),
+    ],
+    sure=[
+        (
+            Say("assumed_somewhere", when=lambda f, p: p.assumed),
+            Say("league_duel", when=lambda f, p: p.league),
+            Say("pooled_states", when=lambda f, p: p.states),
+            Say("not_compared"),
+        ),
+        (Say("league_uneven", when=lambda f, p: p.league and p.league.uneven),),
+    ],
+    next=[
+        (
+            Say("add_runs", when=lambda f, p: not p.problems),
+            Say("state_direction", when=lambda f, p: p.assumed),
+            Say("league_choice", when=lambda f, p: p.league and p.league.winner),
+            Say("choose_by_problem", when=lambda f, p: p.league),
+            Say("run_longer", when=lambda f, p: p.states and p.states[0][0] == "improving"),
+            Say("open_a_problem"),
+        ),
+        (Say("league_exceptions", when=lambda f, p: p.league and p.league.winner and p.league.exceptions),),
+    ],
+    chart=[Section("study", "chart")],
+    sections=[Section("study", "changes"), Section("study", "ranks"), Section("study", "results")],
+    detail=[Section("study", "highlights", fold="What stands out")],
+)
+
+FUNCTION = replace(HOME, sections=HOME.sections[1:], detail=())
+
+ALGORITHM = Outline(
+    result=[
+        (
+            Say("algorithm_wins", when=lambda f, p: len(p.contested) > 1),
+            Say("algorithm_rank", when=lambda f, p: p.contested),
+            Say("algorithm_alone"),
+        )
+    ],
+    why=[
+        (
+            Say("algorithm_losses", when=lambda f, p: p.commonest_loss),
+            Say("algorithm_states", when=lambda f, p: p.states),
+            _UNKNOWN,
+        )
+    ],
+    sure=[
+        (Say("algorithm_tests", when=lambda f, p: p.contested), Say("not_compared")),
+        (Say("algorithm_uneven", when=lambda f, p: any(row["is_uneven"] for row in p.contested)),),
+    ],
+    next=[
+        (
+            Say("algorithm_advice", when=lambda f, p: p.helpful),
+            Say("test_changes", when=lambda f, p: p.pair["engine"] != "recorded"),
+            Say("open_a_problem"),
+        )
+    ],
+    chart=[Section("algorithm", "chart")],
+    sections=[Section("algorithm", "groups"), Section("algorithm", "problems"), Section("algorithm", "bias")],
+    detail=[Section("algorithm", "top_variables", fold="What shaped the path")],
+)

@@ -1,0 +1,77 @@
+"""The pages that a report has, and its answers as plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reportgen.core.runs import Names
+from reportgen.narrate.algorithm_page import AlgorithmPage
+from reportgen.narrate.page import Page, environment
+from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.reproduction_page import ReproductionPage
+from reportgen.narrate.settings_page import SettingsPage
+from reportgen.narrate.study_pages import AlgorithmIndex, DataPage, FunctionPage, HomePage, ProblemIndex
+from reportgen.present.report import Report
+from reportgen.present.text import unlinked
+
+
+def answering_page(report: Report) -> Page:
+    """The page whose answer is the whole report's."""
+    if len(report.pairs) == 1:
+        return PairPage(report, next(iter(report.pairs)))
+    return ProblemPage(report, next(iter(report.problems))) if len(report.problems) == 1 else HomePage(report)
+
+
+def _study_pages(report: Report) -> Iterator[Page]:
+    yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
+    yield from (FunctionPage(report, name) for name in report.functions)
+    if any(pair["paper"] for pair in report.pairs.values()):
+        yield ReproductionPage(report)
+    if (settings := SettingsPage(report)).grids:
+        yield settings
+
+
+def overviews(report: Report) -> Iterator[Page]:
+    """The pages that draw on more than one problem."""
+    yield from _study_pages(report)
+    yield from (AlgorithmPage(report, name) for name in report.algorithms)
+
+
+def all_pages(report: Report, algorithm: str | None = None, problem: str | None = None) -> Iterator[Page]:
+    """Every generated page, or only those of one algorithm or problem."""
+    if algorithm is None and problem is None:
+        yield from _study_pages(report)
+    if algorithm is None:
+        yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
+    if problem is None:
+        yield from (AlgorithmPage(report, name) for name in report.algorithms if algorithm in (None, name))
+    yield from (
+        PairPage(report, names)
+        for names in report.pairs
+        if algorithm in (None, names[0]) and problem in (None, names[1])
+    )
+
+
+def answer_pages(report: Report, pairs: Sequence[Names]) -> list[Page]:
+    """One for each of these pairs, but one for all the instances of a function."""
+    function_of = {problem: name for name, problems in report.functions.items() for problem in problems}
+    subjects = dict.fromkeys(function_of.get(names[1], names) for names in pairs if names in report.pairs)
+    return [
+        FunctionPage(report, each) if isinstance(each, str) else PairPage(report, each) for each in subjects
+    ]
+
+
+def as_text(pages: Sequence[Page], is_titled: bool = False) -> str:
+    titles = is_titled or len(pages) > 1
+    return "\n\n".join("\n".join([*[page.title] * titles, *page.answer.plain()]) for page in pages)
+
+
+def summary_of(report: Report) -> str:
+    """The report's answer as Markdown without links, for a CI job or a Prefect artifact."""
+    template = environment().get_template("summary.md.j2")
+    markdown = template.render(page=answering_page(report), home=HomePage(report), report=report)
+    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert, as is
+    # an underscore inside a word and a colon inside a time.
+    markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
+    markdown = re.sub(r"(?<=\d)&#58;(?=\d)", ":", markdown)
+    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)

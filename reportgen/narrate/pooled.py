@@ -1,0 +1,123 @@
+"""What the answers about several problems rest on."""
+
+import functools
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.core.runs import Names
+from reportgen.core.words import count
+from reportgen.narrate.leagues import League, leagues
+from reportgen.narrate.page import Page
+from reportgen.present.axes import sql_list
+from reportgen.present.report import Report, natural
+from reportgen.topics.comparison.losses import Loss
+from reportgen.topics.registry import read_findings
+from reportgen.warehouse.connection import Row
+
+
+class PooledPage(Page):
+    """A page about several pairs."""
+
+    noun = "problem"
+
+    def __init__(self, report: Report, path: str, title: str, pairs: Sequence[Names]) -> None:
+        super().__init__(report, path, title)
+        self.pairs = set(pairs)
+        self.problems = list(dict.fromkeys(problem for _, problem in pairs))
+
+    def rows(self, query: str) -> list[Row]:
+        """Those about its own pairs."""
+        return [row for row in self.report.rows(query) if (row["algorithm"], row["problem"]) in self.pairs]
+
+    @property
+    def facts(self) -> list[str]:
+        algorithms = {algorithm for algorithm, _ in self.pairs}
+        return [count(len(self.problems), self.noun), count(len(algorithms), "algorithm")]
+
+    @functools.cached_property
+    def leagues(self) -> list[League]:
+        return list(leagues(self.report, self.problems))
+
+    @property
+    def league(self) -> League | None:
+        return next(iter(self.leagues), None)
+
+    @property
+    def is_one_function(self) -> bool:
+        return self.problems in self.report.functions.values() and self.median_range is not None
+
+    @property
+    def assumed(self) -> list[str]:
+        pairs = (self.report.pairs[names] for names in self.pairs)
+        return sorted({pair["problem"] for pair in pairs if pair["direction_known"] is False}, key=natural)
+
+    @functools.cached_property
+    def states(self) -> list[tuple[str, int]]:
+        """How many runs of searches ended in each, the commonest first. A level run's may be unknown."""
+        rows = self.rows(
+            """SELECT algorithm, problem, state, count(*) AS runs
+            FROM diagnoses JOIN pairs USING (algorithm, problem)
+            WHERE data = 'search' GROUP BY ALL ORDER BY state"""
+        )
+        counts = sum((Counter({row["state"]: row["runs"]}) for row in rows), Counter[str]()).most_common()
+        return counts if counts and counts[0][0] != "unknown" else []
+
+    def losses(self) -> list[Loss]:
+        rows = self.report.rows(
+            f"""FROM problem_findings WHERE problem IN ({sql_list(self.problems or [""])})
+            AND topic = '{Loss.topic}' ORDER BY problem, position"""
+        )
+        return [loss for row in rows for loss in read_findings([row]).values() if isinstance(loss, Loss)]
+
+    def is_own(self, loss: Loss) -> bool:
+        return self.league is not None and loss.winner == self.league.winner
+
+    @property
+    def commonest_loss(self) -> str | None:
+        """The state behind most of the losses that the page is about."""
+        kinds = Counter(loss.kind for loss in self.losses() if self.is_own(loss))
+        return next((kind for kind, times in kinds.items() if 2 * times > kinds.total()), None)
+
+    @property
+    def common_variables(self) -> tuple[list[str], int] | None:
+        """Those that are named on most problems, and on how many."""
+        named = {(row["problem"], name) for row in self.rows("FROM answers") for name in row["variables"]}
+        times = Counter(name for _, name in named)
+        most = max(times.values(), default=0)
+        names = sorted((name for name in times if times[name] == most), key=natural)
+        return (names, most) if 2 * most > len(self.problems) else None
+
+    @functools.cached_property
+    def _ends(self) -> list[Row]:
+        """For each problem with one objective, the pair that has its best solution."""
+        rows = self.rows(
+            """SELECT algorithm, problem, median(best_fitness) AS median,
+              if(maximise, max(best_fitness), min(best_fitness)) AS best
+            FROM runs JOIN pairs USING (algorithm, problem)
+            WHERE best_fitness IS NOT NULL AND objectives IS NULL GROUP BY algorithm, problem, maximise
+            QUALIFY row_number() OVER (
+              PARTITION BY problem ORDER BY if(maximise, -best, best), algorithm) = 1"""
+        )
+        rows.sort(key=lambda row: natural(row["problem"]))
+        return [row | {"notation": self.report.notation(row["algorithm"], row["problem"])} for row in rows]
+
+    @property
+    def bests(self) -> list[Row]:
+        return [
+            {
+                "problem": row["problem"],
+                "word": v.best_word,
+                "name": v.result_name,
+                "value": v.result(row["best"]),
+            }
+            for row in self._ends
+            for v in [row["notation"]]
+        ]
+
+    @property
+    def median_range(self) -> Row | None:
+        ends = sorted(self._ends, key=lambda row: row["median"] - (row["notation"].optimum or 0))
+        if not ends:
+            return None
+        low, high = (row["notation"].result(row["median"]) for row in (ends[0], ends[-1]))
+        return {"name": ends[0]["notation"].result_name, "low": low, "high": high}
