@@ -96,8 +96,8 @@ _CREDIT = (
     Say("shared", CreditFinding, _whole_run("spread")),
 )
 _IMPORTANCE = (
-    Say("mattered", ImportanceFinding, _is("ranked")),
-    Say("many_mattered", ImportanceFinding, lambda f, p: f.kind == "spread" and f.variables),
+    Say("mattered", ImportanceFinding, lambda f, p: f.kind == "ranked" and f.leaders <= 4),
+    Say("many_mattered", ImportanceFinding, lambda f, p: f.variables),
     Say("none_stands_out", ImportanceFinding, _is("spread", "noise")),
     Say("all_equal", ImportanceFinding, _is("equal")),
     Say("too_few", ImportanceFinding),

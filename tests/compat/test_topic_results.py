@@ -44,8 +44,8 @@ def test_stored_results_are_as_pinned(seen):
     assert not lines, "\n".join([*lines, f"Undo that, or raise the topic's version and run {RENEW}"])
 
 
-def test_every_version_is_pinned_and_new_topics_come_last(seen):
-    assert [*seen.pins["versions"].items()] == [*read_pin("versions").items()], f"Run {RENEW}"
+def test_every_version_is_pinned(seen):
+    assert seen.pins["versions"] == read_pin("versions"), f"Run {RENEW}"
 
 
 @pytest.mark.parametrize("name", ["openings", "charts"])

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from unittest import mock
 
-from reportgen.narrate import page as pages
+from reportgen.narrate.page import FIGURES_TAG, Page
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.study_pages import all_pages
 from reportgen.present.text import plain
@@ -20,7 +20,7 @@ WORDED_ELSEWHERE = {
     "reproduction": r"generation at which each threshold was reached is within",
     "bias": r"final values of \d+ runs",
 }
-WORDLESS = {"opening"}  # it only orders the others' sentences
+WORDLESS = {"opening"}  # it only sums up the others
 IN_FULL = ("DE", "peak")  # also drawn as `Explanation.charts` does, which has charts that no page shows
 SENTENCE = re.compile(r"(?:\S+ +){4}\S+\.(?:\s|$)")
 
@@ -35,38 +35,23 @@ class Shown:
     text: str = ""
 
 
-class _Overheard:
-    """A topic's macros, with a note of what they return."""
-
-    def __init__(self, macros, topic, words):
-        self._macros, self._topic, self._words = macros, topic, words
-
-    def __getattr__(self, name):
-        macro = getattr(self._macros, name)
-
-        def noted(*arguments):
-            said = macro(*arguments)
-            self._words[self._topic] += f"{said}\n"
-            return said
-
-        return noted if callable(macro) else macro
-
-
 def render(report):
-    shown, wording, figure = Shown(), pages.wording, pages.Page.figure
+    shown, contained, figure = Shown(), Page._contained, Page.figure
 
     def noted_figure(page, draw, *arguments, **options):
         if html := figure(page, draw, *arguments, **options):
             shown.drawn.add(draw)
         return html
 
-    with (
-        mock.patch.object(pages, "wording", lambda t: _Overheard(wording(t), t.name, shown.words)),
-        mock.patch.object(pages.Page, "figure", noted_figure),
-    ):
+    def noted_words(page, topic, macro):
+        said = contained(page, topic, macro)
+        shown.words[topic] += f"{said}\n"
+        return said
+
+    with mock.patch.object(Page, "_contained", noted_words), mock.patch.object(Page, "figure", noted_figure):
         for page in all_pages(report):
             shown.charts[page.path] = sorted(page.figures())
-            shown.text += page.markdown.partition(pages.FIGURES_TAG)[0]
+            shown.text += page.markdown.partition(FIGURES_TAG)[0]
         PairPage(report, IN_FULL, in_full=True).figures()
     return shown
 

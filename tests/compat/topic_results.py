@@ -47,7 +47,7 @@ def _result(report, name):
 def observe(folder):
     with open_report(folder) as report:
         results = {name: _result(report, name) for name in writers()}
-        openings = {" on ".join(names): PairPage(report, names).answer() for names in report.pairs}
+        openings = {" on ".join(names): PairPage(report, names).answer.plain() for names in report.pairs}
         shown = render(report)
     pins = {
         "results": results,

@@ -83,7 +83,7 @@ def test_a_second_writer_is_turned_away(update, tmp_path):
         update()
 
 
-@pytest.mark.parametrize("name", ["site/mine.html", "trajectories/mine.txt", "warehouse.duckdb"])
+@pytest.mark.parametrize("name", ["site/index.html", "trajectories/mine.txt", "warehouse.duckdb"])
 def test_a_folder_that_we_did_not_make_is_never_cleared(update, tmp_path, name):
     path = tmp_path / "out" / name
     path.parent.mkdir(parents=True)

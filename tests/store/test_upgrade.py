@@ -12,6 +12,7 @@ from support import blemishes, page_text, query, run_here, unpack_fixture, write
 from toy_release import Release
 
 import reportgen
+from reportgen.pipeline.renewal import renew
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.store.folder import FORMAT_VERSION, Folder
 from reportgen.topics.registry import PAIR_TOPICS
@@ -156,8 +157,8 @@ def test_a_new_method_renews_what_it_can_and_marks_what_needs_the_objective(tmp_
     reportgen.explain(x, x**2 @ [50, 1, 1], problem="log", maximise=False, out=out)
     release = Release(tmp_path / "release").add_toy_topic()
     version = query(out, "SELECT DISTINCT version FROM topic_versions WHERE topic = 'credit'")[0]["version"]
-    release.edit("topics/credit/__init__.py", f"version={version}", f"version={version + 1}")
-    release.edit("topics/credit/verdict.py", "FEW_RECOVERED = 0.75", "FEW_RECOVERED = 2.0")
+    release.edit("topics/attribution/credit/__init__.py", f"version={version}", f"version={version + 1}")
+    release.edit("topics/attribution/credit/verdict.py", "FEW_RECOVERED = 0.75", "FEW_RECOVERED = 2.0")
 
     def states():
         rows = query(
@@ -199,7 +200,15 @@ def test_a_new_topic_that_spends_evaluations_changes_no_other_and_keeps_the_cap(
 @pytest.mark.slow
 def test_an_upgrade_stopped_at_any_step_leaves_a_folder_that_opens(tmp_path, monkeypatch):
     """A copy is taken before each rename and removal, which is what a kill at that instant would leave."""
-    out, copies = unpack_fixture(1, tmp_path / "fixture"), []
+    out, copies, analyses = unpack_fixture(1, tmp_path / "fixture"), [], {}
+
+    def renew_once(old, *arguments):
+        """The same stored pair always gives the same results, and dozens of copies hold it."""
+        if old.manifest.digest not in analyses:
+            analyses[old.manifest.digest] = renew(old, *arguments)
+        return analyses[old.manifest.digest]
+
+    monkeypatch.setattr("reportgen.pipeline.upgrade.renew", renew_once)
 
     def watched(function):
         def call(path, *arguments, **options):
