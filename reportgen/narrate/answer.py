@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from reportgen.narrate.page import Page
 
 MOST_WORDS = 80  # with the labels and the headline
-MOST_NAMES = (4, 2, 1)  # in a list; fewer where the names are long
+# The names in a list, and the words of each name. Later ones apply only where an answer is still too long.
+BREVITIES = ((4, MOST_WORDS), (2, MOST_WORDS), (1, MOST_WORDS), (1, 5))
 LABELS = {"headline": "", "result": "Result", "why": "Why", "sure": "How sure", "next": "Next"}
 _BY_NEED = ("result", "why", "sure", "next", "headline")  # when room is short
 
@@ -38,9 +39,14 @@ class Phrases:
 
     page: Any
     most: int
+    words: int
 
     def listing(self, names: Iterable[str]) -> str:
-        return listing(names, self.most)
+        return listing(map(self._cut, names), self.most)
+
+    def _cut(self, name: str) -> str:
+        words = name.split()
+        return name if len(words) <= self.words else " ".join(words[: self.words]) + "…"
 
     def variables(self, names: Sequence[str], starts: bool = False) -> str:
         """Users' names stay as typed, even where they start a sentence."""
@@ -74,8 +80,8 @@ class Answer:
 
 
 def compose(page: "Page", outline: Outline) -> Answer:
-    for most in MOST_NAMES:
-        phrases = Phrases(page, most)
+    for brevity in BREVITIES:
+        phrases = Phrases(page, *brevity)
         needed = (_first(phrases, line, slot) for line in LABELS for slot in getattr(outline, line)[:1])
         if (answer := Answer(tuple(filter(None, needed)))).words <= MOST_WORDS:
             break
