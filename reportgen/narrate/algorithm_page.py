@@ -10,8 +10,8 @@ from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.report import Report, best_informed, natural
 from reportgen.topics.advice.bias.figures import bias
-from reportgen.topics.comparison.losses import Loss
 from reportgen.topics.comparison.ranking.figures import targets_chart
+from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 

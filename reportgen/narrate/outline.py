@@ -21,8 +21,8 @@ from reportgen.topics.attribution.importance.findings import (
 )
 from reportgen.topics.attribution.parts.findings import Account
 from reportgen.topics.comparison import attainment, ranking, searches
-from reportgen.topics.comparison.losses import Loss
 from reportgen.topics.comparison.ranking.findings import Ranking
+from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.convergence import diagnosis, endgame, progress, trials
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.convergence.progress.findings import AssumedDirection, Outcome

@@ -10,7 +10,7 @@ from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
 from reportgen.present.axes import sql_list
 from reportgen.present.report import Report, natural
-from reportgen.topics.comparison.losses import Loss
+from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.registry import read_findings
 from reportgen.warehouse.connection import Row
 

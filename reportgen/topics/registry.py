@@ -37,14 +37,16 @@ NAMES = (
     "comparison.ranking",
     "opening",
     "comparison.searches",
-    "comparison.losses",
     "comparison.settings",
     "comparison.attainment",
-    "comparison.anatomy",
     "study",
 )
 # Users' folders may still hold results under these names.
-RETIRED = ("influence",)
+RETIRED = (
+    "influence",
+    "losses",
+    "anatomy",
+)
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"reportgen.topics.{name}").TOPIC for name in NAMES)
 PAIR_TOPICS: tuple[PairTopic[Any], ...] = tuple(topic for topic in TOPICS if isinstance(topic, PairTopic))
 PROBLEM_TOPICS: tuple[ProblemTopic[Any], ...] = tuple(t for t in TOPICS if isinstance(t, ProblemTopic))

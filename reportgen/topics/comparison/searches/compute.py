@@ -22,6 +22,8 @@ class Search:
 
 def compute(inputs: ProblemInputs) -> tuple[Search, ...]:
     """Best first. Only algorithms whose variables are named like the best one's can be set beside it."""
+    if inputs.rivals[0]["permutation"]:
+        return ()
     where, whole = inputs.where, f"{inputs.where} AND from_threshold = 0 AND threshold = 1"
     ranked = inputs.rows(
         f"""SELECT algorithm, list_sort(list(variable)) AS names FROM rankings AS r JOIN variables
@@ -58,6 +60,8 @@ def compute(inputs: ProblemInputs) -> tuple[Search, ...]:
 
 
 def tables(searches: tuple[Search, ...], inputs: ProblemInputs) -> Tables:
+    if not searches:
+        return
     columns = inputs.rows(
         f"""SELECT algorithm,
           list([variable] || coalesce(choices, []) || [log_scaled::VARCHAR] ORDER BY position) AS layout

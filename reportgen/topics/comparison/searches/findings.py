@@ -1,10 +1,13 @@
 """Where the algorithms' searches agree, and what the weaker ones left unused."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from reportgen.topics.attribution.parts.findings import Account
 from reportgen.topics.comparison.searches.compute import Search
+from reportgen.topics.comparison.searches.losses import losses
 from reportgen.topics.finding import Finding
 from reportgen.topics.topic import ProblemInputs
 
@@ -61,7 +64,28 @@ class Unused(Finding):
     cases: tuple[Neglect, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Anatomy(Finding):
+    """The commonest kind of account that the algorithms' runs give of the problem."""
+
+    topic = "anatomy"
+    order = 900
+
+    algorithm: str  # the best of those whose runs give it
+    others: tuple[str, ...]
+
+
 def findings(searches: Sequence[Search], inputs: ProblemInputs) -> Iterator[Finding]:
+    yield from losses(inputs)
+    accounts = {
+        search.algorithm: finding.kind
+        for search in searches
+        for finding in inputs.findings[search.algorithm].values()
+        if isinstance(finding, Account) and finding.kind != "none" and finding.is_worth_telling
+    }
+    for kind, _ in Counter(accounts.values()).most_common(1):
+        first, *others = (name for name in accounts if accounts[name] == kind)
+        yield Anatomy(kind=kind, algorithm=first, others=tuple(others))
     if len(searches) < 2 or not inputs.rows(
         f"FROM runs WHERE {inputs.where} AND best_fitness IS NOT NULL LIMIT 1"
     ):
