@@ -43,15 +43,20 @@ class Figure:
     spec: Spec
     subject: str  # the page's title, for a chart that is taken away from it
     shows_gap: bool
+    cards: list[int | None] | None = None  # for each row, if they are solutions
 
     def for_page(self) -> dict[str, Any]:
         """The rows without their keys, which would treble the page's size."""
+        rows = self.rows
+        if self.cards:
+            pairs = zip(rows, self.cards, strict=True)
+            rows = [{key: row[key] for key in row if key != "x"} | {"card": card} for row, card in pairs]
         return {
             "spec": self.spec,
             "subject": self.subject,
-            "columns": list(self.rows[0]),
-            "headings": [_GAP_HEADINGS.get(name, name) if self.shows_gap else name for name in self.rows[0]],
-            "rows": [list(row.values()) for row in self.rows],
+            "columns": list(rows[0]),
+            "headings": [_GAP_HEADINGS.get(name, name) if self.shows_gap else name for name in rows[0]],
+            "rows": [list(row.values()) for row in rows],
         }
 
     def standalone(self) -> Spec:

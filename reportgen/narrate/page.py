@@ -16,12 +16,14 @@ from reportgen.core.words import count, listing
 from reportgen.narrate.answer import LABELS, Answer, Phrases, compose
 from reportgen.narrate.exhibits import Figure, Table, tidy_sql
 from reportgen.narrate.layout import Outline, Say, Section
+from reportgen.narrate.solutions import Solutions, expanded, holds_solutions
 from reportgen.numerics.resampling import Estimate
 from reportgen.optimise.registry import description
 from reportgen.present import text
 from reportgen.present.bytecode import KeptBytecode
 from reportgen.present.cache import TEMPLATES
 from reportgen.present.chart_context import Drawing
+from reportgen.present.notation import Notation
 from reportgen.present.report import Report
 from reportgen.present.style import filled
 from reportgen.topics.finding import Finding
@@ -104,6 +106,7 @@ class Page:
         self.missing: set[str] = set()  # the topics whose part of it failed
         self._figures: dict[str, Figure] = {}
         self._tables: dict[str, Table] = {}
+        self._solutions, self._notations = Solutions(), functools.cache(report.notation)
 
     @functools.cached_property
     def markdown(self) -> str:
@@ -119,8 +122,9 @@ class Page:
         front = f"---\ntitle: {title}\nincomplete: {json.dumps(is_incomplete)}\n---\n\n"
         if not self._figures or whole.failed:
             return front + body + "\n"
+        shown = {name: figure.for_page() for name, figure in self._figures.items()}
         data = json.dumps(
-            {name: f.for_page() for name, f in self._figures.items()}, separators=(",", ":"), allow_nan=False
+            shown | {"$solutions": self._solutions.for_page()}, separators=(",", ":"), allow_nan=False
         )
         safe = data.replace("<", "\\u003c").replace("&", "\\u0026")
         return f"{front}{body}\n\n{FIGURES_TAG}{safe}</script>\n"
@@ -216,21 +220,36 @@ class Page:
         name: str = "",
         caller: Callable[[], Markup],
     ) -> Markup:
-        """For a template's call block, whose body says how to read the figure. Nothing if it has no data."""
-        name, drawing = name or draw.__name__, draw(self.context, *of)
+        """For a template's call block, whose body says how to read the figure.
+
+        Nothing if it has no data, or if the page has drawn it already.
+        """
+        name = name or draw.__name__
+        drawing = None if name in self._figures else draw(self.context, *of)
         rows = self.report.rows(drawing.sql) if drawing else []
         if not drawing or not rows:
             return Markup("")
         description = text.plain(text.squash(caller()))
         spec = filled(drawing.chart, drawing.slots_for(rows))
         shows_gap = drawing.slots.get("fitness_is_gap", False)
-        figure = Figure(
-            text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap
-        )
         json.dumps(rows, allow_nan=False)  # here, so that a bad value costs only its own topic
+        cards = self._cards(rows, shows_gap) if holds_solutions(rows) else None
+        figure = Figure(
+            text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap, cards
+        )
         self._figures[name] = figure
         html = environment().get_template("parts/figure.html.j2")
         return Markup(html.render(name=Markup(name), figure=figure, sql=self.verbatim(figure.sql)))
+
+    def _notation_of(self, row: Row) -> Notation:
+        """Each algorithm numbers a variable's choices in its own way."""
+        notation: Notation = self.notation
+        if row.get("algorithm") is None:
+            return notation
+        return self._notations(row["algorithm"], row.get("problem") or notation.pair["problem"])
+
+    def _cards(self, rows: list[Row], shows_gap: bool = False) -> list[int | None]:
+        return [self._solutions.card(self._notation_of(row), row, shows_gap) for row in rows]
 
     @staticmethod
     def verbatim(code: str) -> Markup:
@@ -247,9 +266,13 @@ class Page:
         if not rows:
             return Markup("")
         lines = [text.squash(caller(row)) for row in rows]
+        cards = ""
+        if holds_solutions(rows):
+            cards = f' data-cards="{json.dumps(self._cards(rows))}"'
+            rows = [expanded(self._notation_of(row), row) for row in rows]
         self._tables[name] = Table(
             rows, list(header), [[text.plain(cell) for cell in line.split("|")] for line in lines]
         )
         head = [" | ".join(map(text.escape, header)), " | ".join("---" for _ in header)]
         body = "".join(f"| {line} |\n" for line in (*head, *lines))
-        return Markup(f'\n<div class="rg-table" markdown="1">\n\n{body}\n</div>\n\n')
+        return Markup(f'\n<div class="rg-table"{cards} markdown="1">\n\n{body}\n</div>\n\n')
