@@ -17,13 +17,21 @@ from reportgen.warehouse.connection import Row
 
 
 def milestones(context: PairContext) -> list[Row]:
-    return context.rows(f"{_milestones(context)} ORDER BY generation")
+    return context.rows(
+        f"""SELECT {_step(context)} AS step, share FROM convergence JOIN ({_milestones(context)})
+        USING (generation) WHERE {context.where} ORDER BY generation"""
+    )
+
+
+def _step(context: PairContext) -> str:
+    """A log of trials has no generations of its own."""
+    return "evaluations" if context.pair["by_trial"] else "generation"
 
 
 def _milestones(context: PairContext) -> str:
     """Where the drawn curve itself passes each threshold. The windows are means, which can lie far off."""
     return f"""SELECT generation, string_agg(format('{{:g}}%', 100 * threshold), ', ' ORDER BY threshold)
-            AS reached
+            AS reached, max(threshold) AS share
           FROM (SELECT threshold, min(generation) AS generation
             FROM (SELECT generation, abs(median - arg_min(median, generation) OVER ()) AS gain
               FROM convergence WHERE {context.where} AND median IS NOT NULL),
@@ -35,8 +43,8 @@ def _milestones(context: PairContext) -> str:
 
 
 def convergence(context: PairContext) -> Drawing:
-    f = context.fitness.of
-    sql = f"""SELECT generation, {f("median")} AS median,
+    f, step = context.fitness.of, "trials" if context.pair["by_trial"] else "generation"
+    sql = f"""SELECT {_step(context)} AS {step}, {f("median")} AS median,
           {f("lower_quartile")} AS lower_quartile,
           {f("upper_quartile")} AS upper_quartile, reached
         FROM convergence LEFT JOIN (
@@ -48,13 +56,14 @@ def convergence(context: PairContext) -> Drawing:
     label_y, label_align = ("height", "left") if context.fitness.falls else (0, "right")
     labels = {"label_y": label_y, "label_align": label_align}
     return Drawing(
-        _convergence_chart(context.starts_early), sql, context.fitness.slots | context.colour | labels
+        _convergence_chart(step, context.starts_early), sql, context.fitness.slots | context.colour | labels
     )
 
 
 @template
-def _convergence_chart(stretch_start: bool) -> Any:
-    base = alt.Chart().encode(x=generation_axis(stretch_start))
+def _convergence_chart(step: str, stretch_start: bool) -> Any:
+    trials = alt.X("trials:Q", title="Trials", scale=alt.Scale(nice=False))
+    base = alt.Chart().encode(x=trials if step == "trials" else generation_axis(stretch_start))
     band = (
         base.transform_filter(HAS_QUARTILES)
         .mark_area(opacity=0.25, color=slot("colour"))
@@ -62,7 +71,7 @@ def _convergence_chart(stretch_start: bool) -> Any:
     )
     line = base.mark_line(color=slot("colour"), point=alt.OverlayMarkDef(size=60, opacity=0)).encode(
         y=alt.Y("median:Q", **fitness_scale()),
-        tooltip=tips("generation:Q", "median:Q", "lower_quartile:Q", "upper_quartile:Q"),
+        tooltip=tips(f"{step}:Q", "median:Q", "lower_quartile:Q", "upper_quartile:Q"),
     )
     marked = base.transform_filter("isValid(datum.reached)")
     rules = marked.mark_rule(strokeDash=[3, 3], opacity=0.6)

@@ -8,7 +8,7 @@ from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
-from reportgen.topics.convergence.trials.findings import Best
+from reportgen.topics.convergence.trials.compute import DRAWN as DRAWN
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -49,28 +49,38 @@ def point_kind(drawn: str) -> str:
 
 def convergence(context: PairContext) -> Drawing:
     drawn, axis = drawn_fitness(context)
-    sql = f"""SELECT run, trial, fitness, {drawn} AS drawn,
-          if(best_so_far IS NULL, NULL, {drawn.replace("fitness", "best_so_far")}) AS best_so_far,
-          {point_kind(drawn)} AS point, coalesce(rank = 1, false) AS is_best
-        FROM trials WHERE {context.where} AND fitness IS NOT NULL ORDER BY run, trial, fitness"""
-    return Drawing(_trials_chart(), sql, axis.slots)
+    record = f"if(best_so_far IS NULL, NULL, {drawn.replace('fitness', 'best_so_far')}) AS best_so_far"
+    return Drawing(_trials_chart(True), _dots(context, drawn, record, "run, trial, fitness"), axis.slots)
+
+
+def ranked_trials(context: PairContext) -> Drawing:
+    """For a design, whose rows' order says nothing."""
+    drawn, axis = drawn_fitness(context)
+    order = f"feasible DESC, fitness {'DESC' if context.pair['maximise'] else 'ASC'}, rank, run, trial"
+    place = f"row_number() OVER (ORDER BY {order}) AS place"
+    return Drawing(_trials_chart(False), _dots(context, drawn, place, "place"), axis.slots)
+
+
+def _dots(context: PairContext, drawn: str, column: str, order: str) -> str:
+    return f"""SELECT run, trial, fitness, {drawn} AS drawn,
+          {column},
+          {point_kind(drawn)} AS point, coalesce(rank = 1, false) AS is_best, x
+        FROM trials WHERE {context.where} AND fitness IS NOT NULL ORDER BY {order}"""
 
 
 @template
-def _trials_chart() -> Any:
-    x = alt.X(
-        "trial:Q",
-        title="Trial",
-        scale=alt.Scale(nice=False, zero=False, padding=14),
-        axis=alt.Axis(tickMinStep=1),
-    )
-    base = alt.Chart().encode(x=x)
-    dots = base.encode(y=alt.Y("drawn:Q", **fitness_scale()), tooltip=tips("run:O", "trial:Q", "fitness:Q"))
+def _trials_chart(in_time: bool) -> Any:
+    scale = alt.Scale(nice=False, zero=False, padding=14)
+    by_time = alt.X("trial:Q", title="Trial", scale=scale, axis=alt.Axis(tickMinStep=1))
+    unmarked = alt.Axis(labels=False, ticks=False, grid=False)
+    by_rank = alt.X("place:Q", title="Trials, from best to worst", scale=scale, axis=unmarked)
+    base = alt.Chart().encode(x=by_time if in_time else by_rank)
+    dots = base.encode(y=alt.Y("drawn:Q", **fitness_scale()), tooltip=tips("trial:Q", "fitness:Q"))
     record = base.mark_line(interpolate="step-after", color=ACCENT).encode(
         y=alt.Y("best_so_far:Q", **fitness_scale()), detail="run:N"
     )
     best = dots.transform_filter("datum.is_best").mark_point(size=160, color=ACCENT, opacity=1)
-    return alt.layer(trial_marks(dots), record, best, data=DATA, height=260)
+    return alt.layer(trial_marks(dots), *[record] * in_time, best, data=DATA, height=260)
 
 
 def shown_variables(context: PairContext, most: int) -> list[Row]:
@@ -81,8 +91,12 @@ def shown_variables(context: PairContext, most: int) -> list[Row]:
     )
 
 
+def axes(context: PairContext) -> list[str]:
+    return [row["variable"] for row in shown_variables(context, MOST_AXES)]
+
+
 def parallel(context: PairContext) -> Drawing | None:
-    names = [row["variable"] for row in shown_variables(context, MOST_AXES)]
+    names = axes(context)
     if len(names) < 2:
         return None
     name = context.pair["fitness_name"]
@@ -113,29 +127,14 @@ def parallel(context: PairContext) -> Drawing | None:
     return Drawing(parallel_chart("trial:Q"), sql, {"axes": [*names, result]})
 
 
-def best_trials(context: PairContext) -> tuple[list[str], list[Row]]:
-    """The variables that the table has room for, and its rows."""
-    variables = shown_variables(context, MOST_COLUMNS)
-    rows = context.rows(f"FROM trials WHERE {context.where} AND rank <= 10 ORDER BY rank")
-    return [variable["variable"] for variable in variables], [
-        {"rank": row["rank"], "run": row["run"], "trial": row["trial"], "fitness": row["fitness"]}
-        | {
-            f"variable {v['variable']}": context.notation.plain(v["variable"], row["x"][v["position"] - 1])
-            for v in variables
-        }
-        for row in rows
-    ]
-
-
-def as_code(context: PairContext, best: Best) -> str:
-    """A Python dictionary, with every digit."""
-    values = context.notation.solution(best.x).items()
-    entries = [f"{json.dumps(name, ensure_ascii=False)}: {python_literal(value)}" for name, value in values]
-    return (
-        "{\n" + "".join(f"    {entry},\n" for entry in entries) + "}"
-        if len(entries) <= 15
-        else f"{{{', '.join(entries)}}}"
+def best_trials(context: PairContext) -> list[Row]:
+    return context.rows(
+        f"SELECT rank, run, trial, fitness, x FROM trials WHERE {context.where} AND rank <= 10 ORDER BY rank"
     )
+
+
+def titles(context: PairContext, variables: list[Row]) -> list[str]:
+    return [context.notation.titled(row["variable"]) for row in variables]
 
 
 def python_literal(value: object) -> str:
