@@ -3,7 +3,9 @@ site_name: reportgen
 docs_dir: site_src
 strict: true
 use_directory_urls: false
-not_in_nav: /pairs/
+not_in_nav: |
+  /pairs/
+  /problems/
 
 theme:
   name: material

@@ -5,25 +5,44 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.core.runs import Names
 from reportgen.narrate.algorithm_page import AlgorithmPage
+from reportgen.narrate.layout import Section
 from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.reference import DataPage
 from reportgen.narrate.reproduction_page import ReproductionPage
 from reportgen.narrate.settings_page import SettingsPage
-from reportgen.narrate.study_pages import AlgorithmIndex, DataPage, FunctionPage, HomePage, ProblemIndex
+from reportgen.narrate.study_pages import AlgorithmIndex, FunctionPage, HomePage, ProblemIndex
 from reportgen.present.report import Report
 from reportgen.present.text import unlinked
+
+
+def pair_page(report: Report, names: Names) -> PairPage:
+    page = PairPage(report, names)
+    page.title = report.label(names)
+    return page
 
 
 def answering_page(report: Report) -> Page:
     """The page whose answer is the whole report's."""
     if len(report.pairs) == 1:
-        return PairPage(report, next(iter(report.pairs)))
+        return pair_page(report, next(iter(report.pairs)))
     return ProblemPage(report, next(iter(report.problems))) if len(report.problems) == 1 else HomePage(report)
 
 
-def _study_pages(report: Report) -> Iterator[Page]:
-    yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex, DataPage))
+def home_page(report: Report) -> Page:
+    """The answering page, with the report's title, failures and changes."""
+    page = answering_page(report)
+    if not isinstance(page, HomePage):
+        home = HomePage(report)
+        page.path, page.title, page.failures = home.path, report.title, home.failures
+        page.what_changed = list(home.sections([Section("study", "changes")]))  # type: ignore[attr-defined]
+        page.missing |= home.missing
+    return page
+
+
+def _appendices(report: Report) -> Iterator[Page]:
+    yield DataPage(report)
     yield from (FunctionPage(report, name) for name in report.functions)
     if any(pair["paper"] for pair in report.pairs.values()):
         yield ReproductionPage(report)
@@ -32,21 +51,28 @@ def _study_pages(report: Report) -> Iterator[Page]:
 
 
 def overviews(report: Report) -> Iterator[Page]:
-    """The pages that draw on more than one problem."""
-    yield from _study_pages(report)
-    yield from (AlgorithmPage(report, name) for name in report.algorithms)
+    """The site's pages, besides those of each problem and pair. An index of one name is left out."""
+    yield home_page(report)
+    yield from _appendices(report)
+    if len(report.problems) > 1:
+        yield ProblemIndex(report)
+    if len(report.algorithms) > 1:
+        yield AlgorithmIndex(report)
+    if not report.is_one_page:
+        yield from (AlgorithmPage(report, name) for name in report.algorithms)
 
 
 def all_pages(report: Report, algorithm: str | None = None, problem: str | None = None) -> Iterator[Page]:
-    """Every generated page, or only those of one algorithm or problem."""
+    """Every page at its usual address, even where a small site leaves it out; or those of one name."""
     if algorithm is None and problem is None:
-        yield from _study_pages(report)
+        yield from (page(report) for page in (HomePage, ProblemIndex, AlgorithmIndex))
+        yield from _appendices(report)
     if algorithm is None:
         yield from (ProblemPage(report, name) for name in report.problems if problem in (None, name))
     if problem is None:
         yield from (AlgorithmPage(report, name) for name in report.algorithms if algorithm in (None, name))
     yield from (
-        PairPage(report, names)
+        pair_page(report, names)
         for names in report.pairs
         if algorithm in (None, names[0]) and problem in (None, names[1])
     )
@@ -57,7 +83,7 @@ def answer_pages(report: Report, pairs: Sequence[Names]) -> list[Page]:
     function_of = {problem: name for name, problems in report.functions.items() for problem in problems}
     subjects = dict.fromkeys(function_of.get(names[1], names) for names in pairs if names in report.pairs)
     return [
-        FunctionPage(report, each) if isinstance(each, str) else PairPage(report, each) for each in subjects
+        FunctionPage(report, each) if isinstance(each, str) else pair_page(report, each) for each in subjects
     ]
 
 

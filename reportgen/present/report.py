@@ -9,11 +9,14 @@ from typing import Any
 
 from reportgen.core.names import distinct_slugs
 from reportgen.core.privacy import kind_of_error, without_places
+from reportgen.core.runs import Names, pair_label
 from reportgen.present.axes import BBOB_SUITES, least_gap
 from reportgen.present.notation import Notation
 from reportgen.present.precision import LEAST_DIGITS, digits_by_problem
 from reportgen.present.style import algorithm_colours
+from reportgen.store.heading import Heading
 from reportgen.warehouse.connection import Connection, Row, fetch
+from reportgen.warehouse.schema import literal, quoted
 
 _INSTANCE = re.compile(r"-(i|optimum)\d+(?=$|-d\d+$)")  # as studies and readers name problems
 
@@ -63,6 +66,33 @@ class Report:
     def rows(self, query: str) -> list[Row]:
         return fetch(self.connection, query)
 
+    @property
+    def title(self) -> str:
+        """The study's own, or else the name of the only pair or problem."""
+        if self.meta["title"] != Heading().title or len(self.problems) != 1:
+            return str(self.meta["title"])
+        return self.label(next(iter(self.pairs))) if len(self.pairs) == 1 else next(iter(self.problems))
+
+    def label(self, names: Names) -> str:
+        """A lone log whose algorithm nobody named goes by its own name."""
+        return names[1] if len(self.pairs) == 1 and names[0] == "optimiser" else pair_label(names)
+
+    @property
+    def is_one_page(self) -> bool:
+        """Its only pair's page says everything. A test of bias is told on the algorithm's."""
+        return len(self.pairs) == 1 and "bias" not in self.filled_tables
+
+    @functools.cached_property
+    def filled_tables(self) -> set[str]:
+        """Those with rows. The view of solutions is not asked, since it would open every file."""
+        tables = self.rows(
+            """SELECT table_name AS name FROM duckdb_tables()
+            WHERE database_name = current_database() AND schema_name = 'main'"""
+        )
+        asked = (f"(SELECT {literal(t['name'])} AS name FROM {quoted(t['name'])} LIMIT 1)" for t in tables)
+        filled = {row["name"] for row in self.rows(" UNION ALL ".join(asked))}
+        return filled | {"solutions"} if "trajectory_files" in filled else filled
+
     @functools.cached_property
     def failures(self) -> list[Row]:
         rows = self.rows("FROM failures ORDER BY ALL")
@@ -102,15 +132,20 @@ class Report:
         return digits_by_problem(self.connection)
 
     @functools.cached_property
-    def functions(self) -> dict[str, list[str]]:
-        """Those with several instances, and the problems that these are."""
+    def instances(self) -> dict[str, list[str]]:
+        """By function, the problems that are its instances. Any other problem stands for itself."""
         by_function = defaultdict(list)
         for problem in self.problems:
             by_function[_INSTANCE.sub("", problem)].append(problem)
-        return {name: problems for name, problems in by_function.items() if len(problems) > 1}
+        return dict(by_function)
+
+    @functools.cached_property
+    def functions(self) -> dict[str, list[str]]:
+        """Those with several instances."""
+        return {name: problems for name, problems in self.instances.items() if len(problems) > 1}
 
     def function_path(self, function: str) -> str:
-        return f"functions/{distinct_slugs(self.functions)[function]}.md"
+        return f"functions/{distinct_slugs(self.functions)[function]}/index.md"
 
     def pair_path(self, algorithm: str, problem: str) -> str:
         return f"pairs/{self._problem_slugs[problem]}/{self._algorithm_slugs[algorithm]}.md"

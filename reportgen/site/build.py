@@ -1,5 +1,6 @@
 """Building the static site from the warehouse."""
 
+import dataclasses
 import html
 import re
 import shutil
@@ -35,7 +36,7 @@ _NOT_FOUND = r"""<!doctype html>
 <p>The report has no such page. Try its <a id="home" href="index.html">home page</a>.</p>
 </article>
 <script>
-const page = /[/](pairs[/][^/]+[/]|problems[/]|algorithms[/])?[^/]*$/;
+const page = /[/]((pairs|functions)[/][^/]+[/]|problems[/]|algorithms[/])?[^/]*$/;
 document.getElementById("home").pathname = location.pathname.replace(page, "/index.html");
 </script>
 </html>
@@ -66,11 +67,14 @@ def build_site(
         (docs / path).touch()
     shadowed = _shadowed_words([*report.problems, *report.algorithms])
     incomplete: set[str] = set()
+    repeated = _repeats_home(report)
 
     def sheet_at(path: str) -> Sheet:
         sheet = sheets[path]
         if sheet.meta.get("incomplete"):
             incomplete.add(path.removesuffix(".md") + ".html")
+        if path == repeated:
+            return dataclasses.replace(sheet, search=[])
         is_shadowed = shadowed & _words(html.unescape(sheet.meta.get("title", "")))
         return sheet.boosted(WHOLE_WORD_BOOST) if is_shadowed else sheet
 
@@ -78,10 +82,8 @@ def build_site(
         sheet_at,
         docs_dir=str(docs),
         site_dir=str(site),
-        site_name=str(escape(report.meta["title"])),
-        nav=_navigation(
-            report, [name for name in ("settings.md", "reproduction.md") if (docs / name).exists()]
-        ),
+        site_name=str(escape(report.title)),
+        nav=_navigation(report, set(sheets.paths) - {repeated}),
     )
     (site / "404.html").write_text(_NOT_FOUND, encoding="utf-8")
     (site / SITE_STAMP).write_text(report.meta["revision"], encoding="utf-8")
@@ -107,17 +109,28 @@ def _shadowed_words(names: list[str]) -> set[str]:
     return words & {word[:end] for word in words for end in range(2, len(word))}
 
 
-def _navigation(report: Report, optional: list[str]) -> list[Any]:
+def _repeats_home(report: Report) -> str | None:
+    """The usual address of a page that is the home page. It stays, so that links to it last."""
+    if len(report.pairs) == 1:
+        return report.pair_path(*next(iter(report.pairs)))
+    return report.problem_path(next(iter(report.problems))) if len(report.problems) == 1 else None
+
+
+def _navigation(report: Report, paths: set[str | None]) -> list[Any]:
     """Pairs are reached through links: listing them here would bloat every page."""
+
+    def existing(*wanted: str) -> list[Any]:
+        return [path for path in wanted if path in paths]
+
+    problems = existing("problems/index.md")
+    for name, instances in report.instances.items():
+        own = existing(*map(report.problem_path, instances))
+        problems += [{str(escape(name)): [report.function_path(name), *own]}] if len(own) > 1 else own
+    algorithms = existing("algorithms/index.md", *map(report.algorithm_path, report.algorithms))
     return [
         {"Home": "index.md"},
-        {"Problems": ["problems/index.md", *map(report.problem_path, report.problems)]},
-        {"Algorithms": ["algorithms/index.md", *map(report.algorithm_path, report.algorithms)]},
-        *optional,
-        "reading.md",
-        "glossary.md",
-        "methods.md",
-        "data.md",
+        *({title: pages} for title, pages in (("Problems", problems), ("Algorithms", algorithms)) if pages),
+        *existing("settings.md", "reproduction.md", "glossary.md", "methods.md", "data.md"),
     ]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportgen.narrate.page import Page
-from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.pages import pair_page
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.present.cache import key_of
 from reportgen.present.report import Report
@@ -28,14 +28,18 @@ class Planned:
 def local_pages(report: Report, rows: Mapping[str, object]) -> list[Planned]:
     """Those of problems and pairs, which show nothing but their own problem's rows. `rows` hashes them."""
     planned = []
+    shape = (report.is_one_page, len(report.pairs) == 1, len(report.problems) == 1)
+    unowned = [failure for failure in report.failures if not failure["problem"]]  # they may name a pair
     for problem, pairs in report.problems.items():
         algorithms = [pair["algorithm"] for pair in pairs]
         looks = [(report.colours[a], report.pair_path(a, problem)) for a in algorithms]
         makers: dict[str, Callable[[], Page]] = {
-            report.problem_path(problem): partial(ProblemPage, report, problem)
+            report.pair_path(a, problem): partial(pair_page, report, (a, problem)) for a in algorithms
         }
-        makers |= {report.pair_path(a, problem): partial(PairPage, report, (a, problem)) for a in algorithms}
-        planned += [Planned(path, key_of(path, looks, rows[problem]), make) for path, make in makers.items()]
+        if not report.is_one_page:
+            makers[report.problem_path(problem)] = partial(ProblemPage, report, problem)
+        shown = (shape, unowned, looks, rows[problem])
+        planned += [Planned(path, key_of(path, *shown), make) for path, make in makers.items()]
     return planned
 
 

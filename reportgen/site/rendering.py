@@ -1,13 +1,15 @@
 """Rendering the sheets that an output folder does not hold yet, on all cores if there are enough of them."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reportgen.narrate.pages import overviews
-from reportgen.present.cache import SITE_SOURCES, key_of, read_kept, remembered
+from reportgen.narrate.reference import glossary_for, methods_for
+from reportgen.present.cache import key_of, read_kept, remembered
 from reportgen.present.report import Report
 from reportgen.site.helpers import helping, spare_cores
 from reportgen.site.plan import Planned, fingerprints, local_pages
@@ -19,6 +21,7 @@ from reportgen.warehouse.connection import open_warehouse
 
 PAGES_PER_HELPER = 16  # fewer are rendered before a helper has loaded its libraries
 MOST_HELPERS = 15
+_REFERENCE = re.compile(r'href="([^"#]*#[^"]*)')
 
 
 def sheets_folder(folder: Folder) -> Path:
@@ -32,12 +35,12 @@ class Sheets:
         self.paths, self._typesetter = paths, Typesetter(paths)
         self._kept, self._scratch = sheets_folder(folder), folder.scratch
         self._keys: dict[str, str] = {}
-        self.general: dict[str, str] = {}  # the Markdown of generated pages that other reports have too
+        self.general: dict[str, str] = {}  # the Markdown of pages that other reports have too
 
     def __getitem__(self, path: str) -> Sheet:
         if path in self._keys:
             return Sheet.from_text(zlib.decompress((self._kept / self._keys[path]).read_bytes()).decode())
-        markdown = self.general.get(path) or (SITE_SOURCES / path).read_text(encoding="utf-8")
+        markdown = self.general[path]
         return Sheet.from_text(remembered(lambda: self._typesetter.sheet(path, markdown).as_text(), markdown))
 
     def lacks(self, page: Planned) -> bool:
@@ -75,8 +78,8 @@ def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
         hashing = pool.submit(fingerprints, other.execute("USE warehouse"))
         wide = list(overviews(report))
         local = local_pages(report, hashing.result())
-    fixed = sorted(path.name for path in SITE_SOURCES.glob("*.md"))
-    sheets = Sheets(folder, [*fixed, *(page.path for page in wide), *(page.path for page in local)])
+    generated = [*(page.path for page in wide), *(page.path for page in local)]
+    sheets = Sheets(folder, ["glossary.md", "methods.md", *generated])
     due = [page for page in local if sheets.lacks(page)]
     claims = work / "claims"
     claims.mkdir()
@@ -93,6 +96,9 @@ def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
         sheets.render_unclaimed(due, claims)
         for planned in filter(sheets.lacks, due):  # waiting for a helper's last page would be no quicker
             sheets.render(planned)
+    links = [link for path in generated for link in _REFERENCE.findall(sheets[path].content)]
+    sheets.general["methods.md"] = methods = methods_for(report, links)
+    sheets.general["glossary.md"] = glossary_for([*links, methods])
     sheets.sweep()
     return sheets
 
