@@ -8,7 +8,7 @@ from reportgen.narrate.page import Page
 from reportgen.narrate.pair_page import PairPage
 from reportgen.present.cache import SITE_SOURCES
 from reportgen.present.report import Report
-from reportgen.topics.registry import PROBLEM_TOPICS, TOPICS, schema
+from reportgen.topics.registry import TOPICS, schema
 from reportgen.topics.topic import Topic
 
 _TOPICS_LINE = re.compile(r"^<!-- topics:(.*?)-->\n", re.MULTILINE)
@@ -67,10 +67,9 @@ def _unshown(report: Report) -> set[Topic | str]:
     if not report.is_one_page:
         return set()
     page = PairPage(report, next(iter(report.pairs)))
-    own, fullest = page.outline, outline.PAPER
-    shown = {section.source for section in (*own.chart, *own.sections, *own.detail) if page.holds(section)}
-    unshown = {section.source for section in (*fullest.sections, *fullest.detail)} - shown
-    return unshown | {topic for topic in PROBLEM_TOPICS if ".comparison." in topic.package}
+    own = (*page.outline.chart, *page.outline.sections, *page.outline.detail)
+    possible = (*outline.PAPER.sections, *outline.PAPER.detail, *outline.BENCHMARK_PROBLEM.sections)
+    return {section.source for section in possible} - {each.source for each in own if page.holds(each)}
 
 
 class DataPage(Page):
@@ -82,7 +81,7 @@ class DataPage(Page):
         unused = {name for topic in TOPICS if topic not in used for name in topic.schema}
         has = {
             "generation|population": not all(pair["by_trial"] for pair in pairs),
-            "bbob": any(pair["suite"] for pair in pairs),
+            "bbob|paper": any(pair["suite"] for pair in pairs),
             "rank": len(report.algorithms) > 1,
         }
         lacks = [re.compile(rf"(?<![a-z])({words})", re.IGNORECASE) for words in has if not has[words]]

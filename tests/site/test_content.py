@@ -4,6 +4,7 @@ import re
 
 import altair
 import pytest
+from site_links import dangling
 from support import blemishes, cli, page_text
 
 from reportgen.narrate.pages import all_pages
@@ -45,6 +46,10 @@ def test_every_kind_of_chart_is_valid_vega_lite(report):
         chart = altair.Chart.from_dict(figure.standalone() | {"datasets": {"rows": figure.rows[:2]}})
         title = chart.to_dict()["title"]
         assert (" ".join(title["text"]), title["subtitle"]) == (figure.title, figure.subject)
+
+
+def test_no_link_dangles(report):
+    assert dangling(report / "site") == []
 
 
 def test_no_sentence_is_broken(report):

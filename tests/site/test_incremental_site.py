@@ -1,11 +1,14 @@
 """A site that was added to is the site that a fresh build gives."""
 
+import re
 import subprocess
 import sys
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from site_links import dangling
+from support import page_text
 
 import reportgen
 from reportgen.present import cache
@@ -43,6 +46,7 @@ def rendered(monkeypatch):
 
 def test_only_changed_pages_are_rendered_and_the_site_equals_a_fresh_one(tmp_path, rendered):
     add(tmp_path, "B", "F1", 0)
+    add(tmp_path, "B", "F2", 4)
     rendered.clear()
     add(tmp_path, "B", "F10", 1)  # which changes how F1 is searched for
     assert {"problems/f10.md", "index.md"} <= set(rendered)
@@ -51,6 +55,32 @@ def test_only_changed_pages_are_rendered_and_the_site_equals_a_fresh_one(tmp_pat
     add(tmp_path, "A", "F10", 2)  # which takes B's colour on F1 too
     add(tmp_path, "A", "F10", 3, on_clash="replace")
     assert contents(tmp_path) == built(tmp_path, afresh=True)
+
+
+def test_a_site_follows_its_report_as_it_changes_shape(tmp_path):
+    def pages():
+        names = {path.relative_to(tmp_path / "site").as_posix() for path in contents(tmp_path)}
+        assert contents(tmp_path) == built(tmp_path, afresh=True) and dangling(tmp_path / "site") == []
+        return {name.removesuffix(".html") for name in names if name.endswith(".html")}
+
+    def home():
+        return page_text(tmp_path / "site" / "index.html").strip()
+
+    add(tmp_path, "A", "F1-i1", 0)
+    alone = {"index", "glossary", "methods", "data", "404", "pairs/f1-i1/a"}
+    assert pages() == alone and home().startswith("A on F1-i1")
+
+    add(tmp_path, "A", "F1-i2", 1)  # which leaves the first pair's rows as they were
+    problems = {"problems/index", "problems/f1-i1", "problems/f1-i2", "functions/f1/index"}
+    assert pages() == alone | problems | {"algorithms/a", "pairs/f1-i2/a"}
+    assert "All about A" in page_text(tmp_path / "site/pairs/f1-i1/a.html")
+    listed = _navigation_of(tmp_path / "site/problems/f1-i2.html")
+    assert listed.index("../functions/f1/index.html") + 1 == listed.index("f1-i1.html")
+
+
+def _navigation_of(path):
+    menu = path.read_text(encoding="utf-8").partition("md-nav--primary")[2].partition("<article")[0]
+    return re.findall(r'href="([^"#]+)"', menu)
 
 
 def test_damage_a_failure_and_a_new_edition(tmp_path, rendered, monkeypatch):
