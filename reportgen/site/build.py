@@ -73,6 +73,8 @@ def build_site(
         sheet = sheets[path]
         if sheet.meta.get("incomplete"):
             incomplete.add(path.removesuffix(".md") + ".html")
+        if path == "index.md":  # the theme would put the site's name, which is the same, after its title
+            return dataclasses.replace(sheet, meta={})
         if path == repeated:
             return dataclasses.replace(sheet, search=[])
         is_shadowed = shadowed & _words(html.unescape(sheet.meta.get("title", "")))

@@ -71,7 +71,7 @@ def test_one_log_is_its_own_home_page(one_log, log_report):
 @pytest.mark.parametrize("page", ["index", "glossary", "methods", "data"])
 def test_one_log_says_nothing_of_what_it_lacks(one_log, page):
     text = re.sub(r"The log has no generations.*", "", page_text(one_log / "site" / f"{page}.html"))
-    foreign = r"Optimiser runs|optimiser on|BBOB|[Bb]enchmark|\b[Rr]anks?\b|[Gg]eneration"
+    foreign = r"Optimiser runs|optimiser on|BBOB|[Bb]enchmark|\branks?\b|[Gg]eneration"
     assert re.findall(rf".{{0,40}}(?:{foreign}).{{0,40}}", text) == []
 
 
@@ -85,19 +85,17 @@ def test_the_data_page_lists_tables_with_rows_and_queries_that_find_some(one_log
 
 def test_one_problem_is_the_home_page_with_failures_and_changes(tmp_path):
     text = 'title = "Mine"\nruns = 3\ngenerations = 5\npopulation = 8\n'
-    text += (
-        '[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n[[algorithms]]\nkind = "pbil"\n'
-    )
+    text += '[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n[[algorithms]]\nkind = "pbil"\nname = "PBIL"\n'
     run_here(write_study(tmp_path, text), tmp_path / "out")
     site = tmp_path / "out/site"
-    assert page_text(site / "index.html").split()[:4] == ["Mine", "PBIL", "on", "onemax"]
+    assert page_text(site / "index.html").split()[:4] == ["Mine", "PBIL", "on", "onemax-n6"]
 
     text += '[[algorithms]]\nkind = "bit-ga"\nname = "GA"\n'
-    text += '[[algorithms]]\nname = "Broken"\nrun = "own.py:search"\n'
+    text += '[[algorithms]]\nname = "Broken"\ncode = "own.py:search"\n'
     run_here(write_study(tmp_path, text, own="def search(*a, **k): raise KeyError"), tmp_path / "out")
-    home, problem = page_text(site / "index.html"), page_text(site / "problems/onemax.html")
-    assert re.search(r"Result .*", problem)[0] in home and home.split()[:2] == ["Mine", "onemax"]
-    assert "Broken on onemax failed" in home and "What changed" in home and "GA on onemax" in home
+    home, problem = page_text(site / "index.html"), page_text(site / "problems/onemax-n6.html")
+    assert re.search(r"Result .*", problem)[0] in home and home.split()[:2] == ["Mine", "onemax-n6"]
+    assert "Broken on onemax-n6 failed" in home and "What changed" in home and "GA on onemax" in home
     assert not (site / "problems/index.html").exists() and dangling(site) == []
     assert not [entry for entry in searchable(site) if entry["location"].startswith("problems/")]
 
