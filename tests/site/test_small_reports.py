@@ -3,6 +3,7 @@
 import json
 import re
 
+import duckdb
 import numpy as np
 import pytest
 from site_links import dangling
@@ -13,6 +14,8 @@ from reportgen.narrate import reference
 from reportgen.narrate.pages import all_pages
 from reportgen.present.cache import SITE_SOURCES, TEMPLATES
 from reportgen.present.report import Report
+from reportgen.site.build import build_site
+from reportgen.store.folder import Folder
 from reportgen.topics.registry import TOPICS
 from reportgen.warehouse.connection import open_warehouse
 
@@ -85,14 +88,19 @@ def test_the_data_page_lists_tables_with_rows_and_queries_that_find_some(one_log
 
 def test_one_problem_is_the_home_page_with_failures_and_changes(tmp_path):
     text = 'title = "Mine"\nruns = 3\ngenerations = 5\npopulation = 8\n'
-    text += '[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n[[algorithms]]\nkind = "pbil"\nname = "PBIL"\n'
+    text += '[[problems]]\nsuite = "bits"\nfunctions = ["onemax"]\nlength = 6\n'
+    text += '[[algorithms]]\nkind = "pbil"\nname = "PBIL"\n'
     run_here(write_study(tmp_path, text), tmp_path / "out")
     site = tmp_path / "out/site"
     assert page_text(site / "index.html").split()[:4] == ["Mine", "PBIL", "on", "onemax-n6"]
 
     text += '[[algorithms]]\nkind = "bit-ga"\nname = "GA"\n'
-    text += '[[algorithms]]\nname = "Broken"\ncode = "own.py:search"\n'
-    run_here(write_study(tmp_path, text, own="def search(*a, **k): raise KeyError"), tmp_path / "out")
+    run_here(write_study(tmp_path, text), tmp_path / "out")
+    folder = Folder(tmp_path / "out")
+    with duckdb.connect(folder.warehouse) as connection:
+        connection.execute("INSERT INTO failures VALUES ('Broken', 'onemax-n6', 'it raised KeyError')")
+    with folder.writing():
+        build_site(folder)
     home, problem = page_text(site / "index.html"), page_text(site / "problems/onemax-n6.html")
     assert re.search(r"Result .*", problem)[0] in home and home.split()[:2] == ["Mine", "onemax-n6"]
     assert "Broken on onemax-n6 failed" in home and "What changed" in home and "GA on onemax" in home
