@@ -87,7 +87,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("summary", "print the headline findings as Markdown")
 
-    export = command("export", "write the site's figures and tables as files")
+    export = command("export", "write the site's figures and tables as files, or pages as one HTML file")
+    export.add_argument("--html", type=Path, metavar="FILE", help="write the report as one file to send")
+    export.add_argument("--pair", nargs=2, metavar=("ALGORITHM", "PROBLEM"), help="only this pair's page")
     export.add_argument(
         "--to", type=Path, default=Path("export"), metavar="FOLDER", help="where to write (export)"
     )

@@ -160,12 +160,23 @@ def summary(args: Namespace) -> int:
 
 
 def export(args: Namespace) -> int:
+    from reportgen.core.errors import InputError
     from reportgen.pipeline.reading import open_report
     from reportgen.site.export import export_pages
+    from reportgen.site.single_file import write_single_file
 
+    if (args.html or args.pair) and (args.algorithm or args.problem):
+        raise InputError(
+            "--algorithm and --problem do not go with --html or --pair. Use --pair ALGORITHM PROBLEM."
+        )
     with open_report(Folder(args.out)) as report:
-        written = export_pages(report, args.to, args.figures, args.tables, args.algorithm, args.problem)
-    print(f"Wrote {count(written, 'file')} to {args.to}")
+        if args.html:
+            size = write_single_file(report, args.html, args.pair and tuple(args.pair))
+            print(f"Wrote {args.html} ({size / 1e6:.1f} MB)")
+        else:
+            chosen = args.pair or (args.algorithm, args.problem)
+            written = export_pages(report, args.to, args.figures, args.tables, *chosen)
+            print(f"Wrote {count(written, 'file')} to {args.to}")
     return 0
 
 

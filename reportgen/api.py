@@ -251,7 +251,7 @@ class Explanation:
         return [(recording.algorithm, recording.problem) for recording in self._recordings]
 
     def sentences(self, pair: tuple[str, str] | None = None) -> list[str]:
-        """The lines that open the pair's page, as plain text. `pair` is needed only among several."""
+        """The answer, as a string for each line, such as "Result: ...". Among several, name the `pair`."""
         with self._page(pair) as page:
             return page.answer.plain()
 
@@ -334,6 +334,15 @@ class Explanation:
             self._cleanup.detach()  # the path must outlive this object, and the program
         return folder.site / "index.html"
 
+    def html(self, path: PathLike, pair: tuple[str, str] | None = None) -> Path:
+        """Write one file that opens offline: the pair's page, or among several all the report. Returns its path."""
+        from reportgen.site.single_file import write_single_file
+
+        chosen = None if pair is None and len(self.pairs) > 1 else self._chosen(pair)
+        with open_warehouse(self._folder.warehouse) as connection:
+            write_single_file(Report(connection), Path(path), chosen)
+        return Path(path)
+
     def __str__(self) -> str:
         with open_warehouse(self._folder.warehouse) as connection:
             return as_text(answer_pages(Report(connection), self.pairs))
@@ -344,13 +353,16 @@ class Explanation:
         with self._page(None) as page:
             return notebook_html(page)
 
-    @contextmanager
-    def _page(self, pair: tuple[str, str] | None, in_full: bool = False) -> Iterator[PairPage]:
+    def _chosen(self, pair: tuple[str, str] | None) -> tuple[str, str]:
         chosen = self.pairs[0] if pair is None and len(self.pairs) == 1 else tuple(pair or ())
         if chosen not in self.pairs:
             raise InputError(f"Say which pair you mean, as one of {self.pairs}.")
+        return chosen[0], chosen[1]
+
+    @contextmanager
+    def _page(self, pair: tuple[str, str] | None, in_full: bool = False) -> Iterator[PairPage]:
         with open_warehouse(self._folder.warehouse) as connection:
-            yield PairPage(Report(connection), (chosen[0], chosen[1]), in_full)
+            yield PairPage(Report(connection), self._chosen(pair), in_full)
 
 
 def _warn(outcome: Outcome) -> None:

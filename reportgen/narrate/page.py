@@ -34,6 +34,8 @@ from reportgen.warehouse.connection import Row
 
 F = TypeVar("F", bound=Finding)
 FIGURES_TAG = '<script type="application/json" id="rg-figures">'
+# For a page that is sent without the site's style sheet, where the theme's icons would fill the screen.
+_ICON_SIZE = "<style>:where(svg[viewBox='0 0 24 24']){width:24px}</style>"
 _MISSING = "parts/missing.md.j2"
 _FILTERS: dict[str, Callable[..., Any]] = {
     name: getattr(text, name)
@@ -120,14 +122,12 @@ class Page:
         # MkDocs writes a front-matter title into the HTML as it is.
         title = json.dumps(str(text.escape(self.title)), ensure_ascii=False)
         front = f"---\ntitle: {title}\nincomplete: {json.dumps(is_incomplete)}\n---\n\n"
-        if not self._figures or whole.failed:
-            return front + body + "\n"
-        shown = {name: figure.for_page() for name, figure in self._figures.items()}
+        shown = {name: figure.for_page() for name, figure in self._figures.items() if not whole.failed}
         data = json.dumps(
             shown | {"$solutions": self._solutions.for_page()}, separators=(",", ":"), allow_nan=False
         )
         safe = data.replace("<", "\\u003c").replace("&", "\\u0026")
-        return f"{front}{body}\n\n{FIGURES_TAG}{safe}</script>\n"
+        return f"{front}{body}\n\n{FIGURES_TAG}{safe}</script>{_ICON_SIZE}\n"
 
     def figures(self) -> dict[str, Figure]:
         _ = self.markdown

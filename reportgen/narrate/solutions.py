@@ -6,6 +6,8 @@ from reportgen.present import text
 from reportgen.present.notation import Notation
 from reportgen.warehouse.connection import Row
 
+MOST_EXACT = 40_000  # values on a page; more keep only the five digits that a card shows
+
 
 def holds_solutions(rows: list[Row]) -> bool:
     """In some figures `x` is a plain coordinate."""
@@ -42,11 +44,13 @@ class Solutions:
     """Each is held once, however many dots and rows show it. A card is one trial of a solution."""
 
     def __init__(self) -> None:
+        self._objectives: list[str] = []
         self._titles: dict[str, None] = {}
         self._values: dict[tuple[Any, ...], int] = {}
         self._cards: dict[tuple[Any, ...], int] = {}
 
     def card(self, notation: Notation, row: Row, shows_gap: bool = False) -> int | None:
+        self._objectives = notation.pair["objectives"] or []
         if row["x"] is None:
             return None
         values = labelled(notation, row["x"])
@@ -56,7 +60,11 @@ class Solutions:
         return self._cards.setdefault(card, len(self._cards))
 
     def for_page(self) -> dict[str, Any]:
-        return {"variables": list(self._titles), "values": list(self._values), "cards": list(self._cards)}
+        values: list[Any] = list(self._values)
+        if len(values) * len(self._titles) > MOST_EXACT:
+            values = [[float(f"{v:.5g}") if isinstance(v, float) else v for v in x] for x in values]
+        titles = {"objectives": self._objectives, "variables": list(self._titles)}
+        return titles | {"values": values, "cards": list(self._cards)}
 
 
 def _name(notation: Notation, row: Row) -> str:

@@ -31,7 +31,7 @@ def parallel_chart(*labels: str) -> Any:
                 "is_best:N", legend=None, scale=alt.Scale(domain=[False, True], range=[PALE, ACCENT])
             ),
             opacity=alt.condition("datum.misses == 0", alt.value(0.7), alt.value(0.04)),
-            tooltip=tips(*labels, "axis:N", "value:N"),
+            tooltip=tips(*labels),
         )
     )
     ticks = (

@@ -12,6 +12,7 @@ MOST_CHARTS = 2
 
 def notebook_html(page: PairPage) -> str:
     parts = [f"<p><b>{LABELS[line]}</b> {escape(plain(said))}</p>" for line, said in page.answer.lines()]
-    parts += [f"<pre>{escape(best.json)}</pre>" for best in filter(None, [page.best_settings])]
+    if best := page.best_settings:
+        parts.append(f"<p><b>{escape(best.caption)}</b></p><pre>{escape(best.json)}</pre>")
     parts += [drawn(figure, "svg").decode() for figure in list(page.figures().values())[:MOST_CHARTS]]
     return "".join(f"<div>{part}</div>" for part in parts)

@@ -1,20 +1,24 @@
-// Draws each figure as it nears the screen, and offers it for download.
+// Draws each figure as it nears the screen, tells what its marks stand for, and offers it for download.
 (() => {
   "use strict";
-  const source = document.getElementById("rg-figures");
-  const figures = source ? JSON.parse(source.textContent) : {};
-  const elements = [...document.querySelectorAll("figure.rg-figure")];
-  const vegaUrl = new URL("vega.js", document.currentScript.src);
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const elements = all("figure.rg-figure");
+  const ownUrl = document.currentScript.src;
   const FACET_MARGIN = 75;
+  const PRINT_WIDTH = 440;
+  const REACH = 24; // pixels from a finger to the mark that it means
   const drawn = new Map();
   let vegaLoading;
+  let printing = false;
+
+  // A single file holds several pages, each with its own data.
+  const pages = new Map(all("article script[type='application/json']").map((data) => [data.closest("article"), JSON.parse(data.text)]));
+  const figureOf = (element) => pages.get(element.closest("article"))[element.dataset.figure];
+  const solutionsOf = (element) => pages.get(element.closest("article")).$solutions;
 
   const loadVega = () =>
-    (vegaLoading ??= new Promise((resolve, reject) => {
-      document.head.append(Object.assign(document.createElement("script"), { src: vegaUrl, onload: resolve, onerror: reject }));
-    }));
-
-  const isDark = () => document.body.dataset.mdColorScheme === "slate";
+    (vegaLoading ??= window.vegaEmbed || new Promise((onload, onerror) => document.head.append(make("script", { src: new URL("vega.js", ownUrl), onload, onerror }))));
 
   function theme(dark) {
     const [ink, grid] = dark ? ["#d9dde3", "#3a3f4b"] : ["#2b2f36", "#e6e8eb"];
@@ -32,11 +36,18 @@
 
   // Vega looks text up in plain objects, which all inherit names such as "constructor". It draws no last space.
   const asText = (_, value) => (typeof value === "string" && value.trimEnd() in Object.prototype ? `${value} ` : value);
-  const forVega = (value) => JSON.parse(JSON.stringify(value, asText));
+  const forVega = (value, revive) => JSON.parse(JSON.stringify(value, asText), revive);
+
+  // The darker part of viridis is lost on a dark page.
+  function lighter(key, value) {
+    if (key !== "scheme" || (value.name ?? value) !== "viridis") return value;
+    return { name: "viridis", extent: (value.extent ?? [0, 1]).map((end) => 0.42 + 0.58 * end) };
+  }
 
   function specification(element, width, dark) {
-    const { spec: whole, columns, rows } = forVega(figures[element.dataset.figure]);
-    whole.datasets = { rows: rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]]))) };
+    const { spec, columns, rows } = figureOf(element);
+    const whole = forVega(spec, dark ? lighter : undefined);
+    whole.datasets = { rows: forVega(rows).map((row, $row) => ({ ...Object.fromEntries(columns.map((name, i) => [name, row[i]])), $row })) };
     for (const [part, values] of Object.entries(theme(dark))) whole.config[part] = { ...whole.config[part], ...values };
     // The figure has its own text alternative; a label on every mark would drown it.
     whole.config.aria = false;
@@ -46,88 +57,242 @@
     return whole;
   }
 
-  // A folded figure has no width of its own.
-  const widthOf = (element) => {
-    const fold = element.closest("details");
-    return Math.floor(fold ? fold.clientWidth - 26 : element.clientWidth);
-  };
+  // With the reader's choices in the drawing before it. A brush is kept in pixels, so only at the same width.
+  async function embed(target, spec, before, width) {
+    const names = (spec.params ?? []).filter((each) => each.bind || before?.width === width).map((each) => each.name);
+    const signals = (name) => names.some((each) => name === each || name.startsWith(`${each}_`));
+    const state = (await before?.ready)?.view.getState({ signals, data: (name) => name.endsWith("_store") && signals(name) });
+    const result = await vegaEmbed(target, spec, { actions: false, renderer: "svg", tooltip: false });
+    if (names.length && state) await result.view.setState(state).runAsync();
+    return result;
+  }
 
-  async function draw(element, dark = isDark()) {
-    const width = widthOf(element);
-    const state = `${width} ${dark}`;
-    const previous = drawn.get(element);
-    if (previous?.state === state) return previous.ready;
+  function draw(element) {
+    const fold = element.closest("details"); // a folded figure has no width of its own
+    const width = printing ? PRINT_WIDTH : Math.floor(fold ? fold.clientWidth - 26 : element.clientWidth);
+    const dark = !printing && document.body.dataset.mdColorScheme === "slate";
+    const before = drawn.get(element);
+    if (width <= 0 || (before?.width === width && before.dark === dark)) return before?.ready;
     const ready = (async () => {
       await loadVega();
-      (await previous?.ready)?.finalize();
-      const options = { actions: false, renderer: "svg", tooltip: { theme: dark ? "dark" : "light" } };
-      const result = await vegaEmbed(element.querySelector(".rg-chart"), specification(element, width, dark), options);
+      const result = await embed(element.querySelector(".rg-chart"), specification(element, width, dark), before, width);
+      (await before?.ready)?.finalize();
+      point(element);
       element.dataset.drawn = "true";
       return result;
     })();
-    drawn.set(element, { state, ready });
+    drawn.set(element, { width, dark, ready });
     return ready;
   }
 
-  function save(element, suffix, url) {
-    const page = location.pathname.split("/").slice(-2).join("-").replace(/\.html$/, "");
-    Object.assign(document.createElement("a"), { href: url, download: `${page}-${element.dataset.figure}.${suffix}` }).click();
+  // Vega keeps each mark's item on its node. A line is one node, which stands for a trial only if all its points do.
+  function cardOf(node) {
+    const { datum, mark } = node.__data__;
+    const isPath = mark.marktype === "line" || mark.marktype === "area";
+    return isPath && mark.items.some((item) => item.datum.card !== datum.card) ? undefined : (datum?.card ?? undefined);
+  }
+  const tells = (node) => cardOf(node) !== undefined || (node.__data__.tooltip && !node.matches(".mark-line > *, .mark-area > *"));
+  const MARKS = ".role-mark:not(.mark-group, .mark-text) > *";
+  const marksOf = (element) => all(MARKS, element).filter(tells);
+  function centre(node) {
+    const box = node.getBoundingClientRect();
+    return [box.x + box.width / 2, box.y + box.height / 2];
+  }
+  const printed = (value) => (typeof value === "number" && !Number.isInteger(value) ? String(+value.toPrecision(5)) : String(value));
+
+  // Whether two cards are of one trial. Not every query names the trial.
+  function isSame(element, one, other) {
+    const [a, b] = [one, other].map((card) => solutionsOf(element).cards[card]);
+    return Boolean(a && b) && a[0] === b[0] && (a[1] === b[1] || !a[1] || !b[1]);
+  }
+
+  function story(element, node) {
+    const tooltip = node.__data__.tooltip ?? {};
+    const tips = Object.entries(typeof tooltip === "object" ? tooltip : { "": tooltip });
+    if (cardOf(node) === undefined) return ["", tips];
+    const { cards, variables, values } = solutionsOf(element);
+    const [solution, name, own] = cards[cardOf(node)];
+    const results = own.length ? own : (cards.find((card) => card[0] === solution && card[1] === name && card[2].length)?.[2] ?? []);
+    const settings = variables.map((title, i) => [title, values[solution][i]]).filter(([, value]) => value != null);
+    const said = new Set(["run", "trial", "algorithm", "fitness", ...[...results, ...settings].map(([title]) => title.toLowerCase())]);
+    return [name, [...results, ...tips.filter(([title]) => !said.has(title.toLowerCase())), ...settings]];
+  }
+
+  // Rings a mark and says what it stands for, or without one clears the figure. A pinned card outlasts the pointer.
+  const pointed = new Map();
+  function point(element, node, pinned = false) {
+    pointed.get(element)?.node?.removeAttribute("data-lit");
+    pointed.set(element, { node, pinned: pinned && Boolean(node) });
+    const [ring, card] = element.querySelectorAll(".rg-ring, .rg-card");
+    ring.hidden = !node?.matches(".mark-symbol > *");
+    card.replaceChildren();
+    for (const row of all("tr[data-card]", element.closest("article"))) {
+      row.toggleAttribute("data-lit", Boolean(node) && isSame(element, row.dataset.card, cardOf(node)));
+    }
+    if (!node) return;
+    if (ring.hidden) node.dataset.lit = "";
+    const [name, entries] = story(element, node);
+    const list = make("dl");
+    for (const [title, value] of entries) list.append(make("dt", { textContent: title }), make("dd", { textContent: printed(value) }));
+    card.append(make("b", { textContent: name }), list);
+    card.toggleAttribute("data-pinned", pinned);
+    const [frame, [x, y]] = [element.getBoundingClientRect(), centre(node)];
+    const [left, top] = [x - frame.x, y - frame.y];
+    ring.style.cssText = `left: ${left}px; top: ${top}px`;
+    const side = left < frame.width / 2 ? `left: ${left + 16}px` : `right: ${frame.width - left + 16}px`;
+    card.style.cssText = side;
+    card.style.top = `${Math.max(0, Math.min(top - 12, frame.height - card.offsetHeight))}px`;
+  }
+
+  function nearest(element, event) {
+    const under = event.target.closest(MARKS);
+    if (under && tells(under)) return under;
+    const distance = ([x, y]) => Math.hypot(x - event.clientX, y - event.clientY);
+    const near = marksOf(element).map((node) => [distance(centre(node)), node]);
+    return near.reduce((best, each) => (each[0] < best[0] ? each : best), [REACH])[1];
+  }
+
+  // Left and right go by place across the chart, up and down by height. Each trial is met once.
+  function step(element, key) {
+    const [axis, by] = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1], Home: [0, -Infinity], End: [0, Infinity] }[key];
+    const id = (node) => cardOf(node) ?? node;
+    const places = [...new Map(marksOf(element).map((node) => [id(node), node])).values()].map((node) => [centre(node)[axis], node]);
+    const order = places.sort((a, b) => a[0] - b[0]).map(([, node]) => node);
+    const now = pointed.get(element)?.node;
+    const at = order.findIndex((node) => now && id(node) === id(now));
+    point(element, order[Math.max(0, Math.min(order.length - 1, at + by))], true);
   }
 
   function csvCell(value) {
-    if (typeof value !== "string") return value ?? "";
+    if (typeof value !== "string") return Array.isArray(value) ? `"${value}"` : (value ?? "");
     // A spreadsheet would run text that starts like a formula.
     const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
     return /[",;\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
 
+  // The rows that the reader's choices leave in view, with a column for each objective and variable.
+  function csv(element) {
+    const { spec, columns, headings, rows } = figureOf(element);
+    const { objectives, variables, values, cards } = solutionsOf(element);
+    const items = new Set(all(MARKS, element).map((node) => node.__data__.mark)).values();
+    const visible = new Set([...items].flatMap((mark) => mark.items).filter((item) => !(item.opacity < 0.1)).map((item) => item.datum.$row));
+    const hidesRows = spec.params && !visible.has(undefined);
+    const spread = (row, goals, solution) => row.flatMap((cell, i) => (columns[i] === "card" ? solution(cell) : columns[i] === "objectives" ? goals(cell) : [cell]));
+    const named = (kind, titles) => () => titles.map((title) => (headings.includes(title) ? `${title} (${kind})` : title));
+    const goals = (cell) => objectives.map((_, i) => cell?.[i]);
+    const solution = (card) => variables.map((_, i) => values[cards[card]?.[0]]?.[i]);
+    const body = rows.filter((_, i) => !hidesRows || visible.has(i)).map((row) => spread(row, goals, solution));
+    return [spread(headings, named("objective", objectives), named("variable", variables)), ...body].map((row) => `${row.map(csvCell)}\n`);
+  }
+
   async function download(element, format) {
-    if (format === "csv") {
-      const { headings, rows } = figures[element.dataset.figure];
-      const text = [headings, ...rows].map((row) => row.map(csvCell).join(",")).join("\n");
-      return save(element, format, URL.createObjectURL(new Blob(["\ufeff", text, "\n"], { type: "text/csv" })));
+    await draw(element);
+    const page = element.closest("article").id || location.pathname.replace(/\.html$/, "");
+    const link = make("a", { download: `${page.split("/").slice(-2).join("-")}-${element.dataset.figure}.${format}` });
+    if (format === "csv") link.href = URL.createObjectURL(new Blob(["\ufeff", ...csv(element)], { type: "text/csv" }));
+    else {
+      const shown = drawn.get(element);
+      const spec = { ...specification(element, shown.width, false), background: "white" };
+      const chosen = all(".vega-bind", element).map((menu) => `${menu.querySelector(".vega-bind-name").textContent.trim()} ${menu.querySelector("select")?.selectedOptions[0].text ?? ""}`);
+      spec.title = forVega({ text: element.querySelector("strong").textContent, subtitle: [figureOf(element).subject, ...chosen] });
+      const result = await embed(make("div"), spec, shown, shown.width);
+      link.href = await result.view.toImageURL(format, format === "png" ? 3 : 1);
+      result.finalize();
     }
-    await loadVega();
-    const title = { text: element.querySelector("strong").textContent, subtitle: figures[element.dataset.figure].subject };
-    const spec = { ...specification(element, 640, false), background: "white", title: forVega(title) };
-    const result = await vegaEmbed(document.createElement("div"), spec, { actions: false, renderer: "svg" });
-    save(element, format, await result.view.toImageURL(format, format === "png" ? 3 : 1));
-    result.finalize();
+    link.click();
   }
 
   const watched = (element) => element.closest("details") ?? element;
   const nearScreen = new IntersectionObserver(
     (entries) => {
       const near = entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target);
-      elements.filter((element) => near.includes(watched(element))).forEach((element) => draw(element));
+      elements.filter((element) => near.includes(watched(element))).forEach(draw);
     },
     { rootMargin: "600px" },
   );
   for (const element of elements) {
     nearScreen.observe(watched(element));
-    for (const button of element.querySelectorAll("button[data-format]")) {
-      button.addEventListener("click", () => download(element, button.dataset.format));
-    }
+    const chart = element.querySelector(".rg-chart");
+    chart.after(make("div", { className: "rg-ring", hidden: true }), make("div", { className: "rg-card", role: "status" }));
+    const hover = (node) => pointed.get(element)?.pinned || point(element, node);
+    chart.addEventListener("pointermove", (event) => event.pointerType === "mouse" && !event.buttons && hover(nearest(element, event)));
+    chart.addEventListener("pointerleave", () => hover());
+    chart.addEventListener("click", (event) => point(element, nearest(element, event), true));
+    chart.addEventListener("change", () => point(element));
+    chart.addEventListener("keydown", (event) => {
+      if (event.target !== chart || !/^(Arrow\w+|Home|End)$/.test(event.key)) return;
+      event.preventDefault();
+      step(element, event.key);
+    });
+    addEventListener("keydown", (event) => event.key === "Escape" && point(element));
+    addEventListener("pointerdown", (event) => element.contains(event.target) || (pointed.get(element)?.node && point(element)));
+    for (const button of all("button[data-format]", element)) button.addEventListener("click", () => download(element, button.dataset.format));
   }
   if (elements.length) loadVega();
 
-  const redraw = () => [...drawn.keys()].forEach((element) => draw(element));
+  // A row lights its dot wherever that is drawn. Pressing the row goes to the first such chart.
+  for (const table of all(".rg-table[data-cards]")) {
+    const page = table.closest("article");
+    all("tbody tr", table).forEach((row, place) => {
+      const card = JSON.parse(table.dataset.cards)[place];
+      const showing = all("figure.rg-figure", page).filter((element) => {
+        const column = figureOf(element).columns.indexOf("card");
+        return column >= 0 && figureOf(element).rows.some((cells) => isSame(element, card, cells[column]));
+      });
+      if (!showing.length) return;
+      Object.assign(row, { tabIndex: 0 }).dataset.card = card;
+      const light = (element, pinned) => point(element, marksOf(element).findLast((node) => isSame(element, card, cardOf(node))), pinned);
+      async function visit() {
+        showing[0].closest("details")?.setAttribute("open", "");
+        await draw(showing[0]);
+        showing[0].querySelector(".rg-chart").focus();
+        light(showing[0], true);
+      }
+      const unpinned = () => showing.filter((element) => element.dataset.drawn && !pointed.get(element).pinned);
+      for (const type of ["pointerenter", "focus"]) row.addEventListener(type, () => unpinned().forEach((element) => light(element)));
+      for (const type of ["pointerleave", "blur"]) row.addEventListener(type, () => unpinned().forEach((element) => point(element)));
+      row.addEventListener("click", (event) => event.target.closest("a") || !getSelection().isCollapsed || visit());
+      row.addEventListener("keydown", (event) => event.key === "Enter" && event.target === row && visit());
+    });
+  }
+
+  // On a narrow screen, a table that would hide a column gives each row as a list.
+  function fitTables() {
+    for (const table of all("article table:has(th + th)")) {
+      const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
+      for (const cell of all("td", table)) cell.dataset.heading = headings[cell.cellIndex];
+      table.removeAttribute("data-stacked");
+      const room = table.closest("details, article").getBoundingClientRect().right;
+      table.toggleAttribute("data-stacked", innerWidth < 720 && table.rows[0].getBoundingClientRect().right > room + 1);
+    }
+  }
+
+  const redraw = () => [...drawn.keys()].forEach(draw);
   new MutationObserver(redraw).observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
   let resizing;
-  addEventListener("resize", () => {
+  const refit = () => {
     clearTimeout(resizing);
-    resizing = setTimeout(redraw, 150);
+    resizing = setTimeout(() => (redraw(), fitTables()), 150);
+  };
+  for (const type of ["resize", "hashchange"]) addEventListener(type, refit);
+  addEventListener("toggle", fitTables, true);
+  fitTables();
+  addEventListener("beforeprint", () => {
+    printing = true;
+    elements.filter((element) => element.closest("article").offsetWidth).forEach(draw);
   });
-  addEventListener("beforeprint", () => elements.forEach((element) => draw(element, false)));
-  addEventListener("afterprint", redraw);
+  addEventListener("afterprint", () => {
+    printing = false;
+    redraw();
+  });
 
   const numberIn = (cell) => Number(cell.textContent.replaceAll(",", "").replaceAll("−", "-"));
   function byCell(a, b) {
     const [first, second] = [numberIn(a), numberIn(b)];
     return isNaN(first) - isNaN(second) || first - second || a.textContent.localeCompare(b.textContent);
   }
-  for (const heading of document.querySelectorAll(".rg-sortable th")) {
-    const button = Object.assign(document.createElement("button"), { type: "button" });
+  for (const heading of all(".rg-sortable th")) {
+    const button = make("button", { type: "button" });
     button.append(...heading.childNodes);
     heading.append(button);
     button.addEventListener("click", () => {
@@ -139,18 +304,35 @@
     });
   }
 
-  for (const block of document.querySelectorAll("pre.rg-copy")) {
-    const code = block.querySelector("code");
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
-    button.addEventListener("click", async () => {
-      getSelection().selectAllChildren(code);
-      await navigator.clipboard?.writeText(code.textContent);
-    });
+  for (const block of all("pre.rg-copy")) {
+    const button = make("button", { type: "button", textContent: "Copy" });
+    button.dataset.copy = block.textContent;
     block.prepend(button);
   }
+  for (const button of all("button[data-copy]")) {
+    button.ariaLive = "polite";
+    button.addEventListener("click", async () => {
+      try {
+        await navigator.clipboard.writeText(button.dataset.copy);
+        button.textContent = "Copied";
+        setTimeout(() => (button.textContent = "Copy"), 1500);
+      } catch {
+        prompt("Copy this:", button.dataset.copy); // a page on plain HTTP has no clipboard
+      }
+    });
+  }
+
+  // The theme leaves these without a name, or out of the keyboard's reach.
+  const mend = () => {
+    for (const region of all(".md-typeset__scrollwrap, .md-typeset pre > code")) region.tabIndex = 0;
+    document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
+  };
+  mend();
+  addEventListener("load", mend);
 
   // The theme's menu button is a label, which no key can press.
   const drawer = document.getElementById("__drawer");
+  if (!drawer) return; // a single file has none
   const menu = document.querySelector(".md-header__button[for=__drawer]");
   Object.assign(menu, { tabIndex: 0, role: "button", ariaLabel: "Menu", ariaExpanded: "false" });
   drawer.addEventListener("change", () => (menu.ariaExpanded = String(drawer.checked)));
@@ -167,12 +349,4 @@
     drawer.click();
     menu.focus();
   });
-
-  // The theme leaves these without a name, or out of the keyboard's reach.
-  const mend = () => {
-    for (const region of document.querySelectorAll(".md-typeset__scrollwrap, .md-typeset pre > code")) region.tabIndex = 0;
-    document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
-  };
-  mend();
-  addEventListener("load", mend);
 })();

@@ -1,0 +1,136 @@
+"""A pair's page, or a small report, as one HTML file that needs no other file and no network."""
+
+import base64
+import gzip
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import markdown
+from mkdocs.utils.meta import get_data
+
+from reportgen.core.errors import InputError, suggestion
+from reportgen.core.runs import Names
+from reportgen.narrate.page import FIGURES_TAG, environment
+from reportgen.narrate.pages import all_pages
+from reportgen.narrate.pair_page import PairPage
+from reportgen.present.cache import SITE_SOURCES
+from reportgen.present.report import Report
+from reportgen.site.build import vega_bundle
+from reportgen.site.sheets import configuration
+from reportgen.store.atomic import write_bytes
+
+MOST_BYTES = 3_000_000
+MOST_PAIRS = 40  # more never fit, and would take long to render
+GLOSSARY = "glossary.md"
+_ONE_PAIR = (
+    "Choose one pair, with --pair ALGORITHM PROBLEM or in Python pair=, or send the site's folder as a zip."
+)
+_LINK = re.compile(r'<a ([^>]*?)href="([^"#]*)#?([^"]*)"([^>]*)>(.*?)</a>', re.S)
+_ID = re.compile(r'(<\w+ (?:[^>]* )?id=")([^"]+)"')
+
+
+@dataclass(frozen=True)
+class _Part:
+    title: str
+    html: str
+    figures: str = ""  # JSON
+
+
+def write_single_file(report: Report, target: Path, pair: Names | None = None) -> int:
+    """Returns its size in bytes."""
+    if pair is not None and pair not in report.pairs:
+        known = [" on ".join(names) for names in report.pairs]
+        raise InputError(
+            f"The report holds no pair {' on '.join(pair)!r}. {suggestion(' on '.join(pair), known)}"
+        )
+    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        raise InputError(f"{target}: name a file that ends in .html, such as report.html.")
+    if pair is None and len(report.pairs) > MOST_PAIRS:
+        raise InputError(f"One file holds at most {MOST_PAIRS} pairs, not {len(report.pairs):,}. {_ONE_PAIR}")
+    parts = _parts(report, pair)
+    # Mail filters distrust a file that unpacks itself, so only one that would be too large does.
+    for script in (_script, _packed_script):
+        if len(content := _document(parts, script).encode()) < MOST_BYTES:
+            try:
+                write_bytes(target, content)
+            except OSError as error:
+                raise InputError(
+                    f"{target}: cannot write here ({error.strerror}). Name another file."
+                ) from None
+            return len(content)
+    remedy = _ONE_PAIR if pair is None and len(report.pairs) > 1 else "Send the site's folder as a zip."
+    raise InputError(f"The file would take {len(content) / 1e6:.1f} MB, and the limit is 3 MB. {remedy}")
+
+
+def _parts(report: Report, pair: Names | None) -> dict[str, _Part]:
+    """By their paths in the site. The page about the warehouse is of no use without it."""
+    config = configuration()
+    converter = markdown.Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs)
+
+    def part(title: str, source: str) -> _Part:
+        prose, _, figures = get_data(source)[0].partition(FIGURES_TAG)
+        return _Part(title, converter.reset().convert(prose), figures.partition("</script>")[0])
+
+    pages = [PairPage(report, pair)] if pair else all_pages(report)
+    parts = {page.path: part(page.title, page.markdown) for page in pages if page.path != "data.md"}
+    glossary = part("Glossary", (SITE_SOURCES / GLOSSARY).read_text(encoding="utf-8"))
+    if entries := _used_entries(glossary.html, parts.values()):
+        parts[GLOSSARY] = _Part(glossary.title, f"<h1>{glossary.title}</h1>{entries}")
+    return parts
+
+
+def _used_entries(glossary: str, parts: Iterable[_Part]) -> str:
+    used = {link[3] for part in parts for link in _LINK.finditer(part.html) if link[2].endswith(GLOSSARY)}
+    entries = re.finditer(r'<h[23] id="([^"]+)".*?(?=<h[23] |\Z)', glossary, re.S)
+    return "".join(entry[0] for entry in entries if entry[1] in used)
+
+
+def _document(parts: dict[str, _Part], script: Callable[[str, str], str]) -> str:
+    places = {path: {"", *(found[2] for found in _ID.finditer(part.html))} for path, part in parts.items()}
+    articles = [
+        {"id": _anchor(path), "title": part.title, "html": _relinked(path, part.html, places)}
+        | {"figures": script(part.figures, "application/json") if part.figures else ""}
+        for path, part in parts.items()
+    ]
+    theme = Path(configuration().theme.dirs[0], "assets", "stylesheets")
+    sheets = [*sorted(theme.glob("*.min.css")), SITE_SOURCES / "assets" / "report.css"]
+    code = (vega_bundle().decode(), (SITE_SOURCES / "assets" / "report.js").read_text(encoding="utf-8"))
+    return (
+        environment()
+        .get_template("single_file.html.j2")
+        .render(
+            articles=articles,
+            styles="\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+            scripts="".join(script(each, "text/javascript") for each in code),
+            is_packed=script is _packed_script,
+        )
+    )
+
+
+def _anchor(path: str, place: str = "") -> str:
+    return path.removesuffix(".md") + (f":{place}" if place else "")
+
+
+def _relinked(path: str, html: str, places: dict[str, set[str]]) -> str:
+    """With ids that no other page has. A link to what the file does not hold becomes plain text."""
+
+    def relink(link: re.Match[str]) -> str:
+        before, file, place, after, words = link.groups()
+        to = posixpath.normpath(posixpath.join(posixpath.dirname(path), file)) if file else path
+        if place in places.get(to, ()):
+            return f'<a {before}href="#{_anchor(to, place)}"{after}>{words}</a>'
+        return f"<span {before}{after}>{words}</span>"
+
+    return _LINK.sub(relink, _ID.sub(lambda found: f'{found[1]}{_anchor(path, found[2])}"', html))
+
+
+def _script(text: str, kind: str) -> str:
+    return f'<script type="{kind}">{text}</script>'
+
+
+def _packed_script(text: str, kind: str) -> str:
+    packed = base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+    return f'<script type="application/gzip" data-type="{kind}">{packed}</script>'
