@@ -335,7 +335,7 @@ class Explanation:
         return folder.site / "index.html"
 
     def html(self, path: PathLike, pair: tuple[str, str] | None = None) -> Path:
-        """Write one file that opens offline: the pair's page, or among several all the report. Returns its path."""
+        """Write the pair's page, or among several the whole report, as one file that opens offline."""
         from reportgen.site.single_file import write_single_file
 
         chosen = None if pair is None and len(self.pairs) > 1 else self._chosen(pair)

@@ -4,7 +4,7 @@ import base64
 import gzip
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +13,10 @@ from mkdocs.utils.meta import get_data
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.runs import Names
-from reportgen.narrate.page import FIGURES_TAG, environment
-from reportgen.narrate.pages import all_pages
-from reportgen.narrate.pair_page import PairPage
+from reportgen.narrate.page import FIGURES_TAG, Page, environment
+from reportgen.narrate.pages import overviews, pair_page
+from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.reference import DataPage, glossary_for
 from reportgen.present.cache import SITE_SOURCES
 from reportgen.present.report import Report
 from reportgen.site.build import vega_bundle
@@ -24,7 +25,6 @@ from reportgen.store.atomic import write_bytes
 
 MOST_BYTES = 3_000_000
 MOST_PAIRS = 40  # more never fit, and would take long to render
-GLOSSARY = "glossary.md"
 _ONE_PAIR = (
     "Choose one pair, with --pair ALGORITHM PROBLEM or in Python pair=, or send the site's folder as a zip."
 )
@@ -74,18 +74,13 @@ def _parts(report: Report, pair: Names | None) -> dict[str, _Part]:
         prose, _, figures = get_data(source)[0].partition(FIGURES_TAG)
         return _Part(title, converter.reset().convert(prose), figures.partition("</script>")[0])
 
-    pages = [PairPage(report, pair)] if pair else all_pages(report)
-    parts = {page.path: part(page.title, page.markdown) for page in pages if page.path != "data.md"}
-    glossary = part("Glossary", (SITE_SOURCES / GLOSSARY).read_text(encoding="utf-8"))
-    if entries := _used_entries(glossary.html, parts.values()):
-        parts[GLOSSARY] = _Part(glossary.title, f"<h1>{glossary.title}</h1>{entries}")
-    return parts
-
-
-def _used_entries(glossary: str, parts: Iterable[_Part]) -> str:
-    used = {link[3] for part in parts for link in _LINK.finditer(part.html) if link[2].endswith(GLOSSARY)}
-    entries = re.finditer(r'<h[23] id="([^"]+)".*?(?=<h[23] |\Z)', glossary, re.S)
-    return "".join(entry[0] for entry in entries if entry[1] in used)
+    pages: list[Page] = [pair_page(report, names) for names in ([pair] if pair else report.pairs)]
+    if len(pages) > 1:
+        pages += (ProblemPage(report, name) for name in report.problems)
+        pages[:0] = (page for page in overviews(report) if not isinstance(page, DataPage))
+    parts = {page.path: part(page.title, page.markdown) for page in pages}
+    glossary = part("Glossary", glossary_for(each.html for each in parts.values()))
+    return parts | ({"glossary.md": glossary} if _ID.search(glossary.html.partition("</h1>")[2]) else {})
 
 
 def _document(parts: dict[str, _Part], script: Callable[[str, str], str]) -> str:

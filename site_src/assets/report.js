@@ -53,7 +53,7 @@
     whole.config.aria = false;
     whole.background = "transparent";
     if (whole.facet) whole.spec.width = width - FACET_MARGIN;
-    else Object.assign(whole, { width, autosize: { type: "fit-x", contains: "padding" } });
+    else whole.width = width;
     return whole;
   }
 
@@ -62,7 +62,9 @@
     const names = (spec.params ?? []).filter((each) => each.bind || before?.width === width).map((each) => each.name);
     const signals = (name) => names.some((each) => name === each || name.startsWith(`${each}_`));
     const state = (await before?.ready)?.view.getState({ signals, data: (name) => name.endsWith("_store") && signals(name) });
-    const result = await vegaEmbed(target, spec, { actions: false, renderer: "svg", tooltip: false });
+    // Vega-Lite warns of this fit wherever rows set the height, though it works.
+    const patch = (compiled) => (spec.facet ? compiled : { ...compiled, autosize: { type: "fit-x", contains: "padding" } });
+    const result = await vegaEmbed(target, spec, { actions: false, renderer: "svg", tooltip: false, patch });
     if (names.length && state) await result.view.setState(state).runAsync();
     return result;
   }
@@ -85,13 +87,15 @@
     return ready;
   }
 
-  // Vega keeps each mark's item on its node. A line is one node, which stands for a trial only if all its points do.
-  function cardOf(node) {
-    const { datum, mark } = node.__data__;
-    const isPath = mark.marktype === "line" || mark.marktype === "area";
-    return isPath && mark.items.some((item) => item.datum.card !== datum.card) ? undefined : (datum?.card ?? undefined);
+  // Vega keeps each mark's item on its node. A line is one node, which tells only what all its points share.
+  function shared(node, read) {
+    const item = node.__data__;
+    const isLine = /line|area/.test(item.mark.marktype);
+    return isLine && new Set(item.mark.items.map((each) => JSON.stringify(read(each)))).size > 1 ? undefined : (read(item) ?? undefined);
   }
-  const tells = (node) => cardOf(node) !== undefined || (node.__data__.tooltip && !node.matches(".mark-line > *, .mark-area > *"));
+  const cardOf = (node) => shared(node, (item) => item.datum?.card);
+  const tooltipOf = (node) => shared(node, (item) => item.tooltip);
+  const tells = (node) => cardOf(node) !== undefined || tooltipOf(node);
   const MARKS = ".role-mark:not(.mark-group, .mark-text) > *";
   const marksOf = (element) => all(MARKS, element).filter(tells);
   function centre(node) {
@@ -107,7 +111,7 @@
   }
 
   function story(element, node) {
-    const tooltip = node.__data__.tooltip ?? {};
+    const tooltip = tooltipOf(node) ?? {};
     const tips = Object.entries(typeof tooltip === "object" ? tooltip : { "": tooltip });
     if (cardOf(node) === undefined) return ["", tips];
     const { cards, variables, values } = solutionsOf(element);
@@ -174,8 +178,8 @@
   function csv(element) {
     const { spec, columns, headings, rows } = figureOf(element);
     const { objectives, variables, values, cards } = solutionsOf(element);
-    const items = new Set(all(MARKS, element).map((node) => node.__data__.mark)).values();
-    const visible = new Set([...items].flatMap((mark) => mark.items).filter((item) => !(item.opacity < 0.1)).map((item) => item.datum.$row));
+    const marks = new Set(all(MARKS, element).map((node) => node.__data__.mark));
+    const visible = new Set([...marks].flatMap((mark) => mark.items).filter((item) => !(item.opacity < 0.1)).map((item) => item.datum.$row));
     const hidesRows = spec.params && !visible.has(undefined);
     const spread = (row, goals, solution) => row.flatMap((cell, i) => (columns[i] === "card" ? solution(cell) : columns[i] === "objectives" ? goals(cell) : [cell]));
     const named = (kind, titles) => () => titles.map((title) => (headings.includes(title) ? `${title} (${kind})` : title));
@@ -256,11 +260,12 @@
     });
   }
 
-  // On a narrow screen, a table that would hide a column gives each row as a list.
+  // On a narrow screen, a table that would hide a column gives each row as a list. Print may break long words.
   function fitTables() {
     for (const table of all("article table:has(th + th)")) {
       const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
       for (const cell of all("td", table)) cell.dataset.heading = headings[cell.cellIndex];
+      for (const cell of all("td, th", table)) cell.toggleAttribute("data-long", /\S{14}/.test(cell.textContent));
       table.removeAttribute("data-stacked");
       const room = table.closest("details, article").getBoundingClientRect().right;
       table.toggleAttribute("data-stacked", innerWidth < 720 && table.rows[0].getBoundingClientRect().right > room + 1);
