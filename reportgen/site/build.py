@@ -118,7 +118,7 @@ def _repeats_home(report: Report) -> str | None:
     return report.problem_path(next(iter(report.problems))) if len(report.problems) == 1 else None
 
 
-def _navigation(report: Report, paths: set[str | None]) -> list[Any]:
+def _navigation(report: Report, paths: set[str]) -> list[Any]:
     """Pairs are reached through links: listing them here would bloat every page."""
 
     def existing(*wanted: str) -> list[Any]:
