@@ -1,10 +1,11 @@
 """Algorithms that met on several problems, ranked among themselves."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import mean
+
+import scipy
 
 from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
@@ -18,9 +19,8 @@ class League:
     beaten_by: Mapping[tuple[str, str], set[str]]  # by algorithm and problem; outsiders do not count
     uneven: int  # the problems on which the members' budgets differ
 
-    @property
-    def ranks(self) -> dict[tuple[str, str], int]:
-        return {names: 1 + len(better) for names, better in self.beaten_by.items()}
+    def on(self, problems: Collection[str]) -> "League":
+        return replace(self, problems=[problem for problem in self.problems if problem in problems])
 
     def mean_rank(self, algorithm: str) -> float:
         return 1 + mean(len(self.beaten_by[algorithm, problem]) for problem in self.problems)
@@ -39,16 +39,10 @@ class League:
     def winner(self) -> str | None:
         """The first by mean rank, if false alarms cannot explain its net wins over the second."""
         first, second = self.order[:2]
-        lead, total, alarm = (
-            self.wins(first, second) - self.wins(second, first),
-            len(self.problems),
-            SIGNIFICANT / 2,
-        )
-        by_chance = sum(
-            math.comb(total, n) * alarm**n * (1 - alarm) ** (total - n)
-            for n in range(max(0, lead), total + 1)
-        )
-        return first if by_chance < alarm and self.mean_rank(first) < self.mean_rank(second) else None
+        lead, alarm = self.wins(first, second) - self.wins(second, first), SIGNIFICANT / 2
+        by_chance = scipy.special.bdtrc(lead - 1, len(self.problems), alarm) if lead > 0 else 1
+        is_clear = by_chance < alarm or lead == len(self.problems)
+        return first if is_clear and self.mean_rank(first) < self.mean_rank(second) else None
 
     @property
     def exceptions(self) -> list[str]:

@@ -1,29 +1,43 @@
 """The pages about the whole study."""
 
-import functools
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from statistics import mean
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from reportgen.narrate import outline
-from reportgen.narrate.algorithm_page import bbob_group, standings
+from markupsafe import Markup
+
+from reportgen.narrate import outline, overview_figures
 from reportgen.narrate.layout import Outline
 from reportgen.narrate.leagues import League
 from reportgen.narrate.page import Page
+from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.pooled import PooledPage
-from reportgen.present.report import Report, best_informed
-from reportgen.topics.registry import schema
+from reportgen.narrate.standings import bbob_group, standings
+from reportgen.present.axes import sql_list
+from reportgen.present.report import Report
 from reportgen.warehouse.connection import Row
+
+
+def entries(report: Report, problems: Iterable[str]) -> dict[str, tuple[str, list[str]]]:
+    """By name, a page's path and its problems. The instances of a function make one entry."""
+    functions = {problem: name for name, own in report.functions.items() for problem in own}
+    return {
+        name: (report.function_path(name), report.functions[name])
+        if is_function
+        else (report.problem_path(name), [name])
+        for name, is_function in dict.fromkeys((functions.get(p, p), p in functions) for p in problems)
+    }
 
 
 class HomePage(PooledPage):
     template = "home.md.j2"
+    draw = overview_figures
 
     def __init__(self, report: Report, problems: Sequence[str] | None = None) -> None:
         pairs = [names for names in report.pairs if problems is None or names[1] in problems]
         super().__init__(report, "index.md", report.meta["title"], pairs)
-        self.standings = {(row["algorithm"], row["problem"]): row for row in standings(report)}
-        self.verdicts = Counter(row["verdict"] or "unclear" for row in self.standings.values())
+        self.context, self.entries = self, entries(report, self.problems)
+        rows = standings(report, f"problem IN ({sql_list(self.problems or [''])})")
+        self.standings = {(row["algorithm"], row["problem"]): row for row in rows}
         incomplete = report.rows(
             """SELECT algorithm, problem, list(topic ORDER BY topic) AS topics FROM topic_versions
             WHERE state = 'failed' GROUP BY ALL ORDER BY problem, algorithm"""
@@ -35,90 +49,52 @@ class HomePage(PooledPage):
     def outline(self) -> Outline:
         return outline.HOME
 
-    @functools.cached_property
-    def maps(self) -> list[Row]:
-        """Problems that the same algorithms ran share a table."""
-        by_algorithms = defaultdict(list)
-        for problem in self.problems:
-            by_algorithms[tuple(pair["algorithm"] for pair in self.report.problems[problem])].append(problem)
-        return [
-            {
-                "algorithms": algorithms,
-                "rows": problems,
-                "sections": self._sections(algorithms, problems),
-                "uneven": sum(self.standings[algorithms[0], p]["is_uneven"] for p in problems),
-                "winners": Counter(
-                    a for p in problems for a in algorithms if self.standings[a, p]["won"]
-                ).most_common(),
+    def results(self) -> dict[tuple[int | None, tuple[str, ...]], list[Row]]:
+        """Tables, by BBOB group and algorithms."""
+        tables = defaultdict(list)
+        for name, (_, problems) in self.entries.items():
+            own = [self.standings[pair["algorithm"], p] for p in problems for pair in self.report.problems[p]]
+            row = {"problem": name} | {
+                f"median of {r['algorithm']}": r["median"] for r in own if len(problems) == 1
             }
-            for algorithms, problems in by_algorithms.items()
-        ]
+            tables[
+                bbob_group(self.report, problems[0]), tuple(dict.fromkeys(r["algorithm"] for r in own))
+            ].append(row)
+        return tables
 
-    @functools.cached_property
-    def mean_ranks(self) -> list[Row]:
-        return [self._mean_ranks(league) for league in self.leagues]
+    def cells(self, algorithm: str, entry: str) -> list[Row]:
+        """Its standings on an entry's problems, from the lowest result to the highest."""
+        own = filter(None, (self.standings.get((algorithm, p)) for p in self.entries[entry][1]))
+        return sorted(own, key=lambda row: row["size"])
 
-    def subject(self, problem: str) -> Row:
-        return best_informed(self.report.problems[problem])
-
-    def _by_group(self, problems: Sequence[str]) -> dict[int | None, list[str]]:
-        groups = defaultdict(list)
-        for problem in problems:
-            groups[bbob_group(self.subject(problem))].append(problem)
-        return dict(sorted(groups.items(), key=lambda item: (item[0] is None, item[0])))
-
-    def _sections(self, algorithms: Sequence[str], problems: Sequence[str]) -> list[Row]:
-        volumes = [("volume", "median hypervolume")] * any(
-            self.subject(p)["objectives"] is not None for p in problems
-        )
-
-        def row(problem: str) -> Row:
-            return {"problem": problem} | {
-                f"{heading} of {a}": self.standings[a, problem][key]
-                for key, heading in (("median", "median"), ("gap", "median gap"), *volumes)
-                for a in algorithms
-            }
-
-        return [
-            {"group": group, "rows": [row(problem) for problem in members]}
-            for group, members in self._by_group(problems).items()
-        ]
-
-    def _mean_ranks(self, league: League) -> Row:
+    def mean_ranks(self, league: League) -> Iterator[Row]:
         """Over all its problems, each BBOB group, and each function's instances."""
-        ranks = league.ranks
-
-        def pooled(members: Sequence[str]) -> Row:
-            return {"problems": len(members)} | {
-                f"mean rank of {a}": mean(ranks[a, p] for p in members) for a in league.algorithms
-            }
-
-        instances = defaultdict(list)
+        groups = defaultdict(list)
         for problem in league.problems:
-            if bbob_group(pair := self.subject(problem)) is not None:
-                instances[int(pair["function"]), pair["dimension"], pair["suite"]].append(problem)
-        by_group = self._by_group(league.problems)
-        functions = [
-            {"function": function, "variables": dimension} | pooled(members)
-            for (function, dimension, _), members in sorted(instances.items())
-        ]
-        return {
-            "algorithms": league.algorithms,
-            "uneven": league.uneven,
-            "overall": {"group": None} | pooled(league.problems),
-            "groups": [
-                {"group": group} | pooled(members)
-                for group, members in by_group.items()
-                if group is not None and len(by_group) > 1
-            ],
-            "functions": functions if any(row["problems"] > 1 for row in functions) else [],
-        }
+            groups[bbob_group(self.report, problem)].append(problem)
+        scopes: list[tuple[Row, list[str]]] = [({}, league.problems)]
+        scopes += [({"group": group}, groups[group]) for group in sorted(groups.keys() - {None})]
+        scopes += [({"function": name}, own) for name, (_, own) in self.entries.items() if len(own) > 1]
+        for scope, problems in scopes:
+            part = league.on(problems)
+            if not scope or 0 < len(part.problems) < len(league.problems):
+                row = {"group": None, "function": None} | scope | {"problems": len(part.problems)}
+                yield (
+                    row
+                    | {"winner": part.winner}
+                    | {f"mean rank of {a}": part.mean_rank(a) for a in part.algorithms}
+                )
 
-    @staticmethod
-    def leaders(row: Row, algorithms: Sequence[str]) -> list[str]:
-        """Those with the best mean rank in a pooled row."""
-        best = min(row[f"mean rank of {a}"] for a in algorithms)
-        return [a for a in algorithms if row[f"mean rank of {a}"] == best]
+    def highlights(self) -> Iterator[tuple[Row, Markup, Markup]]:
+        """Each pair once: with its result, and what its answer says of the finding that stands out."""
+        for row in self.rows(
+            """FROM highlights WHERE kind != 'unclear'
+            QUALIFY position = min(position) OVER (PARTITION BY algorithm, problem) ORDER BY position"""
+        ):
+            page = PairPage(self.report, (row["algorithm"], row["problem"]))
+            finding = page.all_findings.get(row["finding"])
+            told = (said.markdown for said in page.answer.sentences if finding and said.finding is finding)
+            yield row, page.said("result"), next(told, Markup(""))
 
 
 class FunctionPage(HomePage):
@@ -129,6 +105,7 @@ class FunctionPage(HomePage):
     def __init__(self, report: Report, function: str) -> None:
         super().__init__(report, report.functions[function])
         self.path, self.title, self.failures = report.function_path(function), function, []
+        self.entries = {problem: (report.problem_path(problem), [problem]) for problem in self.problems}
 
     @property
     def outline(self) -> Outline:
@@ -140,13 +117,10 @@ class ProblemIndex(Page):
 
     def __init__(self, report: Report) -> None:
         super().__init__(report, "problems/index.md", "Problems")
+        self.entries = entries(report, report.problems)
         self.rows = [
-            {
-                "problem": name,
-                "variables": pairs[0]["dimension"],
-                "algorithms": [pair["algorithm"] for pair in pairs],
-            }
-            for name, pairs in report.problems.items()
+            {"problem": name, "instances": len(own), "variables": report.problems[own[0]][0]["dimension"]}
+            for name, (_, own) in self.entries.items()
         ]
 
 
@@ -156,15 +130,3 @@ class AlgorithmIndex(Page):
     def __init__(self, report: Report) -> None:
         super().__init__(report, "algorithms/index.md", "Algorithms")
         self.rows = [{"algorithm": name, "problems": len(pairs)} for name, pairs in report.algorithms.items()]
-
-
-class DataPage(Page):
-    template = "data.md.j2"
-
-    def __init__(self, report: Report) -> None:
-        super().__init__(report, "data.md", "Data")
-        self.schema = list(schema().values())
-        self.studies = sorted(
-            {(pair["command"], pair["study"]) for pair in report.pairs.values() if pair["study"]}
-        )
-        self.is_general = not self.studies

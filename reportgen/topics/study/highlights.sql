@@ -3,12 +3,12 @@ INSERT INTO highlights BY NAME
 WITH candidates AS (
     SELECT algorithm, problem, f.position AS finding,
         CASE
-            WHEN by_importance THEN if(topic = 'importance', 'importance', NULL)
-            WHEN topic = 'credit' AND threshold - from_threshold = 1 THEN f.kind
-            WHEN topic = 'path' AND from_threshold = 0 AND f.kind = 'drove' THEN 'confirmed'
-            WHEN topic = 'path' AND from_threshold = 0 AND f.kind = 'shaped' THEN 'misleading'
-            WHEN topic = 'structure' AND f.kind IN ('blocks', 'alternating') AND suite = 'bits' THEN f.kind
-            WHEN topic = 'ending' AND f.kind = 'optima' THEN f.kind
+            WHEN by_importance THEN if(topic = '{importance.topic}', 'importance', NULL)
+            WHEN topic = '{credit.topic}' AND threshold - from_threshold = 1 THEN f.kind
+            WHEN topic = '{path.topic}' AND from_threshold = 0 AND f.kind = 'drove' THEN 'confirmed'
+            WHEN topic = '{path.topic}' AND from_threshold = 0 AND f.kind = 'shaped' THEN 'misleading'
+            WHEN topic = '{structure.topic}' AND f.kind IN ('blocks', 'alternating') AND suite = 'bits' THEN f.kind
+            WHEN topic = '{ending.topic}' AND f.kind = 'optima' THEN f.kind
         END AS why,
         (facts ->> '$.recovered.value')::DOUBLE AS recovered,
         CASE why

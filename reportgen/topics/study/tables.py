@@ -5,7 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reportgen.core.runs import Names
+from reportgen.topics.attribution.credit.findings import CreditFinding
+from reportgen.topics.attribution.importance.findings import ImportanceFinding
+from reportgen.topics.convergence.progress.findings import Outcome
+from reportgen.topics.solution.endings.findings import EndingFinding
 from reportgen.topics.study import TOPIC
+from reportgen.topics.trajectory.learning.findings import StructureFinding
+from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.arrow import replace_rows
 from reportgen.warehouse.connection import Connection, Row, fetch
 
@@ -14,7 +20,9 @@ MainFindings = dict[Names, dict[str, Row]]
 
 def write_highlights(connection: Connection) -> None:
     connection.execute("DELETE FROM highlights")
-    connection.execute((TOPIC.folder / "highlights.sql").read_text(encoding="utf-8"))
+    query = (TOPIC.folder / "highlights.sql").read_text(encoding="utf-8")
+    types = {"importance": ImportanceFinding, "credit": CreditFinding, "path": PathFinding}
+    connection.execute(query.format(**types, structure=StructureFinding, ending=EndingFinding))
 
 
 def write_published(connection: Connection) -> None:
@@ -37,10 +45,11 @@ def main_findings(connection: Connection) -> MainFindings:
     found: MainFindings = defaultdict(dict)
     for row in fetch(
         connection,
-        """SELECT algorithm, problem, topic, kind, f.variables
+        f"""SELECT algorithm, problem, topic, kind, f.variables
         FROM findings AS f LEFT JOIN answers USING (algorithm, problem)
-        WHERE from_threshold = 0 AND (topic = 'outcome' OR if(by_importance, topic = 'importance',
-          topic IN ('path', 'structure') OR (topic = 'credit' AND threshold = 1)))
+        WHERE from_threshold = 0 AND (topic = '{Outcome.topic}' OR if(by_importance,
+          topic = '{ImportanceFinding.topic}', topic IN ('{PathFinding.topic}', '{StructureFinding.topic}')
+            OR (topic = '{CreditFinding.topic}' AND threshold = 1)))
         ORDER BY position""",
     ):
         found[row["algorithm"], row["problem"]][row["topic"]] = row

@@ -7,28 +7,29 @@ from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.charts import objective_axes, objective_slots
 from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
-from reportgen.topics.comparison.ranking.figures import MOST_DOTS, finals_chart
+from reportgen.topics.comparison.ranking.figures import MOST_DOTS, dots_chart, result_columns, rows_of
 from reportgen.topics.comparison.ranking.figures import comparisons as comparisons
 from reportgen.warehouse.connection import Row
 
 
 def results(context: ProblemContext) -> list[Row]:
     return context.rows(
-        f"""SELECT algorithm, rank, median(hypervolume) AS hypervolume, median(share) AS median,
+        f"""SELECT algorithm, rank, median(share) AS median,
           max(share) AS best, min(share) AS worst, median(evaluations) AS evaluations, count(*) AS runs,
-          count(best_fitness) AS feasible_runs, any_value(reference) AS reference
+          count(best_fitness) AS feasible_runs
         FROM rankings JOIN runs USING (algorithm, problem)
           LEFT JOIN hypervolumes USING (algorithm, problem, run)
         WHERE {context.where} GROUP BY algorithm, rank, position ORDER BY position"""
     )
 
 
-def hypervolumes(context: ProblemContext) -> Drawing:
+def hypervolumes(context: ProblemContext) -> Drawing | None:
     sql = f"""SELECT algorithm, run, share AS fitness FROM hypervolumes WHERE {context.where}
         QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}
         ORDER BY algorithm, run"""
     axis = FitnessAxis("Share of the joint hypervolume", "linear", False).slots | {"fitness_format": ".2~%"}
-    return Drawing(finals_chart(), sql, axis | context.slots | {"height": 50 + 40 * len(context.algorithms)})
+    drawing = Drawing(dots_chart(), sql, axis | context.slots | rows_of(context.algorithms))
+    return drawing if len(context.algorithms) > 1 or "median" in result_columns(context) else None
 
 
 def attainment(context: ProblemContext) -> Drawing:
@@ -42,11 +43,12 @@ def attainment(context: ProblemContext) -> Drawing:
 
 @template
 def _surfaces_chart() -> Any:
+    values = (alt.Tooltip(f"{n}:Q", title=slot(f"{n}_objective"), format=".6~g") for n in ("first", "second"))
     base = alt.Chart().encode(
         **objective_axes(),
         color=algorithm_colour(),
         detail="surface:N",
-        tooltip=tips("algorithm:N", "surface:N", "first:Q", "second:Q"),
+        tooltip=[*tips("algorithm:N", "surface:N"), *values],
     )
     outer = base.transform_filter("datum.surface != 'median'").mark_line(
         strokeWidth=0.7, opacity=0.6, interpolate=slot("step")

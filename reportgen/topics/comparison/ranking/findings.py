@@ -24,16 +24,13 @@ class Ranking(Finding):
     level: tuple[str, ...] = ()
     beaten: tuple[str, ...] = ()
     closest: str | None = None
-    a12: float | None = None
     p: float | None = None
     unequal_budgets: bool = False
     wins: float | None = None  # against the closest
-    ties: float | None = None
     precision: float | None = None
     stopped: tuple[str, ...] = ()  # those of the beaten that ended by themselves
     by_violation: bool = False  # no run was feasible, so the contest is over who came nearest
     infeasible_runs: int = 0  # that were ranked by their violation
-    best_is_infeasible: bool = False  # in all its runs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,15 +78,12 @@ def _ranking(entrants: Sequence[Entrant], comparisons: Sequence[Comparison]) -> 
         level=level,
         beaten=tuple(c.other for c in duels if c.winner == best),
         closest=closest.other,
-        a12=closest.a12,
         p=max(c.adjusted_p for c in duels),
         unequal_budgets=are_unequal([entrant.budget for entrant in entrants]),
         wins=closest.wins,
-        ties=closest.ties,
         stopped=tuple(e.name for e in entrants[1:] if e.stopped_early and e.name not in level),
         by_violation=not any(entrant.has_results for entrant in entrants),
         infeasible_runs=sum(len(entrant.violations) for entrant in entrants),
-        best_is_infeasible=not entrants[0].has_results,
     )
 
 

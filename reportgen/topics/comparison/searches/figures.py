@@ -5,14 +5,7 @@ from typing import Any
 from reportgen.present.axes import VariableAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    DATA,
-    algorithm_colour,
-    slot,
-    template,
-    tips,
-    variable_axis,
-)
+from reportgen.present.style import DATA, algorithm_colour, slot, template, tips, variable_axis
 
 MOST_SHARE_BARS = 12
 
@@ -61,6 +54,6 @@ def _shares_chart() -> Any:
     )
     base = base.encode(tooltip=tips("algorithm:N", "variable:N", "share:Q", "low:Q", "high:Q"))
     bars = base.mark_bar().encode(
-        y=alt.Y("share:Q", title="Share of gain", axis=alt.Axis(format="%")), color=algorithm_colour()
+        y=alt.Y("share:Q", title="Shapley share", axis=alt.Axis(format="%")), color=algorithm_colour()
     )
     return alt.layer(bars, base.mark_rule(opacity=0.7).encode(y="low:Q", y2="high:Q"), data=DATA, height=220)

@@ -81,7 +81,8 @@ def findings(searches: Sequence[Search], inputs: ProblemInputs) -> Iterator[Find
         search.algorithm: finding.kind
         for search in searches
         for finding in inputs.findings[search.algorithm].values()
-        if isinstance(finding, Account) and finding.kind != "none" and finding.is_worth_telling
+        if isinstance(finding, Account) and finding.kind != "none"
+        if finding.is_worth_telling and not finding.ignores_constraints
     }
     for kind, _ in Counter(accounts.values()).most_common(1):
         first, *others = (name for name in accounts if accounts[name] == kind)

@@ -1,0 +1,43 @@
+"""How each pair did among the algorithms on its problem."""
+
+from reportgen.present.axes import BBOB_SUITES
+from reportgen.present.report import Report, best_informed, natural
+from reportgen.topics.comparison.ranking.findings import Ranking
+from reportgen.warehouse.connection import Row
+
+BBOB_GROUP_ENDS = (5, 9, 14, 19, 24)
+
+
+def bbob_group(report: Report, problem: str) -> int | None:
+    """From 0."""
+    pair = best_informed(report.problems[problem])
+    return (
+        sum(int(pair["function"]) > end for end in BBOB_GROUP_ENDS) if pair["suite"] in BBOB_SUITES else None
+    )
+
+
+def standings(report: Report, condition: str) -> list[Row]:
+    """A row for each pair. `size` orders results as they are printed."""
+    rows = report.rows(
+        f"""FROM (
+        SELECT algorithm, problem, rank,
+          if(count(median) OVER problems > 0, count(rank) OVER problems, 1) AS rivals,
+          problem IN (SELECT problem FROM problem_findings
+            WHERE topic = '{Ranking.topic}' AND (facts ->> 'unequal_budgets')::BOOLEAN) AS is_uneven,
+          coalesce(rank = 1 AND rivals > 1 AND count_if(rank = 1) OVER problems = 1, false) AS won,
+          CASE WHEN rank IS NULL THEN 'apart' WHEN rivals = 1 OR max(rank) OVER problems = 1 THEN 'middle'
+            WHEN rank = 1 THEN 'first' WHEN rank = max(rank) OVER problems THEN 'last' ELSE 'middle' END
+            AS place,
+          median, volume, coalesce(volume, median - coalesce(optimum, 0), 'inf') AS size,
+          runs, feasible_runs, variables AS drivers
+        FROM pairs LEFT JOIN rankings USING (algorithm, problem) JOIN answers USING (algorithm, problem)
+        JOIN (SELECT algorithm, problem, median(best_fitness) AS median, median(share) AS volume,
+            count(best_fitness) AS feasible_runs
+          FROM runs LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL)
+          USING (algorithm, problem)
+        WINDOW problems AS (PARTITION BY problem)
+        ) WHERE {condition}"""
+    )
+    for row in rows:
+        row["is_gap"] = report.notation(row["algorithm"], row["problem"]).shows_gap
+    return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
