@@ -16,7 +16,7 @@ from odd_cases import Case, make_case
 
 import reportgen
 from reportgen.core.errors import InputError
-from reportgen.narrate.study_pages import all_pages, summary_of
+from reportgen.narrate.pages import all_pages, summary_of
 from reportgen.pipeline.jobs import Job, do_step
 from reportgen.pipeline.reading import open_report
 from reportgen.pipeline.update import update_study

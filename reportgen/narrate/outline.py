@@ -432,6 +432,7 @@ _USE_WINNER = (
 )
 
 BENCHMARK_PROBLEM = Outline(
+    headline=[(_ALONE,)],
     result=[(_ALONE, *_WINNER)],
     why=[
         (

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from unittest import mock
 
 from reportgen.narrate.page import FIGURES_TAG, Page
+from reportgen.narrate.pages import all_pages
 from reportgen.narrate.pair_page import PairPage
-from reportgen.narrate.study_pages import all_pages
 from reportgen.present.text import plain
 
 # These have no template of their own, so they are known by what other templates say of their rows.
