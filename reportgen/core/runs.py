@@ -1,5 +1,6 @@
 """Runs in memory, whether we made them or read them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -48,6 +49,7 @@ class Run:
     stop: Stop | None = None  # why it ended, where that is known
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first, and NaN if any failed
     origin: Origin | None = field(default=None, compare=False)
+    trial_names: Sequence[str] | None = None  # (rows,) what the log calls them; empty where it does not
 
     @property
     def generations(self) -> int:
@@ -74,3 +76,4 @@ class Recording:
     sources: tuple[str, ...] = ()  # the paths, as the user gave them
     constraint_names: tuple[str, ...] = ()  # of the runs' single constraints; numbered if there are none
     objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's
+    booleans: tuple[str, ...] = ()  # the variables whose 0 and 1 the log wrote as False and True

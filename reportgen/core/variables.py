@@ -1,5 +1,6 @@
 """The variables of a problem."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from reportgen.core.errors import InputError
 Kind = Literal["real", "integer", "binary", "choice", "permutation"]
 MAX_VARIABLES = 1000
 LEAST_ITEMS, MAX_ITEMS = 3, 200  # of a permutation
+TRUTH_LABELS = {"0": "False", "1": "True"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,12 @@ def places(name: str, items: Sequence[str]) -> tuple[Variable, ...]:
     return tuple(
         Variable(f"{name} {place + 1}", "permutation", choices=tuple(items)) for place in range(len(items))
     )
+
+
+def short_label(label: str) -> str:
+    """A class or function that Python printed goes by its own name."""
+    found = re.fullmatch(r"<(?:class '|function )(?:[\w<>]+\.)*(\w+)(?:'| at 0x\w+)>", label)
+    return found[1] if found else label
 
 
 def is_permutation(variables: Sequence[Variable]) -> bool:

@@ -6,13 +6,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from reportgen.core.variables import is_permutation
+from reportgen.core.variables import TRUTH_LABELS, is_permutation
 from reportgen.pipeline.experiments.advising import advice_of, stored_findings
 from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import FILE_NAME, Manifest
 from reportgen.store.results import Analysed
-from reportgen.store.trajectories import is_readable, x_type
+from reportgen.store.trajectories import is_readable, trial_names, x_type
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, schema
 from reportgen.warehouse.arrow import conformed, from_rows
@@ -42,6 +42,7 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
         "pairs": [_pair(manifest)],
         "variables": _variables(manifest),
         "trajectory_files": _files(folder, manifest),
+        "trial_names": trial_names(manifest.paths(folder)) if manifest.by_trial else (),
         "manifests": [{"path": f"{manifest.directory}/{FILE_NAME}", "digest": manifest.digest}],
         "topic_versions": ({"topic": name} | vars(stamp) for name, stamp in manifest.topics.items()),
         "findings": _findings([*findings, *filter(None, [advice])]),
@@ -85,7 +86,9 @@ def _pair(manifest: Manifest) -> Row:
 def _variables(manifest: Manifest) -> Iterator[Row]:
     for position, variable in enumerate(manifest.variables, 1):
         row = {VARIABLE_COLUMNS[name]: value for name, value in dataclasses.asdict(variable).items()}
-        yield row | {"position": position, "choices": variable.choices or None}
+        is_boolean = variable.kind == "binary" and variable.name in manifest.booleans
+        labels = tuple(TRUTH_LABELS.values()) if is_boolean else variable.choices
+        yield row | {"position": position, "choices": labels or None}
 
 
 def _files(folder: Folder, manifest: Manifest) -> Iterator[Row]:

@@ -25,6 +25,7 @@ from reportgen.pipeline.merging import (
     common_variables,
     numbered_after,
     recoded,
+    relabelled,
     reordered,
 )
 from reportgen.pipeline.origins import Held, Sources, is_gone, located, runs_by_file
@@ -69,7 +70,12 @@ def import_recordings(
 ) -> list[Names]:
     """Returns the pairs that are new or have changed. The caller holds the folder, and publishes those."""
     recordings = [located(recording, folder, how.study_folder) for recording in recordings]
-    sources = Sources(folder, stored.pairs, recordings, how.is_adding)
+    pairs = dict(stored.pairs)
+    for new in recordings:
+        if old := pairs.get((new.algorithm, new.problem)):
+            variables = tuple(relabelled(variable, new.variables) for variable in old.variables)
+            pairs[old.names] = dataclasses.replace(old, variables=variables)
+    sources = Sources(folder, pairs, recordings, how.is_adding)
     vanished = sources.vanished()
     news = [
         f"{Path(now).name} was {Path(old).name} when it was last read."
@@ -136,7 +142,7 @@ def _kept(folder: Folder, found: Sequence[Analysed | Manifest]) -> list[Names]:
 def _remainder(held: Held, files: Sequence[str]) -> tuple[Recording, Import]:
     """What other sources gave a pair. This reading's objective and settings are not that pair's."""
     _refuse_damaged(held, held.damaged(files))
-    rest = held.recording(files)
+    rest = dataclasses.replace(held.recording(files), booleans=held.manifest.booleans)
     how = Import(held.manifest.settings, held.manifest.provenance["command"])
     return dataclasses.replace(rest, notes=("The pair holds runs from earlier imports.",)), how
 
@@ -167,6 +173,7 @@ def _analysed(
     about += filter(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
+    about += [["booleans", *recording.booleans]] if recording.booleans else []
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -201,6 +208,7 @@ def _analysed(
         notes=recording.notes,
         constraint_names=recording.constraint_names,
         objectives=recording.objectives,
+        booleans=recording.booleans,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:
@@ -348,6 +356,7 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
         goals = [dataclasses.asdict(goal) for goal in recording.objectives]
         label += digest([goals, recording.direction_assumed])[:8]
         about |= {"objectives": goals, "direction_assumed": recording.direction_assumed}
+    label += digest(run.trial_names)[:8] if run.trial_names else ""
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.constraints import by_name, in_order, numbered, stated
 from reportgen.core.runs import Run
-from reportgen.core.variables import Variable, is_permutation
+from reportgen.core.variables import TRUTH_LABELS, Variable, is_permutation, short_label
 
 
 def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[Variable, ...] | None:
@@ -40,6 +40,15 @@ def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[
             )
         )
     return tuple(merged)
+
+
+def relabelled(old: Variable, new: Sequence[Variable]) -> Variable:
+    """With its choices as they are now read. Earlier releases kept class paths, and 1 for True."""
+    now = {label for variable in new if variable.name == old.name for label in variable.choices}
+    truths = TRUTH_LABELS if now <= set(TRUTH_LABELS.values()) else {}
+    labels = tuple(truths.get(label) or short_label(label) for label in old.choices)
+    is_renamed = now & set(labels) and now.isdisjoint(set(old.choices) - set(labels))
+    return dataclasses.replace(old, choices=labels) if is_renamed and len(set(labels)) == len(labels) else old
 
 
 def recoded(run: Run, old: Sequence[Variable], new: Sequence[Variable]) -> Run:

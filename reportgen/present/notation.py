@@ -3,8 +3,8 @@
 import itertools
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.core.words import LISTED, listing
@@ -23,6 +23,7 @@ class Notation:
     digits: tuple[int, ...]  # significant ones for each objective, the same on all the problem's pages
     optimum: float | None = None  # of a BBOB function, whose results are given as gaps to it
     least_gap: float = 0.0  # that its arithmetic can tell from none
+    trial_names: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by run and number
 
     @property
     def unit(self) -> str:
@@ -56,7 +57,8 @@ class Notation:
         return "0" if gap <= self.least_gap else text.no_better(gap, False)
 
     def trial(self, run: int, number: int) -> str:
-        return f"trial {number}" + (f" of run {run}" if self.pair["runs"] > 1 else "")
+        name = self.trial_names.get((run, number), number)
+        return f"trial {name}" + (f" of run {run}" if self.pair["runs"] > 1 else "")
 
     def runs(self, count: int, starts: bool = False) -> str:
         """As in "7 of 10 runs"."""

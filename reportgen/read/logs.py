@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from reportgen.core.arrays import Bools, Floats
@@ -29,6 +30,7 @@ class Trace:
     constraints: dict[str, Floats] = field(default_factory=dict)  # by name; at most 0 where they hold
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first
     place: Callable[[int], str] | None = None  # where in a table a row stood, until `keep` is used
+    names: list[str] | None = None  # of the trials
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":
@@ -45,6 +47,7 @@ class Trace:
         for name in ("x", "fitness", "generation", "evaluations", "violation", "trials", "objectives"):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
+        self.names = self.names and list(compress(self.names, rows))
         self.constraints = {name: values[rows] for name, values in self.constraints.items()}
 
 
@@ -62,6 +65,7 @@ class Log:
     coverage: Coverage | None = None
     fitness_name: str = "fitness"
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)  # x holds indices into these
+    booleans: set[str] = field(default_factory=set)  # the variables that were written as True and False
     declared: tuple[Variable, ...] | None = None
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)  # where nothing is declared
     blank_choice: str | None = None  # a note on what else a blank among choices may mean

@@ -33,6 +33,8 @@ EVALUATIONS = words(
     "evaluationcount numevals evalid evaluationnumber"
 )
 TRIAL = words("number trial trialnumber trialid trialno trialindex")
+# What people call a trial comes before what machines do.
+TRIAL_NAME = ("tagsmlflowrunname", "runname", "trialname", "name", "trialid", "runid", "id", "uuid")
 ALGORITHM = (words("algorithm algo alg algorithmname"), words("optimiser optimizer solver method sampler"))
 PROBLEM = (words("problem problemname problemid"), words("function func fid functionid benchmark"))
 INSTANCE = words("instance iid instanceid dim dimension dimensions")

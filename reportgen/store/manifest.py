@@ -57,6 +57,7 @@ class Manifest:
     settings_known: bool = False  # else a variable may really be a result
     constraint_names: tuple[str, ...] = ()
     objectives: tuple[Goal, ...] = ()  # if there are several
+    booleans: tuple[str, ...] = ()  # the variables whose 0 and 1 the log wrote as False and True
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     origins: Mapping[str, Origin] = field(default_factory=dict)  # of imported `files`, from format 3 on

@@ -87,6 +87,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
     zeros = _column(np.zeros(rows, np.int32))
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
     own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
+    own |= {"trial_name": pa.array(run.trial_names, pa.string())} if run.trial_names else {}
     own |= {
         name: _lists(values.astype(np.float64))
         for name in LISTS
@@ -151,6 +152,14 @@ def lacking_lists(path: Path) -> frozenset[str]:
     return frozenset(LISTS).difference(pq.read_schema(path).names)
 
 
+def trial_names(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    for path in filter(is_readable, paths):
+        if "trial_name" in (held := pq.read_schema(path).names) and is_intact(path):
+            columns = ["run", "trial" if "trial" in held else "evaluations", "trial_name"]
+            rows = pq.read_table(path, columns=columns).rename_columns(["run", "trial", "name"]).to_pylist()
+            yield from (row for row in rows if row["name"])
+
+
 def read_runs(path: Path) -> Iterator[Run]:
     with pq.ParquetFile(path) as file:
         group = 0
@@ -160,7 +169,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
-            own = [name for name in ("trial", *LISTS) if name in file.schema_arrow.names]
+            own = [name for name in ("trial", "trial_name", *LISTS) if name in file.schema_arrow.names]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             yield Run(
@@ -175,6 +184,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 _rows(table["constraints"].combine_chunks()) if "constraints" in own else None,
                 entry.get("stop"),
                 _rows(table["objectives"].combine_chunks()) if "objectives" in own else None,
+                trial_names=table["trial_name"].to_pylist() if "trial_name" in own else None,
             )
 
 

@@ -26,6 +26,7 @@ from reportgen.read.phrases import shortlist, were
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_ROWS = 300
+_JSON = re.compile(r"""\s*(\[\n|\[?\{\s*(["']).*?\2\s*:)""")
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
@@ -33,7 +34,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     lines = head_lines(path, encoding)
     if not any(line.strip() for line in lines):
         raise NotALogError(f"{path.name} is empty. Give a log with a row per solution.")
-    if "".join(lines[:5]).lstrip().startswith(("{", "[{", "[\n")):
+    if _JSON.match("".join(lines[:5])):
         raise NotALogError(f"{path.name} looks like JSON. Save the log as CSV, with a row per solution.")
     length = count_lines(path)
     delimiter = _delimiter(lines, options)

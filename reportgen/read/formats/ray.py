@@ -66,6 +66,7 @@ def _read(folder: Path, options: ReadOptions) -> Table:
             # The table's own recogniser knows which of Ray's columns are metrics.
             results = [name for name in last if not name.startswith(("config/", "config."))]
             metrics = stated_about([*results, "config/any", "training_iteration"]).fitness
+            record["trial_id"] = last.get("trial_id")
             if not (trial / "error.txt").exists():
                 record |= {name: last[name] for name in metrics}
             found.append((float(last.get("timestamp") or 0), record))
@@ -80,8 +81,8 @@ def _read(folder: Path, options: ReadOptions) -> Table:
     found.sort(key=lambda pair: pair[0])
     fill_from_records(table, [{**row, "trial": number} for number, (_, row) in enumerate(found)], options)
     marked = tuple(name for name in table.columns if name.startswith("config/"))
-    others = tuple(name for name in table.columns if name not in (*marked, "trial"))
-    table.stated = Stated(tool=_TOOL, fitness=others, settings=marked, results=others)
+    others = tuple(name for name in table.columns if name not in (*marked, "trial", "trial_id"))
+    table.stated = Stated(tool=_TOOL, fitness=others, settings=marked, results=(*others, "trial_id"))
     return table
 
 

@@ -17,7 +17,7 @@ from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.trials import constraint_columns, score_rows
+from reportgen.read.parsing.trials import booleans_in, constraint_columns, score_rows
 from reportgen.read.phrases import were
 
 SUFFIX = ".trials"
@@ -106,6 +106,7 @@ def _log(path: Path) -> Log:
         problem=heading["problem"],
         coverage="full",
         choices=choices,
+        booleans=booleans_in([trial["x"] for trial in trials]),
         declared=tuple(declared.values()) or None,
         tool=heading["tool"],
         conditional=trials[0].get("form") not in ("one", "rows", "columns"),

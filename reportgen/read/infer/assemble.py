@@ -98,6 +98,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             constraints=in_order(trace.constraints, limits),
             objectives=trace.objectives,
             origin=origin,
+            trial_names=trace.names if by_trial else None,
         )
         for number, generation, trace, origin in zip(
             _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True
@@ -125,6 +126,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
         constraint_names=stated(limits),
         objectives=goals,
+        booleans=tuple(title for title in titles if any(title in log.booleans for log in logs)),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.variables import Kind, Variable
+from reportgen.core.variables import TRUTH_LABELS, Kind, Variable, short_label
 from reportgen.core.words import count
 from reportgen.read.limits import MAX_CHOICES, check_variables
 from reportgen.read.logs import Log, Trace
@@ -29,6 +29,7 @@ def align(logs: Sequence[Log]) -> tuple[str, ...]:
         renamed = {name: lookup.matching(name, titles) or name for name in log.names}
         if len(set(renamed.values())) == len(renamed):
             log.names = tuple(renamed.values())
+            log.booleans = {renamed[name] for name in log.booleans}
             log.choices = {renamed[name]: labels for name, labels in log.choices.items()}
         shared = set(log.names) & set(titles)
         if set(log.names) != set(titles) and not (log.conditional and logs[0].conditional and shared):
@@ -86,6 +87,8 @@ def decide_variables(
                 raise InputError(
                     f"{where}: {title} is a choice, so it has no logarithm. Take it out of --log."
                 )
+            if logs[0].tool or not declared:
+                variable = _readable(variable, any(title in log.booleans for log in logs))
             notes.append(f"{title} is a choice: {shortlist(variable.choices)}.")
         variables.append(variable)
     if guessed:
@@ -100,6 +103,13 @@ def decide_variables(
         if logs[0].blank_choice and any(b and v.choices for v, b in zip(variables, blanks, strict=True)):
             notes.append(logs[0].blank_choice)
     return tuple(variables)
+
+
+def _readable(variable: Variable, is_boolean: bool) -> Variable:
+    """Unless that would give two choices one label."""
+    truths = TRUTH_LABELS if is_boolean and TRUTH_LABELS.keys() >= set(variable.choices) else {}
+    labels = tuple(truths.get(label) or short_label(label) for label in variable.choices)
+    return replace(variable, choices=labels) if len(set(labels)) == len(labels) else variable
 
 
 def _bounds(logs: Sequence[Log], title: str) -> tuple[float | None, float | None]:

@@ -43,6 +43,7 @@ class Roles:
     rest: list[str] = field(default_factory=list)  # columns that may be variables
     ordered: list[str] = field(default_factory=list)  # the columns that --permutation names
 
+    naming: list[str] = field(default_factory=list)  # columns that may name the trials, the likeliest first
     empty: list[str] = field(default_factory=list)
     objectives: list[str] = field(default_factory=list)  # a column for each of several, or one of lists
 
@@ -94,6 +95,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     stated = table.stated
     roles = Roles(first[0] if first else given.get("fitness") or _fitness(free), constraints=constraints)
     roles.objectives, roles.ordered = objectives, ordered
+    roles.naming = [name for key in names.TRIAL_NAME for name in free.names if names.key(name) == key]
     free.take_stated(stated.results)
     order = free.take_stated([stated.order] if stated.order else [])
     if order and (moments.time_column(table, order) or table.scalar(order[0]).words):

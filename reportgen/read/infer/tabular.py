@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, i
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.columns import ListColumn, Rows
+from reportgen.read.parsing.columns import Column, ListColumn, Rows
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, were
 
@@ -92,6 +92,9 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         else:
             trace.violation, trace.constraints = read_constraints(table, constraints, total, run.rows)
     _settle_clocks(traces, roles, options, notes)
+    for trace, run in zip(traces, runs, strict=True):
+        if trace.generation is None:
+            _identify(trace, table, roles, positions.chosen, run.rows)
     if not options.fitness and not objectives and names.key(roles.fitness) in names.FITNESS[-1]:
         _check_own_fitness(traces, table.source, roles.fitness)
     if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
@@ -102,6 +105,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         traces,
         fitness_name=roles.fitness,
         choices=positions.choices,
+        booleans={title for title, name in positions.columns.items() if table.scalar(name).is_boolean},
         maximise=table.stated.maximise if roles.fitness in table.stated.fitness else None,
         bounds=dict(table.stated.bounds),
         blank_choice=table.stated.blank_choice,
@@ -131,6 +135,24 @@ def _trials(table: Table, name: str | None, rows: Rows) -> Floats | None:
     numbers = table.scalar(name).numbers[rows] if name else np.array([np.nan])
     is_count = (np.abs(numbers) < 1e9).all() and (numbers % 1 == 0).all() and (np.diff(numbers) > 0).all()
     return numbers if is_count else None
+
+
+def _identify(trace: Trace, table: Table, roles: Roles, variables: Sequence[str], rows: Rows) -> None:
+    """Gives the trials the numbers and names in columns that have no other use."""
+    spare = {n: c for n, c in table.columns.items() if n not in variables and isinstance(c, Column)}
+    if trace.trials is None:
+        counters = (_trials(table, name, rows) for name in roles.rest if name in spare)
+        # A clock also rises, but seldom by one.
+        own = next((n for n in counters if n is not None and 2 * (np.diff(n) == 1).sum() >= len(n)), None)
+        if own is not None and (own != np.arange(1, len(own) + 1)).any():
+            trace.trials = own
+    for column in (spare[name] for name in roles.naming if name in spare):
+        codes, labels = column.labelled(rows)
+        is_distinct = len(np.unique(codes[codes >= 0])) == (codes >= 0).sum() > len(codes) / 2
+        if is_distinct and (column.words or trace.trials is None):
+            texts = [labels[code] if code >= 0 else "" for code in codes.tolist()]
+            trace.names = None if texts == [str(n) for n in range(1, len(texts) + 1)] else texts
+            return
 
 
 def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bools:

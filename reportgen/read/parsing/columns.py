@@ -44,6 +44,7 @@ class Column:
     numbers: Floats  # NaN for a word or a blank
     codes: Ints  # an index into `words`, or -1
     words: tuple[str, ...] = ()
+    is_boolean: bool = False  # its numbers were written as true and false
 
     def filled(self, rows: Rows = slice(None)) -> Bools:
         return ~np.isnan(self.numbers[rows]) | (self.codes[rows] >= 0)
@@ -134,7 +135,7 @@ class ColumnBuilder:
         self.codes = _Growing(np.int32(-1))
         self.lengths = _Growing(np.int32(0))
         self.words: dict[str, int] = {}
-        self.most_words = MAX_WORDS
+        self.most_words, self.is_boolean = MAX_WORDS, False
 
     def add(self, cells: pa.Array) -> None:
         if pa.types.is_dictionary(cells.type):
@@ -143,6 +144,7 @@ class ColumnBuilder:
             pass
         elif _is_number(cells.type):
             self.numbers.put(self.rows, _floats(cells))
+            self.is_boolean = pa.types.is_boolean(cells.type)
         elif (
             self.shape != "scalar" and hasattr(cells.type, "value_type") and _is_number(cells.type.value_type)
         ):
@@ -168,8 +170,9 @@ class ColumnBuilder:
         if folded and all(word in _BLANK_WORDS or word in _TRUTH for word in folded):
             meanings = np.array([_TRUTH.get(word, np.nan) for word in folded])
             numbers = np.where(codes >= 0, meanings[codes], numbers)
-            return Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)))
-        return Column(numbers, codes, tuple(self.words))
+            is_boolean = not _TRUTH.keys().isdisjoint(folded)
+            return Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)), (), is_boolean)
+        return Column(numbers, codes, tuple(self.words), self.is_boolean)
 
     def _chooses_none(self, numbers: Floats) -> bool:
         """Beside a few other values None is a choice; among many amounts it stands for a missing one."""
@@ -217,6 +220,8 @@ class ColumnBuilder:
     def _add_mixed(self, encoded: pa.DictionaryArray) -> None:
         distinct = trimmed(encoded.dictionary)
         numbers = numbers_among(distinct, self.decimal)
+        if names.key(self.name) in names.TRIAL_NAME and 2 * numbers.null_count > len(numbers) + 2:
+            numbers = pa.nulls(len(numbers), pa.float64())  # among hexadecimal ids, 0012e345 is no number
         wordy = np.flatnonzero(np.asarray(pc.and_(numbers.is_null(), distinct.is_valid())))
         indices = encoded.indices.fill_null(len(distinct)).to_numpy()
         if numbers.null_count < len(numbers):

@@ -38,6 +38,10 @@ def constraint_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]
     return {name: np.array([row.get(name) for row in rows], np.float64) for name in names}
 
 
+def booleans_in(rows: Sequence[Mapping[str, object]]) -> set[str]:
+    return {name for row in rows for name, value in row.items() if isinstance(value, bool)}
+
+
 def score_rows(results: Sequence[Any], objectives: int) -> Floats:
     """A column for each objective. A result of None is a failed evaluation."""
     scores = np.empty((len(results), objectives))
@@ -84,6 +88,7 @@ def trial_log(
         trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)
     trace.constraints = constraint_columns([trial.constraints for trial in kept])
     log = Log(source, names, [trace], tool=tool, conditional=True)
+    log.booleans = booleans_in([trial.settings for trial in kept])
     if space and all(name in space for name in names):
         log.declared = tuple(
             replace(space[name], kind="choice", choices=choices[name]) if name in choices else space[name]
