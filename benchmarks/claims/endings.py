@@ -1,13 +1,13 @@
 """Where the runs ended."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from claims.claim import Checks, claim, equal, near
 from claims.pages import PairPage
-from claims.printed import NUMBER, SAME_SENTENCE, value
+from claims.printed import NUMBER, last_place, value
 from reportgen.core.arrays import Floats
 
 SAME_PLACE = 0.05 + 1e-9  # of a variable's range
@@ -67,13 +67,20 @@ def places(page: PairPage) -> Checks:
 
 @claim(PairPage, "ending")
 def printed_places(page: PairPage) -> Checks:
-    if found := re.search(rf"({NUMBER}) different places({SAME_SENTENCE})\. ", page.text):
-        yield equal("the printed places", value(found[1]), len({run["ending"] for run in page.ended}))
-        if counts := re.findall(
-            rf"(?<![\d.])({NUMBER})(?: runs?)?(?: in \w+ places)? (?:at|elsewhere)", found[2]
-        ):
-            yield equal(f"the sum of the runs in '{found[0]}'", sum(map(value, counts)), len(page.ended))
+    sizes = Counter(run["ending"] for run in page.ended)
+    if found := re.search(rf"({NUMBER}) different places", page.text):
+        yield equal("the printed places", value(found[1]), len(sizes))
+    if found := re.search(rf"commonest holds (\d+) runs, with median (.+?) ({NUMBER})\. ", page.text):
+        yield equal("the runs in the commonest place", int(found[1]), max(sizes.values()))
+        optimum = page.pair["optimum"] if found[2] == "gap to the optimum" else 0
+        medians = [
+            np.median([run["best_fitness"] for run in page.ended if run["ending"] == place]) - optimum
+            for place in sizes
+            if sizes[place] == int(found[1])
+        ]
+        within = last_place(found[3]) if value(found[3]) else 1e-3
+        yield any(abs(value(found[3]) - m) <= within for m in medians), f"'{found[0]}', but {medians}"
     if found := re.search(r"All (\d+) runs ended in the same place", page.text):
         yield equal("the runs in the one place", int(found[1]), sum(r["ending"] == 1 for r in page.ended))
-    if found := re.search(r"all agree on (\d+) of the", page.text):
+    if found := re.search(r"All agree on (\d+) of the", page.text):
         yield equal("the settled bits", int(found[1]), (np.ptp(page.final_x, axis=0) == 0).sum())

@@ -1,10 +1,12 @@
 """What holds the best solution, and what can be traded."""
 
+import re
+
 import numpy as np
 
 from claims.claim import Checks, claim, equal, near
 from claims.pages import PairPage
-from claims.printed import last_place, value
+from claims.printed import NUMBER, last_place, value
 
 
 def _solutions(page: PairPage, order: str, limit: str = "") -> list[dict]:
@@ -41,22 +43,28 @@ def slacks(page: PairPage) -> Checks:
         if f.has_saving:
             savings = [row["gain"] for row in page.chart("prices")]
             yield near("the greatest saving", f.named[0]["saving"], max(savings), 1e-4 * max(savings))
+        for said in re.findall(rf"Relaxing .*? by ({NUMBER}).*? by about ({NUMBER})", page.text)[-1:]:
+            for printed, key in zip(said, ("step", "saving"), strict=True):
+                printed = printed.rstrip(",")
+                yield near(f"the printed {key}", value(printed), f.named[0][key], last_place(printed))
 
 
 @claim(PairPage, "hurdle")
 def longest_broken(page: PairPage) -> Checks:
-    for f in page.findings("hurdle"):
+    """Counted in each generation's least infeasible solution so far."""
+    for f in page.findings("hurdle") if not page.pair["by_trial"] else ():
         rows = page.rows(
-            f"""SELECT coalesce(min(generation) FILTER (coalesce(violation, 0) <= 0), max(generation) + 1)
-              AS until
-            FROM solutions WHERE {page.where} AND fitness IS NOT NULL GROUP BY run HAVING until > 0"""
+            f"""SELECT constraints FROM (
+              SELECT arg_min(own, least) OVER so_far AS constraints, min(least) OVER so_far AS violation
+              FROM (SELECT run, generation, arg_min(constraints, violation) AS own, min(violation) AS least
+                FROM solutions WHERE {page.where} AND fitness IS NOT NULL GROUP BY ALL)
+              WINDOW so_far AS (PARTITION BY run ORDER BY generation))
+            WHERE violation > 0"""
         )
-        if not page.pair["by_trial"]:
-            yield equal("the runs that started infeasible", f.runs, len(rows))
-            yield near(
-                "the infeasible generations", f.infeasible_for, np.mean([row["until"] for row in rows])
-            )
-        yield f.broken_for <= f.infeasible_for, "a constraint was broken for longer than any was"
+        lengths = (np.array([row["constraints"] for row in rows], float) > 0).sum(axis=0)
+        names = [row["name"] for row in page.stored("limits", "kind = 'constraint' ORDER BY position")]
+        longest = [name for name, n in zip(names, lengths, strict=True) if n >= 0.9 * lengths.max()]
+        yield equal("the constraints that were broken longest", f.constraints, longest)
 
 
 @claim(PairPage, "trade_off")

@@ -24,6 +24,7 @@ TABLES: list[tuple[str, list[tuple[str, ...]], Rule]] = [
 TALLIES = {
     "Published gap": r"median gap .*? in (\d+) of (\d+)",
     "Pair (published / ours)": r"mean generation .*? in (\d+) of (\d+)",
+    "Component 1": r"share of variance .*? in (\d+) of (\d+)",
     "Our Spearman": r"rank correlation .*? in (\d+) of (\d+)",
 }
 
@@ -43,6 +44,15 @@ def marks(page: ReproductionPage) -> Checks:
     for row in _rows(page, "In common"):
         common = len(set(row["Published"].split(", ")) & set(row["Ours"].split(", ")))
         yield equal(f"what {row['Pair']} has in common", row["In common"], f"{common}{' ≠' * (common < 3)}")
+
+
+@claim(ReproductionPage)
+def reversed_signs(page: ReproductionPage) -> Checks:
+    if rows := _rows(page, "Our Spearman"):
+        pairs = [numbers(f"{row['Published Spearman']} {row['Our Spearman']}") for row in rows]
+        true = sum(theirs * ours < 0 and abs(theirs - ours) > 0.2 + 1e-9 for theirs, ours in pairs)
+        stated = sum(map(int, re.findall(r"In (\d+), our sign is the reverse", page.text)))
+        yield equal("the reversed signs", stated, true)
 
 
 @claim(ReproductionPage)

@@ -7,7 +7,6 @@ from reportgen.present.report import Report, natural
 from reportgen.warehouse.connection import Row
 
 CLEAR_FUNCTIONS = ("F1", "F2", "F3", "F4", "F6", "F12", "F15")
-MOST_CLOSE = 0.75
 
 
 def _published(source: str) -> str:
@@ -38,7 +37,7 @@ WINDOWS = f"""
     WHERE measure = 'q' || round(100 * threshold)::INTEGER GROUP BY algorithm, problem"""
 TOP_VARIABLES = f"""
     SELECT algorithm, problem, component, published, ours, len(list_intersect(published, ours)) AS found,
-      found < 3 AS differs, len(variables) AS stable
+      found < 3 AS differs, len(variables) AS stable, problem IN {CLEAR_FUNCTIONS} AS is_clear
     FROM (SELECT algorithm, problem, component, list_sort(list(value::INTEGER)) AS published
       FROM {_published("top_variables")} GROUP BY ALL)
     JOIN (SELECT algorithm, problem, component, threshold,
@@ -57,7 +56,9 @@ EXPLAINED_VARIANCE = f"""
 CORRELATIONS = f"""
     SELECT algorithm, problem, measure AS features, round(value, 2) AS published,
       round(c.spearman, 2) AS spearman, pearson,
-      round(abs(round(c.spearman, 2) - published), 2) > 0.2 AS differs
+      round(abs(round(c.spearman, 2) - published), 2) > 0.2 AS differs,
+      differs AND round(c.spearman, 2) * published < 0 AS is_reversed,
+      differs AND NOT is_reversed AND round(abs(round(pearson, 2) - published), 2) <= 0.2 AS pearson_agrees
     FROM {_published("correlations")} JOIN correlations AS c USING (algorithm, problem)
     WHERE measure = features"""
 ELITIST = "SELECT 1 FROM pairs WHERE paper = 'bbob' AND (settings ->> '$.algorithm.CMA_elitist') = 'true'"
@@ -69,37 +70,18 @@ class ReproductionPage(Page):
     def __init__(self, report: Report) -> None:
         super().__init__(report, "reproduction.md", "Reproduction")
         self.final_fitness, self.windows = self._sorted(FINAL_FITNESS), self._sorted(WINDOWS)
-        self.top_variables = self._sorted(TOP_VARIABLES)
-        self.explained_variance, self.correlations = (
-            self._sorted(EXPLAINED_VARIANCE),
-            self._sorted(CORRELATIONS),
-        )
+        self.top_variables, self.correlations = self._sorted(TOP_VARIABLES), self._sorted(CORRELATIONS)
+        self.explained_variance = self._sorted(EXPLAINED_VARIANCE)
+        self.has_elitist_cma_es = bool(report.rows(ELITIST))
 
     def _sorted(self, query: str) -> list[Row]:
         rows = self.report.rows(f"{query} ORDER BY ALL")
         return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))
 
-    @property
-    def correlations_came_back(self) -> bool:
-        return mean(not row["differs"] for row in self.correlations) >= MOST_CLOSE
-
-    @property
-    def has_elitist_cma_es(self) -> bool:
-        return bool(self.report.rows(ELITIST))
-
     def run_counts(self, paper: str) -> list[int]:
         return sorted({pair["runs"] for pair in self.report.pairs.values() if pair["paper"] == paper})
 
-    def found(self, component: int, only_clear: bool = False) -> Row | None:
+    @staticmethod
+    def found(rows: list[Row]) -> float:
         """How many of the published top four are among ours, on average."""
-        rows = [
-            row
-            for row in self.top_variables
-            if row["component"] == component and (row["problem"] in CLEAR_FUNCTIONS or not only_clear)
-        ]
-        problems = sorted({row["problem"] for row in rows}, key=natural)
-        return (
-            {"mean": mean(row["found"] for row in rows), "pairs": len(rows), "problems": problems}
-            if rows
-            else None
-        )
+        return float(mean(row["found"] for row in rows))

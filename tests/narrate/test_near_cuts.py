@@ -28,7 +28,7 @@ def test_whole_numbers_are_settled_or_contested(tmp_path):
     x = np.random.default_rng(0).integers(1, 9, (5, 6, 8, 7))
     x[:, -1, 0] = [[0, 0, 0, 0, 0, run, 4 - run] for run in range(5)]
     text = page_of(tmp_path, x, x.sum(axis=-1))
-    assert "All agree on 5 of the 7 variables; variables 6 and 7 are contested." in text
+    assert "All agree on 5 of the 7 variables. They differ in variables 6 and 7." in text
 
 
 def test_a_lone_spike_is_no_peak_of_learning():

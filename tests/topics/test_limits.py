@@ -1,4 +1,5 @@
 import dataclasses
+import re
 import runpy
 
 import numpy as np
@@ -142,7 +143,8 @@ def test_without_a_feasible_solution_the_nearest_is_given(tmp_path):
 variables = { a = [0, 1] }"""
     code = 'cost = sum\ndef limits(x): return {"reach": 3 - x[0], "easy": -1}'
     run_here(write_study(tmp_path, study, own=code), tmp_path / "out")
-    assert "breaks reach by 2." in page_text(tmp_path / "out/site/pairs/p/de.html")
+    text = page_text(tmp_path / "out/site/pairs/p/de.html")
+    assert "and breaks reach." in text and re.search(r"reach −2\b", text)
     assert blemishes(tmp_path / "out/site") == [] and audit(tmp_path / "out")[1] == []
 
 

@@ -41,7 +41,12 @@ class EndingFinding(Finding):
     drifting: tuple[str, ...]
     no_leeway: NoLeeway | None
     strung: int = 0  # the runs in one unbroken region, where nearly all are and the places only cut it up
-    contested: tuple[str, ...] | None = None  # on a discrete problem, all on which any two runs differ
+    agreed: int = 0  # on a discrete problem, the variables in which all runs ended alike
+    ends: tuple[float, ...] = ()  # the best run's fitness, and the worst's
+
+    @property
+    def pattern(self) -> str:
+        return "one_region" if self.strung else self.kind
 
 
 def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
@@ -63,6 +68,7 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
     region = _largest_region(ends, endings, inputs) if kind in ("places", "scattered") else 0
     is_cut_up = region >= NEARLY_ALL * len(ends) and region > max(len(group.runs) for group in groups)
     is_discrete = all(variable.kind != "real" for variable in subject.variables)
+    costs = [float(run.best_cost[-1]) for run in summaries.feasible]
     yield EndingFinding(
         strung=region if is_cut_up else 0,
         kind=kind,
@@ -73,7 +79,8 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
         differing=subject.names(j for j in uneven if endings.matters[j]),
         drifting=subject.names(j for j in uneven if not endings.matters[j]),
         no_leeway=settled.no_leeway,
-        contested=subject.names(np.flatnonzero(furthest > 0)) if is_discrete else None,
+        agreed=int((furthest == 0).sum()) if is_discrete else 0,
+        ends=(subject.sign * min(costs), subject.sign * max(costs)),
     )
 
 

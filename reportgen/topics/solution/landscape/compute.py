@@ -11,7 +11,7 @@ from reportgen.topics.attribution import credit, importance
 from reportgen.topics.solution import settling
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
-from reportgen.topics.topic import Grid, Inputs, Tables
+from reportgen.topics.topic import Inputs, Rows, Tables
 
 GRID = 41
 MIN_GRID = 11
@@ -22,8 +22,7 @@ RECORDED_SOLUTIONS = 600
 class Landscape:
     kind: Literal["slice", "flips", "recorded"]
     axes: tuple[int, ...]
-    first: Floats
-    second: Floats
+    x: Floats  # (points, variables)
     cost: Floats  # not finite where infeasible or failed
 
 
@@ -38,24 +37,22 @@ class FirstRun(Gatherer):
     def add(self, run: RunView) -> None:
         if not len(self.cost):
             rows = spread_over(len(run.timeline.cost), RECORDED_SOLUTIONS)
-            self.x, self.cost = run.timeline.x[rows].astype(np.float64), run.timeline.cost[rows]
+            self.x, self.cost = run.timeline.x[rows].astype(np.float64), run.timeline.feasible_cost[rows]
 
 
 def tables(view: Landscape | None, inputs: Inputs) -> Tables:
-    if view:
-        axes = inputs.subject.labels[list(view.axes)] if view.axes else np.full(2, None)
-        yield Grid(
-            "landscape",
-            {
-                "kind": np.array([view.kind], object),
-                "position": np.arange(1, len(view.cost) + 1),
-                "first_variable": axes[:1],
-                "second_variable": axes[1:],
-                "first_value": view.first,
-                "second_value": view.second,
-                "fitness": inputs.subject.sign * view.cost,
-            },
-        )
+    if not view:
+        return
+    best, names = inputs.result(settling.TOPIC).best_x, inputs.subject.names(view.axes) or (None, None)
+    is_best = ((view.x == best) | (np.isnan(view.x) & np.isnan(best))).all(axis=1)
+    places = view.x[:, view.axes].tolist() if view.axes else [(n, 0) for n in range(len(view.x))]
+    rows = (
+        {"kind": view.kind, "position": n + 1, "first_variable": names[0], "second_variable": names[1]}
+        | {"first_value": first, "second_value": second, "fitness": inputs.subject.sign * view.cost[n]}
+        | {"is_best": is_best[n], "x": view.x[n].tolist() if is_best[n] or view.kind == "recorded" else None}
+        for n, (first, second) in enumerate(places)
+    )
+    yield Rows("landscape", rows)
 
 
 def compute(inputs: Inputs) -> Landscape | None:
@@ -69,28 +66,30 @@ def compute(inputs: Inputs) -> Landscape | None:
     if encoding.is_binary.all():
         if not meter or meter.left <= len(best):
             return None
-        flipped = np.tri(len(best) + 1, len(best), -1, dtype=bool)
-        steps = np.arange(len(flipped), dtype=np.float64)
-        return Landscape(
-            "flips", (), steps, 0 * steps, meter.feasible_cost(np.where(flipped, 1 - best, best))
-        )
+        flipped = np.where(np.tri(len(best) + 1, len(best), -1, dtype=bool), 1 - best, best)
+        return Landscape("flips", (), flipped, meter.feasible_cost(flipped))
     drawable = ~encoding.is_discrete & (summaries.width > 0) & ~np.isnan(best)
     axes = sorted(by_importance[drawable[by_importance]][:2].tolist())
     if len(axes) < 2:
         return None
     if not meter or meter.left < MIN_GRID**2:
         sample = inputs.gathered(FirstRun)
-        return Landscape("recorded", tuple(axes), sample.x[:, axes[0]], sample.x[:, axes[1]], sample.cost)
-    ticks = encoding.unscaled(np.linspace(summaries.low, summaries.high, int(min(GRID, meter.left**0.5))))
-    first, second = (
-        grid.ravel()
-        for grid in np.meshgrid(
-            *(
-                np.unique(np.round(ticks[:, j])) if encoding.variables[j].kind == "integer" else ticks[:, j]
-                for j in axes
-            )
-        )
-    )
-    points = np.tile(best, (len(first), 1))
-    points[:, axes[0]], points[:, axes[1]] = first, second
-    return Landscape("slice", tuple(axes), first, second, meter.feasible_cost(points))
+        costs = np.append(sample.cost, summaries.best.best_cost[-1])
+        return Landscape("recorded", tuple(axes), np.vstack([sample.x, best]), costs)
+    grid = np.meshgrid(*(_ticks(j, best, int(min(GRID, meter.left**0.5)), inputs) for j in axes))
+    points = np.tile(best, (grid[0].size, 1))
+    points[:, axes] = np.column_stack([values.ravel() for values in grid])
+    return Landscape("slice", tuple(axes), points, meter.feasible_cost(points))
+
+
+def _ticks(j: int, best: Floats, count: int, inputs: Inputs) -> Floats:
+    """Through the best solution. Under constraints they crowd round it, as little else may be feasible."""
+    encoding, summaries = inputs.subject.encoding, inputs.summaries
+    centre = encoding.scaled(best)
+    offsets = np.linspace(summaries.low, summaries.high, count) - centre
+    nearest = np.abs(offsets[:, j]).argmin()
+    if summaries.is_constrained:
+        offsets[:, j] *= offsets[:, j] / np.where(offsets[:, j] < 0, offsets[0, j], offsets[-1, j] or 1)
+    ticks = np.clip(encoding.unscaled(centre + offsets), *inputs.shared.range)[:, j]
+    ticks[nearest] = best[j]
+    return np.unique(np.round(ticks) if encoding.variables[j].kind == "integer" else ticks)

@@ -5,24 +5,18 @@ from typing import Any
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    DATA,
-    NEUTRAL,
-    fitness_scale,
-    slot,
-    template,
-    tips,
-)
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 from reportgen.warehouse.connection import Row, where_pair
 
 
 def best_view(context: ProblemContext) -> Row | None:
+    """That of the algorithm with the best solution."""
     views = context.rows(
         f"""SELECT algorithm, kind, first_variable, second_variable, min(fitness) AS low,
           max(fitness) AS high
         FROM landscape JOIN rankings USING (algorithm, problem) WHERE {context.where}
         GROUP BY 1, 2, 3, 4 HAVING low IS NOT NULL
-        ORDER BY kind = 'recorded', min(rankings.position) LIMIT 1"""
+        ORDER BY {"-high" if context.pair["maximise"] else "low"}, min(rankings.position) LIMIT 1"""
     )
     return views[0] if views else None
 
@@ -30,39 +24,28 @@ def best_view(context: ProblemContext) -> Row | None:
 def landscape(context: ProblemContext) -> Drawing | None:
     if not (view := best_view(context)):
         return None
-    names = view["algorithm"], context.notation.pair["problem"]
-    axis, notation = (
-        FitnessAxis.choose(context.notation.pair, view["low"], view["high"]),
-        context.report.notation(*names),
-    )
-    source = f"FROM landscape WHERE {where_pair(*names)}"
+    names = view["algorithm"], context.pair["problem"]
+    axis = FitnessAxis.choose(context.pair, view["low"], view["high"])
+    notation, source = context.report.notation(*names), f"FROM landscape WHERE {where_pair(*names)}"
     if view["kind"] == "flips":
-        return Drawing(
-            _flips_chart(),
-            f"SELECT first_value AS flipped, fitness {source} ORDER BY position",
-            axis.slots,
-        )
+        sql = f"SELECT first_value AS flipped, fitness {source} ORDER BY position"
+        return Drawing(_flips_chart(), sql, axis.slots)
     slots = axis.slots | {"colour_domain": _colour_domain(context, axis, source)}
-    for side, name in (("x", view["first_variable"]), ("y", view["second_variable"])):
-        slots |= {
-            f"{side}_title": notation.titled(name),
-            f"{side}_zero": None if notation.variable(name)["log_scaled"] else False,
-            f"{side}_scale": "log" if notation.variable(name)["log_scaled"] else "linear",
-        }
-    points = f"SELECT first_value AS x, second_value AS y, {axis.of('fitness')} AS fitness"
-    if view["kind"] == "recorded":
-        sql = f"{points}\n{source} AND x + y IS NOT NULL ORDER BY position"
-        return Drawing(_landscape_chart(False), sql, slots)
-    edges = ",\n  ".join(
-        (
-            f"{side} / 2 + {step}({side}, 1, {side}) OVER (PARTITION BY {other} ORDER BY {side}) / 2 "
-            f"AS {side}_{end}"
-        )
-        for side, other in ("xy", "yx")
-        for step, end in (("lag", "from"), ("lead", "to"))
-    )
-    sql = f"{points},\n  {edges}\n{source}\nQUALIFY landscape.fitness IS NOT NULL ORDER BY position"
-    return Drawing(_landscape_chart(True), sql, slots)
+    columns = ["algorithm, x, is_best", f"if(fitness IS NULL, NULL, {axis.of('fitness')}) AS fitness"]
+    for side, other in (("first", "second"), ("second", "first")):
+        name, value = view[f"{side}_variable"], f"{side}_value"
+        is_log = notation.variable(name)["log_scaled"]
+        slots |= {f"{side}_title": notation.titled(name), f"{side}_scale": "log" if is_log else "linear"}
+        slots[f"{side}_zero"] = None if is_log else False
+        columns += [f"{side}_variable, {value}"] + [
+            f"{value} / 2 + {step}({value}, 1, {value}) "
+            f"OVER (PARTITION BY {other}_value ORDER BY {value}) / 2 AS {side}_{end}"
+            for step, end in (("lag", "from"), ("lead", "to"))
+            if view["kind"] == "slice"
+        ]
+    listed = ",\n  ".join(columns)
+    sql = f"SELECT {listed}\n{source} AND first_value + second_value IS NOT NULL ORDER BY position"
+    return Drawing(_landscape_chart(view["kind"] == "slice"), sql, slots)
 
 
 def _colour_domain(context: ProblemContext, axis: FitnessAxis, source: str) -> list[float] | None:
@@ -88,24 +71,26 @@ def _landscape_chart(is_grid: bool) -> Any:
     )
     legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
 
-    def axis(side: str) -> dict[str, Any]:
+    def axis(side: str, field: str) -> dict[str, Any]:
         scale = alt.Scale(type=slot(f"{side}_scale"), zero=slot(f"{side}_zero"), nice=False)
-        return {
-            "shorthand": f"{side}_from:Q" if is_grid else f"{side}:Q",
-            "title": slot(f"{side}_title"),
-            "scale": scale,
-        }
+        return {"shorthand": f"{side}_{field}:Q", "title": slot(f"{side}_title"), "scale": scale}
 
-    chart = alt.Chart(DATA, height=320).encode(
-        x=alt.X(**axis("x")),
-        y=alt.Y(**axis("y")),
-        color=alt.Color("fitness:Q", title=slot("fitness_title"), scale=scale, legend=legend),
-        tooltip=tips("x:Q", "y:Q", "fitness:Q"),
-    )
-    return (
-        chart.mark_rect().encode(x2="x_to:Q", y2="y_to:Q")
-        if is_grid
-        else chart.mark_circle(size=30, opacity=0.9)
+    def at(field: str) -> Any:
+        titles = {"first_value": "first_title", "second_value": "second_title", "fitness": "fitness_title"}
+        tooltip = [alt.Tooltip(f"{name}:Q", title=slot(key), format=".6~g") for name, key in titles.items()]
+        return alt.Chart().encode(
+            alt.X(**axis("first", field)), alt.Y(**axis("second", field)), tooltip=tooltip
+        )
+
+    cells = at("from").mark_rect().encode(x2="first_to:Q", y2="second_to:Q")
+    marks = cells if is_grid else at("value").mark_circle(size=30, opacity=0.9)
+    colour = alt.Color("fitness:Q", title=slot("fitness_title"), scale=scale, legend=legend)
+    return alt.layer(
+        marks.transform_filter("!isValid(datum.fitness)").encode(color=alt.value("#8884")),
+        marks.transform_filter("isValid(datum.fitness)").encode(color=colour),
+        at("value").transform_filter("datum.is_best").mark_point(color=ACCENT, size=140, opacity=1),
+        data=DATA,
+        height=320,
     )
 
 

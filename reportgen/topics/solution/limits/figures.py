@@ -1,10 +1,13 @@
-"""What relaxing each limit would buy, and how much room the others have."""
+"""The limits' slack, and what relaxing each would gain."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
-from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template, tips
+from reportgen.present.notation import Notation
+from reportgen.present.style import ACCENT, DATA, slot, template, tips
 from reportgen.warehouse.connection import Row
 
 MOST_BARS = 25
@@ -21,29 +24,20 @@ def shown(context: PairContext) -> list[Row]:
 
 def prices(context: PairContext) -> Drawing:
     sql = f"""SELECT {_LABEL} || format(' by {{:g}}', step) AS relaxing,
-          saving AS gain, price
+          saving AS gain, price AS shadow_price
         FROM limits WHERE {context.where} AND saving IS NOT NULL
         ORDER BY saving DESC, position LIMIT {MOST_BARS}"""
     title = f"Gain in {context.pair['fitness_name']}"
-    return Drawing(_bars("relaxing", "gain", "price", ACCENT, ".3~g"), sql, {"title": title})
-
-
-def slack(context: PairContext) -> Drawing:
-    sql = f"""SELECT name AS constraint_name, least(1, round(distance, 4)) AS room, slack
-        FROM limits WHERE {context.where} AND kind = 'constraint' AND distance IS NOT NULL
-        ORDER BY distance, position LIMIT {MOST_BARS}"""
-    title = "Change in one variable that would reach it"
-    return Drawing(_bars("constraint_name", "room", "slack", NEUTRAL, "~%"), sql, {"title": title})
+    return Drawing(_prices_chart(), sql, {"title": title})
 
 
 @template
-def _bars(label: str, length: str, extra: str, colour: str, number_format: str) -> Any:
-    return (
-        alt.Chart(DATA, height=alt.Step(20))
-        .mark_bar(color=colour)
-        .encode(
-            y=alt.Y(f"{label}:N", title=None, sort=None, axis=alt.Axis(labelLimit=190)),
-            x=alt.X(f"{length}:Q", title=slot("title"), axis=alt.Axis(format=number_format)),
-            tooltip=tips(f"{label}:N", f"{length}:Q", f"{extra}:Q"),
-        )
-    )
+def _prices_chart() -> Any:
+    y = alt.Y("relaxing:N", title=None, sort=None, axis=alt.Axis(labelLimit=190))
+    x = alt.X("gain:Q", title=slot("title"), axis=alt.Axis(format=".3~g"))
+    bars = alt.Chart(DATA, height=alt.Step(20)).mark_bar(color=ACCENT)
+    return bars.encode(x=x, y=y, tooltip=tips("relaxing:N", "gain:Q", "shadow_price:Q"))
+
+
+def settings(notation: Notation, x: Sequence[float | None]) -> str:
+    return json.dumps(notation.solution(x), ensure_ascii=False)

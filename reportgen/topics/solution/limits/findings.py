@@ -41,19 +41,12 @@ class LimitsFinding(Finding):
     def has_saving(self) -> bool:
         return bool(self.named and self.named[0].saving)
 
-    @property
-    def has_room(self) -> bool:
-        return bool(self.loose) and not any(limit.is_reached or limit.slack is None for limit in self.loose)
-
 
 @dataclass(frozen=True, kw_only=True)
 class HurdleFinding(Finding):
     topic = "hurdle"
 
     constraints: tuple[str, ...]
-    broken_for: float
-    infeasible_for: float
-    runs: int
 
 
 def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
@@ -77,12 +70,7 @@ def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
         x=() if found.x is None else tuple(None if np.isnan(value) else value for value in found.x.tolist()),
         no_prices=found.no_prices,
     )
-    hurdle = record.hurdle(inputs) if summaries.is_constrained and not subject.is_unordered else None
-    if hurdle and max(hurdle.constraints) < len(stated):
-        yield HurdleFinding(
-            kind="one" if len(hurdle.constraints) == 1 else "several",
-            constraints=tuple(stated[index].name for index in hurdle.constraints),
-            broken_for=hurdle.length,
-            infeasible_for=hurdle.infeasible,
-            runs=hurdle.runs,
-        )
+    hurdles = record.hurdles(inputs) if summaries.is_constrained and not subject.is_unordered else []
+    if hurdles and max(hurdles) < len(stated):
+        names = tuple(stated[index].name for index in hurdles)
+        yield HurdleFinding(kind="one" if len(names) == 1 else "several", constraints=names)

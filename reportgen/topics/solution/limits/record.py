@@ -28,14 +28,6 @@ class Row:
         return np.empty(0) if self.run.constraints is None else self.run.constraints[self.index]
 
 
-@dataclass(frozen=True)
-class Hurdle:
-    constraints: tuple[int, ...]  # those that were broken longest
-    length: float  # in generations, or trials: the mean over the runs that started infeasible
-    infeasible: float  # the same for any constraint
-    runs: int
-
-
 def _violation(run: Run) -> Floats:
     violation = np.zeros(len(run.fitness)) if run.violation is None else np.nan_to_num(run.violation)
     return np.where(np.isfinite(run.fitness), violation, np.inf)
@@ -68,8 +60,8 @@ def recorded_scales(best: Row, inputs: Inputs) -> Floats:
     return np.asarray(np.nan_to_num(np.quantile(slopes, 0.9, axis=0)))
 
 
-def hurdle(inputs: Inputs) -> Hurdle | None:
-    """Counts how long each run's least infeasible solution so far broke each constraint."""
+def hurdles(inputs: Inputs) -> list[int]:
+    """The constraints that the runs' least infeasible solutions so far broke for longest."""
     counts = []
     for run in inputs.subject.runs:
         violation = _violation(run)
@@ -80,10 +72,8 @@ def hurdle(inputs: Inputs) -> Hurdle | None:
         if not inputs.subject.by_trial:
             holder = holder[np.flatnonzero(np.diff(run.generation, append=run.generations))]
         if len(rows := holder[np.isfinite(violation[holder]) & (violation[holder] > 0)]):
-            counts.append([len(rows), *(run.constraints[rows] > 0).sum(axis=0)])
+            counts.append((run.constraints[rows] > 0).sum(axis=0))
     if not counts or len({len(each) for each in counts}) > 1:
-        return None
-    infeasible, *lengths = np.mean(counts, axis=0).tolist()
-    longest = tuple(index for index, length in enumerate(lengths) if length >= ALIKE * max(lengths))
-    length = float(np.mean([lengths[index] for index in longest]))
-    return Hurdle(longest, length, infeasible, len(counts)) if length else None
+        return []
+    lengths = np.sum(counts, axis=0)
+    return [int(index) for index in np.flatnonzero(lengths) if lengths[index] >= ALIKE * lengths.max()]

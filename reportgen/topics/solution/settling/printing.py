@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import OutOfBudget
 from reportgen.numerics.local import Patch, feasible
-from reportgen.numerics.rounding import place, printable, towards
+from reportgen.numerics.rounding import MOST_DIGITS, place, printable, towards
 from reportgen.topics.solution.settling.leeway import Leeway
 
 PRINTING_LOSS = 0.1  # of the tolerance
@@ -40,6 +40,16 @@ def end_place(end: float, value: float) -> int:
     """The last digit to print of a range's end: within 1% of its distance from the value, and of itself."""
     power = place(abs(end - value), 3)
     return max(min(power, place(abs(end), 3)), power - 3) if end else power
+
+
+def shortened(low: float, high: float) -> tuple[float, float]:
+    """A range to print. An end that kept every digit is rounded inwards, and the others stay as checked."""
+
+    def short(end: float, other: float) -> float:
+        is_short = end == other or float(f"{end:.{MOST_DIGITS}g}") == end
+        return end if is_short else towards(end, other, end_place(end, other))
+
+    return short(low, high), short(high, low)
 
 
 def _room(

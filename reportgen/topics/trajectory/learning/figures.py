@@ -5,32 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.charts import (
-    facet_rows,
-    series_colour,
-    side_by_side,
-)
+from reportgen.present.charts import facet_rows, series_colour, side_by_side
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    ACCENT,
-    DASHES,
-    DATA,
-    generation_axis,
-    slot,
-    template,
-    tips,
-    variable_axis,
-)
+from reportgen.present.style import ACCENT, DASHES, DATA, generation_axis, slot, template, tips, variable_axis
 
 MOST_CELLS = 5000
 
 
-def learning(context: PairContext) -> Drawing:
-    (row,) = context.rows(f"FROM findings WHERE {context.where} AND topic = 'pace'")
-    first, last = row["facts"]["peak"] or (0, 0)
-    named = (
-        f"generation BETWEEN {first - 1} AND {last + 1}"  # the chart must hold the peak that the text names
-    )
+def learning(context: PairContext, peak: tuple[int, int] | None) -> Drawing:
+    first, last = peak or (0, 0)
+    named = f"generation BETWEEN {first - 1} AND {last + 1}"  # the chart must hold the peak
     sql = f"""SELECT against, place, generation,
           round(gain / nullif(max(gain) OVER (PARTITION BY place), 0), 3) AS information_gain,
           round(turn / nullif(max(turn) OVER (PARTITION BY place), 0), 3) AS angle
@@ -56,7 +40,7 @@ def _learning_chart() -> Any:
             y=alt.Y("value:Q", title="Scaled to 0–1", axis=alt.Axis(tickCount=3)),
             color=series_colour("measure").legend(symbolType="stroke", symbolOpacity=1, symbolStrokeWidth=2),
             strokeDash=alt.StrokeDash("measure:N", scale=scale, title=None),
-            tooltip=tips("generation:Q", "measure:N", "value:Q"),
+            tooltip=tips("generation:Q", "information_gain:Q", "angle:Q"),
         )
         .facet(row=facet_rows("against"), data=DATA)
         .transform_fold(["information_gain", "angle"], ["measure", "value"])
@@ -91,9 +75,8 @@ def run_loadings(context: PairContext) -> Drawing | None:
     if context.pair["runs"] == 1 or not context.components:
         return None
     (row,) = context.rows(f"SELECT max(abs(loading)) AS most FROM run_loadings WHERE {context.where}")
-    return Drawing(
-        _run_loadings_chart(), sql, context.columns.slots | {"loading_range": [-row["most"], 0, row["most"]]}
-    )
+    extent = {"loading_range": [-row["most"], 0, row["most"]]}
+    return Drawing(_run_loadings_chart(), sql, context.columns.slots | extent)
 
 
 @template

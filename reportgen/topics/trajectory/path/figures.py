@@ -4,21 +4,9 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.charts import (
-    facet_rows,
-    series_colour,
-    share_axis,
-)
+from reportgen.present.charts import facet_rows, series_colour, share_axis
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    ACCENT,
-    DATA,
-    NEUTRAL,
-    fitness_scale,
-    slot,
-    template,
-    tips,
-)
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 
 MOST_PATHS = 100
 
@@ -96,7 +84,9 @@ def _planes(layers: Any) -> Any:
     )
 
 
-def paths(context: PairContext) -> Drawing:
+def paths(context: PairContext) -> Drawing | None:
+    if context.pair["runs"] == 1:
+        return None
     sql = f"""SELECT run, generation, round(pc1, 2) AS pc1, round(pc2, 2) AS pc2, round(pc3, 2) AS pc3
         FROM paths WHERE {context.where}
         QUALIFY dense_rank() OVER (ORDER BY run) <= {MOST_PATHS}
@@ -117,9 +107,9 @@ def _paths_chart() -> Any:
 
 def cloud(context: PairContext) -> Drawing:
     scores = "generation, round(pc1, 2) AS pc1, round(pc2, 2) AS pc2, round(pc3, 2) AS pc3"
-    sql = f"""SELECT 'solution' AS point, {scores}
+    sql = f"""SELECT 'solution' AS point, {scores}, run, fitness
         FROM cloud WHERE {context.where}
-        UNION ALL SELECT 'centroid', {scores}
+        UNION ALL BY NAME SELECT 'centroid' AS point, {scores}
         FROM paths SEMI JOIN cloud USING (algorithm, problem, run) WHERE {context.where}
         ORDER BY ALL"""
     return Drawing(_cloud_chart(), sql, _plane_slots(context))
@@ -127,7 +117,7 @@ def cloud(context: PairContext) -> Drawing:
 
 @template
 def _cloud_chart() -> Any:
-    base = alt.Chart().encode(**_plane(), tooltip=tips("point:N", "generation:Q"))
+    base = alt.Chart().encode(**_plane(), tooltip=tips("point:N", "generation:Q", "fitness:Q"))
     time = alt.Color(
         "generation:Q",
         title="Generation",

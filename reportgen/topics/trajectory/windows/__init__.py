@@ -7,7 +7,7 @@ from reportgen.topics.trajectory.windows.findings import PathFinding, compute
 
 TOPIC = PairTopic(
     package=__name__,
-    version=3,
+    version=4,
     needs=(path.TOPIC, credit.TOPIC, learning.TOPIC),
     compute=compute,
     findings=lambda found, inputs: found,

@@ -6,7 +6,7 @@ from typing import Literal
 from reportgen.numerics.resampling import MIN_RUNS, Estimate
 from reportgen.topics.attribution import credit
 from reportgen.topics.attribution.credit.findings import Effect, effect_of
-from reportgen.topics.attribution.credit.spans import Broken, SpanCredit
+from reportgen.topics.attribution.credit.spans import SpanCredit
 from reportgen.topics.finding import Finding
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trajectory import learning, path
@@ -27,39 +27,26 @@ class PathFinding(Finding):
     first: int
     last: int
     contenders: tuple[str, ...]
-    recovered: Estimate | None
-    idle: tuple[str, ...]
-    arrived: tuple[str, ...]
-    departed: tuple[str, ...]
-    follows_named: bool
-    component: int | None
+    recovered: Estimate | None  # by moving only its variables; None where that may break a constraint
     is_headline: bool
-    broken: Broken | None = None  # behind `recovered`
-    unseen_constraints: bool = False
 
     @property
     def effect(self) -> Effect | None:
         return effect_of(self.recovered)
 
-    @property
-    def recovers_half(self) -> bool:
-        return self.recovered is not None and self.recovered.value >= DROVE
-
 
 def compute(inputs: Inputs) -> tuple[PathFinding, ...]:
     shapes, spans = inputs.result(path.TOPIC).shapes, inputs.result(credit.TOPIC).spans
-    return tuple(
-        _finding(shape, shapes[index - 1] if index else None, spans[index + 1], inputs)
-        for index, shape in enumerate(shapes)
-    )
+    return tuple(_finding(shape, span, inputs) for shape, span in zip(shapes, spans[1:], strict=False))
 
 
-def _finding(shape: WindowShape, before: WindowShape | None, span: SpanCredit, inputs: Inputs) -> PathFinding:
+def _finding(shape: WindowShape, span: SpanCredit, inputs: Inputs) -> PathFinding:
     verdict = span.verdict
+    may_break = span.path_broken or inputs.result(credit.TOPIC).unseen_constraints
+    recovered = None if may_break else verdict.path_recovered
     names, pace = inputs.subject.names, inputs.result(learning.TOPIC).pace
     has_many_runs = len(inputs.summaries.runs) >= MIN_RUNS
     members = shape.leaders[0].members if shape.leaders else ()
-    earlier = before.leaders[0].members if before and before.leaders else ()
     kind: Kind = shape.leaders[0].kind if shape.leaders else "still"
     idle = [j for j in members if verdict.shares and verdict.shares[j].value < EARNED]
     if len(inputs.subject.variables) == 1:
@@ -68,10 +55,10 @@ def _finding(shape: WindowShape, before: WindowShape | None, span: SpanCredit, i
         not has_many_runs and pace and pace.kind == "none"
     ):
         # A grid has no path; and in a few runs, a population that only jitters would get leaders.
-        kind, members, earlier = "still", (), ()
-    elif members and verdict.path_recovered is None:
+        kind, members = "still", ()
+    elif members and recovered is None:
         kind = "unchecked"
-    elif members and (recovered := verdict.path_recovered):
+    elif members and recovered:
         is_borne_out = recovered.value >= DROVE and (recovered.low is None or recovered.low > 0)
         kind = "drove" if is_borne_out and not idle else "shaped"
     return PathFinding(
@@ -82,14 +69,7 @@ def _finding(shape: WindowShape, before: WindowShape | None, span: SpanCredit, i
         first=shape.window.first,
         last=shape.window.last,
         contenders=names(shape.leaders[0].contenders if members else ()),
-        recovered=verdict.path_recovered,
-        idle=names(idle),
-        arrived=names(j for j in members if j not in earlier),
-        departed=names(j for j in earlier if j not in members),
-        follows_named=bool(earlier),
-        component=shape.best_component,
+        recovered=recovered if members else None,
         # In a few runs, leaders that the check does not bear out are often mere drift.
         is_headline=kind == "drove" or (kind in ("shaped", "unchecked") and has_many_runs),
-        broken=span.path_broken,
-        unseen_constraints=inputs.result(credit.TOPIC).unseen_constraints,
     )
