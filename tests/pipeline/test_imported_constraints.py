@@ -8,6 +8,8 @@ from support import page_text, query
 
 import reportgen
 from reportgen.core.read_options import ReadOptions
+from reportgen.narrate.pair_page import PairPage
+from reportgen.pipeline.reading import open_report
 from reportgen.read.sources import read_frame
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import read_manifests
@@ -62,6 +64,15 @@ def test_a_log_gains_its_constraints_and_keeps_them_through_adding_and_salvage(t
     assert run_command(["rebuild", "--out", str(tmp_path)]) == 0
     assert (manifest(tmp_path).runs, manifest(tmp_path).constraint_names) == (2, ("g2", "g1"))
     assert_aligned(query(tmp_path, "FROM solutions"), -1)
+
+
+def test_unchecked_values_are_rounded_for_the_table_of_final_values(tmp_path):
+    explain(log(), out=tmp_path, constraints=["g1", "g2"])
+    with open_report(Folder(tmp_path)) as report:
+        page = PairPage(report, next(iter(report.pairs)))
+        table, best = page.tables()["settling"], log().query("a >= 1 and b >= 0.5").nsmallest(1, "fitness")
+    assert [float(cells[1]) for cells in table.cells] == [float(f"{best[name].item():.3g}") for name in "ab"]
+    assert "Rounded values can break a constraint" in page.markdown
 
 
 def test_the_exported_solutions_come_back():

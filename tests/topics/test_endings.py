@@ -8,14 +8,17 @@ from support import analyse, finding
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import numbered
 
-KNOWN = {"objective": {}, "records": {"objective": None}, "budget": {"extra_evaluations": 200}}
+KNOWN = {
+    "objective": {},
+    "records": {"objective": None},
+    "budget": {"settings": AnalysisSettings(extra_evaluations=200)},
+}
 
 
 def ending(function, seed, known):
     """Two variables count, and three are idle."""
     subject = own_runs(function, numbered(5, "real", -5, 5), "de", 12, 60, 20, seed)
-    changes = {"settings": AnalysisSettings(**KNOWN[known])} if known == "budget" else KNOWN[known]
-    return finding(analyse(dataclasses.replace(subject, **changes)), "ending")
+    return finding(analyse(dataclasses.replace(subject, **KNOWN[known])), "ending")
 
 
 def bowl(x):

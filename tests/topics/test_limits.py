@@ -22,14 +22,16 @@ from reportgen.topics.subject import Subject
 from reportgen.warehouse.connection import open_warehouse
 
 
-def one_run(cost, limits, bounds, generations=500, maximise=False, kinds=None):
+def one_run(cost, limits, bounds, generations=500, maximise=False, kinds=None, runs=1):
     variables = tuple(
         Variable(f"x{j + 1}", (kinds or {}).get(j, "real"), *ends) for j, ends in enumerate(bounds)
     )
     objective = OwnObjective(cost, variables, vectorised=True, constraints=limits)
     problem = ProblemSpec("p", "objective", "", variables, maximise)
-    pair = Pair(AlgorithmSpec("de", "de", default_options("de")), problem, 1, generations, 40, 1, "batched")
-    return Subject(runs_of(pair, objective), 1, generations, variables, maximise, objective=objective)
+    pair = Pair(
+        AlgorithmSpec("de", "de", default_options("de")), problem, runs, generations, 40, 1, "batched"
+    )
+    return Subject(runs_of(pair, objective), runs, generations, variables, maximise, objective=objective)
 
 
 def prices(subject):
@@ -118,6 +120,27 @@ def test_a_log_alone_shows_what_binds_but_no_price():
     assert {limit.index: limit.price for limit in found.named} == dict.fromkeys([0, 1, 3, 4])
 
 
+@pytest.mark.parametrize("with_objective", [True, False])
+def test_the_landscape_holds_the_best_design_and_no_infeasible_point_has_a_fitness(with_objective):
+    cost, limits, bounds, _ = DESIGNS["welded beam"]
+    subject = one_run(cost, limits, bounds, 100)
+    found = analyse(subject if with_objective else dataclasses.replace(subject, objective=None))
+    view, best = found.landscape, found.settling.best_x
+    assert view.kind == ("slice" if with_objective else "recorded")
+    (at_best, *_) = view.cost[(view.x == best).all(axis=1)]
+    assert at_best == pytest.approx(cost(best[None])[0])
+    is_broken = limits(view.x).max(axis=1) > 1e-6
+    assert is_broken.any() and np.isinf(view.cost[is_broken]).all()
+    assert np.isfinite(view.cost).sum() > 100
+
+
+def test_no_window_is_credited_to_a_move_that_breaks_a_constraint():
+    found = analyse(one_run(*DESIGNS["welded beam"][:3], 100, runs=10))
+    windows = zip((f for f in found.findings if f.topic == "path"), found.credit.spans[1:], strict=False)
+    broken = [window for window, span in windows if window.variables and span.path_broken]
+    assert broken and {(window.kind, window.recovered) for window in broken} == {("unchecked", None)}
+
+
 def test_nothing_is_evaluated_beyond_a_bound():
     def cost(x):
         assert (x >= 1).all() and (x <= 9).all()
@@ -172,5 +195,6 @@ def test_printed_designs_and_leeways_are_safe_to_copy(tmp_path, example):
             assert cost(design) <= page.finals.min() + page.pair["tolerance"], design
     assert blemishes(out / "site") == [] and audit(out)[1] == []
     if example == "welded beam":
+        assert all(" (in)" in row["Variable"] for page in pages for row in next(page.tables("Leeway")))
         binding = query(out, "SELECT name FROM limits WHERE algorithm = 'DE' AND binding ORDER BY position")
         assert [row["name"] for row in binding] == ["shear", "bending", "buckling", "weld within bar"]

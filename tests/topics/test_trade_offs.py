@@ -8,6 +8,7 @@ from support import analyse, blemishes, finding, page_text, query, run_here, wri
 from trade_offs import PLANTED, WITHOUT, trial
 
 from reportgen.core.variables import numbered
+from reportgen.topics.solution.settling.printing import shortened
 
 
 @pytest.mark.parametrize("kind", PLANTED + WITHOUT)
@@ -63,3 +64,12 @@ def misfit(x): return 0.01 + ((x[0] * x[1] * np.exp(-x[2] * t) - 6.05 * np.exp(-
         {"variables": ["a", "b"], "weights": [1, 1], "logarithmic": True}
     ]
     assert blemishes(out / "site") == [] and audit(out)[1] == []
+
+
+def test_a_printed_range_is_short_and_never_wider_than_the_true_one():
+    for low, width in np.random.default_rng(0).normal(size=(200, 2)) * np.geomspace(1e-4, 1e4, 200)[:, None]:
+        high = low + abs(width)
+        ends = shortened(float(low), float(high))
+        assert low <= ends[0] < ends[1] <= high and ends[1] - ends[0] > 0.97 * abs(width)
+        assert all(float(f"{end:.8g}") == end for end in ends)
+    assert shortened(0.201358, 0.20691) == (0.201358, 0.20691)
