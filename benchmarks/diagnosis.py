@@ -22,6 +22,7 @@ PLANTS = {
     "a short budget": "improving",
     "a tiny population": "collapsed",
     "no selection pressure": "stalled",
+    "blind sampling": "design",  # which is no search, and has no state
     "a solved problem": "finished",
 }
 
@@ -55,12 +56,25 @@ def planted(plant: str, seed: int, runs: int) -> Subject:
         if on_bits:
             return own_runs(zeros, bits, "bit-ga", runs, 100, 100, seed, selection="trunc20")
         return own_runs(bowl, reals, ("de", "cma-es", "cma-es")[seed % 4], runs, 600, 50, seed)
-    if on_bits:
+    if plant == "no selection pressure":
         return own_runs(zeros, bits, "bit-ga", runs, 100, 100, seed, selection="tour1", mutation_rate=0.05)
     made = own_runs(bowl, reals, "de", 1, 100, 30, seed)
     samples = generator.uniform(-5, 5, (runs, 3000, size))
     blind = [Run(n, np.arange(3000) // 30, x, bowl(x)) for n, x in enumerate(samples)]
     return dataclasses.replace(made, runs=blind, count=runs)
+
+
+def _judged(case, plant: str, subject: Subject) -> str:
+    """Drift alone can find a new best late in a run, and such a run has not stagnated."""
+    run = next(run for run in subject.runs if run.number == case.run)
+    is_lucky = (
+        plant == "no selection pressure" and run.generation[run.fitness.argmin()] >= 0.75 * subject.length
+    )
+    return (
+        {"improving": "stalled", "stalled": "wrongly stalled"}.get(case.state, case.state)
+        if is_lucky
+        else case.state
+    )
 
 
 def states(plant: str, seed: int, runs: int) -> dict[str, Counter]:
@@ -69,7 +83,8 @@ def states(plant: str, seed: int, runs: int) -> dict[str, Counter]:
         subject = planted(plant, seed, runs)
         for way, objective in (("with", subject.objective), ("without", None)):
             *_, answer = analyse(dataclasses.replace(subject, objective=objective), [diagnosis.TOPIC])
-            found[way] = Counter(case.state for case in answer.result.cases)
+            cases = answer.result.cases
+            found[way] = Counter(_judged(case, plant, subject) for case in cases) or Counter(design=runs)
     return found
 
 

@@ -7,6 +7,15 @@ import numpy as np
 
 from claims.claim import Checks, claim, equal, near
 from claims.pages import PairPage, ProblemPage
+from claims.printed import NUMBER, value
+
+WORDS = {
+    "improving": "(?:was|were) still improving",
+    "finished": "had converged",
+    "collapsed": "converged prematurely",
+    "stalled": "stagnated",
+    "unknown": "had levelled off",
+}
 
 
 @claim(PairPage, "diagnosis")
@@ -29,19 +38,47 @@ def states(page: PairPage) -> Checks:
                     behind <= f.tolerance or row["evidence"] == "optimum",
                     f"another run beats run {run['run']}",
                 )
-        for state in ("collapsed", "stalled"):
-            if found := re.search(rf"(\d+) of the \d+ runs {state}", page.text):
-                yield equal(f"the runs that {state}", int(found[1]), counts[state])
+        if f.enough:
+            lost = page.best_so_far[:, f.enough - 1] - page.best_so_far[:, -1]
+            yield not (lost > f.tolerance).any(), f"{f.enough} generations were not enough for every run"
+        for state, words in WORDS.items():
+            own = [row for row in rows.values() if row["state"] == state]
+            yield from _said_of(own, words, page.text.partition("Had it converged?")[2])
+
+
+def _said_of(rows: list[dict], words: str, text: str) -> Checks:
+    """Each figure holds for every run of the group."""
+    found = re.search(rf"(?:(\d+) of \d+ runs|runs?) {words}(.*?)\.(?!\d)", text)
+    if not found:
+        return
+    if found[1]:
+        yield equal(f"the runs that {words}", int(found[1]), len(rows))
+    for pattern, column, sign in (
+        (rf"by generation ({NUMBER})", "level_from", -1),
+        (rf"({NUMBER}) short of", "shortfall", 1),
+        (rf"({NUMBER}) in the last", "late_gain", 1),
+    ):
+        if figure := re.search(pattern, found[2]):
+            least = min(sign * row[column] for row in rows)
+            yield (
+                0 <= least * (1 + sign * 1e-12) - sign * value(figure[1]) <= 0.1 * abs(least),
+                f"'{found[0]}'",
+            )
 
 
 @claim(PairPage, "advice", "suggestions")
 def tested_changes(page: PairPage) -> Checks:
     for f in page.findings("suggestions"):
-        yield "untested" in page.text, "a suggestion is not marked as untested"
+        yield (
+            "untested" in page.text or "What to change" not in page.text,
+            "a suggestion is not marked as untested",
+        )
         yield all(change["outcome"] == "untested" for change in f.changes), "a suggestion has an outcome"
     for f in page.findings("advice"):
         rows = page.stored("advice_runs")
         yield equal("the evaluations spent", f.spent, sum(row["evaluations"] for row in rows))
+        if found := re.search(rf"The tests spent ({NUMBER})", page.text):
+            yield equal(f"'{found[0]}'", value(found[1]), f.spent)
         yield f.spent <= f.budget, "the tests spent more than their budget"
         for change in (change for change in f.changes if change["outcome"] == "helps"):
             for key, name in (("before", "no change"), ("after", change["change"])):

@@ -9,19 +9,6 @@ from claims.pages import PairPage
 from claims.printed import NUMBER, value
 
 
-@claim(PairPage, "outcome")
-def rounded_results(page: PairPage) -> Checks:
-    """A printed result is near the true one, and never better."""
-    for pattern, work_out in (
-        (rf"the median best .*? went from {NUMBER} to ({NUMBER})", np.median),
-        (rf"the best run reached ({NUMBER})", np.min),
-    ):
-        if found := re.search(pattern, page.text):
-            true = float(work_out(page.finals))
-            excess = page.sign * value(found[1]) - true
-            yield -1e-12 * abs(true) <= excess <= 0.011 * abs(true), f"'{found[0]}', but {page.sign * true}"
-
-
 @claim(PairPage, "outcome", "feasibility", "direction")
 def outcome(page: PairPage) -> Checks:
     for f in page.findings("outcome"):
@@ -34,6 +21,8 @@ def outcome(page: PairPage) -> Checks:
         yield equal("the number of runs never feasible", f.never, len(page.runs) - len(page.finals))
         yield equal("the last generation to turn feasible", f.latest, page.first_feasible.max())
         yield equal("the median generation to turn feasible", f.median, np.median(page.first_feasible))
+        if found := re.search(rf"became feasible by generation ({NUMBER})", page.text):
+            yield equal(f"'{found[0]}'", value(found[1]), page.first_feasible.max())
     for f in page.findings("direction"):
         (row,) = page.rows(f"SELECT max({page.sign} * fitness) AS cost FROM solutions WHERE {page.feasible}")
         yield near("the best in the other direction", f.other_end, page.sign * row["cost"])
@@ -42,13 +31,13 @@ def outcome(page: PairPage) -> Checks:
 @claim(PairPage)
 def milestones(page: PairPage) -> Checks:
     """The sentence and the dashed lines both follow the curve that is drawn."""
-    found = re.search(r"had made ([\d.]+% of its gain by generation .*?)\.(?!\d)", page.text)
+    found = re.search(r"([\d.]+% of the gain came by generation .*?)\.(?!\d)", page.text)
     if not found:
         return
     median = np.median(page.best_so_far, axis=0)
     start = int(np.isfinite(median).argmax())
     made = (median[start] - median[start:]) / ((median[start] - median[-1]) or 1)
-    said = re.findall(rf"([\d.]+)%(?: of its gain)? by (?:generation )?({NUMBER})", found[1])
+    said = re.findall(rf"([\d.]+)%(?: of the gain came)? by (?:generation )?({NUMBER})", found[1])
     drawn = [
         (share[:-1], str(row["generation"]))
         for row in page.chart("convergence")

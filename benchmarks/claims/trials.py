@@ -7,21 +7,23 @@ import numpy as np
 from claims.claim import Checks, claim, equal, near
 from claims.pages import PairPage
 from claims.printed import NUMBER, value
+from reportgen.topics.convergence.trials.sample import MOST_RUNS
 
 
 @claim(PairPage, "best")
-def best_trial(page: PairPage) -> Checks:
-    """The printed number of trials, and the best one's value."""
-    pattern = rf"The best (?:feasible one )?of ({NUMBER}) (\w+ )?trials (?:in {NUMBER} runs )?was "
-    found = re.search(rf"{pattern}.*?, with .*? ({NUMBER}):", page.text)
+def best_trials(page: PairPage) -> Checks:
+    """The range of the best few is near the true one, and never better."""
+    found = re.search(rf"best \w+ range in .*? from ({NUMBER}) to ({NUMBER})\.", page.text)
     if not found:
         return
-    true = float(page.finals.min())
-    excess = page.sign * value(found[3]) - true
-    yield -1e-7 * abs(true) <= excess <= 0.011 * abs(true), f"'{found[0]}', but {page.sign * true}"
-    if not found[2]:
-        (row,) = page.rows(f"SELECT count(*) AS trials FROM solutions WHERE {page.where}")
-        yield value(found[1]) == row["trials"], f"'{found[0]}', but there are {row['trials']}"
+    rows = page.rows(
+        f"""SELECT {page.sign} * fitness AS cost FROM solutions WHERE {page.feasible} AND fitness IS NOT NULL
+        GROUP BY run, x, fitness ORDER BY cost LIMIT 10"""
+    )
+    ends = (rows[0], rows[-1]) if len(page.runs) <= MOST_RUNS else rows[:1]
+    for printed, row in zip(found.groups(), ends, strict=False):
+        excess, size = page.sign * value(printed) - row["cost"], abs(row["cost"])
+        yield -1e-7 * size <= excess <= 0.011 * size, f"'{found[0]}', but {page.sign * row['cost']}"
 
 
 @claim(PairPage, "best")
@@ -38,17 +40,8 @@ def best_solution(page: PairPage) -> Checks:
         yield is_there, f"the best solution is not in generation {f.generation} of run {f.run}"
 
 
-@claim(PairPage, "trial_progress", "sampling")
-def trial_counts(page: PairPage) -> Checks:
-    for f in page.findings("trial_progress"):
-        yield near("the median best trial", f.best, page.sign * np.median(page.finals))
-        rows = page.rows(f"SELECT run, fitness FROM solutions WHERE {page.feasible}")  # in recorded order
-        firsts = {row["run"]: row["fitness"] for row in reversed(rows)}
-        yield near("the median first trial", f.start, np.median(list(firsts.values())))
-        if len(page.runs) == 1:
-            costs = [row["fitness"] for row in page.stored("solutions")]
-            yield equal("the number of trials up to and after the best", f.ordinal + f.after, len(costs))
-            yield equal(f"the value of trial {f.trial}", [f.best], costs[f.ordinal - 1 : f.ordinal])
+@claim(PairPage, "sampling")
+def far_worse(page: PairPage) -> Checks:
     for f in page.findings("sampling"):
         if f.beyond:
             worse = f"{page.sign} * fitness > {page.sign * f.worst_counted!r}::DOUBLE"

@@ -30,6 +30,12 @@ def first_of_each(x: Floats | Ints) -> Ints:
     return np.sort(np.unique(rows, return_index=True)[1])
 
 
+def by_merit(x: Floats, cost: Floats) -> Ints:
+    """The rows, best first. Ties go by their values, so the order that they came in plays no part."""
+    is_tied = len(np.unique(cost)) < len(cost)
+    return np.lexsort((*x.T, *np.sort(x, axis=1).T, cost) if is_tied else (cost,))
+
+
 def mean_of_known(values: Floats) -> Floats:
     """The mean over the first axis that skips NaN, and is NaN where nothing is known."""
     known = np.isfinite(values)

@@ -12,6 +12,7 @@ from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised
 from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
+from reportgen.topics.sampling import sampling_pattern
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView, summarise
 from reportgen.topics.topic import Inputs, PairTopic, Shared, Tables
@@ -81,10 +82,13 @@ def analyse(
         subject = replace(
             subject, ordering=ordering, runs=AsLinks(subject.runs, ordering), variables=ordering.bits
         )
+    pattern = sampling_pattern(subject)
+    subject = replace(subject, data="search" if pattern.kind == "search" else "design")
     suited = [topic for topic in chosen if subject.shape in topic.shapes]
     blocks = {topic: Contained(f"the topic {topic.name} of {label}") for topic in chosen}
     gatherers = {t: _Gathering(subject, t.gatherer, blocks[t]) for t in suited if t.gatherer}
     shared = Shared(subject, summarise(subject, list(gatherers.values())))
+    shared.sampling_pattern = pattern
     left = math.inf if shared.budget is None else shared.budget
     results: dict[str, Any] = {}
     for topic in PAIR_TOPICS:
@@ -94,7 +98,8 @@ def analyse(
         meter = None
         if subject.objective and topic.calls_objective and topic in suited:
             waiting = [t.name for t in PAIR_TOPICS[PAIR_TOPICS.index(topic) :] if subject.shape in t.shapes]
-            meter = Meter(subject.objective, subject.maximise, allowance(left, waiting), subject.memo)
+            most = allowance(left, waiting, subject, shared.summaries.is_constrained)
+            meter = Meter(subject.objective, subject.maximise, most, subject.memo)
         needed = {need.name: results[need.name] for need in topic.needs}
         inputs = Inputs(shared, needed, gatherers[topic].own if topic in gatherers else None, meter)
         results[topic.name], block = None, blocks[topic]

@@ -3,26 +3,40 @@
 import math
 from collections.abc import Sequence
 
-# The weight of each topic's sure share, by what the answer needs first. What a topic leaves unspent is
-# shared among the later ones in the same proportions.
+from reportgen.topics.sampling import is_small
+from reportgen.topics.subject import Subject
+
+# What is set aside for a topic, in the order in which the answer needs it: on which pairs, and how many
+# evaluations in all and for each variable. Each is granted whole or not at all, since part is of no use.
+NEEDS = (
+    ("settling", "all", 8, 0),  # the noise
+    ("limits", "constrained", 40, 35),
+    ("credit", "study", 0, 40),
+    ("diagnosis", "search", 4, 10),
+    ("importance", "log", 0, 46),
+    ("credit", "all", 0, 20),
+    ("diagnosis", "search", 0, 15),  # a polish
+    ("settling", "all", 20, 62),  # the leeway
+    ("credit", "study", 0, 200),
+    ("importance", "log", 1000, 0),  # the good ranges
+    ("endings", "search", 50, 0),
+    ("landscape", "all", 200, 0),
+)
+# The shares of the rest. A topic with none has a natural end, and takes what it needs when its turn comes.
 WEIGHTS = {
-    "credit": 30,
-    "importance": 10,
-    "settling": 15,
-    "limits": 20,
-    "diagnosis": 20,
-    "endings": 1,
-    "trade_offs": 10,
-    "parts": 10,
-    "landscape": 4,
-    "front": 5,
-    "rules": 60,
-    "front_credit": 35,
-    "links": 60,
+    **dict.fromkeys(("settling", "limits", "endings"), 0),
+    **{"credit": 45, "importance": 10, "diagnosis": 5, "trade_offs": 10, "parts": 25, "landscape": 5},
+    **{"front": 5, "rules": 60, "front_credit": 35, "links": 90},
 }
 
 
-def allowance(left: float, topics: Sequence[str]) -> float:
+def allowance(left: float, topics: Sequence[str], subject: Subject, is_constrained: bool) -> float:
     """What the first of these topics may spend, of the evaluations that are `left` for them all."""
-    weights = [WEIGHTS.get(name, 0) for name in topics]
-    return left if math.isinf(left) else max(0, left) * weights[0] / sum(weights)
+    if math.isinf(left):
+        return left
+    kinds = {"all", subject.data, "log" if is_small(subject) else "study", is_constrained and "constrained"}
+    left, own, weights = max(0, left), 0, [WEIGHTS.get(name, 0) for name in topics]
+    for topic, kind, fixed, each in NEEDS:
+        if topic in topics and kind in kinds and (need := fixed + each * len(subject.variables)) <= left:
+            left, own = left - need, own + need * (topic == topics[0])
+    return own + (left * weights[0] / sum(weights) if weights[0] else left)

@@ -1,25 +1,32 @@
 """Whether anything steered a run's solutions, and how the late ones differ from the early ones."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.numerics.sampling import is_grid, spread_over
+from reportgen.numerics.sampling import is_grid, ranks, spread_over
+from reportgen.numerics.steering import distances, p_value, signs_of_search
 from reportgen.topics.subject import Subject
 
 EARLY_TRIALS = 10  # Optuna draws this many at random
 MOST_COMPARED = 200
+MOST_COLUMNS = 120
+LEAST_ROWS = 30  # with fewer, a log's own generations are taken at their word
+STEERED = 0.01  # the p-value of a search
 FALSE_ALARM = 0.02
 NARROWED = 3
 MOVED = 0.25  # of the range that was tried
 GATHERED = 0.3  # the rise in a choice's share
+
+Kind = Literal["search", "random", "grid", "unordered"]
 
 
 @dataclass(frozen=True)
@@ -36,51 +43,83 @@ class Shift:
 
 @dataclass(frozen=True)
 class SamplingPattern:
-    kind: Literal["search", "random", "grid", "unordered"]
+    kind: Kind
     shifts: tuple[Shift, ...] = ()  # of a single run
     early: int = 0  # the rows on each side of them
     late: int = 0
 
 
 def is_small(subject: Subject) -> bool:
-    """Too few runs, or too thin a log, for the analyses of populations to carry the page."""
-    return not subject.is_cheap and (
-        subject.count < MIN_RUNS or subject.by_trial or not subject.has_populations
-    )
+    """A design, too few runs, or too thin a log for the analyses of populations to carry the page."""
+    is_thin = subject.count < MIN_RUNS or subject.by_trial or not subject.has_populations
+    return not subject.is_cheap and (is_thin or subject.data == "design")
 
 
 def sampling_pattern(subject: Subject) -> SamplingPattern:
-    if not is_small(subject):
-        return SamplingPattern("search")
-    found = [_of_run(run, subject) for run in itertools.islice(subject.runs, MIN_RUNS)]
-    kinds = {steered.kind for steered in found}
-    return found[0] if len(found) == 1 else SamplingPattern(kinds.pop() if len(kinds) == 1 else "search")
-
-
-def _of_run(run: Run, subject: Subject) -> SamplingPattern:
-    rows = len(run.fitness)
-    if not subject.has_populations:
-        return SamplingPattern("search", _moves(run.x.astype(np.float64), subject.encoding), 1, 1)
-    if is_grid(run.x) or _is_sweep(run.x):
-        return SamplingPattern("grid")
     if subject.is_unordered:
         return SamplingPattern("unordered")
-    first = 0 if subject.by_trial else int((run.generation == 0).sum())
-    early, late = min(max(EARLY_TRIALS, first), rows // 2), max(min(EARLY_TRIALS, rows // 2), rows // 5)
-    if early < EARLY_TRIALS // 2:
+    if subject.is_cheap or (subject.data == "search" and not is_small(subject)):
         return SamplingPattern("search")
+    runs = itertools.islice(subject.runs, MIN_RUNS)
+    if subject.has_populations and subject.data != "search" and (kind := _kind(runs, subject)) != "search":
+        return SamplingPattern(kind)
+    return _moved(next(iter(subject.runs)), subject) if subject.count == 1 else SamplingPattern("search")
+
+
+def _kind(runs: Iterable[Run], subject: Subject) -> Kind:
+    signs, rows, grids = np.zeros(()), 0, []
+    for run in runs:
+        signs, rows = signs + _signs(run, subject), rows + len(run.x)
+        grids.append(is_grid(run.x))
+    if grids and all(grids):
+        return "grid"
+    is_presumed = rows < LEAST_ROWS and not subject.by_trial
+    return "search" if is_presumed or (rows and p_value(signs) <= STEERED) else "random"
+
+
+def _signs(run: Run, subject: Subject) -> Floats:
+    rows, encoding = _tested_rows(run, subject.by_trial), subject.encoding
+    x, cost = encoding.scaled(run.x[rows]), ranks(np.nan_to_num(subject.sign * run.fitness[rows], nan=np.inf))
+    if run.violation is not None:
+        cost += len(rows) * ranks(np.nan_to_num(np.maximum(run.violation[rows], 0), nan=np.inf))
+    columns = spread_over(x.shape[1], MOST_COLUMNS)
+    swept = [j for j in columns if subject.by_trial and _is_swept(x[:, j], encoding.is_choice[j])]
+    # A list of designs often has neighbours side by side, which in generations is a sign of descent.
+    counted = [True, True, True, not subject.by_trial]
+    if len(swept) == 1:  # the table is sorted by that setting, which would pass for progress
+        columns, counted = np.setdiff1d(columns, swept), [True, False, False, False]
+    return signs_of_search(distances(x[:, columns], encoding.is_discrete[columns]), cost) * np.c_[counted]
+
+
+def _tested_rows(run: Run, by_trial: bool) -> Ints:
+    """Without the replicates of a trial, and without any order within a generation."""
+    rows = np.arange(len(run.x))
+    if by_trial:
+        is_same = (run.x[1:] == run.x[:-1]) | (np.isnan(run.x[1:]) & np.isnan(run.x[:-1]))
+        starts = np.flatnonzero(np.r_[True, ~is_same.all(axis=1)])
+        lengths = np.diff(starts, append=len(rows))
+        rows = rows[(rows - np.repeat(starts, lengths)) % int(np.median(lengths)) == 0]
+    else:
+        rows = np.lexsort((np.random.default_rng(0).random(len(rows)), run.generation))
+    return rows[spread_over(len(rows), MOST_COMPARED)]
+
+
+def _is_swept(values: Floats, is_choice: bool) -> bool:
+    """It goes through its values once, as the outer loop of a sweep does."""
+    values = np.nan_to_num(values, nan=np.inf)
+    steps = values[np.r_[True, values[1:] != values[:-1]]]
+    is_monotone = len(set(steps[1:] > steps[:-1])) == 1
+    return len(set(steps)) == len(steps) > 1 if is_choice else is_monotone
+
+
+def _moved(run: Run, subject: Subject) -> SamplingPattern:
+    if not subject.has_populations:
+        return SamplingPattern("search", _moves(run.x.astype(np.float64), subject.encoding), 1, 1)
+    rows, first = len(run.x), 0 if subject.by_trial else int((run.generation == 0).sum())
+    early, late = min(max(EARLY_TRIALS, first), rows // 2), max(min(EARLY_TRIALS, rows // 2), rows // 5)
     before, after = spread_over(early, MOST_COMPARED), rows - 1 - spread_over(late, MOST_COMPARED)
     shifts = _shifts(run.x[before].astype(np.float64), run.x[after].astype(np.float64), subject.encoding)
-    cost = np.nan_to_num(subject.sign * run.fitness, nan=np.inf)
-    halves = (part[spread_over(len(part), MOST_COMPARED)] for part in (cost[: rows // 3], cost[rows // 2 :]))
-    improves = min(mann_whitney(*halves)[1], mann_whitney(cost[before], cost[after])[1]) < FALSE_ALARM
-    return SamplingPattern("search" if shifts or improves else "random", shifts, early, late)
-
-
-def _is_sweep(x: Floats) -> bool:
-    """One variable, stepped through its values."""
-    steps = np.diff(x[:, np.ptp(x, axis=0) != 0].astype(np.float64), axis=0)
-    return steps.shape[1] == 1 and len(x) > 3 and bool((steps > 0).all() or (steps < 0).all())
+    return SamplingPattern("search", shifts, early, late)
 
 
 def _shifts(before: Floats, after: Floats, encoding: Encoding) -> tuple[Shift, ...]:
@@ -123,4 +162,4 @@ def _moves(x: Floats, encoding: Encoding) -> tuple[Shift, ...]:
         first, last = float(x[0, j]), float(x[-1, j])
         size = abs(scaled[-1, j] - scaled[0, j]) / ranges[j]
         found.append(Shift(j, "rose" if last > first else "fell", first, last, last, float(size)))
-    return tuple(found)
+    return tuple(sorted(found, key=lambda shift: -shift.size))

@@ -58,6 +58,7 @@ class Subject:
     by_trial: bool = False  # its generations are only groups of rows
     direction_assumed: bool = False
     is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
+    data: Literal["search", "design"] | None = None  # where it is not known, the analysis tests it
     settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()

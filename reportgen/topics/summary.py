@@ -11,6 +11,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.runs import Run, Stop
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.projection import Projection, project
+from reportgen.numerics.sampling import by_merit
 from reportgen.numerics.timeline import Timeline
 from reportgen.numerics.windows import crossings
 from reportgen.topics.subject import Subject
@@ -118,12 +119,16 @@ def _summary(run: Run, facts: RunFacts, view: RunView, subject: Subject) -> RunS
     crossed = crossings(best_cost, subject.settings.thresholds)
     last_rows = np.searchsorted(run.generation, np.arange(subject.length), side="right") - 1
     spent = last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]
+    best_x, tied = view.best_path[-1].copy(), view.timeline.feasible_cost == best_cost[-1]
+    if subject.data == "design" and tied.any():
+        x = view.timeline.x[tied].astype(np.float64)
+        best_x = x[by_merit(x, view.timeline.cost[tied])[0]]
     return RunSummary(
         facts=facts,
         first_cost=float(view.timeline.feasible_cost[np.isfinite(view.timeline.feasible_cost).argmax()]),
         best_cost=best_cost,
         evaluations=spent.astype(float),
-        best_x=view.best_path[-1].copy() if view.is_feasible else None,
+        best_x=best_x if view.is_feasible else None,
         crossings=crossed,
         milestones=None if crossed is None else view.best_path[crossed],
     )

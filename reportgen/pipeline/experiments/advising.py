@@ -21,7 +21,7 @@ from reportgen.topics.advice.changes.findings import Advice, Change, Suggestions
 from reportgen.topics.comparison.ranking.standing import budget_of
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.finding import Finding
-from reportgen.topics.registry import PAIR_TOPICS, read_finding
+from reportgen.topics.registry import PAIR_TOPICS, read_findings
 from reportgen.warehouse.connection import Row
 
 METHOD = 1  # raise it when the same budget would give other advice
@@ -48,7 +48,9 @@ class Wish:
 def stored_findings(analysed: Analysed) -> list[Finding]:
     tables = (analysed.results.get(topic.name, {}).get("findings") for topic in PAIR_TOPICS)
     rows = (row for table in tables if table is not None for row in table.to_pylist())
-    found = (read_finding(row | {"facts": json.loads(row["facts"])}) for row in rows)
+    found = read_findings(
+        row | {"facts": json.loads(row["facts"]), "position": n} for n, row in enumerate(rows)
+    ).values()
     # Results recovered from a warehouse include the advice, which is always worked out from the others.
     return [finding for finding in found if not isinstance(finding, Advice | Suggestions)]
 
@@ -89,7 +91,8 @@ def try_advice(analysed: Analysed, trials: Trials, wish: Wish, say: Callable[[st
     race = Race(trials.results, entry, study, tolerance, manifest.maximise)
     changes = race.judge(raced, allotment)
     shorter = next((proposal for proposal in proposals if proposal.move == "shorter"), None)
-    changes += _stopping_earlier(analysed, entry, tolerance, shorter)
+    if any(isinstance(f, DiagnosisFinding) for f in findings):  # a design has none, and no time to save
+        changes += _stopping_earlier(analysed, entry, tolerance, shorter)
     conclusion = {"method": METHOD, "result_key": manifest.provenance["result_key"], "asked": wish.budget}
     changes_made = [asdict(change) for change in changes]
     trials.shelf.write("advice", conclusion | {"budget": budget, "changes": changes_made, "runs": race.rows})

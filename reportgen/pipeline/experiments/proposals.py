@@ -15,6 +15,7 @@ from reportgen.topics.advice.changes.findings import Move
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.convergence.diagnosis.structure import is_separable
 from reportgen.topics.finding import Finding
+from reportgen.topics.solution.limits.findings import LimitsFinding
 
 STARTS = 3
 LEAST_GENERATIONS = 5  # for one start, or after the population has grown
@@ -59,7 +60,7 @@ def propose(manifest: Manifest, findings: Sequence[Finding], evaluations: int) -
     order = ("shorter",) if is_solved else ORDERS[state]
     entry = study_entry(manifest)
     trouble = Trouble(state, len(manifest.variables), is_separable(findings))
-    held = {name for finding in findings if finding.topic == "limits" for name in finding.variables}
+    held = {name for finding in findings if isinstance(finding, LimitsFinding) for name in finding.variables}
     found = replace(found, variables=tuple(name for name in found.variables if name not in held))
     made = [*_shapes(manifest, entry, found, evaluations)]
     if not manifest.imported:
@@ -79,8 +80,8 @@ def _shapes(
         yield proposal("longer", "running twice as many trials")
         return
     yield proposal("longer", "running twice as long", generations=2 * length)
-    if found.wastes_much and (enough := round(1.25 * found.groups[0].level_from) + 2) < 0.75 * length:
-        yield stopping_after(enough, entry)
+    if found.enough and length > LEAST_GENERATIONS:
+        yield stopping_after(max(found.enough, LEAST_GENERATIONS), entry)
     if length >= STARTS * LEAST_GENERATIONS and "starts" not in entry:
         yield proposal("starts", "restarting twice within the budget", starts=STARTS)
     if manifest.imported:

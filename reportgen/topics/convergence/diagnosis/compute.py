@@ -52,14 +52,14 @@ class Diagnosis:
 
 def compute(inputs: Inputs) -> Diagnosis:
     runs, subject, vitals = inputs.summaries.feasible, inputs.subject, inputs.gathered(Vitals)
-    if not runs or subject.is_unordered:
+    if not runs or subject.data == "design":
         return Diagnosis((), 0.0, False)
     tolerance, settled = _tolerance(inputs), inputs.result(settling.TOPIC)
     trends = {}
     for run in runs:
         signs, best = vitals.signs.get(run.facts.number), run.best_cost[: run.facts.generations]
         typical = signs.typical if signs and len(signs.typical) == len(best) else None
-        trends[run.facts.number] = trend(best, typical, tolerance)
+        trends[run.facts.number] = trend(best, typical, tolerance, subject.by_trial)
     can_check = (
         reproduces(inputs) if subject.ordering else settled.is_trusted and not settled.unseen_constraints
     )
@@ -97,7 +97,7 @@ def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) 
         cost, number = float(run.best_cost[-1]), run.facts.number
         if cost > min([runs[0].best_cost[-1], *reached.values()]) + tolerance:
             break
-        if trends[number].kind == "falling" or _is_solved(run, tolerance, inputs):
+        if trends[number].kind != "level" or _is_solved(run, tolerance, inputs):
             continue
         assert run.best_x is not None
         if ordering := inputs.subject.ordering:
@@ -113,6 +113,8 @@ def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) 
             if found >= cost - tolerance and not reached:
                 found = min(found, polished(run.best_x, cost, tolerance, inputs))
             reached[number] = found
+        if reached and number not in reached:  # no budget is left, but it ties with a run that was checked
+            reached[number] = cost
     return reached
 
 
@@ -133,18 +135,21 @@ def _case(
     evidence: Evidence | None = None
     if _is_solved(run, tolerance, inputs):
         state, evidence = "finished", "optimum"
-    elif course.kind == "falling":
+    elif course.kind in ("falling", "lone_steps"):
         state = "improving"
-    elif course.kind != "too_short" and cost > known + margin:
+    elif course.kind == "level" and cost > known + margin:
         evidence = "other_runs" if cost > others + margin else "local_search"
-        # A sampler without generations gains by lone steps at its best.
-        if spread is not None and not (inputs.subject.by_trial and course.kind == "lone_steps"):
+        if spread is not None:
             is_long = course.stretch >= SHORT_STRETCH
             state = "collapsed" if spread < LOST_SPREAD else "stalled" if is_long else "unknown"
-    elif course.kind != "too_short" and number in reached:
+    elif number in reached:
         state, evidence = "finished", "local_search"
     spent = run.facts.evaluations
-    wasted = 0 if state == "improving" else max(0, spent - int(run.evaluations[course.level_from]))
+    wasted = (
+        max(0, spent - int(run.evaluations[course.level_from]))
+        if course.kind == "level" or state == "finished"
+        else 0
+    )
     shortfall = cost - (others if evidence == "other_runs" else known)
     return Case(number, state, course, evidence, shortfall, spread, wasted, spent, run.facts.stop)
 
@@ -169,7 +174,7 @@ def tables(found: Diagnosis, inputs: Inputs) -> Tables:
         }
     yield Rows("diagnoses", rows.values())
     vitals = inputs.gathered(Vitals)
-    if vitals.signs and not inputs.subject.is_unordered:
+    if vitals.signs:
         curves: Floats = np.quantile(
             [signs.spread for signs in vitals.signs.values()], [0.5, 0.25, 0.75], axis=0
         )

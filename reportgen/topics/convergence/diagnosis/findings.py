@@ -3,32 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from reportgen.topics.convergence.diagnosis.compute import Case, Diagnosis, Evidence, State
+from reportgen.topics.convergence.diagnosis.trend import Kind
 from reportgen.topics.convergence.diagnosis.vitals import Vitals
 from reportgen.topics.finding import Finding
 from reportgen.topics.solution import settling
 from reportgen.topics.topic import Inputs
 
 LARGE = 0.2  # of the runs
+SHORTER = 0.75  # of the budget: a smaller saving is not worth telling
+STRENGTH = (None, "local_search", "other_runs", "optimum")
 
 
 @dataclass(frozen=True)
 class Group:
-    """The runs in one state. Its figures are their medians."""
+    """The runs in one state."""
 
     state: State
     runs: int
-    trend: Literal["falling", "lone_steps", "level", "too_short"]  # the commonest, like the evidence
-    evidence: Evidence | None
-    level_from: int
-    stretch: int
-    late_gain: float
-    shortfall: float
-    spread: float | None
+    trend: Kind  # the commonest; but too_short if any is, and its state is unknown
+    evidence: Evidence | None  # the weakest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,16 +44,17 @@ class DiagnosisFinding(Finding):
     is_constrained: bool
     misses_optimum: bool  # one is known, and no run reached it
     changed_at_once: float | None  # the share of a new solution's real variables
-
-    enough: int | None = None  # the generations within which every run came within the tolerance of its end
+    enough: int | None = None  # the generations in which every run came within the tolerance of its end
 
     def large_groups(self) -> tuple[Group, ...]:
         """The largest, and the next if an account without it would mislead."""
-        return self.groups[: 1 + (len(self.groups) > 1 and self.groups[1].runs >= LARGE * self.runs)]
+        second = [g for g in self.groups[1:2] if g.runs >= LARGE * self.runs and g.trend != "too_short"]
+        return (self.groups[0], *second)
 
     @property
     def is_done(self) -> bool:
-        return self.kind == "finished" and len(self.large_groups()) == 1 and not self.misses_optimum
+        is_split = any(group.runs >= LARGE * self.runs for group in self.groups[1:])
+        return self.kind == "finished" and not is_split and not self.misses_optimum
 
     @property
     def wastes_much(self) -> bool:
@@ -72,6 +70,9 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         inputs.gathered(Vitals).novelty,
         () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway,
     )
+    enough = 1 + max(case.trend.level_from for case in cases)
+    is_over = all(case.state == "finished" or case.trend.kind == "level" for case in cases)
+    longest = max(run.generations for run in inputs.summaries.facts)
     yield DiagnosisFinding(
         kind=order[0],
         variables=inputs.subject.names(
@@ -90,6 +91,7 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         is_constrained=inputs.summaries.is_constrained,
         misses_optimum=inputs.subject.optimum is not None and all(c.evidence != "optimum" for c in cases),
         changed_at_once=float(np.mean(novelty)) if novelty else None,
+        enough=enough if is_over and enough <= SHORTER * longest else None,
     )
 
 
@@ -98,16 +100,6 @@ def _has_range(j: int, inputs: Inputs) -> bool:
 
 
 def _group(cases: Sequence[Case]) -> Group:
-    spreads = [case.spread for case in cases if case.spread is not None]
-    evidence = Counter(case.evidence for case in cases).most_common(1)[0][0]
-    return Group(
-        state=cases[0].state,
-        runs=len(cases),
-        trend=Counter(case.trend.kind for case in cases).most_common(1)[0][0],
-        evidence=evidence,
-        level_from=int(np.ceil(np.median([case.trend.level_from for case in cases]))),
-        stretch=int(np.median([case.trend.stretch for case in cases])),
-        late_gain=float(np.median([case.trend.gain for case in cases])),
-        shortfall=float(np.median([case.shortfall for case in cases if case.evidence == evidence])),
-        spread=float(np.median(spreads)) if spreads else None,
-    )
+    state, trends = cases[0].state, Counter(case.trend.kind for case in cases)
+    trend = "too_short" if state == "unknown" and "too_short" in trends else trends.most_common(1)[0][0]
+    return Group(state, len(cases), trend, min((case.evidence for case in cases), key=STRENGTH.index))

@@ -14,34 +14,38 @@ SHORT_STRETCH = 10  # generations; in fewer, the best may well stay as it is
 STEADY_STEPS = 3  # random search makes that many in its last quarter three times in a thousand
 CLOSING = 0.25  # of the typical solution's distance from the best
 
+Kind = Literal["falling", "lone_steps", "level", "too_short"]
+
 
 @dataclass(frozen=True)
 class Trend:
-    kind: Literal["falling", "lone_steps", "level", "too_short"]
+    kind: Kind
     stretch: int  # the last generations that were judged
     gain: float  # of the best solution, over those
     level_from: int  # the first generation within the tolerance of the end
 
 
-def trend(best: Floats, typical: Floats | None, tolerance: float) -> Trend:
+def trend(best: Floats, typical: Floats | None, tolerance: float, by_trial: bool = False) -> Trend:
     """From the costs of a run's best solution so far, and of its median one, by generation."""
     first, last = int(np.isfinite(best).argmax()), len(best) - 1
     level_from = int((best <= best[-1] + tolerance).argmax())
     if last - first + 1 < LEAST_GENERATIONS:
         return Trend("too_short", last - first, float(best[first] - best[-1]), level_from)
-    stretch = min(max(round(STRETCH * last), SHORT_STRETCH), (last - first + 1) // 2)
+    stretch = min(max(round(STRETCH * last), 1 if by_trial else SHORT_STRETCH), (last - first + 1) // 2)
     gain = float(best[last - stretch] - best[-1])
     steps = int((np.diff(best[last - stretch :]) < -tolerance / stretch).sum())
+    # Groups of trials are no populations, which would close in on their best.
+    typical = None if by_trial else typical
     fall, behind = _closing(typical[last - stretch :], best[-1]) if typical is not None else (0.0, np.inf)
     is_closing = fall > max(tolerance, CLOSING * behind if stretch >= SHORT_STRETCH else 0)
-    has_arrived = behind <= tolerance and level_from <= last - stretch / 2
-    if has_arrived:
-        return Trend("level", stretch, gain, level_from)
-    if gain > tolerance:
-        return Trend(
-            "falling" if steps >= STEADY_STEPS or is_closing else "lone_steps", stretch, gain, level_from
-        )
-    return Trend("falling" if is_closing and stretch < SHORT_STRETCH else "level", stretch, gain, level_from)
+    kind: Kind = "level"
+    if behind <= tolerance and level_from <= last - stretch / 2:
+        pass  # the population has arrived at its best
+    elif gain > tolerance:
+        kind = "falling" if steps >= STEADY_STEPS or is_closing else "lone_steps"
+    elif typical is not None and stretch < SHORT_STRETCH:  # a lucky early best says nothing of the search
+        kind = "falling" if is_closing or _closing(typical, best[-1])[0] > tolerance else "too_short"
+    return Trend(kind, stretch, gain, level_from)
 
 
 def _closing(typical: Floats, best: float) -> tuple[float, float]:

@@ -12,13 +12,14 @@ from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
 
 LEAST_POPULATION = 3
+SHORT_RUN = 20  # generations
 NOVELTY_RUNS, NOVELTY_ROWS = 5, 2_000
 
 
 @dataclass(frozen=True)
 class Signs:
     spread: Floats  # at `Vitals.generations`, as a share of the first population's
-    typical: Floats  # (generations,) the median cost; only the last half is known
+    typical: Floats  # (generations,) the median cost; of a long run, only the last half
 
 
 def _finite_medians(populations: list[Floats]) -> Floats:
@@ -40,7 +41,7 @@ class Vitals(Gatherer):
     def add(self, run: RunView) -> None:
         timeline = run.timeline
         whole = np.flatnonzero(timeline.sizes >= max(LEAST_POPULATION, np.median(timeline.sizes) / 2))
-        if not self.subject.has_populations or len(whole) < 2:
+        if not self.subject.has_populations or self.subject.data == "design" or len(whole) < 2:
             return
 
         # A log may end in part of a population, for which the last whole one stands.
@@ -60,7 +61,7 @@ class Vitals(Gatherer):
             return
         last = int(timeline.generation[-1])
         typical = np.full(last + 1, np.nan)
-        late = np.unique(np.linspace(last // 2, last, 41).round().astype(int))
+        late = np.unique(np.linspace(last // 2 if last > SHORT_RUN else 0, last, 41).round().astype(int))
         typical[late] = _finite_medians([timeline.feasible_cost[rows(generation)] for generation in late])
         self.signs[run.number] = Signs(spread, typical)
         if len(self.novelty) < NOVELTY_RUNS:

@@ -31,7 +31,7 @@ class Decades(Finding):
 
 def compute(inputs: Inputs) -> Decades | None:
     subject, runs, shapes = inputs.subject, inputs.summaries.feasible, inputs.result(path.TOPIC).shapes
-    if not shapes or subject.by_trial:
+    if not shapes or subject.by_trial or subject.data == "design":
         return None
     curve, start = np.median([run.best_cost for run in runs], axis=0), shapes[-1].window.last
     if subject.optimum is None:
@@ -61,7 +61,7 @@ def findings(found: Decades | None, inputs: Inputs) -> Iterator[Finding]:
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     needs=(path.TOPIC,),
     applies=has_solution,
     compute=compute,

@@ -81,7 +81,7 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
     )
     if inputs.subject.direction_assumed:
         yield _assumed(inputs.subject)
-    if summaries.is_constrained:
+    if summaries.is_constrained and inputs.subject.data == "search":
         firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
         yield Feasibility(
             kind="later" if max(firsts) else "at_start",

@@ -17,7 +17,7 @@ def tables(summaries: Summaries, inputs: Inputs) -> Tables:
         "evaluations": sum(run.evaluations for run in summaries.facts),
         "failed_evaluations": sum(run.failed for run in summaries.facts),
         "extra_budget": inputs.shared.budget,
-        "data": "search" if inputs.shared.sampling_pattern.kind == "search" else "design",
+        "data": inputs.subject.data,
     }
     yield Rows("pairs", [totals])
     bests = {

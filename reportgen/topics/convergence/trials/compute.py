@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
-from reportgen.numerics.sampling import first_of_each
+from reportgen.numerics.sampling import by_merit, first_of_each
 from reportgen.topics.convergence.trials.sample import MOST_RUNS, Sample, draw_sample
 from reportgen.topics.sampling import is_small
 from reportgen.topics.subject import Subject
@@ -38,16 +38,22 @@ def trial_numbers(run: Run) -> Ints:
     return np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
 
 
+def _best_first(run: Run, subject: Subject) -> Ints:
+    """Among equals a search's first is its best; a design has no first."""
+    cost = feasible_cost(run, subject)
+    return by_merit(run.x, cost) if subject.data == "design" else np.argsort(cost, kind="stable")
+
+
 def compute(inputs: Inputs) -> Trials:
     subject, summaries = inputs.subject, inputs.summaries
     best = next(run for run in subject.runs if run.number == summaries.best.facts.number)
-    sample = draw_sample(subject, best, inputs.shared.sampling_pattern.kind == "search")
+    sample = draw_sample(subject, best, subject.data == "search")
     has_blanks = np.isnan(sample.x).any(axis=0) & ~np.isnan(sample.x).all(axis=0)
     varies = (summaries.width > 0) | has_blanks
     if is_small(subject):  # declared bounds do not make a variable vary
         seen = np.concatenate([sample.x, sample.failed_x])
         varies = (np.fmax.reduce(seen) > np.fmin.reduce(seen)) | has_blanks
-    return Trials(sample, best, int(feasible_cost(best, subject).argmin()), varies)
+    return Trials(sample, best, int(_best_first(best, subject)[0]), varies)
 
 
 def tables(trials: Trials, inputs: Inputs) -> Tables:
@@ -56,22 +62,22 @@ def tables(trials: Trials, inputs: Inputs) -> Tables:
     if is_small(subject):
         others = (run for run in subject.runs if run.number != trials.best_run.number)
         runs = [trials.best_run, *itertools.islice(others, MOST_RUNS - 1)]
-        rows = [row for run in runs for row in _drawn(run, subject, DRAWN // len(runs))]
-        ranked = sorted(
-            (row for row in rows if row.pop("is_candidate")), key=lambda row: subject.sign * row["fitness"]
-        )
+        rows = [row for n, run in enumerate(runs) for row in _drawn(run, subject, DRAWN // len(runs), n)]
+        places = [(place, row) for row in rows if (place := row.pop("place")) is not None]
+        ranked = [row for _, row in sorted(places, key=lambda p: (subject.sign * p[1]["fitness"], p[0]))]
         for rank, row in enumerate(ranked[:RANKED], 1):
             row["rank"] = rank
         yield Rows("trials", sorted(rows, key=lambda row: row["run"]))
 
 
-def _drawn(run: Run, subject: Subject, most: int) -> Iterator[Row]:
+def _drawn(run: Run, subject: Subject, most: int, order: int) -> Iterator[Row]:
     cost, numbers = feasible_cost(run, subject), trial_numbers(run)
     record = np.minimum.accumulate(cost)
     improving = np.flatnonzero(record < np.r_[np.inf, record[:-1]])
-    best = np.argsort(cost, kind="stable")[: 500 * RANKED]
+    best = _best_first(run, subject)[: 500 * RANKED]
     best = best[np.isfinite(cost[best])]
     best = best[first_of_each(np.column_stack([run.x[best], cost[best]]))[:RANKED]] if len(best) else best
+    places = {row: (order, place) for place, row in enumerate(best.tolist())}
     evenly = (
         rows[np.linspace(0, len(rows) - 1, min(len(rows), size)).astype(np.intp)]
         for rows, size in ((np.arange(len(cost)), most), (improving, most // 4))
@@ -81,8 +87,8 @@ def _drawn(run: Run, subject: Subject, most: int) -> Iterator[Row]:
             "run": run.number,
             "trial": int(numbers[row]),
             "fitness": run.fitness[row],
-            "best_so_far": subject.sign * record[row],
+            "best_so_far": subject.sign * record[row] if subject.data == "search" else None,
             "feasible": run.violation is None or not run.violation[row] > 0,
             "x": run.x[row].tolist(),
-            "is_candidate": row in best,
+            "place": places.get(row),
         }

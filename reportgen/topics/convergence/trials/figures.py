@@ -103,27 +103,27 @@ def parallel(context: PairContext) -> Drawing | None:
     result, (drawn, axis) = f"{name} (result)" if name in names else name, drawn_fitness(context)
     top, bottom = ("better", "worse") if context.pair["maximise"] else ("worse", "better")
     sql = f"""WITH lines AS (
-          SELECT row_number() OVER (ORDER BY run, trial, x) AS line, trial, x, {drawn} AS fitness,
-            rank <= 10 AS is_best
+          SELECT row_number() OVER (ORDER BY run, trial, x) AS line, run, trial, x, fitness AS found,
+            {drawn} AS fitness, rank <= 10 AS is_best
           FROM trials WHERE {context.where} AND fitness IS NOT NULL
           QUALIFY rank <= 10 OR line % ceil(count(*) OVER () / {MOST_LINES}) = 0
         ), cells AS (
-          SELECT line, trial, is_best, variable AS axis, kind = 'choice' AS is_choice,
+          SELECT line, variable AS axis, kind = 'choice' AS is_choice,
             if(log_scaled, ln(x[position]), x[position]) AS scaled,
             coalesce(choices[try_cast(x[position] + 1 AS INTEGER)],
               format('{{:.3g}}', x[position])) AS value
           FROM lines, (FROM variables WHERE {context.where} AND variable IN ({sql_list(names)}))
-          UNION ALL SELECT line, trial, is_best, {literal(result)}, false,
+          UNION ALL SELECT line, {literal(result)}, false,
             {"ln(fitness)" if axis.scale == "log" else "fitness"},
             CASE fitness WHEN max(fitness) OVER () THEN '{top}' WHEN min(fitness) OVER () THEN '{bottom}'
               ELSE format('{{:.4g}}', fitness) END FROM lines)
-        SELECT line, trial, coalesce(is_best, false) AS is_best, axis, value,
+        SELECT line, run, trial, found AS fitness, coalesce(is_best, false) AS is_best, axis, value,
           round(coalesce((scaled - min(scaled) OVER own)
               / nullif(max(scaled) OVER own - min(scaled) OVER own, 0),
             if(scaled IS NULL, -0.12, 0.5)), 3) AS place,
           line = min(line) OVER (PARTITION BY axis, scaled)
-            AND (is_choice OR place IN (0, 1, -0.12)) AS is_tick
-        FROM cells WINDOW own AS (PARTITION BY axis) ORDER BY line, axis"""
+            AND (is_choice OR place IN (0, 1, -0.12)) AS is_tick, x
+        FROM cells JOIN lines USING (line) WINDOW own AS (PARTITION BY axis) ORDER BY line, axis"""
     return Drawing(parallel_chart("trial:Q"), sql, {"axes": [*names, result]})
 
 

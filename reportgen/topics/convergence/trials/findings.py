@@ -8,14 +8,10 @@ import numpy as np
 
 from reportgen.topics.convergence.trials.compute import Trials, feasible_cost, trial_numbers
 from reportgen.topics.finding import Finding
-from reportgen.topics.sampling import is_small
+from reportgen.topics.sampling import Kind, is_small
 from reportgen.topics.topic import Inputs
 
-STILL_IMPROVING = 0.1  # the last share of the trials
 MOST_SHIFTS = 5
-MOST_THIN_SHIFTS = 15
-
-Progress = Literal["first", "early", "late", "grid", "equal", "runs", "unordered"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +26,6 @@ class Best(Finding):
     generation: int
     among: int  # the trials of all runs
     ties: int  # other solutions of its run that are just as good
-    change: float  # from the run's first solution, which tells how many digits it needs
     is_constrained: bool
     is_outlier: bool
     typical: float | None = None  # the median of its run's feasible trials
@@ -40,7 +35,7 @@ class Best(Finding):
 class Sampling(Finding):
     topic = "sampling"
 
-    kind: Literal["search", "random", "grid", "unordered"]
+    kind: Kind
     by_trial: bool
     is_small: bool
     worst_counted: float | None = None  # anything worse counts, and is drawn, as this
@@ -52,21 +47,6 @@ class Sampling(Finding):
 
 
 ORDINARY = Sampling(kind="search", by_trial=False, is_small=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrialProgress(Finding):
-    """Of a log without generations. Over several runs, `start` and `best` are medians."""
-
-    topic = "trial_progress"
-
-    kind: Progress
-    start: float
-    best: float
-    trial: int
-    ordinal: int  # from 1
-    after: int  # trials
-    is_constrained: bool
 
 
 @dataclass(frozen=True)
@@ -86,7 +66,6 @@ class Shifts(Finding):
     shifts: tuple[NamedShift, ...]
     early: int
     late: int
-    unlisted: int
 
 
 def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
@@ -103,7 +82,6 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         generation=int(run.generation[row]),
         among=sum(facts.evaluations for facts in inputs.summaries.facts),
         ties=len(np.unique(np.nan_to_num(level, nan=np.inf), axis=0)) - 1,
-        change=float(known[0] - cost[row]),
         typical=subject.sign * float(np.median(known)),
         is_constrained=inputs.summaries.is_constrained,
         is_outlier=bool(sample.is_far_ahead(cost[row])),
@@ -116,47 +94,12 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         worst_counted=subject.sign * sample.cap if beyond else None,
         beyond=beyond,
     )
-    if subject.by_trial:
-        yield _progress(trials, inputs)
     if shifts := sampling_pattern.shifts:
-        most = MOST_SHIFTS if subject.has_populations else MOST_THIN_SHIFTS
-        names = subject.labels
+        names, shifts = subject.labels, shifts[:MOST_SHIFTS]
         yield Shifts(
             kind="trials" if subject.has_populations else "best",
-            variables=tuple(dict.fromkeys(names[shift.variable] for shift in shifts[:most])),
-            shifts=tuple(
-                NamedShift(names[s.variable], s.kind, s.before, s.after, s.value) for s in shifts[:most]
-            ),
+            variables=tuple(dict.fromkeys(names[shift.variable] for shift in shifts)),
+            shifts=tuple(NamedShift(names[s.variable], s.kind, s.before, s.after, s.value) for s in shifts),
             early=sampling_pattern.early,
             late=sampling_pattern.late,
-            unlisted=len(shifts[most:]),
         )
-
-
-def _progress(trials: Trials, inputs: Inputs) -> TrialProgress:
-    run, row, sign = trials.best_run, trials.best_row, inputs.subject.sign
-    cost = feasible_cost(run, inputs.subject)
-    known, after = cost[np.isfinite(cost)], len(cost) - 1 - row
-    kind: Progress
-    runs = inputs.summaries.feasible
-    if inputs.shared.sampling_pattern.kind == "unordered":
-        kind = "unordered"
-    elif inputs.subject.count > 1:
-        kind = "runs"
-    elif len(known) > 1 and not np.ptp(known):
-        kind = "equal"
-    elif inputs.shared.sampling_pattern.kind == "grid":
-        kind = "grid"
-    elif known[0] == cost[row]:
-        kind = "first"
-    else:
-        kind = "late" if after <= STILL_IMPROVING * len(cost) else "early"
-    return TrialProgress(
-        kind=kind,
-        start=sign * float(np.median([summary.first_cost for summary in runs])),
-        best=sign * float(np.median([summary.best_cost[-1] for summary in runs])),
-        trial=int(trial_numbers(run)[row]),
-        ordinal=row + 1,
-        after=after,
-        is_constrained=inputs.summaries.is_constrained,
-    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
-from reportgen.numerics.sampling import first_of_each, spread_over
+from reportgen.numerics.sampling import by_merit, first_of_each, spread_over
 from reportgen.topics.sampling import EARLY_TRIALS
 from reportgen.topics.subject import Subject
 
@@ -63,8 +63,11 @@ def _part(run: Run, subject: Subject, most: int, is_steered: bool) -> tuple[np.n
     allowed = usable if run.violation is None else usable & ~(run.violation > 0)
     rows = np.flatnonzero(usable)
     cost = subject.sign * run.fitness
-    best = np.argmin(np.where(allowed, cost, np.inf), keepdims=True)
-    rows = np.union1d(rows[spread_over(len(rows), most)], best[allowed[best]])
+    if not is_steered:  # one order, however the table was sorted
+        rows = np.random.default_rng(0).permutation(rows[by_merit(run.x[rows], cost[rows])])
+    best = np.flatnonzero(allowed[rows])
+    best = best[np.argsort(cost[rows[best]], kind="stable")[:1]]
+    rows = rows[np.union1d(spread_over(len(rows), most), best)]
     rows = rows[first_of_each(np.column_stack([run.x[rows], cost[rows]]))] if len(rows) else rows
     feasible = np.flatnonzero(allowed[rows])
     first = max(EARLY_TRIALS, 0 if subject.by_trial else int((run.generation[rows] == 0).sum()))
