@@ -6,9 +6,11 @@ import numpy as np
 
 from claims.claim import Checks, claim, equal, near
 from claims.pages import ProblemPage
-from claims.printed import numbers
+from claims.printed import last_place, numbers, value
+from reportgen.warehouse.schema import literal
 
-_RATES = r"run of it (?:beats|comes nearer than) .*? (\d+)% of the time(?: and ties with it .*?(\d+)%)?"
+LEAST_GAP = 1e-4  # a smaller one may be printed as 0, in single precision
+_RATES = r"(?:Its runs beat those|A run of .*? beats one) of .*? (\d+)% of the time"
 
 
 def _wins_and_ties(page: ProblemPage, algorithm: str, other: str) -> tuple[float, float]:
@@ -34,12 +36,34 @@ def ranking(page: ProblemPage) -> Checks:
         missed = np.concatenate([page.violations[name] for name in (f.best, *rates)])
         yield equal("that no run was feasible", f.by_violation, missed.all())
         yield equal("the infeasible runs", f.infeasible_runs, ((missed > 0) & (missed < 1e300)).sum())
-        yield equal(f"that {f.best} was never feasible", f.best_is_infeasible, page.violations[f.best].all())
-        found = re.search(_RATES, page.text)
-        if found and f.topic == "ranking":
-            words = ("win",) if f.by_violation else ("win", "tie")
-            for printed, true, word in zip(found.groups("0"), rates[f.closest], words, strict=False):
-                yield near(f"the {word} rate in percent", int(printed), 100 * true, 1)
+        for printed in re.findall(_RATES, page.text) if f.topic == "ranking" else ():
+            yield near("the win rate in percent", int(printed), 100 * rates[f.closest][0], 1)
+        if found := re.search(r"no feasible solution \((\d+) here\)", page.text):
+            yield equal(
+                "the printed infeasible runs", int(found[1]), page.findings("ranking")[0].infeasible_runs
+            )
+
+
+@claim(ProblemPage)
+def results(page: ProblemPage) -> Checks:
+    """Each algorithm's median, best and worst, as a fitness, a gap, a violation or a hypervolume."""
+    pairs = page.stored("pairs", "true ORDER BY optimum")
+    for row in (row for table in page.tables("Evaluations") for row in table):
+        name, heading = row["Algorithm"], next(key for key in row if key.startswith(("Median", "Best")))
+        own = page.stored("runs", f"algorithm = {literal(name)}")
+        yield equal(f"the runs of {name}", numbers(row["Runs"])[0], len(own))
+        costs, sign = page.costs[name][page.costs[name] < 1e300], -1 if pairs[0]["maximise"] else 1
+        if heading == "Median hypervolume":
+            shares = page.stored("hypervolumes", f"algorithm = {literal(name)}")
+            costs, sign = np.array([-100 * each["share"] for each in shares]), -1
+        elif heading.endswith(" violation") and page.findings("ranking")[0].by_violation:
+            costs, sign = page.violations[name][page.violations[name] < 1e300], 1
+        elif heading.endswith(" gap to the optimum"):
+            costs = np.maximum(costs - pairs[0]["optimum"], 0)
+        for key, statistic in ((heading, np.median), ("Best", np.min), ("Worst", np.max)):
+            if len(costs) and (printed := row.get(key, "").removesuffix("%")):
+                within = last_place(printed) if value(printed) else LEAST_GAP
+                yield near(f"{key} of {name}", value(printed), sign * statistic(costs), within)
 
 
 @claim(ProblemPage, "ranking")

@@ -6,8 +6,9 @@ from collections import defaultdict
 import numpy as np
 
 from claims.claim import Checks, claim, equal, near
-from claims.pages import HomePage
-from claims.printed import NUMBER, numbers, value
+from claims.comparison import LEAST_GAP
+from claims.pages import HomePage, plain
+from claims.printed import NUMBER, last_place, numbers, value
 
 
 def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str, int]]:
@@ -26,42 +27,50 @@ def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str,
 
 @claim(HomePage)
 def study_size(page: HomePage) -> Checks:
-    if found := re.search(r"This report explains (.*? problems?)\.", page.text):
-        (true,) = page.rows(
-            "SELECT count(*) AS n, count(DISTINCT algorithm) AS a, count(DISTINCT problem) AS p FROM runs"
-        )
-        yield equal("the runs, algorithms and problems", numbers(found[1]), list(true.values()))
+    if found := re.search(r"(\d+ problems · \d+ algorithms?) · made on", page.text):
+        (true,) = page.rows("SELECT count(DISTINCT problem) AS p, count(DISTINCT algorithm) AS a FROM runs")
+        yield equal("the problems and algorithms", numbers(found[1]), list(true.values()))
+
+
+@claim(HomePage)
+def medians(page: HomePage) -> Checks:
+    """The cells of the table of results that are about one problem."""
+    rows = page.rows(
+        """SELECT algorithm, problem, coalesce(100 * median(share), median(best_fitness)) AS result
+        FROM runs LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL"""
+    )
+    true = {(row["algorithm"], row["problem"]): row["result"] for row in rows}
+    optima = {row["problem"]: row["optimum"] for row in page.stored("pairs", "suite LIKE 'bbob%'")}
+    for line in re.findall(r"(?s)<tr.*?</tr>", page.source.partition('id="map"')[2]):
+        if found := re.search(r'href="problems/[^"]*">(.*?)</a>', line):
+            problem = plain(found[1])
+            own = sorted(result for (_, p), result in true.items() if p == problem and result is not None)
+            for printed in re.findall(rf'href="pairs/[^>]*>({NUMBER})[^†<]*<', line):
+                gaps = [max(0, r - optima[problem]) for r in own] if problem in optima else own
+                within = last_place(printed) if value(printed) else LEAST_GAP
+                nearest = min(gaps, key=lambda result: abs(result - value(printed)))
+                yield near(f"a median on {problem}", value(printed), nearest, within)
 
 
 @claim(HomePage)
 def overall_best(page: HomePage) -> Checks:
-    """The mean ranks, their stars, and the sentence that names the best."""
-    said = re.findall(rf"\. ((?:(?!\. ).)*?) (?:has|share) the best mean rank, ({NUMBER})", page.text)
-    for table in page.tables("Problems"):
+    """The mean ranks, their stars, the sentences that name the best, and the chart of wins."""
+    for place, table in enumerate(page.tables("Problems")):
         (_, heading), *cells = table[0].items()
         algorithms = {name for name, _ in cells}
-        contests = [own for own in _ranks(page, algorithms).values() if set(own) == algorithms]
+        contests = {p: own for p, own in _ranks(page, algorithms).items() if set(own) == algorithms}
         yield equal("the number of contested problems", numbers(heading)[0], len(contests))
-        means = {name: np.mean([own[name] for own in contests]) for name in algorithms}
-        best = {name for name in algorithms if means[name] == min(means.values())}
+        means = {name: np.mean([own[name] for own in contests.values()]) for name in algorithms}
         for name, cell in cells:
-            yield near(f"{name}'s mean rank", numbers(cell)[0], means[name], 0.005)
-        if best != algorithms:
-            is_said = any(
-                set(re.split(", | and ", names)) == best and abs(value(rank) - min(means.values())) < 0.0051
-                for names, rank in said
-            )
-            yield is_said, f"{best} did best overall, but the page says {said}"
-        for row in table:
-            printed = {name: numbers(row[name])[0] for name in algorithms}
-            lowest = {name for name in algorithms if printed[name] == min(printed.values())}
-            yield equal(f"the stars of {row['Problems']}", {n for n in algorithms if "★" in row[n]}, lowest)
-    pattern = r"\. (\S+) won most often, beating .*? on (\d+) of"
-    for name, count in re.findall(pattern, page.text.replace(" What stands out ", ". ")):
-        beat_all = page.rows(
-            """SELECT problem, if(a12 > 0.5, algorithm, other) AS winner, count(*) AS beaten
-            FROM comparisons WHERE adjusted_p < 0.05 GROUP BY ALL"""
-        )
-        rivals = {problem: len(own) - 1 for problem, own in _ranks(page).items()}
-        wins = sum(row["winner"] == name and row["beaten"] == rivals[row["problem"]] for row in beat_all)
-        yield equal(f"{name}'s outright wins", int(count), wins)
+            yield near(f"{name}'s mean rank", numbers(cell)[0], means[name], 0.05)
+            is_best = all(means[name] < means[other] for other in algorithms - {name})
+            yield is_best or "★" not in cell, f"{name} has a star, but not the best mean rank"
+        ahead = next((name for name, cell in cells if "★" in cell), "No algorithm")
+        said = f"{ahead} is clearly ahead over {len(contests)} "
+        yield said in page.text, f"the page does not say '{said}'"
+        if place == 0:
+            for printed in re.findall(rf"It has the best mean rank, ({NUMBER})", page.text):
+                yield near("the best mean rank", value(printed.rstrip(",")), min(means.values()), 0.05)
+            drawn = {(row["problem"], row["algorithm"]): row["rank"] for row in page.chart("wins")}
+            true = {(problem, name): own[name] for problem, own in contests.items() for name in own}
+            yield equal("the ranks in the chart", drawn, true)

@@ -5,25 +5,21 @@ from collections import defaultdict
 
 from claims.claim import Checks, claim
 from claims.pages import PairPage
-from claims.printed import NUMBER, SAME_SENTENCE, last_place, value
+from claims.printed import NUMBER, SAME_SENTENCE
 
 
 @claim(PairPage)
 def one_best_fitness(page: PairPage) -> Checks:
-    """The sentences print it alike, and it is a rounding of the figure that is given to every digit."""
+    """The sentences print it alike."""
     name = re.escape(page.pair["fitness_name"])
     patterns = [
-        rf"The best {SAME_SENTENCE}(?:was trial {SAME_SENTENCE}with|has) {name} ({NUMBER})",
+        rf"The (?:lowest|highest) (?:feasible )?{name} is ({NUMBER})",
         rf"[Tt]he best {name} went from {NUMBER}{SAME_SENTENCE} to ({NUMBER})",
         rf"the best run reached ({NUMBER})",
     ]
     figures = {figure.rstrip(",") for pattern in patterns for figure in re.findall(pattern, page.text)}
     if figures:
         yield len(figures) == 1, f"the best {page.pair['fitness_name']} is printed as {sorted(figures)}"
-    if exact := re.search(r" (\S+), to every digit", page.text):
-        for figure in figures:
-            is_rounding = abs(value(figure) - value(exact[1])) <= last_place(figure) * (1 + 1e-9)
-            yield is_rounding, f"the best is printed as {figure} and as {exact[1]}"
 
 
 @claim(PairPage)

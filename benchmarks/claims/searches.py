@@ -21,6 +21,28 @@ def common_variables(page: ProblemPage) -> Checks:
             yield equal("'every algorithm'", f.everyone, len(f.algorithms) == len(page.stored("rankings")))
 
 
+@claim(ProblemPage, "loss")
+def reasons_separate(page: ProblemPage) -> Checks:
+    """A reason for losing is true of most of the loser's runs, and not of most of the winner's."""
+    runs = page.rows(f"FROM runs LEFT JOIN diagnoses USING (algorithm, problem, run) WHERE {page.where}")
+    for f in page.findings("loss"):
+        own, theirs = (
+            [
+                (run["state"] if run["best_fitness"] is not None else "infeasible") == f.kind
+                and run["evidence"] != "optimum"
+                for run in runs
+                if run["algorithm"] == name
+            ]
+            for name in (f.algorithm, f.winner)
+        )
+        said = f"{f.ended} of {f.runs} runs of {f.algorithm} "
+        yield (
+            said in page.text and len(own) == f.runs and sum(own) >= f.ended > f.runs / 2,
+            f"'{said}' is wrong",
+        )
+        yield sum(theirs) <= f.winners_ended < len(theirs) / 2, f"{f.kind} is true of {f.winner} too"
+
+
 @claim(ProblemPage, "unused")
 def unused_variables(page: ProblemPage) -> Checks:
     rows = page.stored("credit", "threshold - from_threshold = 1")

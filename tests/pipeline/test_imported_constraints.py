@@ -169,8 +169,8 @@ def contest(**misses):
 @pytest.mark.parametrize(
     ("near", "words"),
     [
-        ([1, 2, 3, 4, 5], "ranked by their least violation. near came nearest: a run of it comes nearer"),
-        ([0, 2, 3, 4, 5], "9 runs found no feasible solution, and rank behind those that did"),
+        ([1, 2, 3, 4, 5], "ranked by their least violation. near did significantly better than far"),
+        ([0, 2, 3, 4, 5], "Runs with no feasible solution (9 here) rank behind the others"),
     ],
 )
 def test_infeasible_runs_rank_by_their_violation(tmp_path, near, words):

@@ -110,7 +110,7 @@ def test_a_second_figure_for_the_best_fitness_is_caught(report, out):
 @pytest.mark.slow
 def test_a_wrong_overall_best_is_caught(report, out):
     page = HomePage(report, out, "index.md")
-    page.text = page.text.replace(" the best mean rank, ", " the best mean rank, 1")
+    page.text = page.text.replace(" is clearly ahead over ", " is not clearly ahead over ")
     assert failing(page) == {"overall_best"}
 
 
