@@ -36,10 +36,8 @@ def reasons_separate(page: ProblemPage) -> Checks:
             for name in (f.algorithm, f.winner)
         )
         said = f"{f.ended} of {f.runs} runs of {f.algorithm} "
-        yield (
-            said in page.text and len(own) == f.runs and sum(own) >= f.ended > f.runs / 2,
-            f"'{said}' is wrong",
-        )
+        yield said in page.text and len(own) == f.runs, f"the page does not say '{said}'"
+        yield sum(own) >= f.ended > f.runs / 2, f"{f.kind} is not true of most runs of {f.algorithm}"
         yield sum(theirs) <= f.winners_ended < len(theirs) / 2, f"{f.kind} is true of {f.winner} too"
 
 

@@ -52,8 +52,13 @@ class AlgorithmPage(PooledPage):
 
     def top_variables(self) -> list[Row]:
         """For each problem and component: the stable set, and the rest of the four largest."""
+        columns = ", ".join(
+            f"coalesce(any_value({kind}) FILTER (component = {n}), []) AS {kind}_{n}"
+            for n in (1, 2, 3)
+            for kind in ("stable", "others")
+        )
         rows = self.report.rows(
-            f"""SELECT problem, component, l.variables AS stable,
+            f"""SELECT problem, {columns} FROM (SELECT problem, component, l.variables AS stable,
               list(variable ORDER BY position)
                 FILTER (NOT list_contains(l.variables, variable) AND contribution > 0) AS others
             FROM (FROM contributions JOIN variables USING (algorithm, problem, variable) WHERE {self._where}
@@ -61,11 +66,6 @@ class AlgorithmPage(PooledPage):
                 AND row_number() OVER (PARTITION BY problem, threshold, component
                   ORDER BY contribution DESC, position) <= 4)
             JOIN leaders AS l USING (algorithm, problem, threshold, component)
-            JOIN answers USING (algorithm, problem) WHERE has_path GROUP BY ALL"""
+            JOIN answers USING (algorithm, problem) WHERE has_path GROUP BY ALL) GROUP BY problem"""
         )
-        table: dict[str, Row] = {}
-        for row in sorted(rows, key=lambda row: natural(row["problem"])):
-            blank: Row = {f"{kind}_{n}": [] for n in (1, 2, 3) for kind in ("stable", "others")}
-            entry = table.setdefault(row["problem"], {"problem": row["problem"]} | blank)
-            entry |= {f"{kind}_{row['component']}": row[kind] or [] for kind in ("stable", "others")}
-        return list(table.values())
+        return sorted(rows, key=lambda row: natural(row["problem"]))

@@ -14,7 +14,7 @@ class SettingsPage(Page):
     def __init__(self, report: Report) -> None:
         super().__init__(report, "settings.md", "Settings")
         self.grids: dict[str, dict[str, GridFinding]] = defaultdict(dict)  # by name, then problem
-        rows = report.rows("FROM problem_findings WHERE topic = 'grid' ORDER BY position")
+        rows = report.rows(f"FROM problem_findings WHERE topic = '{GridFinding.topic}' ORDER BY position")
         for row in sorted(rows, key=lambda row: natural(row["problem"])):
             finding = GridFinding.from_row(row)
             self.grids[finding.grid][row["problem"]] = finding
@@ -25,19 +25,15 @@ class SettingsPage(Page):
         shown = {effect.settings for effect in effects if effect.named or len(effect.settings) == 1}
         return sorted(shown, key=lambda settings: (len(settings), settings))
 
-    def effect(self, grid: str, problem: str, settings: tuple[str, ...]) -> SettingEffect | None:
-        return next((e for e in self.grids[grid][problem].effects if e.settings == settings), None)
-
-    def where_it_matters(self, grid: str, settings: tuple[str, ...]) -> list[str]:
-        return [p for p in self.grids[grid] if (effect := self.effect(grid, p, settings)) and effect.named]
+    def effects(self, grid: str, settings: tuple[str, ...]) -> dict[str, SettingEffect]:
+        """By problem."""
+        return {p: e for p, own in self.grids[grid].items() for e in own.effects if e.settings == settings}
 
     def rows(self, grid: str) -> list[Row]:
+        columns = {" × ".join(key): self.effects(grid, key) for key in self.columns(grid)}
         return [
             {"problem": problem}
-            | {
-                " × ".join(key): (e := self.effect(grid, problem, key)) and e.share.value
-                for key in self.columns(grid)
-            }
+            | {name: own[problem].share.value if problem in own else None for name, own in columns.items()}
             | {"noise": finding.noise and finding.noise.value}
             for problem, finding in self.grids[grid].items()
         ]

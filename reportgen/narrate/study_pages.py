@@ -19,13 +19,8 @@ from reportgen.warehouse.connection import Row
 
 def entries(report: Report, problems: Iterable[str]) -> dict[str, tuple[str, list[str]]]:
     """By name, a page's path and its problems. The instances of a function make one entry."""
-    functions = {problem: name for name, own in report.functions.items() for problem in own}
-    return {
-        name: (report.function_path(name), report.functions[name])
-        if is_function
-        else (report.problem_path(name), [name])
-        for name, is_function in dict.fromkeys((functions.get(p, p), p in functions) for p in problems)
-    }
+    whole = {p: (f, (report.function_path(f), own)) for f, own in report.functions.items() for p in own}
+    return dict(whole.get(p) or (p, (report.problem_path(p), [p])) for p in problems)
 
 
 class HomePage(PooledPage):
@@ -53,13 +48,9 @@ class HomePage(PooledPage):
         """Tables, by BBOB group and algorithms."""
         tables = defaultdict(list)
         for name, (_, problems) in self.entries.items():
-            own = [self.standings[pair["algorithm"], p] for p in problems for pair in self.report.problems[p]]
-            row = {"problem": name} | {
-                f"median of {r['algorithm']}": r["median"] for r in own if len(problems) == 1
-            }
-            tables[
-                bbob_group(self.report, problems[0]), tuple(dict.fromkeys(r["algorithm"] for r in own))
-            ].append(row)
+            names = tuple({pair["algorithm"]: None for p in problems for pair in self.report.problems[p]})
+            medians = {f"median of {a}": self.standings.get((a, name), {}).get("median") for a in names}
+            tables[bbob_group(self.report, problems[0]), names].append({"problem": name} | medians)
         return tables
 
     def cells(self, algorithm: str, entry: str) -> list[Row]:
@@ -78,12 +69,9 @@ class HomePage(PooledPage):
         for scope, problems in scopes:
             part = league.on(problems)
             if not scope or 0 < len(part.problems) < len(league.problems):
-                row = {"group": None, "function": None} | scope | {"problems": len(part.problems)}
-                yield (
-                    row
-                    | {"winner": part.winner}
-                    | {f"mean rank of {a}": part.mean_rank(a) for a in part.algorithms}
-                )
+                ranks = {f"mean rank of {a}": part.mean_rank(a) for a in part.algorithms}
+                totals = {"problems": len(part.problems), "winner": part.winner}
+                yield {"group": None, "function": None} | scope | totals | ranks
 
     def highlights(self) -> Iterator[tuple[Row, Markup, Markup]]:
         """Each pair once: with its result, and what its answer says of the finding that stands out."""

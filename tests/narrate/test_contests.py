@@ -78,7 +78,7 @@ def descents(problem, **floors):
     for algorithm, floor in floors.items():
         for run in range(6):
             generation = np.repeat(np.arange(30), 6)
-            x = floor + random.uniform(1, 2, (180, 2)) * (0.3 if floor else 0.9) ** generation[:, None]
+            x = floor + random.uniform(1, 2, (180, 2)) * (0.3 if floor else 0.97) ** generation[:, None]
             names = {"algorithm": algorithm, "problem": problem, "run": run, "generation": generation}
             frames.append(pd.DataFrame(names | {"a": x[:, 0], "b": x[:, 1], "cost": 12 + (x**2).sum(1)}))
     return pd.concat(frames)
@@ -111,7 +111,7 @@ def test_the_reason_is_given_with_the_winners_count(study):
 
 def test_a_median_is_printed_alike_on_every_page(study):
     (median,) = [row[2] for row in study["problems/other"].tables()["results"].cells if row[0] == "steady"]
-    assert 12 < float(median) < 12.02
+    assert 12 < float(median) < 13
     assert [row[1] for row in study["index"].tables()["map_1"].cells if row[0] == "other"] == [f"{median} ★"]
     assert study["algorithms/steady"].tables()["results"].cells[-1][2] == median
     assert f"runs reached {median}." in study["pairs/other/steady"].text

@@ -9,18 +9,7 @@ from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.ranking.figures import MOST_DOTS, dots_chart, result_columns, rows_of
 from reportgen.topics.comparison.ranking.figures import comparisons as comparisons
-from reportgen.warehouse.connection import Row
-
-
-def results(context: ProblemContext) -> list[Row]:
-    return context.rows(
-        f"""SELECT algorithm, rank, median(share) AS median,
-          max(share) AS best, min(share) AS worst, median(evaluations) AS evaluations, count(*) AS runs,
-          count(best_fitness) AS feasible_runs
-        FROM rankings JOIN runs USING (algorithm, problem)
-          LEFT JOIN hypervolumes USING (algorithm, problem, run)
-        WHERE {context.where} GROUP BY algorithm, rank, position ORDER BY position"""
-    )
+from reportgen.topics.comparison.ranking.figures import results as results
 
 
 def hypervolumes(context: ProblemContext) -> Drawing | None:

@@ -21,14 +21,16 @@ def result_columns(context: ProblemContext) -> list[str]:
     return ["median", "best", "worst"] if any(pair["runs"] > 1 for pair in _rivals(context)) else ["best"]
 
 
-def results(context: ProblemContext, by_violation: bool) -> list[Row]:
-    result = "least_violation" if by_violation else "best_fitness"
-    best, worst = ("max", "min") if context.pair["maximise"] and not by_violation else ("min", "max")
+def results(context: ProblemContext, result: str) -> list[Row]:
+    """Of `best_fitness`, `least_violation` or the hypervolume's `share`."""
+    is_up = result == "share" or (result == "best_fitness" and context.pair["maximise"])
+    best, worst = ("max", "min") if is_up else ("min", "max")
     return context.rows(
         f"""SELECT algorithm, rank, median({result}) AS median, {best}({result}) AS best,
           {worst}({result}) AS worst, median(evaluations) AS evaluations, count(*) AS runs,
           count(best_fitness) AS feasible_runs
         FROM rankings JOIN runs USING (algorithm, problem)
+          LEFT JOIN hypervolumes USING (algorithm, problem, run)
         WHERE {context.where} GROUP BY algorithm, rank, position ORDER BY position"""
     )
 
