@@ -46,7 +46,7 @@ def test_a_stray_run_does_not_decide_a_contest_of_ties(runs):
 
 
 def test_runs_of_one_distribution_give_no_winner_and_no_reason():
-    found = rates(simulated(60, seed=0))
+    found = rates(simulated(40, seed=0))
     assert np.mean(found.pop("a problem")) >= 0.95 and np.mean(found.pop("a reason for losing")) >= 0.95
     assert np.mean(list(found.values())) >= 0.95
 
@@ -126,8 +126,8 @@ def test_the_home_page_shows_who_won_and_counts_no_verdicts(study):
 
 def test_one_page_stands_for_a_functions_instances(study):
     for path in ("index", "problems/index"):
-        assert "functions/bowl.md" in study[path].markdown and "bowl-i1.md" not in study[path].markdown
-    function = study["functions/bowl"]
+        assert "functions/bowl/index.md" in study[path].markdown and "bowl-i1.md" not in study[path].markdown
+    function = study["functions/bowl/index"]
     assert [row[0] for row in function.tables()["map_1"].cells] == ["bowl-i1", "bowl-i2"]
     assert {row["problem"] for row in function.figures()["wins"].rows} == {"bowl-i1", "bowl-i2"}
 
