@@ -1,7 +1,7 @@
 """Logged variables that follow from the others, as a simulator's outputs do."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,7 +19,9 @@ ROWS_PER_TERM = 4
 UNEXPLAINED = 0.05  # of a variable's variance from one solution to the next
 
 
-def dependent_variables(runs: Iterable[Run], count: int, encoding: Encoding) -> tuple[int, ...]:
+def dependent_variables(
+    runs: Iterable[Run], count: int, encoding: Encoding, ignored: Sequence[int]
+) -> tuple[int, ...]:
     """Only early solutions count: later on, the search itself ties variables together along valleys."""
     variables = len(encoding.variables)
     if np.isfinite(encoding.high - encoding.low).all() or not 1 < variables <= MAX_VARIABLES:
@@ -29,6 +31,7 @@ def dependent_variables(runs: Iterable[Run], count: int, encoding: Encoding) -> 
     early = [_first_distinct(run.x, max(10, wanted // count)) for run in itertools.islice(runs, count)]
     x = np.concatenate(early)
     numeric = np.flatnonzero(~encoding.is_discrete & (np.ptp(x, axis=0) > 0))  # a blank's NaN fails this too
+    numeric = np.setdiff1d(numeric, np.array(ignored, np.intp))
     if len(numeric) < 2:
         return ()
     x, same_run = x[:, numeric], np.diff(np.repeat(np.arange(len(early)), [len(e) for e in early])) == 0

@@ -58,6 +58,12 @@ class Selection:
         """The share of the variance that it predicts in rows that it has not seen."""
         return float(1 - np.mean(self.process.held_out()[0] ** 2))
 
+    @property
+    def held_out_errors(self) -> Floats:
+        """As costs."""
+        y = self.process.y
+        return self.warp.undone(y) - self.warp.undone(y - self.process.held_out()[0])
+
 
 def select(space: Space, x: Floats, cost: Floats, parents: Mapping[int, int], candidates: int) -> Selection:
     """`parents` gives the column that switches a conditional one on. The columns came from `candidates`."""

@@ -6,6 +6,7 @@ permutations for Shapley value estimation.
 
 import functools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,6 +28,32 @@ def _subsets(count: int) -> tuple[Bools, Ints, Floats]:
 def least_evaluations(variables: int) -> int:
     """What a move needs at the least: its ends, each variable alone, and one pair of permutations."""
     return min(2**variables, 3 * variables)
+
+
+class Orders:
+    """Random orders in which players move, and their reverses. Of each two in `ahead`, the first is first."""
+
+    def __init__(
+        self, pairs: int, players: int, generator: np.random.Generator, ahead: Sequence[list[int]] = ()
+    ) -> None:
+        turns = generator.random((pairs, players)).argsort(axis=1)
+        self.turns = np.stack(
+            [turns, players - 1 - turns]
+        )  # (2, pairs, players): the step at which each moves
+        for both in [*ahead] * len(ahead):
+            self.turns[..., both] = np.sort(self.turns[..., both], axis=-1)
+
+    def coalitions(self, pairs: slice = slice(None)) -> Bools:
+        """(2, pairs, players - 1, players): who has moved after each step but the last."""
+        return self.turns[:, pairs, None, :] < np.arange(1, self.turns.shape[-1])[:, None]
+
+    def credit(self, start: Floats, between: Floats, end: Floats) -> Floats:
+        """(..., pairs, players), from the costs at the ends (..., pairs) and of the coalitions."""
+        first, last = (np.broadcast_to(e[..., None, :, None], (*between.shape[:-1], 1)) for e in (start, end))
+        steps = -np.diff(between, prepend=first, append=last)
+        return np.asarray(
+            np.take_along_axis(steps, np.broadcast_to(self.turns, steps.shape), -1).mean(axis=-3)
+        )
 
 
 class Move:
@@ -88,13 +115,11 @@ class Move:
         self.alone[self._moved] = table[bits]
 
     def _sample(self, count: int, pairs: int, generator: np.random.Generator) -> None:
-        turns = generator.random((pairs, count)).argsort(axis=1)
-        turns = np.vstack([turns, count - 1 - turns])  # the step at which each variable moves
-        steps = (turns[:, None, :] < np.arange(1, count)[:, None]).reshape(-1, count)
-        ends = np.array([[False] * count, [True] * count])
+        orders, ends = Orders(pairs, count, generator), np.array([[False] * count, [True] * count])
+        steps = orders.coalitions().reshape(-1, count)
         costs = self._costs(np.vstack([ends, np.eye(count, dtype=bool), steps]))
         self.start, self.end = float(costs[0]), float(costs[1])
         worth = self._worth(costs)
-        increments = np.diff(worth[2 + count :].reshape(len(turns), -1), axis=1, prepend=0, append=worth[1])
-        self.credit[self._moved] = np.take_along_axis(increments, turns, axis=1).mean(axis=0)
+        between = -worth[2 + count :].reshape(2, pairs, count - 1)
+        self.credit[self._moved] = orders.credit(np.zeros(1), between, -worth[[1]]).mean(axis=0)
         self.alone[self._moved] = worth[2 : 2 + count]

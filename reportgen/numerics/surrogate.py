@@ -1,7 +1,7 @@
 """A stand-in for an objective that cannot be called, and the test of whether to trust it."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,6 @@ FOLDS = 4
 MAX_ERROR = 0.25  # of the span's typical gain
 GOOD_ENOUGH = 0.05  # below this, no slower model is tried
 MIN_JUDGES = 8
-MIN_R2 = 0.8
 FARTHEST = 1e40  # times an early cost, or the best; the square of a diverged trial's would overflow
 
 
@@ -34,8 +33,10 @@ class StandIn:
 
 
 class Surrogate:
-    def __init__(self, runs: Iterable[Run], count: int, encoding: Encoding, maximise: bool) -> None:
-        self._encoding = encoding
+    def __init__(
+        self, runs: Iterable[Run], count: int, encoding: Encoding, maximise: bool, ignored: Sequence[int] = ()
+    ) -> None:
+        self._encoding, self._is_used = encoding, ~np.isin(encoding.owner, ignored)
         x, fitness, self._fold = _training_rows(runs, min(count, TRAINING_RUNS))
         cost = -fitness if maximise else fitness
         early = np.sort(cost[:MIN_ROWS])[: MIN_ROWS // 2]
@@ -52,7 +53,7 @@ class Surrogate:
         self._training = self._features(x)
         self.has_enough = len(x) >= max(MIN_ROWS, 3 * x.shape[1]) and len(np.unique(self._fold)) > 1
         # A model can share their effect among them in any way, and predict the log equally well.
-        self.dependent = dependent_variables(runs, count, encoding) if self.has_enough else ()
+        self.dependent = dependent_variables(runs, count, encoding, ignored) if self.has_enough else ()
 
     def for_span(self, recorded: Floats) -> StandIn:
         """The best model for moves between these (runs, 2) costs, judged on solutions of that quality."""
@@ -75,33 +76,10 @@ class Surrogate:
         return StandIn(best.name, error(best), self._as_cost(best) if error(best) < MAX_ERROR else None)
 
     @functools.cached_property
-    def overall(self) -> Cost | None:
-        """A model that explains most of the variation among the poorer half of the solutions, if any does."""
-        rows = self._cost >= np.median(self._cost)
-        variance = self._cost[rows].var()
-
-        def unexplained(model: Model) -> float:
-            return float(np.mean((model.held_out - self._cost)[rows] ** 2) / variance)
-
-        if variance == 0 or self.dependent:
-            return None
-        best = min(quadratics(self._all_qualities), key=unexplained)
-        if unexplained(best) > GOOD_ENOUGH:
-            best = min([best, *self._flexible], key=unexplained)
-        return self._as_cost(best) if unexplained(best) < 1 - MIN_R2 else None
-
-    @functools.cached_property
-    def _all_qualities(self) -> Data:
-        level = float(np.quantile(self._cost, 0.95))
-        return self._data(level, level - float(self._cost.min()) or 1.0)
-
-    @functools.cached_property
     def _flexible(self) -> list[Model]:
-        return [
-            model
-            for model in (boosted_trees(self._all_qualities), gaussian_process(self._all_qualities))
-            if model
-        ]
+        level = float(np.quantile(self._cost, 0.95))
+        data = self._data(level, level - float(self._cost.min()) or 1.0)
+        return [model for model in (boosted_trees(data), gaussian_process(data)) if model]
 
     def _data(self, level: float, scale: float) -> Data:
         """Solutions much worse than `level` count for less, so that their errors do not set the fit."""
@@ -115,7 +93,8 @@ class Surrogate:
     def _features(self, x: Floats) -> Floats:
         columns = self._encoding.columns(x).T / self._column_units
         blank = np.isnan(columns)
-        return np.hstack([np.where(blank, self._filler, columns), blank[:, self._can_be_blank]])
+        filled = np.where(blank, self._filler, columns)
+        return np.hstack([filled[:, self._is_used], blank[:, self._can_be_blank & self._is_used]])
 
     def _as_cost(self, model: Model) -> Cost:
         predict = model.fit()

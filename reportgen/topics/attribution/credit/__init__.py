@@ -8,7 +8,7 @@ from reportgen.topics.trajectory import path
 
 TOPIC = PairTopic(
     package=__name__,
-    version=4,
+    version=5,
     needs=(path.TOPIC,),
     compute=compute,
     tables=tables,

@@ -1,38 +1,23 @@
-"""Shares of the gain, the direction of travel, and interactions."""
+"""Shares of the gain, and the direction of travel."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from reportgen.present.chart_context import SPAN, Drawing, PairContext
-from reportgen.present.charts import (
-    facet_rows,
-    share_axis,
-)
+from reportgen.present.charts import facet_rows, share_axis
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    DATA,
-    NEUTRAL,
-    slot,
-    template,
-    tips,
-    variable_axis,
-    variable_colour,
-)
+from reportgen.present.style import DATA, slot, template, tips, variable_axis, variable_colour
+from reportgen.topics.attribution.credit.findings import CreditFinding
 
 
-def credit(context: PairContext) -> Drawing:
-    sql = f"""SELECT if(threshold - from_threshold = 1, 'Whole run',
-            {SPAN} || ' of the gain') AS span,
+def credit(context: PairContext, spans: Sequence[CreditFinding]) -> Drawing:
+    shown = ", ".join(f"[{span.from_threshold!r}, {span.threshold!r}]" for span in spans)
+    sql = f"""SELECT if(threshold - from_threshold = 1, 'Whole run', {SPAN} || ' of the gain') AS span,
           if(span = 'Whole run', 0, threshold) AS place, variable,
           round(share, 4) AS share, round(low, 4) AS low, round(high, 4) AS high
-        FROM credit WHERE {context.where}
-          {context.bars.condition}
-        ORDER BY place, variable"""
-    (wild,) = context.rows(f"SELECT max(abs(share)) > 1.5 AS is_wild FROM credit WHERE {context.where}")
-    return Drawing(
-        credit_chart(),
-        sql,
-        context.bars.slots | {"y_scales": "independent" if wild["is_wild"] else "shared"},
-    )
+        FROM credit WHERE {context.where} {context.bars.condition}
+          AND [from_threshold, threshold] IN [{shown}]::DOUBLE[][] ORDER BY place, variable"""
+    return Drawing(credit_chart(), sql, context.bars.slots)
 
 
 @template
@@ -47,30 +32,7 @@ def credit_chart() -> Any:
     return (
         alt.layer(bars, intervals, height=78)
         .facet(row=facet_rows("span"), data=DATA)
-        .resolve_scale(x=slot("row_labels"), y=slot("y_scales"))
-    )
-
-
-def interactions(context: PairContext) -> Drawing:
-    sql = f"""SELECT variable || ' with ' || other AS variables, round(strength, 4) AS strength,
-          round(low, 4) AS low, round(high, 4) AS high
-        FROM interactions WHERE {context.where} AND threshold - from_threshold = 1
-        ORDER BY strength DESC, variables LIMIT 8"""
-    return Drawing(_interactions_chart(), sql)
-
-
-@template
-def _interactions_chart() -> Any:
-    base = alt.Chart().encode(
-        y=alt.Y("variables:N", title=None, sort=None, axis=alt.Axis(labelLimit=170)),
-        tooltip=tips("variables:N", "strength:Q", "low:Q", "high:Q"),
-    )
-    x = alt.X("strength:Q", title="Interaction, as a share of the gain", axis=alt.Axis(format="%"))
-    return alt.layer(
-        base.mark_bar(color=NEUTRAL).encode(x=x),
-        base.mark_rule().encode(x="low:Q", x2="high:Q"),
-        data=DATA,
-        height=190,
+        .resolve_scale(x=slot("row_labels"))
     )
 
 

@@ -1,5 +1,6 @@
 """Credit for each span of a pair: by the objective where the budget allows, else by a surrogate."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -17,6 +18,7 @@ from reportgen.topics.attribution.credit.verdict import (
     pairing_evaluations,
     weigh,
 )
+from reportgen.topics.attribution.outputs import computed_columns, surrogate_without
 from reportgen.topics.meter import Meter
 from reportgen.topics.summary import RunSummary
 from reportgen.topics.topic import Inputs
@@ -66,6 +68,10 @@ class Span:
     ends: Floats  # (gaining runs, 2, variables): each run's a and b
     costs: Floats  # (gaining runs, 2)
 
+    @classmethod
+    def of(cls, start: float, end: float, moves: Sequence[tuple[Floats, Floats]]) -> "Span":
+        return cls(start, end, np.array([x for x, _ in moves]), np.array([costs for _, costs in moves]))
+
     def judged(self, verdict: Verdict, **how: Any) -> SpanCredit:
         gain = float(np.median(self.costs[:, 0] - self.costs[:, 1])) if len(self.costs) else None
         return SpanCredit(self.from_threshold, self.threshold, verdict, len(self.costs), gain, **how)
@@ -89,30 +95,24 @@ def compute(inputs: Inputs) -> Credit:
         if shape.leaders
     }
     meter, all_spans = inputs.meter, spans(inputs.summaries.runs, inputs.subject.settings.thresholds)
-    found = assign_credit(all_spans, leaders, meter, lambda: inputs.shared.surrogate)
+    surrogate = functools.cache(lambda: surrogate_without(computed_columns(inputs.subject), inputs))
+    found = assign_credit(all_spans, leaders, meter, surrogate)
     matches = found[0].verdict.reason not in ("noise", "mismatch")
     is_seen = meter is not None and matches and meter.sees_constraints
     return Credit(tuple(found), matches, inputs.summaries.is_constrained and not is_seen)
 
 
 def spans(runs: Sequence[RunSummary], thresholds: Sequence[float]) -> list[Span]:
-    """The whole run, then each window, then the endgame."""
-    levels = (0.0, *thresholds, 1.0)
-    result = []
+    """The whole run, then each window, then the endgame. A run that repeats another counts once."""
+    levels, result = (0.0, *thresholds, 1.0), []
+    distinct = {
+        run.milestones.tobytes() + run.best_cost.tobytes(): (run.milestones, run.best_cost[run.crossings])
+        for run in runs
+        if run.milestones is not None
+    }
     for ends in ([0, len(levels) - 1], *([i, i + 1] for i in range(len(levels) - 1))):
-        moves = [
-            (run.milestones[ends], costs)
-            for run in runs
-            if run.milestones is not None and np.ptp(costs := run.best_cost[run.crossings][ends]) > 0
-        ]
-        result.append(
-            Span(
-                levels[ends[0]],
-                levels[ends[1]],
-                np.array([m[0] for m in moves]),
-                np.array([m[1] for m in moves]),
-            )
-        )
+        moves = [(x[ends], costs[ends]) for x, costs in distinct.values() if np.ptp(costs[ends]) > 0]
+        result.append(Span.of(levels[ends[0]], levels[ends[1]], moves))
     return result
 
 

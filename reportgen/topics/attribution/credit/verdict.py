@@ -14,7 +14,6 @@ from reportgen.numerics.shapley import Move
 FEW_VARIABLES = 0.4
 FEW_RECOVERED = 0.75
 JOINT = 0.8
-TOGETHER = 0.3
 LARGE_SHARE = 0.1  # a variable with this much joins the drivers, while they are still few
 NOTABLE_SHARE = 0.05
 NEAR_TIE = 0.8
@@ -51,7 +50,6 @@ class Verdict:
     held_out: bool = False
     outsized: int = 0  # runs left out
     interaction: float | None = None
-    together: bool = False
     path_recovered: Estimate | None = None  # by the variables that shaped the path most
     exact: bool = False
     interplay: list[Interplay] = field(default_factory=list)
@@ -61,6 +59,12 @@ class Verdict:
 
 def most_drivers(variables: int) -> int:
     return max(1, int(FEW_VARIABLES * variables))
+
+
+def halves(runs: int) -> tuple[bool, slice, slice]:
+    """Whether some runs can be held out; those that choose; and those that measure."""
+    step = 1 + (runs >= MIN_RUNS_TO_SPLIT)
+    return step == 2, slice(0, None, step), slice(step - 1, None, step)
 
 
 def follow_up_evaluations(variables: int) -> int:
@@ -101,7 +105,7 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     by_best, by_path = estimates(np.array([move.values(sets) for move in moves]), gains)
     mixtures, path_mixtures = ([move.mixture(members) for move in moves] for members in sets)
     if recovered:
-        measured = moves[1::2] if runs >= MIN_RUNS_TO_SPLIT else moves
+        measured = moves[halves(runs)[2]]
         mixtures = [move.mixture(np.isin(np.arange(variables), drivers)) for move in measured]
         if set(drivers.tolist()) == set(path_leaders):
             by_path, path_mixtures = recovered, mixtures  # one set gets one figure
@@ -116,7 +120,6 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
         held_out=runs >= MIN_RUNS_TO_SPLIT,
         outsized=len(is_typical) - runs,
         interaction=interaction,
-        together=len(drivers) > 1 and _interaction(alone[:, drivers], credit[:, drivers]) >= TOGETHER,
         path_recovered=by_path if len(path_leaders) else None,
         exact=all(move.is_exact for move in moves),
         interplay=_interplay(moves, credit, gains) if kind == "joint" and with_pairs else [],
@@ -130,8 +133,7 @@ def _find_drivers(
 ) -> tuple[Ints, Estimate | None]:
     """The drivers, if any, and what they recover."""
     gains, (runs, variables) = np.array([move.gain for move in moves]), credit.shape
-    held_out = runs >= MIN_RUNS_TO_SPLIT
-    choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))
+    held_out, choosing, measuring = halves(runs)
     order = np.argsort(-credit[choosing].sum(axis=0), kind="stable")
     prefixes = order.argsort() < np.arange(1, max(1, variables // 2) + 1)[:, None]
     values = np.array([move.values(prefixes) for move in moves])

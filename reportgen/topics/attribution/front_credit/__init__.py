@@ -5,7 +5,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     shapes=("front",),
     applies=has_solution,
     gatherer=Moves,

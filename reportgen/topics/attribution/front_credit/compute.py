@@ -9,10 +9,9 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.numerics.fronts import tchebycheff
-from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
-from reportgen.topics.attribution.credit.spans import Broken, Span, SpanCredit, credit_for
-from reportgen.topics.attribution.credit.verdict import Kind, Reason
+from reportgen.topics.attribution.credit.findings import Attribution
+from reportgen.topics.attribution.credit.spans import Span, SpanCredit, credit_for
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised, feasible_rows
@@ -47,10 +46,8 @@ class Moves(Gatherer):
         assert space and run.objectives is not None
         if not len(rows):
             return
-        unit, early = (
-            space.unit(run.objectives[rows]),
-            (run.generation[rows] == run.generation[rows[0]]).sum(),
-        )
+        unit = space.unit(run.objectives[rows])
+        early = (run.generation[rows] == run.generation[rows[0]]).sum()
         for name, weights in views(self.subject).items():
             if len(self.moves[name]) < MOST_RUNS:
                 cost = tchebycheff(unit, weights)
@@ -75,19 +72,13 @@ def compute(inputs: Inputs) -> dict[str | None, SpanCredit]:
         return {}
     wanted, modelled = views(subject), 0
     for done, (name, weights) in enumerate(wanted.items()):
-        moves = inputs.gathered(Moves).moves[name]
-        span = Span(0.0, 1.0, np.array([x for x, _ in moves]), np.array([cost for _, cost in moves]))
+        span = Span.of(0.0, 1.0, inputs.gathered(Moves).moves[name])
         share = inputs.meter.left / (len(wanted) - done) if inputs.meter else 0
         meter = Meter(_View(inputs.meter, space, weights), False, share) if inputs.meter else None
         if meter or modelled < MOST_MODELLED:
             runs = Scalarised(subject.runs, space, weights)
-            found[name] = credit_for(
-                span,
-                (),
-                meter,
-                0.95 * share,
-                partial(Surrogate, runs, subject.count, subject.encoding, False),
-            )
+            surrogate = partial(Surrogate, runs, subject.count, subject.encoding, False)
+            found[name] = credit_for(span, (), meter, 0.95 * share, surrogate)
             modelled += found[name].method == "surrogate"
     return found
 
@@ -105,41 +96,20 @@ def tables(found: dict[str | None, SpanCredit], inputs: Inputs) -> Tables:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ViewCredit(Finding):
+class ViewCredit(Attribution):
     topic = "front_credit"
 
-    kind: Kind
     objective: str | None  # at whose end; None for the middle
-    reason: Reason | None
-    runs: int
-    recovered: Estimate | None
-    tested: int
-    contributors: tuple[str, ...]
-    broken: Broken | None
-    infeasible: int
-    evaluations: int
-    unseen_constraints: bool
-    by_model: bool
     is_point: bool  # the front is
 
 
 def findings(found: dict[str | None, SpanCredit], inputs: Inputs) -> Iterator[Finding]:
-    names, meter = inputs.subject.names, inputs.meter
+    meter = inputs.meter
     for objective, span in found.items():
         is_seen = span.method == "objective" and meter is not None and meter.sees_constraints
         yield ViewCredit(
-            kind=span.verdict.kind,
-            variables=names(span.verdict.drivers),
+            **Attribution.facts(span, inputs.subject),
             objective=objective,
-            reason=span.verdict.reason,
-            runs=span.verdict.runs,
-            recovered=span.verdict.recovered,
-            tested=span.verdict.tested,
-            contributors=names(span.verdict.contributors),
-            broken=span.broken,
-            infeasible=span.infeasible,
-            evaluations=span.evaluations,
             unseen_constraints=inputs.summaries.is_constrained and not is_seen,
             is_point=bool(inputs.subject.space and inputs.subject.space.is_point),
-            by_model=span.method == "surrogate",
         )

@@ -7,13 +7,15 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.rank_tests import mann_whitney
-from reportgen.numerics.sampling import spread_over
+from reportgen.numerics.sampling import first_of_each
 from reportgen.topics.attribution.importance import effects
+from reportgen.topics.attribution.importance.canonical import canonical
 from reportgen.topics.attribution.importance.conditions import Conditions, find_conditions
 from reportgen.topics.attribution.importance.effects import Effect, GoodRange
+from reportgen.topics.attribution.importance.model import interacts
 from reportgen.topics.attribution.importance.next_space import suggestions
-from reportgen.topics.attribution.importance.outputs import likely_results
 from reportgen.topics.attribution.importance.weighing import Standing, Weights, weigh
+from reportgen.topics.attribution.outputs import computed_columns, likely_results, surrogate_without
 from reportgen.topics.convergence import trials
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.sampling import is_small
@@ -26,6 +28,7 @@ FALSE_ALARM = 0.01
 
 @dataclass(frozen=True)
 class Importance:
+    sample: Sample
     weights: Weights
     standings: Mapping[int, Standing]  # of every variable that varies
     conditions: Conditions
@@ -42,17 +45,19 @@ class Importance:
 
 
 def compute(inputs: Inputs) -> Importance:
-    variables, tried = inputs.subject.variables, inputs.result(trials.TOPIC)
-    sample, conditions = tried.sample, find_conditions(tried.sample.x)
+    subject, variables, tried = inputs.subject, inputs.subject.variables, inputs.result(trials.TOPIC)
     # What changes only between the sample and the rest of the runs cannot be weighed.
-    changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
-    varying = np.flatnonzero(tried.varies & changing).tolist()
-    results: tuple[int, ...] = ()
-    if not inputs.subject.settings_known and not inputs.subject.objective and inputs.subject.has_populations:
-        results = likely_results(inputs.subject, sample, varying, inputs.shared.surrogate.dependent)
+    x, results = tried.sample.x, computed_columns(subject)
+    changing = (np.fmax.reduce(x) > np.fmin.reduce(x)) | np.isnan(x).any(axis=0)
+    varying = [j for j in np.flatnonzero(tried.varies & changing).tolist() if j not in results]
+    sample, varying = canonical(tried.sample, varying, inputs.shared.sampling_pattern.kind != "search")
+    if not subject.settings_known and not subject.objective and subject.has_populations:
+        known = surrogate_without(results, inputs).dependent
+        results += likely_results(subject, sample.x[sample.run == 0], varying, known)
         varying = [j for j in varying if j not in results]
+    conditions = find_conditions(sample.x)
     weights = weigh(inputs, sample, varying, conditions)
-    failing = tuple(j for j in varying if _goes_with_failure(j, sample, inputs, len(varying)))
+    failing = tuple(j for j in sorted(varying) if _goes_with_failure(j, sample, inputs, len(varying)))
     standings = {j: weights.standings.get(j, "unknown") for j in np.flatnonzero(tried.varies).tolist()}
     standings |= dict.fromkeys(results, "result")
     standings |= {j: "failing" for j in failing if standings[j] != "named"}
@@ -67,19 +72,28 @@ def compute(inputs: Inputs) -> Importance:
         for j in weights.named[:MOST_EFFECTS]:
             if affords(effects.BASES * max(effects.STEPS, len(variables[j].choices))):
                 found.append(effects.effect(j, variables[j], weights.costs, sample, conditions))
-        if is_small(inputs.subject) and affords(12 * effects.SWAPS):
+        if is_small(subject) and affords(12 * effects.SWAPS):
             pair = effects.strongest_pair(weights.named, weights.costs, sample, conditions)
-    known = tuple(filter(None, found))
-    ranges = filter(None, (effects.good_range(e, variables[e.variable], sample) for e in known))
-    return Importance(weights, standings, conditions, known, {r.variable: r for r in ranges}, pair, failing)
+    if (
+        pair
+        and weights.method == "model"
+        and not interacts(pair[:2], sample, subject.encoding, weights.named)
+    ):
+        pair = None
+    curves = tuple(filter(None, found))
+    ranges = {
+        e.variable: good for e in curves if (good := effects.good_range(e, variables[e.variable], sample))
+    }
+    return Importance(sample, weights, standings, conditions, curves, ranges, pair, failing)
 
 
 def _goes_with_failure(j: int, sample: Sample, inputs: Inputs, tests: int) -> bool:
     """The model sees only the trials that succeeded, so it would call such a variable idle."""
-    failed, passed = (x[~np.isnan(x[:, j]), j] for x in (sample.failed_x, sample.x))
+    distinct = sample.failed_x[first_of_each(sample.failed_x)]
+    failed, passed = (np.sort(x[~np.isnan(x[:, j]), j]) for x in (distinct, sample.x))
     if len(failed) < LEAST_FAILURES or not len(passed):
         return False
-    failed, passed = (values[spread_over(len(values), 500)] for values in (failed, passed))
+    failed, passed = (values[:: 1 + len(values) // 500] for values in (failed, passed))
 
     def differs(first: Floats, second: Floats) -> bool:
         return mann_whitney(first, second)[1] < FALSE_ALARM / tests
@@ -131,6 +145,7 @@ def tables(importance: Importance, inputs: Inputs) -> Tables:
             },
         )
     if is_small(subject) and importance.weights.named:
-        sample = inputs.result(trials.TOPIC).sample
-        rows = list(suggestions(subject, sample, importance.standings, importance.ranges, conditions))
+        rows = list(
+            suggestions(subject, importance.sample, importance.standings, importance.ranges, conditions)
+        )
         yield Rows("next_space", rows if any(row["action"] != "keep" for row in rows) else [])

@@ -95,7 +95,17 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     if scale(high) - scale(low) > NARROWER * width:
         return None
     low, high = rounded_outwards(float(low), float(high), variable)
+    inside = sample.x[(sample.x[:, j] >= low) & (sample.x[:, j] <= high), j]
+    if is_listed(variable, sample.x[:, j]):
+        low, high = float(inside.min()), float(inside.max())
     return GoodRange(j, low, high, (), int(((good >= low) & (good <= high)).sum()), len(sample.good), edge)
+
+
+def is_listed(variable: Variable, column: Floats) -> bool:
+    """As batch sizes of 16, 32 and 64 are: a log does not say that only those were allowed."""
+    tried = np.unique(column[~np.isnan(column)])
+    is_sparse = len(tried) < min(len(column) / 4, float(np.ptp(tried)) / 2)
+    return variable.kind == "integer" and variable.low is None and is_sparse
 
 
 def _into_gaps(low: float, high: float, tried: Floats, variable: Variable) -> tuple[float, float]:

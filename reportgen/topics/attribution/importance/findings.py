@@ -2,23 +2,27 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.compute import Importance
+from reportgen.topics.attribution.importance.conditions import Condition
+from reportgen.topics.attribution.importance.effects import GoodRange
 from reportgen.topics.attribution.importance.next_space import beyond
 from reportgen.topics.attribution.importance.weighing import Reason, Standing
-from reportgen.topics.convergence import trials
+from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.finding import Finding
+from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs
 
 MOST_RANKED = 6
 MOSTLY_EXPLAINED = 0.7
+PLAIN_SUM = 1.05
 CLEAR_LEAD = 1.25  # times the next share
-OPENING_RANGES = 3
+MOST_RANGES = MOST_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Parent:
     child: str
     name: str
     values: tuple[float, ...]
+    reach: Literal["listed", "upwards", "downwards"] = "listed"  # from one value to the end of those tried
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,34 +41,31 @@ class ImportanceFinding(Finding):
     shares: tuple[Estimate, ...]
     minor: tuple[str, ...]
     idle: tuple[str, ...]
-    unknown: tuple[str, ...]
     failing: tuple[str, ...]
     parents: tuple[Parent, ...]
     method: Literal["objective", "model"] | None
     explained: float | None
     fit: float | None
     solutions: int  # distinct
-    early: int
-    good: int
     varying: int
 
     @property
     def leaders(self) -> int:
         """How many of the first variables are too close to rank."""
-        if not self.shares:
-            return 0
-        top = self.shares[0]
-        return (
-            sum(
-                top.value < CLEAR_LEAD * share.value or (top.low is not None and top.low < share.value)
-                for share in self.shares[1:]
-            )
-            + 1
+        top = self.shares[0] if self.shares else Estimate(0, None, None)
+        return sum(
+            top.value < CLEAR_LEAD * s.value or (top.low is not None and top.low < s.value)
+            for s in self.shares
         )
 
     @property
     def runners_up(self) -> tuple[str, ...]:
         return self.variables[self.leaders :]
+
+    @property
+    def has_plain_shares(self) -> bool:
+        """No loss elsewhere has raised them above the whole."""
+        return sum(share.value for share in self.shares) < PLAIN_SUM
 
     @property
     def is_partial(self) -> bool:
@@ -89,7 +91,8 @@ class Range:
     variable: str
     low: float | None
     high: float | None
-    choices: tuple[int, ...]
+    choices: tuple[int | float, ...]  # or the few numbers that were tried in it
+    edge: Literal["lower", "upper"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,36 +112,48 @@ class Edges(Finding):
     upper: tuple[str, ...]
 
 
+def _parent(child: int, condition: Condition, sample: Sample, subject: Subject) -> Parent:
+    values, column = condition.values, sample.x[:, condition.parent]
+    parent = Parent(subject.labels[child], subject.labels[condition.parent], values)
+    others = column[~np.isin(column, values) & ~np.isnan(column)]
+    if subject.variables[condition.parent].choices or len(values) == 1 or not len(others):
+        return parent
+    if others.max() < values[0]:
+        return replace(parent, reach="upwards")
+    return replace(parent, reach="downwards") if others.min() > values[-1] else parent
+
+
+def _range(good: GoodRange, sample: Sample, subject: Subject) -> Range:
+    """On a grid it names the values that the trials have, and not the ground between them."""
+    column, name = sample.x[:, good.variable], subject.labels[good.variable]
+    if good.low is None or good.high is None:
+        return Range(name, None, None, good.choices)
+    levels = np.unique(column[(column >= good.low) & (column <= good.high)])
+    if len(levels) <= MOST_LEVELS and len(np.unique(column)) < len(column) / 2:
+        return Range(name, None, None, tuple(levels.tolist()), good.edge)
+    return Range(name, good.low, good.high, (), good.edge)
+
+
 def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
-    subject, weights, sample = inputs.subject, importance.weights, inputs.result(trials.TOPIC).sample
+    subject, weights, sample = inputs.subject, importance.weights, importance.sample
     names, named = subject.names, weights.named
 
     def standing(wanted: Standing) -> tuple[str, ...]:
         return names(j for j, own in importance.standings.items() if own == wanted)
 
+    is_ranked = len(named) <= MOST_RANKED and sum(weights.shares[j].value for j in named) > 0.5
     yield ImportanceFinding(
-        kind=weights.reason
-        or (
-            "ranked"
-            if len(named) <= MOST_RANKED and sum(weights.shares[j].value for j in named) > 0.5
-            else "spread"
-        ),
+        kind=weights.reason or ("ranked" if is_ranked else "spread"),
         variables=names(named),
         shares=tuple(weights.shares[j] for j in named),
         minor=standing("minor"),
         idle=standing("idle"),
-        unknown=standing("unknown"),
         failing=names(importance.failing),
-        parents=tuple(
-            Parent(subject.labels[j], subject.labels[c.parent], c.values)
-            for j, c in importance.conditions.items()
-        ),
+        parents=tuple(_parent(j, c, sample, subject) for j, c in importance.conditions.items()),
         method=weights.method,
         explained=weights.explained,
         fit=weights.fit,
         solutions=len(sample.x),
-        early=len(sample.early),
-        good=len(sample.good),
         varying=len(importance.standings),
     )
     if results := standing("result"):
@@ -150,9 +165,9 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         holds = np.isin(good[:, j], found.choices)
         if found.low is not None and found.high is not None:
             holds = (good[:, j] >= found.low) & (good[:, j] <= found.high)
-        if len(shown) < OPENING_RANGES and (inside & holds).mean() > 0.5:
+        if len(shown) < MOST_RANGES and (inside & holds).mean() > 0.5:
             inside &= holds
-            shown.append(Range(subject.labels[j], found.low, found.high, found.choices))
+            shown.append(_range(found, sample, subject))
     if shown:
         variables = tuple(found.variable for found in shown)
         yield GoodRanges(

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Process, Space
 from reportgen.numerics.encoding import Encoding
-from reportgen.numerics.sampling import spread_over
+from reportgen.numerics.magnitude import unit_of
+from reportgen.numerics.sampling import first_of_each, spread_over
 from reportgen.numerics.selection import select
 from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.shares import DRAWS
@@ -18,6 +20,40 @@ MOST_COLUMNS = 16
 SWAPS = 24
 WILD = 30  # times the ordinary range of costs
 FEW_WILD = 2
+MOST_TERMS = 1500  # of an additive model
+
+
+class SumModel:
+    """A plain sum of every variable's effect, but for any `pair`. Its errors are in units of about the gain."""
+
+    def __init__(
+        self, sample: Sample, encoding: Encoding, varying: Sequence[int], pair: Sequence[int] = ()
+    ) -> None:
+        self._encoding, self._columns, self._unit = encoding, list(varying), unit_of(sample.gain)
+        rows = first_of_each(np.column_stack([sample.x, sample.cost]))
+        # A capped cost is no sum, even where the true one is.
+        self.rows = rows[sample.tamed(sample.cost[rows]) == sample.cost[rows]]
+        scaled, cost = encoding.scaled(sample.x)[:, varying], sample.cost[self.rows] / self._unit
+        self._low = np.fmin.reduce(scaled)
+        self._width = np.fmax.reduce(scaled) - self._low
+        places = (varying.index(pair[0]), varying.index(pair[1])) if pair else None
+        self._model = Additive(self._features(sample.x[self.rows]), cost, encoding.is_choice[varying], places)
+        self.errors = self._model.errors
+        self.fit = float(1 - np.mean(self.errors**2) / cost.var()) if np.ptp(cost) else 0.0
+
+    def _features(self, x: Floats) -> Floats:
+        scaled = self._encoding.scaled(x)[:, self._columns]
+        return np.asarray((scaled - self._low) / np.where(self._width > 0, self._width, 1))
+
+    def draw(self, x: Floats) -> Floats:
+        return self._unit * self._model.draw(self._features(x), DRAWS, np.random.default_rng(0))
+
+
+def interacts(pair: Sequence[int], sample: Sample, encoding: Encoding, named: Sequence[int]) -> bool:
+    """Whether their product improves on a plain sum. Along one path, a logarithm of a sum also fits well."""
+    apart, joint = (np.abs(SumModel(sample, encoding, named, own).errors) for own in ((), pair))
+    gains = apart - joint
+    return bool(gains.mean() > max(1e-3, gains.std() / len(gains) ** 0.5))
 
 
 class TrialModel:
@@ -26,6 +62,7 @@ class TrialModel:
     ) -> None:
         self._encoding = encoding
         rows = np.union1d(spread_over(len(sample.x), MODEL_ROWS), sample.good[: MODEL_ROWS // 20])
+        rows = rows[first_of_each(np.column_stack([sample.x[rows], sample.cost[rows]]))]
         # One or two wild costs can fall on any variable's extreme by luck, and are no evidence of its effect.
         is_wild = sample.cost[rows] > sample.cap + WILD * (sample.cap - sample.tamed(sample.cost).min())
         if is_wild.sum() <= FEW_WILD and np.ptp(sample.tamed(sample.cost[rows[~is_wild]])):
@@ -42,7 +79,13 @@ class TrialModel:
         self._selection = select(space, self._features(sample.x[rows]), cost, parents, len(varying))
         self.players = tuple(self._columns[j] for j in self._selection.process.columns)
         self.doubtful = tuple(self._columns[j] for j in self._selection.doubtful)
-        self.fit = self._selection.held_out_fit
+        self.fit, self.dense = self._selection.held_out_fit, None
+        if MOST_COLUMNS < len(varying) <= MOST_TERMS // 4:
+            # Where many variables moved together, the few that were kept would take the credit of the rest.
+            sparse_error = np.abs(self._selection.held_out_errors).mean() / unit_of(sample.gain)
+            dense = SumModel(sample, encoding, varying)
+            if np.abs(dense.errors[np.isin(dense.rows, rows)]).mean() < sparse_error:
+                self.dense, self.players, self.fit = dense, tuple(varying), dense.fit
 
     def _features(self, x: Floats) -> Floats:
         """Halfway between a number's place in its range and its rank, for detail where the trials crowd."""
@@ -56,7 +99,7 @@ class TrialModel:
 
     def draw(self, x: Floats) -> Floats:
         """(DRAWS, rows) costs that the trials leave possible."""
-        return self._drawn(self._selection.process, x)
+        return self.dense.draw(x) if self.dense else self._drawn(self._selection.process, x)
 
     def _drawn(self, process: Process, x: Floats) -> Floats:
         return self._selection.warp.undone(process.draw(self._features(x), DRAWS, np.random.default_rng(0)))

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.variables import Variable
 from reportgen.topics.attribution.importance.conditions import Conditions
-from reportgen.topics.attribution.importance.effects import GoodRange, rounded_outwards
+from reportgen.topics.attribution.importance.effects import GoodRange, is_listed, rounded_outwards
 from reportgen.topics.attribution.importance.weighing import Standing
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.subject import Subject
@@ -55,22 +55,13 @@ def suggestions(
         elif variable.low is not None and variable.high is not None and not variable.choices:
             values = np.array([variable.low, variable.high])
         row: Row = {"variable": variable.name, "action": action} | _extent(variable, values, action)
-        if _is_listed(variable, tried, len(sample.x)) and action in ("keep", "narrow"):
+        if is_listed(variable, sample.x[:, j]) and action in ("keep", "narrow"):
             row["choices"] = [
                 str(int(value)) for value in tried if row["low"] <= value <= row["high"]
             ] or None
         if condition := conditions.get(j):
             row |= {"parent": subject.labels[condition.parent], "parent_values": condition.values}
         yield row
-
-
-def _is_listed(variable: Variable, tried: Floats, rows: int) -> bool:
-    """As batch sizes of 16, 32 and 64 are: a log does not say that only those were allowed."""
-    return (
-        variable.kind == "integer"
-        and variable.low is None
-        and len(tried) < min(rows / 4, float(np.ptp(tried)) / 2)
-    )
 
 
 def _extent(variable: Variable, values: Floats, action: str) -> Row:

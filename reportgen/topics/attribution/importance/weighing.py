@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.core.objective import Cost
 from reportgen.numerics.correlation import correlate
 from reportgen.numerics.magnitude import deviation, unit_of
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.conditions import Conditions
-from reportgen.topics.attribution.importance.model import MODEL_ROWS, MOST_COLUMNS, TrialModel
-from reportgen.topics.attribution.importance.shares import Costs, Credits, credits, journeys
+from reportgen.topics.attribution.importance.model import TrialModel
+from reportgen.topics.attribution.importance.shares import Costs, credits
 from reportgen.topics.convergence.trials.sample import Sample
+from reportgen.topics.meter import Meter
 from reportgen.topics.topic import Inputs
 
 LEAST_TRIALS = 10
@@ -59,75 +59,64 @@ def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Co
         return Weights("few_trials")
     if not sample.gain > 0:
         return Weights("equal" if not np.ptp(sample.tamed(sample.cost)) else "noise")
-    meter = inputs.meter
-    if meter and (found := _by_function(meter.cost, 0.7 * meter.left, sample, varying, conditions, True)):
+    if inputs.meter and (found := _by_objective(inputs.meter, sample, varying, conditions)):
         return found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
-    is_large = len(varying) > MOST_COLUMNS and len(sample.x) > 2 * MODEL_ROWS
-    stand_in = inputs.shared.surrogate.overall if is_large and inputs.shared.surrogate.has_enough else None
-    if stand_in and (found := _by_function(stand_in, np.inf, sample, varying, conditions, False)):
-        return found
     return _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)
 
 
-def _by_function(
-    cost: Cost, budget: float, sample: Sample, varying: Sequence[int], conditions: Conditions, is_true: bool
+def _by_objective(
+    meter: Meter, sample: Sample, varying: Sequence[int], conditions: Conditions
 ) -> Weights | None:
-    """None if the budget is too small, or the function does not give what was recorded."""
-    pairs = int(min(PAIRS, budget / (2 * len(varying)), max(LEAST_PAIRS, MOST_POINTS / (2 * len(varying)))))
+    """None if the budget is too small, or the objective does not give what was recorded."""
+    each = 2 * len(varying)
+    pairs = int(min(PAIRS, 0.7 * meter.left / each, max(LEAST_PAIRS, MOST_POINTS / each)))
     if pairs < LEAST_PAIRS:
         return None
 
     def costs(x: Floats) -> Floats:
-        return sample.tamed(cost(x))[None]
+        return sample.tamed(meter.cost(x))[None]
 
-    generator = np.random.default_rng(0)
-    way = journeys(sample, conditions, pairs, generator)
-    found = credits(costs, way, varying, conditions, generator)
-    recorded = sample.tamed(sample.cost[np.column_stack([way.early, way.good])])
+    found = credits(costs, sample, varying, conditions, pairs)
+    recorded = sample.tamed(sample.cost[found.rows])
     unit = unit_of(sample.gain)
     match = correlate(found.ends.ravel() / unit, recorded.ravel() / unit)
     if found.credit.shape[1] < pairs / 2 or not match or match.pearson < MATCHING:
         return None
     if not MATCHING < found.gain / sample.gain < 1 / MATCHING:
         return None
-    shares, sizes = found.shares(), found.sizes()
-    least = max(min(NOTABLE, 0.5 / len(varying)), 0 if is_true else LEAST_SHARE)
-    is_noisy = is_true and np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
+    shares, least = dict(zip(varying, found.shares(), strict=True)), min(NOTABLE, 0.5 / len(varying))
+    is_noisy = np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
     errors = deviation(found.credit[0] / found.gain, ddof=1) / found.credit.shape[1] ** 0.5
     standings: dict[int, Standing] = {}
-    for j, share, size, error in zip(varying, shares, sizes, errors, strict=True):
+    for j, share, size, error in zip(varying, shares.values(), found.sizes(), errors, strict=True):
         if share.value >= least and share.value > SURE * error:
             standings[j] = "named"
-        elif size < (1e-6 if is_true else least / 10) or (
-            is_noisy and abs(share.value) < 2 * error < RULED_OUT / 2
-        ):
+        elif size < 1e-6 or (is_noisy and abs(share.value) < 2 * error < RULED_OUT / 2):
             standings[j] = "idle"
         else:
             standings[j] = "minor" if size < least else "unknown"
-    method: Literal["objective", "model"] = "objective" if is_true else "model"
-    return Weights(
-        None, method, dict(zip(varying, shares, strict=True)), standings, costs, found.gain / sample.gain
-    )
+    return Weights(None, "objective", shares, standings, costs, found.gain / sample.gain)
 
 
 def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weights:
-    def credited(costs: Costs, players: Sequence[int], points: int) -> Credits:
-        generator = np.random.default_rng(0)
-        pairs = max(LEAST_PAIRS, min(100, points // (2 * len(players))))
-        return credits(costs, journeys(sample, conditions, pairs, generator), players, conditions, generator)
-
     if not model.players or model.fit < LEAST_FIT:
         return Weights("noise", "model", fit=model.fit)
-    found = credited(model.draw, model.players, MODEL_POINTS)
+    points = MOST_POINTS // 3 if model.dense else MODEL_POINTS
+    pairs = max(LEAST_PAIRS, min(PAIRS, points // (2 * len(model.players))))
+    found = credits(model.draw, sample, model.players, conditions, int(pairs))
     if found.gain <= 0:
         return Weights("noise", "model", fit=model.fit)
     shares = dict(zip(model.players, found.shares(), strict=True))
     standings: dict[int, Standing] = {}
     for j, size in zip(model.players, found.sizes(), strict=True):
-        standings[j] = "minor" if size < NOTABLE else "named" if shares[j].value >= LEAST_SHARE else "unknown"
-    for j in set(model.tested) - set(model.players):
+        # The dense model holds every variable, so being in it is no evidence of an effect.
+        is_sure = shares[j].value >= LEAST_SHARE and (not model.dense or (shares[j].low or 0) > LEAST_SHARE)
+        standings[j] = (
+            "minor" if size < min(NOTABLE, 0.5 / len(shares)) else "named" if is_sure else "unknown"
+        )
+    for j in (j for j in model.tested if j not in model.players):
         reach = model.possible_change(j, sample) / found.gain
         shares[j] = Estimate(0, -reach, reach)
         is_ruled_out = reach < RULED_OUT and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.numerics.magnitude import rescaled
 from reportgen.numerics.resampling import Estimate, estimates
-from reportgen.topics.attribution.credit.verdict import FEW_RECOVERED, MIN_RUNS_TO_SPLIT, most_drivers
+from reportgen.topics.attribution.credit.verdict import FEW_RECOVERED, halves, most_drivers
 from reportgen.topics.attribution.parts.ground import MOST_VARIABLES, Ground
 
 MOST_DIRECTIONS = 3
@@ -40,8 +40,7 @@ def find_directions(ground: Ground) -> Directions | None:
     count = int(min(GRADIENTS, max(0, BUDGET * left - runs * (most + 2)) / (size + 1)))
     if not 2 <= size <= MOST_VARIABLES or count < LEAST_GRADIENTS:
         return None
-    held_out = runs >= MIN_RUNS_TO_SPLIT
-    choosing, measuring = (slice(0, None, 2), slice(1, None, 2)) if held_out else (slice(None), slice(None))
+    held_out, choosing, measuring = halves(runs)
     gradients = _gradients(ground.ends[choosing, 1], count, ground)
     if len(gradients) < LEAST_GRADIENTS:
         return None
@@ -54,13 +53,13 @@ def find_directions(ground: Ground) -> Directions | None:
         return None
     recovered = estimates(gained[measuring, 1:], gained[measuring, 0])
     in_choosing = gained[choosing, 1:].sum(axis=0) / gained[choosing, 0].sum()
-    halves = [_principal(gradients[half::2])[1] for half in (0, 1)]
+    twice = [_principal(gradients[half::2])[1] for half in (0, 1)]
     for named in range(1, most + 1):
         if values[named - 1] < FAINT * values[0]:
             break
         share = recovered[named - 1]
         is_enough = min(share.value, in_choosing[named - 1]) >= FEW_RECOVERED and (share.low or 1) > 0
-        is_steady = np.linalg.svd(halves[0][:named] @ halves[1][:named].T, compute_uv=False).min() >= SAME
+        is_steady = np.linalg.svd(twice[0][:named] @ twice[1][:named].T, compute_uv=False).min() >= SAME
         if is_enough and is_steady and values[named - 1] >= APART * values[named]:
             # A span that holds whole variables only says again what their credit does.
             if (np.linalg.norm(axes[:named], axis=0) >= ONE_VARIABLE).sum() >= named:

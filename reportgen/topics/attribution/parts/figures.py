@@ -1,21 +1,12 @@
-"""The map of interactions, a direction's weights and profile, and the gain against the blur."""
+"""The map of interactions, a direction's weights, and the gain against the blur."""
 
 from typing import Any
 
-from reportgen.present.axes import FitnessAxis, VariableAxis
+from reportgen.present.axes import VariableAxis
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import facet_rows
 from reportgen.present.lazy import alt
-from reportgen.present.style import (
-    DATA,
-    NEUTRAL,
-    fitness_scale,
-    slot,
-    template,
-    tips,
-    variable_axis,
-    variable_colour,
-)
+from reportgen.present.style import DATA, NEUTRAL, slot, template, tips, variable_axis, variable_colour
 
 
 def couplings(context: PairContext) -> Drawing:
@@ -41,7 +32,11 @@ def _map_chart() -> Any:
             color=alt.Color(
                 "strength:Q", title="Strength", scale=alt.Scale(scheme="blues", domain=[-0.3, 1])
             ),
-            tooltip=tips("variable:N", "other:N", "strength:Q"),
+            tooltip=[
+                *tips("variable:N"),
+                alt.Tooltip("other:N", title="interacts with"),
+                *tips("strength:Q"),
+            ],
         )
     )
 
@@ -69,26 +64,6 @@ def _weights_chart() -> Any:
             tooltip=tips("variable:N", "weight:Q"),
         )
         .facet(row=facet_rows("direction"))
-    )
-
-
-def direction_profile(context: PairContext) -> Drawing:
-    source = f"direction_profile WHERE {context.where} AND direction_profile.fitness IS NOT NULL"
-    (extent,) = context.rows(f"SELECT min(fitness) AS low, max(fitness) AS high FROM {source}")
-    axis = FitnessAxis.choose(context.pair, extent["low"], extent["high"])
-    sql = f"SELECT round(step, 4) AS step, {axis.of('fitness')} AS fitness FROM {source} ORDER BY step"
-    return Drawing(_profile_chart(), sql, axis.slots)
-
-
-@template
-def _profile_chart() -> Any:
-    x = alt.X(
-        "step:Q", title="Step from the best solution, as a share of the range", axis=alt.Axis(format="%")
-    )
-    return (
-        alt.Chart(DATA, height=200)
-        .mark_line(color=NEUTRAL)
-        .encode(x=x, y=alt.Y("fitness:Q", **fitness_scale()), tooltip=tips("step:Q", "fitness:Q"))
     )
 
 

@@ -16,7 +16,6 @@ from reportgen.topics.topic import Inputs
 
 MOSTLY = 0.6  # of a direction's squared weights, or of the gain
 MOST_NAMED = 4
-EXACT = 0.005
 DOWNHILL = 0.1  # of the runs may cross worse ground
 
 Kind = Literal["groups", "directions", "chain", "no_slope", "bowl", "slope", "ridges", "none"]
@@ -40,15 +39,12 @@ class Account(Finding):
     groups: tuple[tuple[str, ...], ...] = ()
     shares: tuple[float, ...] = ()
     alone: int = 0  # variables beside those groups that have an effect
-    error: float | None = None  # in adding the groups' gains up
     combinations: tuple[Combination, ...] = ()
     recovered: Estimate | None = None  # by the directions that were tried
-    tried: int = 0
     held_out: bool = False
     coarse: Estimate | None = None
     crossed: int | None = None
     runs: int = 0
-    ruled_out: tuple[Literal["groups", "directions"], ...] = ()
     ignores_constraints: bool = False
 
     @property
@@ -58,16 +54,14 @@ class Account(Finding):
         return sizes.pop() if len(sizes) == 1 and len(self.groups) > 1 and not self.alone else None
 
     @property
-    def leaves_nothing(self) -> bool:
-        return self.coarse is not None and self.coarse.value < NONE / 3
-
-    @property
-    def adds_up_exactly(self) -> bool:
-        return self.error is not None and self.error < EXACT
+    def has_plain_shares(self) -> bool:
+        """They can be read as parts of a whole, and rest on valid solutions."""
+        return not self.ignores_constraints and all(-0.005 < share < 1.005 for share in self.shares)
 
     @property
     def is_worth_telling(self) -> bool:
-        return self.is_joint or self.kind in ("groups", "directions", "no_slope", "bowl")
+        is_telling = self.kind in ("groups", "directions", "no_slope", "bowl")
+        return is_telling or (self.is_joint and self.kind != "none")
 
 
 def _combination(axis: Floats, names: list[str]) -> Combination:
@@ -105,24 +99,14 @@ def findings(parts: Parts | None, inputs: Inputs) -> Iterator[Finding]:
     reals = list(names(np.flatnonzero(parts.ground.is_real)))
     kind = _by_scale(scales)
     if kind != "no_slope":  # which says that no other account could have guided a search
-        is_chain = grouping and grouping.is_chain
-        is_one_line = directions and directions.named == 1
-        kind = (
-            "directions"
-            if is_one_line
-            else "groups"
-            if is_split
-            else "directions"
-            if has_directions
-            else "chain"
-            if is_chain
-            else kind
-        )
-    ruled_out: list[Literal["groups", "directions"]] = []
-    if grouping and len(grouping.groups) == 1 and not is_split:
-        ruled_out.append("groups")
-    if directions and not has_directions:
-        ruled_out.append("directions")
+        accounts: list[tuple[object, Kind]] = [
+            (directions and directions.named == 1, "directions"),
+            (is_split, "groups"),
+            (has_directions, "directions"),
+            (grouping and grouping.is_chain, "chain"),
+        ]
+        kind = next((account for holds, account in accounts if holds), kind)
+    axes = directions.axes if directions and has_directions else []
     yield Account(
         kind=kind,
         variables=names(scales.leaders if scales else ()),
@@ -130,16 +114,11 @@ def findings(parts: Parts | None, inputs: Inputs) -> Iterator[Finding]:
         groups=tuple(group for group, _ in groups),
         shares=tuple(share for _, share in groups),
         alone=len(pieces) - len(groups),
-        error=grouping.error if grouping else None,
-        combinations=tuple(_combination(axis, reals) for axis in directions.axes)
-        if directions and has_directions
-        else (),
+        combinations=tuple(_combination(axis, reals) for axis in axes),
         recovered=directions.recovered[-1] if directions else None,
-        tried=len(directions.axes) if directions else 0,
         held_out=bool(directions and directions.held_out),
         coarse=scales.coarse if scales else None,
         crossed=scales.crossed if scales else None,
         runs=scales.runs if scales else 0,
-        ruled_out=tuple(ruled_out),
         ignores_constraints=inputs.summaries.is_constrained,
     )

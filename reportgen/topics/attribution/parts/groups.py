@@ -25,7 +25,6 @@ class Grouping:
     strengths: Floats  # (variables, variables): the second difference, beside the two effects; 0 for none
     groups: list[Ints]  # with the lone variables that have an effect
     shares: list[Estimate] | None  # None unless the groups' gains add up to the runs'
-    error: float | None
 
     @property
     def interacts(self) -> bool:
@@ -76,12 +75,8 @@ def find_groups(ground: Ground) -> Grouping | None:
         return None
     one, other = np.triu_indices(size, 1)
     masks = np.vstack([np.zeros(size), np.eye(size), np.eye(size)[one] + np.eye(size)[other]]).astype(bool)
-    strengths, has_effect, floor, places = (
-        np.zeros((size, size)),
-        np.zeros(size, bool),
-        (1 - BUDGET) * meter.left,
-        0,
-    )
+    strengths, has_effect = np.zeros((size, size)), np.zeros(size, bool)
+    floor, places = (1 - BUDGET) * meter.left, 0
     for start, end, is_shared in _places(ground):
         if meter.left - len(masks) < floor and np.isfinite(floor):
             break
@@ -103,31 +98,20 @@ def find_groups(ground: Ground) -> Grouping | None:
     labels = scipy.sparse.csgraph.connected_components(strengths > 0, directed=False)[1]
     groups: list[Ints] = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups = [members for members in groups if len(members) > 1 or has_effect[members[0]]]
-    return (
-        Grouping(strengths, groups, *_shares(groups, ground))
-        if strengths.any()
-        else Grouping(strengths, groups, None, None)
-    )
+    return Grouping(strengths, groups, _shares(groups, ground) if strengths.any() else None)
 
 
-def _shares(groups: list[Ints], ground: Ground) -> tuple[list[Estimate] | None, float | None]:
+def _shares(groups: list[Ints], ground: Ground) -> list[Estimate] | None:
     """On the runs' moves, which had no part in finding the groups."""
     size = ground.ends.shape[2]
     masks = np.array(
         [np.isin(np.arange(size), members) for members in [np.arange(0), np.arange(size), *groups]]
     )
-    ends = ground.ends[
-        : int(
-            min(
-                len(ground.ends),
-                ground.meter.left / 2 // len(masks) if np.isfinite(ground.meter.left) else np.inf,
-            )
-        )
-    ]
+    ends = ground.ends[: int(min(len(ground.ends), ground.meter.left / 2 / len(masks)))]
     costs = ground.costs(np.where(masks, ends[:, 1, None], ends[:, 0, None]))
     costs = costs[np.isfinite(costs).all(axis=1) & (costs[:, 0] > costs[:, 1])]
     if not len(costs):
-        return None, None
+        return None
     gains, own = costs[:, 0] - costs[:, 1], costs[:, :1] - costs[:, 2:]
     error = float(np.abs(own.sum(axis=1) - gains).sum() / gains.sum())
-    return estimates(own, gains) if error <= ADDS_UP else None, error
+    return estimates(own, gains) if error <= ADDS_UP else None
