@@ -11,7 +11,7 @@ RIDGES = np.geomspace(1e-8, 1e3, 12)
 class Additive:
     """Numbers lie in about 0 to 1, a choice is any code, and a blank is NaN. `pair` may also interact."""
 
-    def __init__(self, x: Floats, y: Floats, is_choice: Bools, pair: tuple[int, int] | None = None) -> None:
+    def __init__(self, x: Floats, y: Floats, is_choice: Bools, pair: list[int]) -> None:
         self._levels = [
             np.unique(own) if choice else None for own, choice in zip(x.T, is_choice, strict=True)
         ]

@@ -37,9 +37,7 @@ class Orders:
         self, pairs: int, players: int, generator: np.random.Generator, ahead: Sequence[list[int]] = ()
     ) -> None:
         turns = generator.random((pairs, players)).argsort(axis=1)
-        self.turns = np.stack(
-            [turns, players - 1 - turns]
-        )  # (2, pairs, players): the step at which each moves
+        self.turns = np.stack([turns, players - 1 - turns])  # the step at which each player moves
         for both in [*ahead] * len(ahead):
             self.turns[..., both] = np.sort(self.turns[..., both], axis=-1)
 

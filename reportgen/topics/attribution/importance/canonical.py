@@ -22,11 +22,9 @@ def canonical(sample: Sample, varying: Sequence[int], is_design: bool) -> tuple[
     is_early, is_good = (np.isin(np.arange(len(by_cost)), own) for own in (sample.early, sample.good))
     if is_design:
         # A scramble of each row's ranks, since sorting by a variable would favour its low values among ties.
-        weights = np.random.default_rng(0).random(len(columns))
-        scrambled = np.sin(
-            1e3 * sum((w * ranked[j] for w, j in zip(weights, columns, strict=True)), 0 * by_cost)
-        )
-        rows = rows[np.lexsort((sample.cost[rows], scrambled[rows]))]
+        weights = np.random.default_rng(0).random(len(columns) + 1)
+        scrambled = np.sin(1e3 * weights @ np.array([by_cost, *(ranked[j] for j in columns)]))
+        rows = rows[np.argsort(scrambled[rows], kind="stable")]
     x, cost, run, is_feasible = (own[rows] for own in (sample.x, sample.cost, sample.run, sample.is_feasible))
     best_first, places = (
         np.argsort(np.where(is_feasible, cost, np.inf), kind="stable"),

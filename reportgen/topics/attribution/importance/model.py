@@ -8,9 +8,8 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Process, Space
 from reportgen.numerics.encoding import Encoding
-from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.sampling import first_of_each, spread_over
-from reportgen.numerics.selection import select
+from reportgen.numerics.selection import OFFSETS, Warp, select
 from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
@@ -20,40 +19,34 @@ MOST_COLUMNS = 16
 SWAPS = 24
 WILD = 30  # times the ordinary range of costs
 FEW_WILD = 2
-MOST_TERMS = 1500  # of an additive model
+MOST_SUMMED = 400  # variables
 
 
 class SumModel:
-    """A plain sum of every variable's effect, but for any `pair`. Its errors are in units of about the gain."""
+    """A sum of every variable's effect, on the scale that `offset` gives. Only `pair` may interact."""
 
     def __init__(
-        self, sample: Sample, encoding: Encoding, varying: Sequence[int], pair: Sequence[int] = ()
+        self, sample: Sample, encoding: Encoding, varying: list[int], offset: float, pair: Sequence[int] = ()
     ) -> None:
-        self._encoding, self._columns, self._unit = encoding, list(varying), unit_of(sample.gain)
         rows = first_of_each(np.column_stack([sample.x, sample.cost]))
-        # A capped cost is no sum, even where the true one is.
-        self.rows = rows[sample.tamed(sample.cost[rows]) == sample.cost[rows]]
-        scaled, cost = encoding.scaled(sample.x)[:, varying], sample.cost[self.rows] / self._unit
-        self._low = np.fmin.reduce(scaled)
-        self._width = np.fmax.reduce(scaled) - self._low
-        places = (varying.index(pair[0]), varying.index(pair[1])) if pair else None
-        self._model = Additive(self._features(sample.x[self.rows]), cost, encoding.is_choice[varying], places)
-        self.errors = self._model.errors
-        self.fit = float(1 - np.mean(self.errors**2) / cost.var()) if np.ptp(cost) else 0.0
-
-    def _features(self, x: Floats) -> Floats:
-        scaled = self._encoding.scaled(x)[:, self._columns]
-        return np.asarray((scaled - self._low) / np.where(self._width > 0, self._width, 1))
+        uncapped = rows[sample.tamed(sample.cost[rows]) == sample.cost[rows]]  # a capped sum is no sum
+        self.rows = uncapped if np.ptp(sample.cost[uncapped]) else rows
+        scaled, cost = encoding.scaled(sample.x)[:, varying], sample.tamed(sample.cost[self.rows])
+        low, width = np.fmin.reduce(scaled), np.fmax.reduce(scaled) - np.fmin.reduce(scaled)
+        self._features = lambda x: (encoding.scaled(x)[:, varying] - low) / np.where(width > 0, width, 1)
+        self._warp, x = Warp.of(cost, offset), self._features(sample.x[self.rows])
+        self._sum = Additive(x, self._warp(cost), encoding.is_choice[varying], list(map(varying.index, pair)))
+        self.errors = np.abs(cost - self._warp.undone(self._warp(cost) - self._sum.errors))  # held out
+        self.fit = float(1 - np.mean(self._sum.errors**2))
 
     def draw(self, x: Floats) -> Floats:
-        return self._unit * self._model.draw(self._features(x), DRAWS, np.random.default_rng(0))
+        return self._warp.undone(self._sum.draw(self._features(x), DRAWS, np.random.default_rng(0)))
 
 
-def interacts(pair: Sequence[int], sample: Sample, encoding: Encoding, named: Sequence[int]) -> bool:
+def interacts(pair: Sequence[int], sample: Sample, encoding: Encoding, named: list[int]) -> bool:
     """Whether their product improves on a plain sum. Along one path, a logarithm of a sum also fits well."""
-    apart, joint = (np.abs(SumModel(sample, encoding, named, own).errors) for own in ((), pair))
-    gains = apart - joint
-    return bool(gains.mean() > max(1e-3, gains.std() / len(gains) ** 0.5))
+    apart, joint = (SumModel(sample, encoding, named, np.inf, own).errors / sample.gain for own in ((), pair))
+    return bool(np.mean(apart - joint) > max(1e-3, np.std(apart - joint) / len(apart) ** 0.5))
 
 
 class TrialModel:
@@ -79,12 +72,16 @@ class TrialModel:
         self._selection = select(space, self._features(sample.x[rows]), cost, parents, len(varying))
         self.players = tuple(self._columns[j] for j in self._selection.process.columns)
         self.doubtful = tuple(self._columns[j] for j in self._selection.doubtful)
-        self.fit, self.dense = self._selection.held_out_fit, None
-        if MOST_COLUMNS < len(varying) <= MOST_TERMS // 4:
+        self.fit = self._selection.held_out_fit
+        self.dense: SumModel | None = None
+        if MOST_COLUMNS < len(varying) <= MOST_SUMMED:
             # Where many variables moved together, the few that were kept would take the credit of the rest.
-            sparse_error = np.abs(self._selection.held_out_errors).mean() / unit_of(sample.gain)
-            dense = SumModel(sample, encoding, varying)
-            if np.abs(dense.errors[np.isin(dense.rows, rows)]).mean() < sparse_error:
+            sums = (SumModel(sample, encoding, list(varying), offset) for offset in OFFSETS)
+            dense = min(sums, key=lambda model: model.errors.mean())
+            if (
+                dense.errors[np.isin(dense.rows, rows)].mean()
+                < np.abs(self._selection.held_out_errors).mean()
+            ):
                 self.dense, self.players, self.fit = dense, tuple(varying), dense.fit
 
     def _features(self, x: Floats) -> Floats:
