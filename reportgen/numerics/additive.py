@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 
-DEGREE = 3
+DEGREE = 5
 RIDGES = np.geomspace(1e-8, 1e3, 12)
 
 
