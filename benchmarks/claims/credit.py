@@ -10,6 +10,11 @@ from claims.printed import NUMBER, SAME_SENTENCE, rounds_to, value
 from reportgen.problems.bbob import BbobTorch
 
 
+def is_among(printed: str, shares: list[float]) -> bool:
+    """A percentage without its sign, or "all"."""
+    return any(share >= 0.995 if printed == "all" else rounds_to(share, value(printed)) for share in shares)
+
+
 @claim(PairPage, "credit")
 def credited_variables(page: PairPage) -> Checks:
     """Those named lead the stored credit, and "most" is over half."""
@@ -47,16 +52,16 @@ def credited_runs(page: PairPage) -> Checks:
 def printed_shares(page: PairPage) -> Checks:
     """Each printed share is a stored one, and a ceiling is that of some span."""
     recovered = [f.recovered["value"] for f in page.findings("credit", "path", "front_credit") if f.recovered]
-    for found in re.finditer(rf"[Mm]oving only {SAME_SENTENCE} gives ({NUMBER})%", page.text):
-        yield any(rounds_to(share, value(found[1])) for share in recovered), f"'{found[0]}' is not stored"
+    for found in re.finditer(
+        rf"(?:[Mm]oving|[Cc]hanging) (?:only {SAME_SENTENCE}|nothing else) gives (all|{NUMBER})\b", page.text
+    ):
+        yield is_among(found[1], recovered), f"'{found[0]}' is not stored"
     spans = [page.credit(f.from_threshold, f.threshold) for f in page.findings("credit")]
     ceilings = [100 * max(span.values()) for span in spans if span]
-    for found in re.finditer(r"(?:earned more than|no share above) (\d+)%", page.text):
+    for found in re.finditer(r"No share is above (\d+)%", page.text):
         yield any(-1e-6 <= int(found[1]) - top <= 1 for top in ceilings), f"'{found[0]}', but {ceilings}"
-    shares = [share for span in spans for share in span.values()]
-    for listed in re.findall(rf"(?:went to|most of all by) ({SAME_SENTENCE})\. ", page.text):
-        for percent in re.findall(rf"\(({NUMBER})%\)", listed):
-            yield any(rounds_to(share, value(percent)) for share in shares), f"'{listed}' is not stored"
+    for found in re.finditer(r"The largest share, (all|\d+)%?, went to", page.text):
+        yield is_among(found[1], [max(page.credit(0, 1).values())]), f"'{found[0]}' is not stored"
 
 
 @claim(PairPage, "credit")
@@ -81,7 +86,7 @@ def recovered_by_objective(page: PairPage) -> Checks:
 @claim(PairPage, "credit")
 def directions(page: PairPage) -> Checks:
     """What the runs "mostly" did, over half of them did."""
-    for f in page.whole_credit if "the runs mostly" in page.text else ():
+    for f in page.whole_credit if "The runs mostly" in page.text else ():
         moves = (page.final_x - page.first_x)[page.finals < page.starts]
         for key, sign in (("rose", 1), ("fell", -1)):
             for name in getattr(f, key):

@@ -7,7 +7,7 @@ import numpy as np
 
 from claims.claim import Checks, claim, equal
 from claims.pages import PairPage
-from claims.printed import SAME_SENTENCE, rounds_to
+from claims.printed import rounds_to
 from reportgen.core.arrays import Bools, Floats
 
 SAMPLED_BEYOND_TRIALS = 6000
@@ -26,19 +26,23 @@ def important_variables(page: PairPage) -> Checks:
         yield equal("the order of the named shares", named, sorted(named, reverse=True))
         ahead = [name for name in shares if name not in f.variables and shares[name] > named[0]]
         # A sentence that ranks only the named variables among themselves claims no lead over the rest.
-        is_among_named = f.kind == "spread" and re.search(
-            rf"a clear share{SAME_SENTENCE} of these ", page.text
+        ceiling = re.search(r"None with a clear effect has a share above (\d+)%", page.text)
+        yield (
+            f.kind == "spread" or not ahead,
+            f"{f.variables[0]} is said to lead, but {ahead} have larger shares",
         )
-        yield is_among_named or not ahead, f"{f.variables[0]} is said to lead, but {ahead} have larger shares"
+        if ceiling:
+            yield -1e-6 <= int(ceiling[1]) - 100 * min(named[0], 1) <= 1, f"'{ceiling[0]}', but {named[0]}"
         ahead = [name for name in (*f.minor, *f.idle) if shares.get(name, 0) > named[-1]]
         yield not ahead, f"{ahead} mattered little, but have more than {f.variables[-1]}"
-        if found := re.search(rf" mattered(?: most)? \({SAME_SENTENCE}\. ", page.text):
-            printed = re.findall(r"(under )?(\d+)%", found[0])
-            agrees = len(printed) == len(named) and all(
-                share < 0.01 if under else rounds_to(share, int(percent))
-                for share, (under, percent) in zip(named, printed, strict=True)
-            )
+        if found := re.search(
+            r"^.*%\) mattered most.*?(?:\. |\.?$)", page.text.replace("What mattered", "\n"), re.M
+        ):
+            printed = [int(percent) for percent in re.findall(r"\((\d+)%\)", found[0])]
+            agrees = len(printed) == len(named) and all(map(rounds_to, np.minimum(named, 1), printed))
             yield agrees, f"'{found[0]}', but the shares are {named}"
+        if found := re.search(r"The effects found explain (\d+)%", page.text):
+            yield rounds_to(f.explained, int(found[1])), f"'{found[0]}', but {f.explained}"
 
 
 def _inside(page: PairPage, f: SimpleNamespace, x: Floats) -> Bools:
@@ -57,6 +61,8 @@ def good_ranges(page: PairPage) -> Checks:
     """The ranges hold as many of the best trials as is said. Trials that tie may count either way."""
     for f in page.findings("good_ranges"):
         yield f.among / 2 < f.inside <= f.among, f"the good ranges hold {f.inside} of {f.among}"
+        if found := re.search(r"Of the ([\d,]+) best \w+, ([\d,]+) have", page.text):
+            yield equal("the printed counts", found.groups(), (f"{f.among:,}", f"{f.inside:,}"))
         longest = max(run["evaluations"] for run in page.runs)
         if len(page.runs) > SAMPLED_BEYOND_RUNS or longest * len(page.runs) > SAMPLED_BEYOND_TRIALS:
             continue

@@ -1,8 +1,11 @@
 """Groups, directions, scales and the endgame."""
 
+import re
+
 import numpy as np
 
 from claims.claim import Checks, claim, equal, near
+from claims.credit import is_among
 from claims.pages import PairPage, ProblemPage
 from reportgen.problems.bbob import BbobTorch
 
@@ -24,6 +27,13 @@ def parts_as_stored(page: PairPage) -> Checks:
             heaviest = sorted(weights, key=lambda name: -abs(weights[name]))[: len(named)]
             yield equal("the heaviest variables", sorted(named), sorted(heaviest))
             yield equal("those that rise", sorted(said["rising"]), sorted(n for n in named if weights[n] > 0))
+        for pattern, shares in (
+            (r"(?:It|Each) earned (?:(\d+)% to )?(all|\d+)%? of the gain", f.shares),
+            (r"combinations? of the \w+ earned (all|\d+)%? of", [sum(row["share"] for row in directions)]),
+            (r"fine detail leaves (all|\d+)%? of", [row["coarse_share"] for row in page.stored("scales")]),
+        ):
+            if found := re.search(pattern, page.text):
+                yield all(is_among(p, shares) for p in found.groups() if p), f"'{found[0]}', but {shares}"
         for row in page.stored("scales"):
             yield near("the share that survives a blur", f.coarse["value"], row["coarse_share"], 1e-9)
 

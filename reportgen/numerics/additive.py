@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 
-DEGREE = 5
+MANY_ROWS = 200  # from which a curve is of degree 5, and not 3
 RIDGES = np.geomspace(1e-8, 1e3, 12)
 
 
@@ -15,7 +15,7 @@ class Additive:
         self._levels = [
             np.unique(own) if choice else None for own, choice in zip(x.T, is_choice, strict=True)
         ]
-        self._pair, self._mean = pair, y.mean()
+        self._pair, self._mean, self._degree = pair, y.mean(), 5 if len(x) >= MANY_ROWS else 3
         terms = self._terms(x)
         self._centre = terms.mean(axis=0)
         left, sizes, right = np.linalg.svd(terms - self._centre, full_matrices=False)
@@ -29,7 +29,7 @@ class Additive:
 
     def _terms(self, x: Floats) -> Floats:
         curves = [
-            np.nan_to_num(np.polynomial.legendre.legvander(2 * own - 1, DEGREE)[:, 1:])
+            np.nan_to_num(np.polynomial.legendre.legvander(2 * own - 1, self._degree)[:, 1:])
             if levels is None
             else 1.0 * (own[:, None] == levels)
             for own, levels in zip(x.T, self._levels, strict=True)

@@ -58,9 +58,9 @@ class Meter:
         single = constraints if constraints is not None else violation
         return np.column_stack([cost] if single is None else [cost, single])
 
-    def broken(self, x: Floats) -> int:
-        """How many of these solutions, all evaluated before, were infeasible."""
-        return sum(hash(row.tobytes()) in self._broken for row in x)
+    def was_infeasible(self, x: Floats) -> bool:
+        """For one solution that was evaluated before."""
+        return hash(x.tobytes()) in self._broken
 
     def noise(self, x: Floats) -> float | None:
         """The standard deviation of one solution's cost; None if the budget does not cover that."""

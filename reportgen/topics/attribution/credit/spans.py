@@ -32,19 +32,6 @@ RESERVE = 0.15  # for the later topics
 
 
 @dataclass(frozen=True)
-class Broken:
-    """How many of the mixtures behind a figure break a constraint."""
-
-    count: int
-    among: int
-
-    @classmethod
-    def of(cls, mixtures: Sequence[Floats], meter: Meter) -> "Broken | None":
-        count = meter.broken(np.array(mixtures)) if meter.infeasible else 0
-        return cls(count, len(mixtures)) if count else None
-
-
-@dataclass(frozen=True)
 class SpanCredit:
     from_threshold: float
     threshold: float
@@ -57,8 +44,7 @@ class SpanCredit:
     model: str | None = None
     model_error: float | None = None
     dependent: tuple[int, ...] = ()
-    broken: Broken | None = None
-    path_broken: Broken | None = None
+    path_broken: bool = False  # moving only the path's leaders breaks a constraint in some run
 
 
 @dataclass(frozen=True)
@@ -174,8 +160,7 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
         method="objective",
         evaluations=meter.spent - spent,
         infeasible=meter.infeasible - infeasible,
-        broken=Broken.of(verdict.mixtures, meter),
-        path_broken=Broken.of(verdict.path_mixtures, meter),
+        path_broken=any(map(meter.was_infeasible, verdict.path_mixtures)),
     )
 
 

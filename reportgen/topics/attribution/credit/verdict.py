@@ -53,8 +53,7 @@ class Verdict:
     path_recovered: Estimate | None = None  # by the variables that shaped the path most
     exact: bool = False
     interplay: list[Interplay] = field(default_factory=list)
-    mixtures: Sequence[Floats] = ()  # the solutions behind `recovered`
-    path_mixtures: Sequence[Floats] = ()
+    path_mixtures: Sequence[Floats] = ()  # the solutions behind `path_recovered`
 
 
 def most_drivers(variables: int) -> int:
@@ -103,12 +102,9 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
     best = np.argsort(-credit.sum(axis=0), kind="stable")[: most_drivers(variables)]
     sets = np.array([np.isin(np.arange(variables), members) for members in (best, path_leaders)])
     by_best, by_path = estimates(np.array([move.values(sets) for move in moves]), gains)
-    mixtures, path_mixtures = ([move.mixture(members) for move in moves] for members in sets)
-    if recovered:
-        measured = moves[halves(runs)[2]]
-        mixtures = [move.mixture(np.isin(np.arange(variables), drivers)) for move in measured]
-        if set(drivers.tolist()) == set(path_leaders):
-            by_path, path_mixtures = recovered, mixtures  # one set gets one figure
+    measured = moves
+    if recovered and set(drivers.tolist()) == set(path_leaders):
+        by_path, measured = recovered, moves[halves(runs)[2]]  # one set gets one figure
     return Verdict(
         kind,
         runs,
@@ -123,8 +119,7 @@ def weigh(moves: Sequence[Move], path_leaders: Sequence[int], with_pairs: bool) 
         path_recovered=by_path if len(path_leaders) else None,
         exact=all(move.is_exact for move in moves),
         interplay=_interplay(moves, credit, gains) if kind == "joint" and with_pairs else [],
-        mixtures=mixtures,
-        path_mixtures=path_mixtures,
+        path_mixtures=[move.mixture(sets[1]) for move in measured],
     )
 
 
