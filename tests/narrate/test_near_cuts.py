@@ -19,8 +19,9 @@ def test_credit_reads_alike_on_either_side_of_its_cut(tmp_path, share):
     weights = np.array([share / 2] * 2 + [(1 - share) / 3] * 3)
     x = np.linspace(1, 0, 8)[None, :, None, None] + np.random.default_rng(0).normal(0, 1e-4, (10, 8, 6, 5))
     text = page_of(tmp_path, x, x @ weights, objective=lambda row: row @ weights)
-    assert re.search(rf"Moving only [^.]* gives {share:.0%} of the whole gain", text)
-    assert "earned most" not in text and "gain was shared" not in text
+    assert re.search(rf"Changing only [^.]* gives {share:.0%} of the total improvement", text)
+    section = text.partition("What earned the improvement")[2]
+    assert "earned most" not in section and "No small set" not in section
 
 
 @pytest.mark.slow

@@ -73,7 +73,7 @@ def test_an_ignored_variable_earns_nothing_even_when_it_moves_furthest():
         credit.verdict.shares[0].value == 0 for credit in analysis.credit.spans if credit.verdict.shares
     )
     for finding in analysis.findings:
-        if finding.topic in ("credit", "influence") or finding.kind == "drove":
+        if finding.topic == "credit" or finding.kind == "drove":
             assert "x1" not in (*finding.variables, *getattr(finding, "contributors", ()))
 
 
@@ -104,7 +104,7 @@ def test_noise_has_no_drivers(with_objective, reason):
         reason,
     )
     assert not any(credit.verdict.drivers for credit in analysis.credit.spans)
-    assert analysis.influence is None
+    assert not any(f.variables for f in analysis.findings if f.topic == "importance")
 
 
 def test_a_narrow_diagonal_valley_is_joint():

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.sampling import first_of_each
 from reportgen.topics.attribution.importance import effects
-from reportgen.topics.attribution.importance.canonical import canonical
+from reportgen.topics.attribution.importance.canonical import distinct_runs, ordered
 from reportgen.topics.attribution.importance.conditions import Conditions, find_conditions
 from reportgen.topics.attribution.importance.effects import Effect, GoodRange
 from reportgen.topics.attribution.importance.model import interacts
@@ -46,11 +46,12 @@ class Importance:
 
 def compute(inputs: Inputs) -> Importance:
     subject, variables, tried = inputs.subject, inputs.subject.variables, inputs.result(trials.TOPIC)
+    sample, results = distinct_runs(tried.sample), computed_columns(subject)
     # What changes only between the sample and the rest of the runs cannot be weighed.
-    x, results = tried.sample.x, computed_columns(subject)
-    changing = (np.fmax.reduce(x) > np.fmin.reduce(x)) | np.isnan(x).any(axis=0)
-    varying = [j for j in np.flatnonzero(tried.varies & changing).tolist() if j not in results]
-    sample, varying = canonical(tried.sample, varying, inputs.shared.sampling_pattern.kind != "search")
+    changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
+    varying = ordered(
+        [j for j in np.flatnonzero(tried.varies & changing).tolist() if j not in results], sample
+    )
     if not subject.settings_known and not subject.objective and subject.has_populations:
         known = surrogate_without(results, inputs).dependent
         results += likely_results(subject, sample.x[sample.run == 0], varying, known)
