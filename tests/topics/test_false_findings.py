@@ -78,7 +78,7 @@ def test_a_good_range_names_only_values_that_were_tried():
     generator = np.random.default_rng(0)
     size, idle = generator.choice([2, 8, 16, 64], 80), generator.random(80)
     result = reportgen.explain(pa.table({"size": size, "idle": idle, "loss": np.abs(size - 8) ** 0.5}))
-    assert set(re.findall(r"have size ([^.]*)\.", page(result)[0])) == {"8"}
+    assert set(re.findall(r"have size ([^.]*)\.", page(result)[0])) == {"= 8"}
     assert result.sql("SELECT low, high FROM good_ranges").to_pylist() == [{"low": 8, "high": 8}]
 
 
