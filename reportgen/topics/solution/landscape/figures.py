@@ -16,7 +16,8 @@ def best_view(context: ProblemContext) -> Row | None:
           max(fitness) AS high
         FROM landscape JOIN rankings USING (algorithm, problem) WHERE {context.where}
         GROUP BY 1, 2, 3, 4 HAVING low IS NOT NULL
-        ORDER BY {"-high" if context.pair["maximise"] else "low"}, min(rankings.position) LIMIT 1"""
+        ORDER BY min(fitness) FILTER (is_best) {"DESC" if context.pair["maximise"] else "ASC"},
+          min(rankings.position) LIMIT 1"""
     )
     return views[0] if views else None
 

@@ -51,7 +51,7 @@ def _learning_chart() -> Any:
 def loadings(context: PairContext) -> Drawing:
     sql = f"""SELECT variable, round(loading / nullif(max(abs(loading)) OVER (), 0), 3) AS mean_loading,
           round(probe / nullif(max(abs(probe)) OVER (), 0), 3) AS surrogate_probe
-        FROM loadings WHERE {context.where}
+        FROM loadings WHERE {context.where} AND probe IS NOT NULL
           {context.columns.condition}
         QUALIFY mean_loading IS NOT NULL ORDER BY variable"""
     chart = side_by_side("mean_loading", "surrogate_probe", "Scaled to the largest", "")
