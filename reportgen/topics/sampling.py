@@ -12,7 +12,7 @@ from reportgen.core.runs import Run
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.numerics.sampling import is_grid, ranks, spread_over
+from reportgen.numerics.sampling import first_of_each, is_grid, ranks, spread_over
 from reportgen.numerics.steering import distances, p_value, signs_of_search
 from reportgen.topics.subject import Subject
 
@@ -83,7 +83,8 @@ def _signs(run: Run, subject: Subject) -> Floats:
     if run.violation is not None:
         cost += len(rows) * ranks(np.nan_to_num(np.maximum(run.violation[rows], 0), nan=np.inf))
     columns = spread_over(x.shape[1], MOST_COLUMNS)
-    swept = [j for j in columns if subject.by_trial and _is_swept(x[:, j], encoding.is_choice[j])]
+    distinct = run.x[first_of_each(run.x)] if subject.by_trial else x[:1]  # a sweep may be made several times
+    swept = [j for j in columns if _is_swept(distinct[:, j], encoding.is_choice[j])]
     # A list of designs often has neighbours side by side, which in generations is a sign of descent.
     counted = [True, True, True, not subject.by_trial]
     if len(swept) == 1:  # the table is sorted by that setting, which would pass for progress

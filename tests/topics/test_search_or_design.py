@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from meaning.designs import SHAPES, design, is_recognised, searched, told
@@ -15,6 +17,13 @@ def test_a_search_is_known_for_one_until_it_is_shuffled(kind):
     x, fitness = searched(kind, 0)
     order = np.random.default_rng(0).permutation(len(x))
     assert is_recognised(x[:50], fitness[:50]) and not is_recognised(x[order], fitness[order])
+
+
+@pytest.mark.parametrize("passes", [1, 3])
+def test_nested_loops_with_gaps_are_no_search(passes):
+    x = np.array(list(itertools.product(np.linspace(0, 1, 5), repeat=3)))
+    x = np.tile(x[np.random.default_rng(0).random(len(x)) < 0.6], (passes, 1))
+    assert not is_recognised(x, -x @ [5, 1, 1])
 
 
 @pytest.mark.parametrize("shape", [SHAPES[0], *SHAPES[-3:]])

@@ -56,6 +56,8 @@ def propose(manifest: Manifest, findings: Sequence[Finding], evaluations: int) -
     if found is None or (manifest.by_trial and found.kind != "improving"):
         return []
     state = "improving" if found.groups[0].trend == "too_short" and not manifest.imported else found.kind
+    if state == "finished" and any(group.state == "improving" for group in found.large_groups()):
+        state = "improving"  # what the other runs lack is time
     is_solved = all(group.evidence == "optimum" for group in found.groups)
     order = ("shorter",) if is_solved else ORDERS[state]
     entry = study_entry(manifest)
