@@ -14,13 +14,11 @@ def outcome(page: PairPage) -> Checks:
     for f in page.findings("outcome"):
         yield equal("the number of runs with a result", f.runs, len(page.finals))
         if f.runs:
-            yield equal("the number of runs without gain", f.stalled, (page.starts == page.finals).sum())
             yield near("the median start", f.start, page.sign * np.median(page.starts))
-            yield near("the worst result", f.worst, page.sign * page.finals.max())
+            yield near("the median result", f.median, page.sign * np.median(page.finals))
     for f in page.findings("feasibility"):
         yield equal("the number of runs never feasible", f.never, len(page.runs) - len(page.finals))
         yield equal("the last generation to turn feasible", f.latest, page.first_feasible.max())
-        yield equal("the median generation to turn feasible", f.median, np.median(page.first_feasible))
         if found := re.search(rf"became feasible by generation ({NUMBER})", page.text):
             yield equal(f"'{found[0]}'", value(found[1]), page.first_feasible.max())
     for f in page.findings("direction"):

@@ -89,7 +89,8 @@ def _signs(run: Run, subject: Subject) -> Floats:
     counted = [True, True, True, not subject.by_trial]
     if len(swept) == 1:  # the table is sorted by that setting, which would pass for progress
         columns, counted = np.setdiff1d(columns, swept), [True, False, False, False]
-    return signs_of_search(distances(x[:, columns], encoding.is_discrete[columns]), cost) * np.c_[counted]
+    signs = signs_of_search(distances(x[:, columns], encoding.is_discrete[columns]), cost)
+    return signs * np.array(counted)[:, None]
 
 
 def _tested_rows(run: Run, by_trial: bool) -> Ints:

@@ -41,7 +41,6 @@ class DiagnosisFinding(Finding):
     stops: tuple[tuple[str, int], ...]  # of the runs that ended before their budget did
     was_checked: bool
     by_trial: bool
-    is_constrained: bool
     misses_optimum: bool  # one is known, and no run reached it
     changed_at_once: float | None  # the share of a new solution's real variables
     enough: int | None = None  # the generations in which every run came within the tolerance of its end
@@ -66,10 +65,9 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         return
     states = Counter(case.state for case in cases)
     order = sorted(states, key=lambda state: (-states[state], state == "unknown", state))
-    novelty, rooms = (
-        inputs.gathered(Vitals).novelty,
-        () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway,
-    )
+    novelty = inputs.gathered(Vitals).novelty
+    rooms = () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway
+    stops = Counter(case.stop for case in cases if case.stop and case.stop != "budget")
     enough = 1 + max(case.trend.level_from for case in cases)
     is_over = all(case.state == "finished" or case.trend.kind == "level" for case in cases)
     longest = max(run.generations for run in inputs.summaries.facts)
@@ -83,12 +81,9 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         tolerance=found.tolerance,
         wasted=sum(case.wasted for case in cases),
         evaluations=sum(case.evaluations for case in cases),
-        stops=tuple(
-            Counter(case.stop for case in cases if case.stop and case.stop != "budget").most_common()
-        ),
+        stops=tuple(stops.most_common()),
         was_checked=found.was_checked,
         by_trial=inputs.subject.by_trial,
-        is_constrained=inputs.summaries.is_constrained,
         misses_optimum=inputs.subject.optimum is not None and all(c.evidence != "optimum" for c in cases),
         changed_at_once=float(np.mean(novelty)) if novelty else None,
         enough=enough if is_over and enough <= SHORTER * longest else None,

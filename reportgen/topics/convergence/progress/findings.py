@@ -12,8 +12,6 @@ from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Summaries
 from reportgen.topics.topic import Inputs
 
-WIDE = 0.1  # of the median gain
-
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome(Finding):
@@ -22,20 +20,8 @@ class Outcome(Finding):
 
     kind: Literal["gained", "no_gain", "infeasible", "failed"]
     runs: int = 0  # with a feasible solution; without any, the fields below are unknown
-    stalled: int | None = None
-    generations: int | None = None
     start: float | None = None
     median: float | None = None
-    best: float | None = None
-    worst: float | None = None
-    spread: float | None = None
-    is_constrained: bool = False
-
-    @property
-    def ends_differ(self) -> bool:
-        if self.start is None or self.median is None or self.best is None or self.worst is None:
-            return False
-        return abs(self.worst - self.best) > WIDE * abs(self.start - self.median)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +30,7 @@ class Feasibility(Finding):
     order = 20
 
     kind: Literal["later", "at_start"]
-    median: float  # the generation of the first feasible solution
-    latest: int
+    latest: int  # of the runs' first generations with a feasible solution
     never: int
 
 
@@ -70,25 +55,15 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
     yield Outcome(
         kind="gained" if (ends < starts).any() else "no_gain",
         runs=len(ends),
-        is_constrained=summaries.is_constrained,
-        stalled=int((starts == ends).sum()),
-        generations=max(run.facts.generations for run in summaries.runs),
         start=sign * float(np.median(starts)),
         median=sign * float(np.median(ends)),
-        best=sign * float(ends.min()),
-        worst=sign * float(ends.max()),
-        spread=float(np.subtract(*np.quantile(ends, [0.75, 0.25]))),
     )
     if inputs.subject.direction_assumed:
         yield _assumed(inputs.subject)
     if summaries.is_constrained and inputs.subject.data == "search":
         firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
-        yield Feasibility(
-            kind="later" if max(firsts) else "at_start",
-            median=float(np.median(firsts)),
-            latest=max(firsts),
-            never=inputs.subject.count - len(firsts),
-        )
+        never = inputs.subject.count - len(firsts)
+        yield Feasibility(kind="later" if max(firsts) else "at_start", latest=max(firsts), never=never)
 
 
 def _assumed(subject: Subject) -> AssumedDirection:
