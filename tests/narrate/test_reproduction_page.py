@@ -23,6 +23,7 @@ def rendered(published, spearman, pearson):
         pairs={},
         notation=print,
         pair_path=lambda *names: "pair.md",
+        label=lambda *names: "PBIL on trap5",
     )
     return environment().get_template("reproduction.md.j2").render(page=ReproductionPage(report))
 
