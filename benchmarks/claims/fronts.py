@@ -37,6 +37,12 @@ def designs(page: PairPage) -> Checks:
                 f"SELECT min({sign} * objectives[{j + 1}]) AS best FROM solutions WHERE {page.feasible}"
             )
             yield near(f"the best of objective {j + 1}", sign * f.best[j], true["best"], 0.05 * extent[j])
+        for table in page.tables("Design"):
+            for printed, row in zip(table, sorted(rows, key=lambda row: row["position"]), strict=True):
+                for name, value in zip(page.pair["objectives"], row["objectives"], strict=True):
+                    if name not in ("Design", *page.names):
+                        number = float(printed[name].replace("−", "-").replace(",", ""))
+                        yield near(f"the {name} of a design", number, value, 1e-3 * abs(value))
         for knee in page.findings("knee"):
             yield equal(
                 "the knee", [knee.values], [row["objectives"] for row in rows if row["role"] == "knee"]
@@ -59,12 +65,20 @@ def rules_in_their_chart(page: PairPage) -> Checks:
     for f in page.findings("stretch"):
         for statement in (s for s in f.statements if s["kind"] in ("constant", "bound")):
             for name in statement["names"]:
-                own = [row for row in drawn if row["variable"] == name]
+                own = [row for row in drawn if row["variable"] == name and not row["choice"]]
                 if held := [row["value"] for row in own if f.low <= row["objective"] <= f.high]:
                     extent = max(row["highest"] for row in own) - min(row["lowest"] for row in own)
                     is_bounded = own[0]["highest"] > own[0]["lowest"]
                     within = 0.05 * extent if is_bounded else np.ptp(held) + 0.01 * abs(held[0])
                     yield near(f"the level of {name}", statement["coefficients"][0], np.median(held), within)
+                labels = [
+                    r["choice"] for r in drawn if r["variable"] == name and f.low <= r["objective"] <= f.high
+                ]
+                if any(labels):
+                    stated = page.variables[page.names.index(name)]["choices"][
+                        int(statement["coefficients"][0])
+                    ]
+                    yield equal(f"the choice of {name}", stated, max(labels, key=labels.count))
     for f in page.findings("roles"):
         yield equal(
             "what trades",

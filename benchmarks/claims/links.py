@@ -33,7 +33,11 @@ def shared_links(page: PairPage) -> Checks:
         good = [ends[run] for run in np.argsort(page.finals, kind="stable")[: f.good]]
         yield equal("the backbone's size", (f.size, f.links), (len(backbone), len(own)))
         yield all(sum(each in end for end in good) >= 0.9 * f.good for each in backbone), "a rare link"
-        yield equal("unanimity", f.is_unanimous, all(counts[each] == len(ends) for each in backbone))
+        tied = np.flatnonzero(np.isclose(page.finals, page.finals.min(), rtol=1e-10, atol=0))
+        yield all(ends[run].issuperset(backbone) for run in tied), "an optional link"
+        yield f.good >= len(tied), "a run that ties with the best is not among the good ones"
+        if f.size:
+            yield f"backbone: {len(backbone)} of the {len(own)} " in page.text, "the backbone is misprinted"
         for dearest in f.dearest[:1]:
             yield equal("the dearest link's cost", dearest["cost"], max(row["cost"] or 0 for row in rows))
 
@@ -43,5 +47,5 @@ def rearranged(page: PairPage) -> Checks:
     for f in page.findings("rearrangements"):
         shares = sorted((row["share"] for row in page.stored("rearrangements")), reverse=True)
         yield near("the sum of the shares", 1, sum(shares), 1e-6)
-        yield equal("the rearrangements, and the largest", (f.count, f.share), (len(shares), shares[0]))
+        yield equal("the rearrangements", f.count, len(shares))
         yield sum(shares[: f.for_half]) >= 0.5 > sum(shares[: f.for_half - 1]), "not the fewest for half"

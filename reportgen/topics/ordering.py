@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.arrays import Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.core.variables import Variable
 from reportgen.numerics.orders import Reading, readings
@@ -16,6 +16,7 @@ from reportgen.topics.objective_space import feasible_rows
 
 SAMPLE, SAMPLED_RUNS = 900, 30
 ELITE = 20
+ROUNDING = 1e-9
 EXACT, NEAR = 1e-3, 0.15  # of the variance
 MOST_BITS = 120
 SPREAD_GENERATIONS = 120
@@ -30,6 +31,7 @@ class Course:
     costs: Floats
     generations: Ints
     elite: Ints  # its best distinct solutions
+    tied: Ints  # those that are as good as its best
     found: Floats  # the best, as it was recorded
 
     @property
@@ -88,6 +90,11 @@ class Ordering:
         return self.items[first], str(second + 1) if self.reading.kind == "at" else self.items[second]
 
 
+def are_tied(costs: Floats, cost: float) -> Bools:
+    """A tour's length depends in its last digits on where the sum starts."""
+    return np.abs(costs - cost) <= ROUNDING * abs(cost)
+
+
 def _chosen(fits: dict[Reading, float]) -> Reading:
     """Places can mimic precedence, and an open path a closed tour, so each must halve the other's error."""
     best = max(fits, key=lambda each: round(fits[each], 3))
@@ -114,13 +121,15 @@ def _course(run: Run, rows: Ints, sign: float, reading: Reading) -> Course:
     costs = sign * run.fitness[rows]
     steps = np.flatnonzero(costs < np.append(np.inf, np.minimum.accumulate(costs)[:-1]))
     ranked = rows[np.argsort(costs, kind="stable")]
-    best = reading.canonical(run.x[ranked[first_of_each(run.x[ranked])[: 50 * ELITE]]].astype(np.intp))
+    distinct = ranked[first_of_each(run.x[ranked])[: 50 * ELITE]]
+    best = reading.canonical(run.x[distinct].astype(np.intp))
     orders = reading.canonical(run.x[rows[steps]].astype(np.intp))
     return Course(
         orders,
         costs[steps],
         run.generation[rows[steps]],
         best[first_of_each(best)[:ELITE]],
+        best[are_tied(sign * run.fitness[distinct], costs.min())],
         run.x[ranked[0]].astype(np.float64),
     )
 

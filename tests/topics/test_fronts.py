@@ -1,7 +1,12 @@
 import dataclasses
+import itertools
+import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
+import vl_convert
 from audit import audit
 from fronts import random_front, stated, trial
 from pymoo.indicators.hv import HV
@@ -9,10 +14,12 @@ from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from scipy.stats import mannwhitneyu
 from support import ROOT, blemishes, page_text, query, run_here, runs_of, write_study
 
+import reportgen
 from reportgen.core.errors import InputError
 from reportgen.numerics import fronts
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
+from reportgen.topics.fronts.front.figures import CHOICE_COLOURS, RAMP
 from reportgen.topics.subject import Subject
 
 OWN = """runs = 2\ngenerations = 25\npopulation = 20
@@ -114,22 +121,67 @@ def test_our_nsga2_ends_like_pymoos(tmp_path, path):
 @pytest.mark.parametrize(
     ("code", "extra", "words"),
     [
-        ("def f(x): return x[0], (1 - x[0]) ** 4 + x[1]", "", "Its knee is at cost 0.3"),
+        ("def f(x): return x[0], (1 - x[0]) ** 4 + x[1]", "", "a balanced choice: cost 0.3"),
         ("def f(x): return x[0], x[0] - x[1]", "maximise = [false, true]", "b stays at its lower bound of 0"),
         ("def f(x): return x[0], float('nan') if x[1] > 0.7 else 1 - x[0]", "", "evaluations failed"),
         ("def f(x): return x @ x, 3", "", "The objective <b>yield never changed"),
-        ("def f(x): return x[0], 2 * x[0]", "", "No conflict shows between the objectives"),
+        ("def f(x): return x[0], 2 * x[0]", "", "One solution is best in every objective"),
         (
             "def f(x): return x\ndef g(x): return 1 + x[0]",
             'constraints = "own.py:g"',
-            "No run found a feasible solution",
+            "No feasible solution was found",
         ),
     ],
 )
 def test_odd_fronts_get_honest_pages(tmp_path, code, extra, words):
     run_here(write_study(tmp_path, OWN + extra, own=code), tmp_path / "out")
-    assert words in page_text(tmp_path / "out/site/pairs/p/nsga-ii.html")
+    assert words in page_text(tmp_path / "out/site/index.html")
     assert blemishes(tmp_path / "out/site") == [] and audit(tmp_path / "out")[1] == []
+
+
+def test_a_choice_is_drawn_and_listed_by_its_labels(tmp_path):
+    size = np.random.default_rng(0).permutation(np.linspace(0.01, 1, 80))
+    metal = np.where(size < 0.5, "aluminium, $\\xi$ alloy", "copper")
+    frame = pd.DataFrame({"size": size, "metal": metal, "mass": 2 * size, "heat": (1 - size) ** 3})
+    result = reportgen.explain(frame, objectives=["mass:min", "heat:min"], out=tmp_path)
+    for name in ("front", "along_front"):
+        chart = result.charts()[name].to_dict()
+        rows = [row for row in chart["datasets"]["rows"] if row["variable"] == "metal"]
+        assert {(row["choice"], row["value"]) for row in rows} == {(label, None) for label in metal}
+        assert ">copper<" in vl_convert.vegalite_to_svg(
+            json.loads(json.dumps(chart).replace('"value": "size"', '"value": "metal"'))
+        )
+    text = page_text(tmp_path / "site/index.html")
+    assert "metal stays at copper" in text and re.search(r"Best heat\W+2\W+0\W+(1\W+)?copper", text)
+    assert audit(tmp_path)[1] == []
+
+
+def test_rules_print_no_more_digits_than_they_know(tmp_path):
+    study = """runs = 2\ngenerations = 40\npopulation = 30\n[[problems]]\nname = "p"\nobjective = "own.py:f"
+objectives = ["f", "g"]\n[problems.variables]\na = [0, 1]
+b = { bounds = [0, 3.141592653589793], unit = "rad" }\nc = [0, 1]\nd = [1000, 1001]"""
+    code = "def f(x): return x[0], 4.2 - x[0] - x[1] + 9 * (x[2] - 0.123456) ** 2 + 9 * (x[3] - 1000.3) ** 2"
+    run_here(write_study(tmp_path, study, own=code), tmp_path / "out")
+    text = page_text(tmp_path / "out/site/index.html")
+    for words in ("upper bound of 3.141593 rad", "c stays at 0.123;", "d stays at 1,000.3"):
+        assert words in text
+
+
+@pytest.mark.parametrize("page", ["#ffffff", "#1e2129"])
+def test_dots_stand_out_on_the_light_and_the_dark_page(page):
+    def channels(colour):
+        return np.array(list(bytes.fromhex(colour[1:]))) / 255
+
+    def luminance(rgb):
+        return np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4) @ [
+            0.2126,
+            0.7152,
+            0.0722,
+        ]
+
+    ramp = [np.linspace(channels(one), channels(other), 9) for one, other in itertools.pairwise(RAMP)]
+    dots = luminance(np.vstack([*ramp, *map(channels, CHOICE_COLOURS)]))
+    assert np.abs(np.log((dots + 0.05) / (luminance(channels(page)) + 0.05))).min() >= np.log(3)
 
 
 @pytest.mark.parametrize(

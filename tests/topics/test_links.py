@@ -57,6 +57,7 @@ def test_costs_equal_those_of_enumeration(tmp_path, function):
     found, orders = analyse_pair(pair).links, np.array(list(itertools.permutations(range(7))))
     costs, place = build_objective(pair.problem)(orders.astype(float)).fitness, orders.argsort(axis=1)
     assert len(found.costs) >= 7
+    assert found.ordering.reading.holds(orders[np.isclose(costs, costs.min(), 1e-12)], found.backbone).all()
     for link, cost in found.costs.items():
         a, b = divmod(link, 7)
         holds = {
@@ -78,6 +79,22 @@ def test_random_tours_have_no_backbone(runs, seed):
         made.append(Run(number, np.arange(400) // 20, x.astype(float), generator.permutation(lengths)))
     found = analyse(Subject(made, runs, 20, places("stop", list(map(str, range(size))))))
     assert finding(found, "backbone").size == 0
+
+
+@pytest.mark.parametrize("others", [1, 2])
+def test_links_that_a_tied_run_does_without_are_not_in_the_backbone(others):
+    """On a ring with two items in one place, those two may swap. The last of 12 tied runs swap them."""
+    angles = 2 * np.pi * np.array([0, 1, 2, 3, 3, 4, 5, 6, 7, 8]) / 9
+    points, generator, made = np.exp(1j * angles), np.random.default_rng(0), []
+    for number in range(12):
+        x = generator.random((60, 10)).argsort(axis=1)
+        x[-1] = np.roll([0, 1, 2, *((4, 3) if number >= 12 - others else (3, 4)), 5, 6, 7, 8, 9], number)
+        lengths = np.abs(points[x] - points[np.roll(x, 1, axis=1)]).sum(axis=1)
+        made.append(Run(number, np.arange(60) // 10, x.astype(float), lengths))
+    found = analyse(Subject(made, 12, 6, places("stop", list("abcdefghij"))))
+    backbone = finding(found, "backbone")
+    assert (backbone.size, backbone.links, backbone.good) == (8, 10, 12)
+    assert not {23, 45} & set(found.links.backbone.tolist())
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -106,7 +123,7 @@ def test_the_objective_gets_only_valid_orders_of_the_users_items(tmp_path, algor
     text = f"{OWN}variables = {{ route = {{ permutation = {items} }} }}\n[[algorithms]]\n{algorithm}"
     *_, outcome = run_here(write_study(tmp_path, text), out := tmp_path / "out")
     assert not outcome.failures
-    (page,) = (out / "site/pairs").rglob("*.html")
+    page = out / "site/index.html"
     assert "<b>Ayr" in page_text(page) and "<b>Ayr" not in page.read_text().split("<script")[0]
     assert audit(out)[1] == []
 
@@ -127,7 +144,7 @@ def test_bad_permutations_are_refused(tmp_path, variables, message):
 
 def test_the_example(tmp_path):
     run_here(ROOT / "examples/deliveries/study.toml", tmp_path)
-    page = page_text(tmp_path / "site/pairs/round/permutation-ga.html")
+    page = page_text(tmp_path / "site/index.html")
     assert "The best tour on the map" in page and "next to" in page and not blemishes(tmp_path / "site")
     assert query(tmp_path, "SELECT count(*) AS n FROM links WHERE in_best") == [{"n": 14}]
     assert audit(tmp_path)[1] == []

@@ -25,9 +25,7 @@ class FrontFinding(Finding):
     kind: Literal["front", "point"]
     best: tuple[float, ...]  # for each objective; of a point, its values
     worst: tuple[float, ...]
-    solutions: int
     runs: int
-    is_constrained: bool
     constant: tuple[str, ...]
     agreeing: tuple[tuple[str, str], ...]  # objectives that do not conflict with each other
     direction_assumed: bool
@@ -62,9 +60,7 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
         kind="point" if space.is_point else "front",
         best=tuple((space.signs * costs.min(axis=0)).tolist()),
         worst=tuple((space.signs * costs.max(axis=0)).tolist()),
-        solutions=len(joint),
         runs=len(space.fronts),
-        is_constrained=inputs.summaries.is_constrained,
         constant=tuple(itertools.compress(names, space.is_constant)),
         agreeing=tuple(
             (names[one], names[other])

@@ -9,7 +9,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     shapes=("front",),
     applies=applies,
     compute=compute,

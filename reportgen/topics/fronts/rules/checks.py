@@ -1,6 +1,5 @@
 """What the objective says about a front: what is free, where the true front lies, and what a rule keeps."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -117,14 +116,11 @@ class Checks:
         return None
 
 
-def imposed(rules: Sequence[Rule], front: Front) -> Floats:
-    """The solutions, made to obey those rules that concern variables alone."""
-    for rule in rules:
-        if can_impose(rule, front):
-            x, covered = front.x.copy(), rule.covers(front)
-            x[covered, rule.columns[0]] = rule.predicted(front)[covered]
-            front = replace(front, x=np.where(np.isfinite(x), x, front.x))
-    return front.x
+def imposed(rule: Rule, front: Front) -> Floats:
+    """The solutions, made to obey a rule that concerns variables alone."""
+    x, covered = front.x.copy(), rule.covers(front)
+    x[covered, rule.columns[0]] = rule.predicted(front)[covered]
+    return np.where(np.isfinite(x), x, front.x)
 
 
 def can_impose(rule: Rule, front: Front) -> bool:

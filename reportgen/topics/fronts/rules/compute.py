@@ -35,7 +35,7 @@ class Principles:
     stations: Front
     control: Front  # of the other runs, if there are any
     checks: Checks | None
-    polish: float | None  # how far it moved the stations, as a share of the front's extent
+    is_polished: bool
 
 
 def applies(inputs: Inputs) -> bool:
@@ -56,35 +56,31 @@ def compute(inputs: Inputs) -> Principles:
     control = _stations(fronts[1::2] or fronts, space, CHECKED)
     checks: Checks | None = Checks(space, inputs)
     if len(stations) < LEAST_POINTS:
-        return Principles({}, {}, {}, stations, control, None, None)
+        return Principles({}, {}, {}, stations, control, None, False)
     if checks and not checks.matches(control.only(evenly(control.values, 6))):
         checks = None
-    free, polish = checks.free(control) if checks else np.zeros(stations.x.shape[1], bool), None
+    free, is_polished = checks.free(control) if checks else np.zeros(stations.x.shape[1], bool), False
     if checks:
-        few = _stations(
-            fronts[::2], space, POLISHED_STATIONS if len(space.signs) == 2 else POLISHED_STATIONS_OF_MORE
-        )
+        most = POLISHED_STATIONS if len(space.signs) == 2 else POLISHED_STATIONS_OF_MORE
+        few = _stations(fronts[::2], space, most)
         if polished := checks.polished(few, reserve=2 * len(control) * len(free)):
-            nearest = np.linalg.norm(space.unit(polished.values)[:, None] - space.unit(few.values), axis=2)
-            stations, polish = polished, float(np.median(nearest.min(axis=1)))
+            stations, is_polished = polished, True
     rules: dict[Rule, float | None] = {}
-    for rule in Finder(stations, polish is not None, inputs).rules(free):
-        kept = (
-            checks.kept(control, imposed([rule], control)) if checks and can_impose(rule, control) else None
-        )
-        is_exact = polish is not None and rule.fit.tolerance <= POLISHED[0]
+    for rule in Finder(stations, is_polished, inputs).rules(free):
+        kept = checks.kept(control, imposed(rule, control)) if checks and can_impose(rule, control) else None
+        is_exact = is_polished and rule.fit.tolerance <= POLISHED[0]
         if kept is not None and kept >= KEEPS:
             rules[rule] = kept
         elif is_exact and (kept is None or inputs.summaries.is_constrained):
             rules[rule] = None  # imposed on rough solutions, even a true rule can break a constraint
         elif kept is None and _holds(rule, control, inputs):
             rules[rule] = None
-    follows = _follows(stations, stations if polish is not None else control, space, inputs)
+    follows = _follows(stations, stations if is_polished else control, space, inputs)
     if not checks and len(fronts) >= LEAST_RUNS and any(rule.is_whole for rule in rules):
         ruled = [j for rule in rules if rule.kind != "constraint" for j in rule.columns]
         free = _scattered(fronts, inputs) & ~follows & ~np.isin(np.arange(len(free)), ruled)
-    roles, pinned = _roles(list(rules), free, follows, control, checks, polish is not None)
-    return Principles(rules, roles, pinned, stations, control, checks, polish)
+    roles, pinned = _roles(list(rules), free, follows, control, checks, is_polished)
+    return Principles(rules, roles, pinned, stations, control, checks, is_polished)
 
 
 def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
@@ -98,7 +94,7 @@ def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
         return bool(np.median(-control.constraints[:, j]) <= 0.1 * space.usual_slack[j])
     with np.errstate(all="ignore"):
         if can_impose(rule, control) and rule.kind != "power":
-            errors = (shares(control.x, inputs) - shares(imposed([rule], control), inputs))[:, j]
+            errors = (shares(control.x, inputs) - shares(imposed(rule, control), inputs))[:, j]
         else:
             errors = np.log(table(control)[:, j] / rule.predicted(control))
     errors, allowed = np.nan_to_num(errors, nan=np.inf), rule.fit.tolerance
@@ -143,11 +139,8 @@ def _roles(
             roles[j] = "fixed"
         else:
             median = np.nanquantile(np.nan_to_num(control.x[:, j]), 0.5, method="nearest")
-            kept = (
-                checks.kept(control, np.where(np.arange(len(free)) == j, median, control.x))
-                if checks
-                else None
-            )
+            x = np.where(np.arange(len(free)) == j, median, control.x)
+            kept = checks.kept(control, x) if checks else None
             if kept is not None:
                 pinned[j] = kept
             is_needed = is_polished and len(control) >= CHECKED / 2 and kept is not None and kept < MATTERS
@@ -188,7 +181,7 @@ def tables(found: Principles, inputs: Inputs) -> Tables:
         (
             {"kind": rule.kind, "variables": names_in(rule, inputs), "coefficients": rule.coefficients}
             | {"holds_from": rule.holds[0], "holds_to": rule.holds[1], "whole": rule.is_whole}
-            | {"checked": kept is not None or found.polish is not None, "kept": kept}
+            | {"checked": kept is not None or found.is_polished, "kept": kept}
             for rule, kept in found.rules.items()
         ),
     )

@@ -1,15 +1,16 @@
 """The variables' roles, and the rules by the stretch on which they hold together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from reportgen.numerics.rounding import place, rounded
 from reportgen.numerics.stretches import LEAST_POINTS
 from reportgen.topics.finding import Finding
-from reportgen.topics.fronts.rules.checks import can_impose, imposed
-from reportgen.topics.fronts.rules.compute import KEEPS, Principles, Role, names_in
+from reportgen.topics.fronts.rules.checks import can_impose
+from reportgen.topics.fronts.rules.compute import Principles, Role, names_in
 from reportgen.topics.fronts.rules.rule import Kind, Rule
 from reportgen.topics.topic import Inputs
 
@@ -25,9 +26,6 @@ class Roles(Finding):
 
     kind: Literal["checked", "observed", "too_few"]
     free: tuple[str, ...] = ()
-    unclear: tuple[str, ...] = ()
-    polish: float | None = None
-    has_control: bool = False  # other runs, on which the rules were measured
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Statement:
     coefficients: tuple[float, ...]
     side: Literal["lower", "upper"] | None = None
     is_loose: bool = False
+    spread: float | None = None  # within which the first coefficient must show a difference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +45,7 @@ class Stretch(Finding):
     kind: Literal["whole", "start", "end", "between"]  # by the first objective's value
     low: float
     high: float
-    extent: float  # of the whole front, in that objective
     statements: tuple[Statement, ...]
-    imposed: tuple[str, ...]  # the variables whose rules `kept` is about
-    kept: float | None
-    is_checked: bool
 
 
 def findings(found: Principles, inputs: Inputs) -> Iterator[Finding]:
@@ -59,17 +54,11 @@ def findings(found: Principles, inputs: Inputs) -> Iterator[Finding]:
         yield Roles(kind="too_few")
         return
 
-    def having(role: Role | None) -> tuple[str, ...]:
-        varying = (j for j, width in enumerate(inputs.summaries.width) if width > 0)
-        return subject.names(j for j in varying if found.roles.get(j) == role)
+    def having(role: Role) -> tuple[str, ...]:
+        return subject.names(j for j, own in found.roles.items() if own == role)
 
     yield Roles(
-        kind="checked" if found.checks else "observed",
-        variables=having("trades"),
-        free=having("free"),
-        unclear=having(None),
-        polish=found.polish,
-        has_control=len(inputs.summaries.feasible) > 1,
+        kind="checked" if found.checks else "observed", variables=having("trades"), free=having("free")
     )
     groups: list[list[Rule]] = []
     for rule in sorted(found.rules, key=lambda rule: -len(rule.fit)):
@@ -88,43 +77,35 @@ def _are_alike(one: Rule, other: Rule, count: int) -> bool:
 
 def _stretch(rules: list[Rule], found: Principles, inputs: Inputs) -> Stretch:
     """On the part where they all hold."""
-    count, control = len(found.stations), found.control
+    count, width = found.stations.x.shape
     starts, ends = all(rule.fit.first == 0 for rule in rules), all(rule.fit.end == count for rule in rules)
-    usable = [rule for rule in rules if can_impose(rule, control) and found.rules[rule] is not None]
-    kept = found.checks.kept(control, imposed(usable, control)) if found.checks and usable else None
     grouped: dict[object, list[Rule]] = {}
-    for rule in sorted(
-        rules,
-        key=lambda rule: (max(rule.columns) >= control.x.shape[1], PLAINEST.index(rule.kind), rule.columns),
-    ):
-        is_single = len(rule.columns) == 1 and not (
-            rule.kind == "constant" and inputs.subject.variables[rule.columns[0]].choices
-        )
-        grouped.setdefault(
-            (rule.kind, rule.coefficients, rule.fit.level if rule.fit.is_bound else None)
-            if is_single
-            else rule,
-            [],
-        ).append(rule)
+    for rule in sorted(rules, key=lambda r: (max(r.columns) >= width, PLAINEST.index(r.kind), r.columns)):
+        grouped.setdefault(_wording(rule, inputs), []).append(rule)
+    last = place(3 * float(np.ptp(found.stations.values[:, 0])) or 1, 3)  # an end is known no better
     return Stretch(
         kind="whole" if starts and ends else "start" if starts else "end" if ends else "between",
-        variables=inputs.subject.names(rule.columns[0] for rule in rules if can_impose(rule, control)),
-        low=max(rule.holds[0] for rule in rules),
-        high=min(rule.holds[1] for rule in rules),
-        extent=float(np.ptp(found.stations.values[:, 0])),
+        variables=inputs.subject.names(rule.columns[0] for rule in rules if can_impose(rule, found.control)),
+        low=rounded(max(rule.holds[0] for rule in rules), last),
+        high=rounded(min(rule.holds[1] for rule in rules), last),
         statements=tuple(_statement(alike, inputs) for alike in grouped.values()),
-        imposed=inputs.subject.names(rule.columns[0] for rule in usable),
-        kept=kept if kept is not None and kept >= KEEPS - 0.03 else None,
-        is_checked=found.checks is not None,
     )
+
+
+def _wording(rule: Rule, inputs: Inputs) -> object:
+    """Equal for rules that one phrase can state."""
+    if rule.kind == "constraint":
+        return rule.kind
+    if len(rule.columns) > 1 or (variable := inputs.subject.variables[rule.columns[0]]).choices:
+        return rule
+    return rule.kind, rule.coefficients, rule.fit.is_bound and rule.fit.level, variable.kind, variable.unit
 
 
 def _statement(rules: list[Rule], inputs: Inputs) -> Statement:
-    first = rules[0]
+    first, tolerance = rules[0], max(rule.fit.tolerance for rule in rules)
     names = tuple(name for rule in rules for name in names_in(rule, inputs))
-    side: Literal["lower", "upper"] | None = (
-        ("upper" if first.fit.level else "lower") if first.fit.is_bound else None
-    )
-    return Statement(
-        first.kind, names, first.coefficients, side, max(rule.fit.tolerance for rule in rules) > 0.01
-    )
+    statement = Statement(first.kind, names, first.coefficients, is_loose=tolerance > 0.01)
+    if first.kind in ("constant", "linear"):
+        low, high = (float(ends[first.columns[0]]) for ends in inputs.shared.range)
+        return replace(statement, spread=10 * tolerance * (high - low))
+    return replace(statement, side=("upper" if first.fit.level else "lower") if first.fit.is_bound else None)

@@ -146,7 +146,9 @@ class Finder:
             ratio = float(values[:, y] @ values[:, z] / (values[:, z] @ values[:, z]))
             return self._rule("ratio", (y, z), (_short(ratio, abs(ratio) * fit.tolerance / 4),), fit)
         error = fit.tolerance * width[y] / 4
-        return self._rule("linear", (y, z), (_short(level, error), _short(slope, error / width[z])), fit)
+        short = _short(slope, error / width[z])
+        level += (slope - short) * (low[z] + width[z] / 2)  # so that the line turns about its middle
+        return self._rule("linear", (y, z), (_short(level, error), short), fit)
 
     def _power(self, y: int, z: int) -> Rule | None:
         if not (fit := self._search.power(self._logs[:, y], self._logs[:, z])):

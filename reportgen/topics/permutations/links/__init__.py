@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     shapes=("order",),
     applies=has_solution,
     compute=compute,

@@ -1,13 +1,14 @@
 """The links' shares, the backbone among them, when each settled, and what it is worth."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import scipy
 
 from reportgen.core.arrays import Ints
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.topics.ordering import Ordering
+from reportgen.topics.ordering import Ordering, are_tied
 from reportgen.topics.permutations.links.costs import Prices, price_links, reproduces
 from reportgen.topics.permutations.links.parts import Part, rearrangements
 from reportgen.topics.topic import Inputs, Rows, Tables
@@ -17,7 +18,6 @@ LEAST_GOOD_RUNS = 10  # else every run counts as good
 MOST_FALSE = 0.1  # of a backbone, as chance alone would give
 MOST_PRICED = 60
 MOST_STARTS = 30
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,9 @@ class Links:
     def costs(self) -> dict[int, float]:
         if not self.prices:
             return {}
-        gaps = self.prices.without - self.prices.least
-        extra = np.where(gaps > ROUNDING * abs(self.prices.least), gaps, 0).tolist()
-        return {
-            link: cost for link, cost in zip(self.priced.tolist(), extra, strict=True) if np.isfinite(cost)
-        }
+        without, least = self.prices.without, self.prices.least
+        extra = np.where(are_tied(without, least), 0, without - least).tolist()
+        return {link: cost for link, cost in zip(self.priced.tolist(), extra, strict=True) if cost < np.inf}
 
 
 def compute(inputs: Inputs) -> Links:
@@ -56,13 +54,21 @@ def compute(inputs: Inputs) -> Links:
     starts = np.vstack([[course.best for course in courses[:MOST_STARTS]], courses[0].elite])
     prices = price_links(reading, priced, starts, meter) if meter else None
     settled = {} if inputs.subject.is_unordered else _settled(ordering)
-    return Links(ordering, own, *_backbone(ordering), settled, priced, prices, parts, meter is not None)
+    shared, good = _shared_links(ordering)
+    # A link is optional if any solution that ties with the best does without it.
+    finals = np.array([course.costs[-1] for course in courses])
+    tied = np.concatenate([course.tied for course in compress(courses, are_tied(finals, finals[0]))])
+    optional = priced[are_tied(prices.without, finals[0])] if prices else priced[:0]
+    backbone = np.setdiff1d(shared[reading.holds(tied, shared).all(axis=0)], optional)
+    return Links(ordering, own, backbone, good, settled, priced, prices, parts, meter is not None)
 
 
-def _backbone(ordering: Ordering) -> tuple[Ints, int]:
+def _shared_links(ordering: Ordering) -> tuple[Ints, int]:
     """What nearly all good runs end with. A few runs must also have it in their best solutions."""
     reading, courses = ordering.reading, list(ordering.courses.values())
-    good = courses[: max(LEAST_GOOD_RUNS, (len(courses) + 1) // 2)]
+    finals = np.array([course.costs[-1] for course in courses])
+    last = finals[: max(LEAST_GOOD_RUNS, (len(courses) + 1) // 2)][-1]
+    good = list(compress(courses, (finals < last) | are_tied(finals, last)))
     links, needed = np.array(list(ordering.shares)), int(np.ceil(NEARLY_ALL * len(good)))
     is_held = reading.holds(np.array([course.best for course in good]), links).sum(axis=0) >= needed
     by_chance = scipy.special.bdtrc(needed - 1, len(good), reading.chance)

@@ -1,15 +1,24 @@
 """The links' shares as a matrix, their costs, and a tour on its map."""
 
+import json
+from functools import partial
 from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
-from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template, tips
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template
 from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.warehouse.connection import Row
 
 MOST_ROWS = 25
+_SHARE = "Share of the runs"
+as_json = partial(json.dumps, ensure_ascii=False)
 _LABEL = "first || ' ' || replace(replace(kind, 'at', 'at place'), '_', ' ') || ' ' || second"
+
+
+def _tips(item: str, other: str, relation: str) -> list[Any]:
+    share = alt.Tooltip("share:Q", title=_SHARE, format=".0%")
+    return [alt.Tooltip(item, title="Item"), alt.Tooltip(other, title=relation), share]
 
 
 def link_shares(context: PairContext, best: BestOrder) -> Drawing:
@@ -25,23 +34,21 @@ def link_shares(context: PairContext, best: BestOrder) -> Drawing:
 @template
 def _matrix_chart() -> Any:
     axis = alt.Axis(labelOverlap=True, ticks=False)
-    colours = alt.Scale(scheme="blues", domain=[0, 1])
+    shades = alt.Scale(domain=[0, 1], range=[0.1, 1])  # fainter on a light page and on a dark one
     return (
         alt.Chart(DATA, height=slot("height"))
-        .mark_rect()
+        .mark_rect(color="#3d7fd0")
         .encode(
             x=alt.X("second:N", title=slot("title"), scale=alt.Scale(domain=slot("columns")), axis=axis),
             y=alt.Y("first:N", title=None, scale=alt.Scale(domain=slot("rows")), axis=axis),
-            color=alt.Color(
-                "share:Q", title="Share of the runs", scale=colours, legend=alt.Legend(format="%")
-            ),
-            tooltip=tips("first:N", "second:N", "share:Q"),
+            opacity=alt.Opacity("share:Q", title=_SHARE, scale=shades, legend=alt.Legend(format="%")),
+            tooltip=_tips("first:N", "second:N", slot("title")),
         )
     )
 
 
-def tour_map(context: PairContext) -> Drawing | None:
-    if "coordinates" not in context.pair["settings"].get("problem", {}):
+def tour_map(context: PairContext, best: BestOrder) -> Drawing | None:
+    if best.kind != "next_to" or "coordinates" not in context.pair["settings"].get("problem", {}):
         return None
     sql = f"""WITH items AS (
           SELECT unnest(choices) AS item, unnest((settings -> '$.problem.coordinates')::DOUBLE[][]) AS point
@@ -58,19 +65,16 @@ def tour_map(context: PairContext) -> Drawing | None:
 def _map_chart() -> Any:
     place: dict[str, Any] = {"axis": None, "scale": alt.Scale(zero=False, nice=False, padding=30)}
     base = alt.Chart().encode(x=alt.X("x:Q", **place), y=alt.Y("y:Q", **place))
+    widths = alt.Scale(domain=[0, 1], range=[0.2, 5])
     lines = (
         base.transform_filter("isValid(datum.other)")
         .mark_rule(opacity=0.8)
         .encode(
             x2="x2:Q",
             y2="y2:Q",
-            strokeWidth=alt.StrokeWidth(
-                "share:Q", legend=None, scale=alt.Scale(domain=[0, 1], range=[0.2, 5])
-            ),
-            color=alt.Color(
-                "in_best:N", legend=None, scale=alt.Scale(domain=[False, True], range=[NEUTRAL, ACCENT])
-            ),
-            tooltip=tips("item:N", "other:N", "share:Q"),
+            strokeWidth=alt.StrokeWidth("share:Q", legend=None, scale=widths),
+            color=alt.condition("datum.in_best", alt.value(ACCENT), alt.value(NEUTRAL)),
+            tooltip=_tips("item:N", "other:N", "Next to"),
         )
     )
     items = base.transform_aggregate(x="min(x)", y="min(y)", groupby=["item"])
@@ -82,7 +86,7 @@ def _map_chart() -> Any:
 
 def best_links(context: PairContext) -> list[Row]:
     return context.rows(
-        f"""SELECT {_LABEL} AS link, share, generation, cost, backbone FROM links
+        f"""SELECT {_LABEL} AS link, share, cost, backbone FROM links
         WHERE {context.where} AND in_best
         ORDER BY cost DESC, share DESC, generation, link LIMIT {MOST_ROWS}"""
     )
