@@ -1,5 +1,4 @@
 import dataclasses
-import itertools
 import json
 import re
 
@@ -19,7 +18,7 @@ from reportgen.core.errors import InputError
 from reportgen.numerics import fronts
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from reportgen.topics.fronts.front.figures import CHOICE_COLOURS, RAMP
+from reportgen.topics.fronts.front.figures import COLOURS
 from reportgen.topics.subject import Subject
 
 OWN = """runs = 2\ngenerations = 25\npopulation = 20
@@ -144,15 +143,13 @@ def test_a_choice_is_drawn_and_listed_by_its_labels(tmp_path):
     metal = np.where(size < 0.5, "aluminium, $\\xi$ alloy", "copper")
     frame = pd.DataFrame({"size": size, "metal": metal, "mass": 2 * size, "heat": (1 - size) ** 3})
     result = reportgen.explain(frame, objectives=["mass:min", "heat:min"], out=tmp_path)
-    for name in ("front", "along_front"):
+    for name, column in (("front", "colour"), ("along_front", "choice")):
         chart = result.charts()[name].to_dict()
-        rows = [row for row in chart["datasets"]["rows"] if row["variable"] == "metal"]
-        assert {(row["choice"], row["value"]) for row in rows} == {(label, None) for label in metal}
-        assert ">copper<" in vl_convert.vegalite_to_svg(
-            json.loads(json.dumps(chart).replace('"value": "size"', '"value": "metal"'))
-        )
+        assert {row[column] for row in chart["datasets"]["rows"] if row["variable"] == "metal"} == set(metal)
+        drawn = vl_convert.vegalite_to_svg(json.dumps(chart).replace('"value": "size"', '"value": "metal"'))
+        assert ">copper<" in drawn and "e+308" not in drawn
     text = page_text(tmp_path / "site/index.html")
-    assert "metal stays at copper" in text and re.search(r"Best heat\W+2\W+0\W+(1\W+)?copper", text)
+    assert "metal stays at copper" in text and re.search(r"Best heat[^a-z]+e[^a-z]+copper", text)
     assert audit(tmp_path)[1] == []
 
 
@@ -179,8 +176,7 @@ def test_dots_stand_out_on_the_light_and_the_dark_page(page):
             0.0722,
         ]
 
-    ramp = [np.linspace(channels(one), channels(other), 9) for one, other in itertools.pairwise(RAMP)]
-    dots = luminance(np.vstack([*ramp, *map(channels, CHOICE_COLOURS)]))
+    dots = luminance(np.array([*map(channels, COLOURS)]))
     assert np.abs(np.log((dots + 0.05) / (luminance(channels(page)) + 0.05))).min() >= np.log(3)
 
 

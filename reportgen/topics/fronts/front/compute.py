@@ -23,36 +23,28 @@ class Found:
     joint: Front
     designs: list[Design]
     late_moves: dict[int, float]  # by run, for those with generations enough
-    late_generations: int
 
 
 def compute(inputs: Inputs) -> Found:
     space = inputs.subject.space
     assert space and space.joint
-    moves, stretches = {}, []
+    moves = {}
     for run in inputs.summaries.feasible if not inputs.subject.is_unordered else ():
         last = run.facts.generations - 1
-        if last >= 3 and np.isfinite(before := run.best_cost[last - (stretch := max(1, round(LATE * last)))]):
+        if last >= 3 and np.isfinite(before := run.best_cost[last - max(1, round(LATE * last))]):
             moves[run.facts.number] = float(before - run.best_cost[-1])
-            stretches.append(stretch)
-    return Found(space, space.joint, designs(space, inputs), moves, int(np.median(stretches or [0])))
+    return Found(space, space.joint, designs(space, inputs), moves)
 
 
 def tables(found: Found, inputs: Inputs) -> Tables:
-    space, joint, history, goals = (
-        found.space,
-        found.joint,
-        inputs.gathered(History),
-        inputs.subject.objectives,
-    )
+    space, joint, goals = found.space, found.joint, inputs.subject.objectives
+    history = inputs.gathered(History)
 
     def rows(front: Front, chosen: Ints) -> list[dict[str, object]]:
         columns = (column[chosen].tolist() for column in (front.run, front.x, front.values))
         return [{"run": run, "x": x, "objectives": values} for run, x, values in zip(*columns, strict=True)]
 
-    yield Rows(
-        "front", (row for front in space.fronts.values() for row in rows(front, np.arange(len(front))))
-    )
+    yield Rows("front", (row for own in space.fronts.values() for row in rows(own, np.arange(len(own)))))
     drawn = rows(joint, evenly(joint.values, DRAWN_POINTS))
     yield Rows("joint_front", (row | {"position": n} for n, row in enumerate(drawn, 1)))
     yield Rows(
@@ -73,14 +65,7 @@ def tables(found: Found, inputs: Inputs) -> Tables:
             for number, front in space.fronts.items()
         ),
     )
-    yield Rows(
-        "past_fronts",
-        (
-            {"run": run, "generation": generation, "objectives": point}
-            for run, generation, values in history.drawn
-            for point in values.tolist()
-        ),
-    )
+    yield Rows("past_fronts", history.drawn)
     unit = space.unit(joint.values)
     whole = hypervolume(unit if len(goals) <= FEW_OBJECTIVES else unit[evenly(unit, MOST_POINTS_OF_MANY)])
     volumes = np.array(list(history.volumes.values()))

@@ -16,8 +16,7 @@ MOST_VARIABLES = 10
 MOST_AXES = 14
 MOST_LINES = 120
 # Each has a contrast of 3 or more on both the light and the dark page.
-RAMP = ["#2f74d0", "#8c8c8c", "#d97400"]
-CHOICE_COLOURS = ["#3d7fd0", "#d55e00", "#009e73", "#c4609a", "#8f8f2a", "#8a6fdf", "#8c8c8c"]
+COLOURS = ["#2f74d0", "#1a9aa8", "#8c8c8c", "#b8860b", "#e0452f", "#c4609a", "#8a6fdf"]
 _LABEL = "choices[try_cast(x[position] + 1 AS INTEGER)]"
 
 
@@ -44,42 +43,38 @@ def _with_params(chart: Any, *params: dict[str, Any]) -> Any:
 
 
 def front(context: PairContext) -> Drawing:
+    """Dots are coloured by a choice's label, or by the fifth of a variable's values in which they lie."""
     names = shown_variables(context)
-    sql = f"""SELECT role, run, objectives, x, variable, if(choices IS NULL, x[position], NULL) AS value,
-          {_LABEL} AS choice
-        FROM (SELECT run, x, objectives, max(role) AS role FROM (FROM joint_front WHERE {context.where}
-          UNION ALL BY NAME FROM front_designs WHERE {context.where}) GROUP BY ALL),
-          (FROM variables WHERE {context.where} AND variable IN ({sql_list(names)}))
-        ORDER BY role NULLS FIRST, objectives, x, position"""
-    choices = [name for name in names if context.notation.variable(name)["choices"]]
-    slots = {"names": names, "chosen": names[0], "choices": choices, "goals": context.pair["objectives"]}
+    sql = f"""WITH designs AS (
+          SELECT max(role) AS role, run, objectives, x FROM (FROM joint_front WHERE {context.where}
+            UNION ALL BY NAME FROM front_designs WHERE {context.where}) GROUP BY ALL
+        ), cells AS (
+          SELECT designs.*, variable, x[position] AS number, {_LABEL} AS label,
+            dense_rank() OVER (PARTITION BY variable ORDER BY number) AS step,
+            (step - 1) * 5 // greatest(1, count(DISTINCT number) OVER (PARTITION BY variable)) AS fifth
+          FROM designs, (FROM variables WHERE {context.where} AND variable IN ({sql_list(names)})))
+        SELECT role, run, objectives, x, variable, step, coalesce(label,
+          format(if(low = high, '{{:.5g}}', '{{:.5g}} to {{:.5g}}'), low, high), 'blank') AS colour
+        FROM cells JOIN (SELECT variable, fifth, min(number) AS low, max(number) AS high
+          FROM cells GROUP BY ALL) USING (variable, fifth)
+        ORDER BY role NULLS FIRST, objectives, x, variable"""
+    slots = {"names": names, "chosen": names[0], "goals": context.pair["objectives"]}
     return Drawing(_front_chart(), sql, objective_slots(context.pair) | slots)
 
 
 @template
 def _front_chart() -> Any:
     base = _dots().transform_filter("datum.variable == chosen")
-    dots = base.mark_point(size=45, opacity=1, filled=True, color=RAMP[1])
-    is_amount = alt.ExprRef("indexof(choices, chosen) < 0 ? 1 : 0")
-    key = alt.Legend(gradientOpacity=is_amount, labelOpacity=is_amount, orient="bottom", format=".6~g")
-    amounts = alt.Color("value:Q", title=None, scale=alt.Scale(range=RAMP, interpolate="rgb"), legend=key)
-    listed: dict[str, Any] = {"title": None, "legend": alt.Legend(columns=1, symbolLimit=0, labelLimit=0)}
-    labelled = {"color": alt.Color("choice:N", scale=alt.Scale(range=CHOICE_COLOURS), **listed)}
+    legend = alt.Legend(columns=1, symbolLimit=0, labelLimit=0)
+    key: dict[str, Any] = {"title": None, "legend": legend, "sort": alt.EncodingSortField("step", op="min")}
+    colour, shape = alt.Color("colour:N", scale=alt.Scale(range=COLOURS), **key), alt.Shape("colour:N", **key)
+    dots = base.mark_point(size=60, opacity=1, filled=True).encode(color=colour, shape=shape)
     marked = base.transform_filter("isValid(datum.role)")
-    chart = alt.layer(
-        dots.transform_filter("!isValid(datum.value) && !isValid(datum.choice)"),
-        dots.transform_filter("isValid(datum.choice)").encode(
-            **labelled, shape=alt.Shape("choice:N", **listed)
-        ),
-        dots.transform_filter("isValid(datum.value)").encode(color=amounts),
-        marked.mark_point(size=200, color=RAMP[1], strokeWidth=2, opacity=1),
-        marked.transform_filter("datum.role == 'knee'").mark_text(dx=22, dy=-10).encode(text="role:N"),
-        data=DATA,
-        height=320,
-    ).resolve_scale(color="independent", shape="independent")
+    rings = marked.mark_point(size=200, color=COLOURS[2], strokeWidth=2, opacity=1)
+    labels = marked.transform_filter("datum.role == 'knee'").mark_text(dx=22, dy=-10).encode(text="role:N")
+    chart = alt.layer(rings, dots, labels, data=DATA, height=320)
     menu = {"input": "select", "options": slot("names"), "name": "Colour by "}
-    chosen = {"name": "chosen", "value": slot("chosen"), "bind": menu}
-    return _with_params(chart, chosen, {"name": "choices", "value": slot("choices")})
+    return _with_params(chart, {"name": "chosen", "value": slot("chosen"), "bind": menu})
 
 
 def parallel(context: PairContext) -> Drawing:
@@ -114,8 +109,7 @@ def past_fronts(context: PairContext) -> Drawing:
 
 @template
 def _past_chart() -> Any:
-    scale = alt.Scale(scheme=RAMP, interpolate="rgb")
-    colour = alt.Color("generation:O", title=slot("stage"), scale=scale)
+    colour = alt.Color("generation:O", title=slot("stage"), scale=alt.Scale(range=COLOURS))
     dots = _dots().mark_circle(size=28, opacity=1).encode(color=colour)
     return _with_params(dots.properties(data=DATA, height=300))
 
@@ -144,6 +138,14 @@ def designs(context: PairContext) -> list[Row]:
         f"""SELECT coalesce('Best ' || objective, 'Knee') AS design, run, objectives, x
         FROM front_designs WHERE {context.where} ORDER BY position"""
     )
+
+
+def setting(context: PairContext, name: str, x: list[float | None]) -> str:
+    own = context.notation.variable(name)
+    width = (
+        None if None in (own["lower_bound"], own["upper_bound"]) else own["upper_bound"] - own["lower_bound"]
+    )
+    return context.notation.value(name, x[own["position"] - 1], width)
 
 
 def copies(context: PairContext) -> list[str]:

@@ -49,7 +49,6 @@ class FrontProgress(Finding):
     runs: int
     moving: int
     move: float  # the median, as a share of the front's extent
-    generations: int
 
 
 def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
@@ -85,5 +84,4 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
             runs=len(moves),
             moving=sum(each > STILL_MOVING for each in moves),
             move=move,
-            generations=found.late_generations,
         )

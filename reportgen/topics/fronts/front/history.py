@@ -19,9 +19,7 @@ class History(Gatherer):
         super().__init__(subject)
         self.generations = spread_over(subject.length, CHECKPOINTS)
         self.volumes: dict[int, Floats] = {}
-        self.drawn: list[
-            tuple[int, int, Floats]
-        ] = []  # the first run's: its number, a generation, the values
+        self.drawn: list[dict[str, object]] = []  # of the first run
 
     def add(self, view: RunView) -> None:
         space, run = self.subject.space, view.run
@@ -40,7 +38,8 @@ class History(Gatherer):
             values = run.objectives[front]
             volumes.append(hypervolume(space.unit(values)))
             if index in shown:
-                self.drawn.append(
-                    (run.number, int(self.generations[index]), values[evenly(values, DRAWN_POINTS)])
-                )
+                when = {"run": run.number, "generation": int(self.generations[index])}
+                self.drawn += [
+                    when | {"objectives": v} for v in values[evenly(values, DRAWN_POINTS)].tolist()
+                ]
         self.volumes[run.number] = np.array(volumes)

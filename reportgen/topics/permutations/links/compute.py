@@ -108,14 +108,5 @@ def tables(found: Links, inputs: Inputs) -> Tables:
             for link, share in ordering.shares.items()
         ),
     )
-    yield Rows(
-        "rearrangements",
-        (
-            {
-                "generation": part.generation,
-                "items": [ordering.items[i] for i in part.items],
-                "share": part.share,
-            }
-            for part in found.parts
-        ),
-    )
+    named = (vars(part) | {"items": [ordering.items[i] for i in part.items]} for part in found.parts)
+    yield Rows("rearrangements", named)
