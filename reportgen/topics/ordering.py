@@ -92,7 +92,7 @@ class Ordering:
 
 def are_tied(costs: Floats, cost: float) -> Bools:
     """A tour's length depends in its last digits on where the sum starts."""
-    return np.abs(costs - cost) <= ROUNDING * abs(cost)
+    return np.asarray(np.abs(costs - cost) <= ROUNDING * abs(cost))
 
 
 def _chosen(fits: dict[Reading, float]) -> Reading:
