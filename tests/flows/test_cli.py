@@ -83,7 +83,7 @@ def test_the_site_is_built_though_nobody_reads_the_opening(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert process.returncode == 0
-    assert "The best of 20 trials" in page_text(tmp_path / "report/site/pairs/log/optimiser.html")
+    assert "(20 trials in all)" in page_text(tmp_path / "report/site/pairs/log/optimiser.html")
 
 
 def test_the_collector_passes_over_imports_and_still_frees_later_garbage():

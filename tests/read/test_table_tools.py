@@ -193,33 +193,38 @@ def test_an_unmarked_result_gets_no_share_and_the_flag_works():
 @pytest.mark.parametrize(
     ("name", "options", "variables", "said"),
     [
-        ("f1_score.csv", {"fitness": "f1_score"}, FOUR, r"f1_score 0\.89[78]\d*:.* span mattered"),
+        ("f1_score.csv", {"fitness": "f1_score"}, FOUR, r"f1_score is 0\.89[78].* span mattered"),
         (
             "optuna_maximised.csv",
             {},
             FOUR,
-            r"was assumed; if higher is \(--maximise\), the best is trial \d+, "
-            r"with value 0.89.* span mattered",
+            r"span mattered.*was assumed. The other end is 0.89\d*, at trial \d+.*--maximise",
         ),
-        ("cv_results.csv", {}, ["depth", "leaf"], r"mean_test_score 0\.8.* depth mattered"),
+        ("cv_results.csv", {}, ["depth", "leaf"], r"mean_test_score is 0\.8.* depth mattered"),
         (
             "cv_results_mixed_choice.csv",
             {},
             ["depth", "leaf", "features"],
-            r"features (sqrt|1|2|4)\. depth mattered",
+            r"depth mattered.*features\s*(sqrt|1|2|4)",
         ),
-        ("in_out.csv", {"fitness": "out:Energy"}, FOUR, r"span mattered.*The trials form a grid"),
-        ("tracker_export.csv", {}, FOUR, r"best of 80 trials .* metrics.loss 0.05.* span mattered"),
-        ("tracker_export_with_choice.csv", {}, [*FOUR, "model"], r"best of 80 trials .* span mattered"),
-        ("newest_first.csv", {}, FOUR, r"span mattered.*went from [1-9]\.\d+ in the first trial"),
-        ("sorted_by_loss.csv", {"population": 10, "maximise": False}, FOUR, r"span mattered.* went from"),
+        ("in_out.csv", {"fitness": "out:Energy"}, FOUR, r"^(?!.*(so far|trial by trial)).*span mattered"),
+        ("tracker_export.csv", {}, FOUR, r"metrics.loss is 0.05.*\(80 trials in all.* span mattered"),
+        ("tracker_export_with_choice.csv", {}, [*FOUR, "model"], r"80 trials in all.* span mattered"),
+        ("newest_first.csv", {}, FOUR, r"at trial [4-8]\d .*span mattered.*trial by trial"),
+        (
+            "sorted_by_loss.csv",
+            {"population": 10, "maximise": False},
+            FOUR,
+            r"The search began at .*span mattered",
+        ),
     ],
 )
 def test_ordinary_logs_are_read_rightly(name, options, variables, said, tmp_path):
     result = reportgen.explain(LOGS / name, out=tmp_path, **options)
-    assert result.table("variables")["variable"].to_pylist() == variables and re.search(said, str(result))
-    (page,) = (tmp_path / "site" / "pairs").rglob("*.html")
-    assert blemishes(tmp_path / "site") == [] and ("population" in options or "drove" not in page_text(page))
+    assert result.table("variables")["variable"].to_pylist() == variables
+    page = page_text(tmp_path / "site" / "index.html")
+    assert re.search(said, f"{result} {page}", re.S)
+    assert blemishes(tmp_path / "site") == [] and ("population" in options or "drove" not in page)
 
 
 def test_a_log_of_statistics_alone_is_refused(read):

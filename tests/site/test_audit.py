@@ -70,7 +70,7 @@ def test_every_kind_of_finding_is_checked_or_states_no_figure():
 def test_the_pages_agree_with_their_data(out):
     checked, faults = audit(out)
     assert faults == []
-    assert set(checked) >= {"rounded_results", "milestones", "directions", "peak", "ranking", "overall_best"}
+    assert set(checked) >= {"result_line", "milestones", "directions", "peak", "ranking", "overall_best"}
     assert "and ties with it" in page_text(out / "site/problems/steps.html")
 
 

@@ -1,5 +1,7 @@
 """Ordinary situations in which the plain answer would be wrong."""
 
+import json
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -79,7 +81,9 @@ def test_a_logged_result_gets_no_credit(log, output, runs):
 def test_a_large_constant_does_not_hide_the_gain(log):
     result = reportgen.explain(log, 1e9 + bowl(log))
     start = np.median(bowl(log[:, 0]).min(axis=1))
-    assert f"from {1e9 + start:,.1f} to 1,000,000,000" in str(result)
+    (facts,) = result.sql("SELECT facts FROM findings WHERE topic = 'outcome'")["facts"].to_pylist()
+    assert json.loads(facts)["start"] == pytest.approx(1e9 + start, rel=0, abs=1e-6)
+    assert "is 1,000,000,000. The median of 6 runs reached 1,000,000,000.1." in str(result)
 
 
 def test_random_sampling_has_no_path_to_lead():
