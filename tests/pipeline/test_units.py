@@ -19,8 +19,7 @@ NUMBER = re.compile(r"[−-]?\d[\d,]*+(\.\d+)?+(e[−+-]?\d+)?+(?![%–])")
 
 def words(out):
     """With its shares, and without its other figures."""
-    (page,) = (out / "site" / "pairs").rglob("*.html")
-    return NUMBER.sub("N", page_text(page))
+    return NUMBER.sub("N", page_text(out / "site" / "index.html"))
 
 
 def explained(out, change):
@@ -37,14 +36,14 @@ def test_a_studys_page_does_not_depend_on_the_unit(tmp_path):
         return words(folder / "out")
 
     plain = page(1)
-    assert "a mattered most" in plain and "shared out by calling the objective" in plain
+    assert "What earned the improvement" in plain and "surrogate" not in plain
     for unit in UNITS:
         assert page(unit) == plain
 
 
 def test_a_logs_page_does_not_depend_on_the_unit(tmp_path):
     plain = explained(tmp_path / "plain", lambda fitness: fitness)
-    assert "according to a surrogate" in plain
+    assert re.search(r"x1 \(\d+%\) mattered most", plain)
     for unit in UNITS:
         assert explained(tmp_path / str(unit), functools.partial(np.multiply, unit)) == plain
 
@@ -59,4 +58,4 @@ def test_diverged_trials_read_the_same_however_far_they_flew(tmp_path):
         return explained(tmp_path / str(height), diverge)
 
     near = page(1e12)
-    assert "according to a surrogate" in near and page(1e200) == near and page(1.79e308) == near
+    assert "mattered most" in near and page(1e200) == near and page(1.79e308) == near

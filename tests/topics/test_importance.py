@@ -1,8 +1,8 @@
 """One ordinary study: what mattered, where the good values lie, and honest pages otherwise."""
 
-import ast
 import html
 import itertools
+import json
 import re
 import subprocess
 import sys
@@ -146,32 +146,28 @@ def test_a_rounded_fitness_is_never_better_than_the_true_one(value, maximise):
         (
             "plateau_study",
             None,
-            r"rate mattered \(100% .*depth, taper and twist show no effect"
+            r"rate \(100%\) mattered most. No effect shows for depth, taper and twist"
             r".* between 0.000[12]\d? and 0.00[4-9]",
         ),
-        ("early_best", None, r"from 4.79 in the first trial to 0.05 in the second"),
+        ("early_best", None, r"loss is 0.05, at trial 1 .*span \(9\d%\) mattered most"),
         (
             "optuna_accuracy",
             True,
-            r"batch_size 32 went from 20% of them to all, "
-            r"optimizer adam went from 20% of them to all, learning_rate narrowed (five|six)fold",
+            r"batch_size was 32 in 20% of the first, and 100% of the last.*"
+            r"optimizer was adam in 20% of the first, and 100% of the last.*learning_rate narrowed",
         ),
-        ("with_constants", False, r"bays 0.568\. span mattered most \(4\d%"),
-        ("best_of_generation", None, r"too few distinct solutions.*gene_0 rose to 0.7,"),
-        ("rounded_best", None, r"cost 6,804:"),
+        ("with_constants", False, r"bays ?0.568.* span \(4\d%\) mattered most"),
+        ("best_of_generation", None, r"12 distinct solutions cannot tell.*gene_5 rose from 0.115 to 0.72"),
+        ("rounded_best", None, r"cost is 6,804\."),
     ],
 )
 def test_ordinary_logs_get_their_answer(name, maximise, said, tmp_path):
     result = reportgen.explain(LOGS / f"{name}.csv", maximise=maximise, out=tmp_path)
-    assert (
-        re.search(said, str(result)) and len(result.sentences()) <= 6 and blemishes(tmp_path / "site") == []
-    )
+    text = page_text(tmp_path / "site" / "index.html")
+    assert re.search(said, text, re.S) and blemishes(tmp_path / "site") == []
     assert not {"verbose", "jobs"} & set(result.table("importance")["variable"].to_pylist())
     if result.table("pairs")["by_trial"][0].as_py():
-        (page,) = (tmp_path / "site" / "pairs").rglob("*.html")
-        assert not re.search(
-            "generation|population|drove", page_text(page).partition("How this page was made")[0]
-        )
+        assert not re.search("generation|population|drove", text.partition("How this page was made")[0])
         assert len(result.table("windows")) + len(result.table("learning")) > 0
 
 
@@ -179,16 +175,17 @@ def test_ordinary_logs_get_their_answer(name, maximise, said, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "columns", "cost", "said"),
     [
-        (1, 2, lambda x: x[:, 0], "The only trial has"),
-        (7, 2, lambda x: x[:, 0], "too few distinct solutions to tell what mattered: 7 for 2"),
-        (15, 40, lambda x: x[:, 0], "too few distinct solutions to tell what mattered: 15 for 40"),
-        (30, 3, lambda x: 0 * x[:, 0] + 2, "Every trial gave the same fitness"),
-        (50, 3, lambda x: np.sin(x @ [1e5, 3e5, 7e5]), "No variable shows an effect beyond the noise"),
+        (1, 2, lambda x: x[:, 0], "(1 trial in all)"),
+        (7, 2, lambda x: x[:, 0], "7 distinct trials cannot tell the effects of 2 variables"),
+        (15, 40, lambda x: x[:, 0], "15 distinct trials cannot tell the effects of 40 variables"),
+        (30, 3, lambda x: 0 * x[:, 0] + 2, "The trials hardly differ in fitness"),
+        (50, 3, lambda x: np.sin(x @ [1e5, 3e5, 7e5]), "no variable stands out from the scatter"),
     ],
 )
 def test_a_study_that_cannot_tell_says_so(rows, columns, cost, said, tmp_path):
     x = uniform(rows, columns)
     result = reportgen.explain(x, cost(x), maximise=False, out=tmp_path)
+    assert "looks like a result" not in str(result)
     assert said in str(result) and not any(result.table("importance")["named"].to_pylist())
     assert blemishes(tmp_path / "site") == []
 
@@ -198,7 +195,7 @@ def test_a_study_whose_trials_all_failed_gets_a_page(tmp_path):
     study.optimize(lambda trial: trial.suggest_float("rate", 0, 1) / 0, n_trials=12, catch=ZeroDivisionError)
     study.trials_dataframe().to_csv(tmp_path / "trials.csv")
     result = reportgen.explain(tmp_path / "trials.csv", out=tmp_path / "out")
-    assert (str(result), result.best()) == ("Every trial failed, so there is nothing to explain.", None)
+    assert str(result).startswith("Result: Every trial failed.") and result.best() is None
 
 
 def test_a_good_range_stays_on_feasible_ground():
@@ -209,11 +206,10 @@ def test_a_good_range_stays_on_feasible_ground():
 
 
 def code_blocks(out):
-    (page,) = (out / "site" / "pairs").rglob("*.html")
-    return [
-        html.unescape(code)
-        for code in re.findall(r'class="rg-copy"><code>(.*?)</code>', page.read_text(), re.S)
-    ]
+    """The next search, and the best settings."""
+    source = (out / "site" / "index.html").read_text()
+    patterns = (r'id="next".*?class="rg-copy"><code>(.*?)</code>', r'data-copy="(.*?)"')
+    return [html.unescape(re.search(pattern, source, re.S)[1]) for pattern in patterns]
 
 
 @pytest.mark.slow
@@ -234,13 +230,14 @@ def test_the_best_trial_and_the_next_search_can_be_pasted_into_optuna(tmp_path):
     result = reportgen.explain(study.trials_dataframe(), maximise=False, out=tmp_path)
     best, (suggestion, solution) = result.best(), code_blocks(tmp_path)
     assert (best, best.fitness, best.trial) == (study.best_params, study.best_value, study.best_trial.number)
-    assert ast.literal_eval(solution) == study.best_params and f"momentum under {odd} = y" in str(result)
+    assert json.loads(solution) == study.best_params
+    assert f"momentum applies only with {odd} = y" in page_text(tmp_path / "site" / "index.html")
     scope = {"trial": optuna.create_study(sampler=optuna.samplers.RandomSampler(0)).ask()}
     exec(suggestion, scope)
     assert scope["params"].keys() == best.keys() and scope["params"][odd] == "y"
     assert loss(optuna.trial.FixedTrial(scope["params"])) < np.median([trial.value for trial in study.trials])
     notebook = result._repr_html_()
-    assert notebook.count("<svg") == 2 and html.escape(solution) in notebook and "The best of 120" in notebook
+    assert notebook.count("<svg") == 2 and "momentum" in notebook and "120 trials in all" in notebook
     assert {"convergence", "importance", "effect_1", "parallel", "contributions"} <= result.charts().keys()
 
 
@@ -253,7 +250,7 @@ def test_a_studys_next_search_can_be_pasted_into_it_and_reaches_past_an_edge(tmp
         write_study(tmp_path, head + 'variables = { a = [2, 8], n = [0, 1], c = ["a", "b"] }', own=source),
         tmp_path / "1",
     )
-    assert "held by the upper bound of a" in page_text(tmp_path / "1" / "site" / "index.html")
+    assert "Try higher values of a" in page_text(tmp_path / "1" / "site" / "index.html")
     suggestion = code_blocks(tmp_path / "1")[0]
     assert list(tomllib.loads(suggestion)["problems"]["variables"]) == ["a", "n", "c"]
     run_here(write_study(tmp_path, head + suggestion), tmp_path / "2")

@@ -54,10 +54,11 @@ def test_noise_gets_none():
 
 def test_the_pages_state_the_parts_and_pass_the_audit(tmp_path):
     text = 'runs = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [11]\n[[algorithms]]\nkind = "cma-es"'
+    text += '\n[[algorithms]]\nkind = "de"'
     run_here(write_study(tmp_path, text), out := tmp_path / "out")
     page = page_text(out / "site/pairs/f11/cma-es.html")
     assert "One combination of the variables earned" in page
     assert "more powers of ten" in page and not blemishes(out / "site")
-    assert "One combination earned" in page_text(out / "site/problems/f11.html")
-    assert len(query(out, "SELECT weights FROM parts WHERE named")) == 1
+    assert "combination" in page_text(out / "site/problems/f11.html")
+    assert len(query(out, "SELECT weights FROM parts WHERE named AND algorithm = 'CMA-ES'")) == 1
     assert audit(out)[1] == []

@@ -15,6 +15,12 @@ from reportgen.study.algorithms import default_options
 from reportgen.topics.trajectory.learning.structure import find_structure
 
 
+def told(result):
+    """With the sections that its outline leaves out."""
+    with result._page(None, in_full=True) as page:
+        return page.markdown
+
+
 def bowl(x):
     return 10 * (x[..., 0] - 1) ** 2 + 3 * (x[..., 1] + 2) ** 2
 
@@ -58,13 +64,13 @@ def test_constraints_that_cannot_be_evaluated_give_no_leeway(log, tmp_path):
     table |= {"fitness": bowl(log[0]).ravel(), "violation": np.maximum(table["c"], 0)}
     result = reportgen.explain(pa.table(table), objective=bowl, maximise=False, out=tmp_path)
     assert result.table("settling")["leeway_low"].null_count == 4
-    assert "may break a constraint" in str(result) and blemishes(tmp_path / "site") == []
-    assert "the runs had constraints" in page_text(next((tmp_path / "site" / "pairs").rglob("*.html")))
+    assert "if the constraints are left aside" in told(result) and blemishes(tmp_path / "site") == []
+    assert "takes the constraint function too" in page_text(tmp_path / "site" / "index.html")
 
 
 @pytest.mark.parametrize("wrong", [lambda x: -bowl(x), lambda x: bowl(x[::-1]), lambda x: bowl(x) / 1000])
 def test_an_objective_that_does_not_match_the_record_is_not_called_noisy(log, wrong):
-    assert "does not give the recorded fitness" in str(reportgen.explain(log, bowl(log), objective=wrong))
+    assert "does not give the recorded fitness" in told(reportgen.explain(log, bowl(log), objective=wrong))
 
 
 @pytest.mark.parametrize("runs", [1, 6])
@@ -75,7 +81,9 @@ def test_a_logged_result_gets_no_credit(log, output, runs):
     x, names = log[:runs] + 5.5, ["a", "b", "c", "d", "stress"]
     result = reportgen.explain(np.concatenate([x, output(x)[..., None]], -1), bowl(log[:runs]), names=names)
     assert set(result.table("verdicts")["reason"].to_pylist()) <= {"dependent", "no_gain"}
-    assert "stress can" in result.sentences()[1] and "--ignore" in result.sentences()[1]
+    assert "stress looks like a result; if so, add --ignore stress" in str(result)
+    named = result.sql("SELECT variable FROM importance WHERE named ORDER BY 1")
+    assert named["variable"].to_pylist() == ["a", "b"]
 
 
 def test_a_large_constant_does_not_hide_the_gain(log):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Fitter, Space
 from reportgen.numerics.sampling import first_of_each, ranks
 from reportgen.numerics.surrogate import Surrogate
@@ -38,16 +39,18 @@ def computed_columns(subject: Subject) -> list[int]:
     table = table[first_of_each(table)]
     x, found = table[:, :-1], list[int]()
     by_fitness = x[np.unique(table[:, -1], return_index=True)[1]]
+    if len(x) < LEAST_ROWS:
+        return []
     varying = [j for j, own in enumerate(x.T) if len(np.unique(own)) > 1]
     for j in reversed(varying):
         steps = np.sign(np.diff(by_fitness[:, j]))
         steps, variable = steps[steps != 0], subject.variables[j]
         if variable.low is None and not variable.choices and len(steps) >= LEAST_STEPS:
             found += [j] * bool(np.mean(steps[1:] != steps[:-1]) <= MOST_TURNS)
+    if len(found) > 1 and not subject.has_populations:
+        return []  # along a path of best solutions, settings may move steadily too
     others = [j for j in varying if j not in found]
-    if not found or not others or len(others) > MOST_COLUMNS:
-        return found if others else []
-    return [j for j in found if _unexplained(x, j, others, subject) < UNEXPLAINED_IF_COMPUTED]
+    return [j for j in found if others and _unexplained(x, j, others, subject) < UNEXPLAINED_IF_COMPUTED]
 
 
 def surrogate_without(computed: Sequence[int], inputs: Inputs) -> Surrogate:
@@ -89,6 +92,9 @@ def _unexplained(x: Floats, j: int, others: list[int], subject: Subject) -> floa
         features[known, column] = ranks(features[known, column]) / max(1, known.sum())
     target = ranks(x[:, j])
     target = (target - target.mean()) / target.std()
-    fitter = Fitter(Space(is_choice, np.zeros(len(others), bool)), features)
-    errors = fitter.fit(target, range(len(others)), steps=20).held_out()[0]
+    if len(others) > MOST_COLUMNS:
+        errors = Additive(features, target, is_choice, []).errors
+    else:
+        fitter = Fitter(Space(is_choice, np.zeros(len(others), bool)), features)
+        errors = fitter.fit(target, range(len(others)), steps=20).held_out()[0]
     return float(np.mean(errors**2) / min(1, np.mean(np.diff(target) ** 2) / 2))

@@ -10,7 +10,7 @@ from reportgen.topics.convergence.trials.sample import Sample
 
 
 def distinct_runs(sample: Sample) -> Sample:
-    runs = [np.flatnonzero(sample.run == run) for run in np.unique(sample.run)]
+    runs = np.split(np.arange(len(sample.x)), np.flatnonzero(np.diff(sample.run)) + 1)
     firsts = {sample.x[own].tobytes() + sample.cost[own].tobytes(): own for own in reversed(runs)}
     rows = np.sort(np.concatenate(list(firsts.values())))
     x, cost, run, is_feasible = (own[rows] for own in (sample.x, sample.cost, sample.run, sample.is_feasible))

@@ -69,8 +69,13 @@ def _axis_slots(context: PairContext, variable: Row, side: str) -> dict[str, Any
 def _channel(side: str, is_choice: bool, field: str, **more: Any) -> dict[str, Any]:
     if is_choice:
         more["scale"] = {"type": "band", "padding": 0} | more.get("scale", {})
-        upright = {"labelBaseline": "top", "bandPosition": 0, "labelOffset": 5, "grid": True, "ticks": False}
-        axis = _wrapped(labelPadding=6, **upright) if side == "y" else _wrapped(labelAngle=-90)
+        # A label's lines run down from its anchor, so that is at the top of its row.
+        top = {
+            "labelBaseline": "top",
+            "labelOffset": alt.ExprRef("6 - bandwidth('y') / 2"),
+            "bandPosition": 0,
+        }
+        axis = _wrapped(grid=True, **top) if side == "y" else _wrapped(labelAngle=-90)
         return {"shorthand": f"{field}:N", "title": slot(f"{side}_title"), "axis": axis, **more}
     scale = alt.Scale(type=slot(f"{side}_scale"), zero=slot(f"{side}_zero"), nice=False, padding=8)
     axis = alt.Axis(format=slot(f"{side}_format"), tickMinStep=slot(f"{side}_step"))
