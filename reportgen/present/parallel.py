@@ -37,7 +37,7 @@ def parallel_chart(*labels: str) -> Any:
     ticks = (
         base.transform_filter("datum.is_tick")
         .transform_calculate(label="isValid(datum.value) ? datum.value : 'blank'")
-        .mark_text(fontSize=11, dy=-7, limit=80)
+        .mark_text(fontSize=11, dy=-7, limit=alt.ExprRef("max(80, width / length(domain('x')))"))
         .encode(text="label:N")
     )
     anchor = base.mark_point(opacity=0).add_params(brush)

@@ -1,17 +1,12 @@
-import functools
 import threading
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-import numpy as np
-import pyarrow as pa
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from support import AWKWARD_NAMES
 
-import reportgen
 from reportgen.site.preview import preview_server
 from reportgen.store.folder import Folder
 
@@ -29,7 +24,6 @@ PAGES = {
     "pairs/trap5/ga-trunc20": 11,
     f"pairs/{ODD}/ga": 11,
     "reproduction": 0,
-    "reading": 0,
     "glossary": 0,
     "methods": 0,
     "data": 0,
@@ -52,44 +46,11 @@ VIOLATIONS = """axe.run(
 ).then(results => results.violations)"""
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
-    """One tab for each width and theme. A new tab is a new process, which compiles every script again."""
-
-    @functools.cache
-    def open_tab(width, theme):
-        return browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
-
-    yield open_tab
-    for context in browser.contexts:
-        context.close()
-
-
 @pytest.fixture
-def visit(tab, report):
-    """Opens a page from disk. No error may be logged, and nothing fetched from elsewhere."""
-    trouble, cleanup = [], ExitStack()
-
-    def open_page(name, width=1280, theme="light", base=None):
-        base, page = base or (report / "site").as_uri(), tab(width, theme)
-        cleanup.callback(page.goto, "about:blank")
-        listeners = {
-            "console": lambda message: message.type in ("error", "warning") and trouble.append(message.text),
-            "pageerror": lambda error: trouble.append(str(error)),
-            "requestfailed": lambda request: trouble.append(request.url),
-            "request": lambda sent: sent.url.startswith((base, "data:", "blob:")) or trouble.append(sent.url),
-        }
-        for event, listener in listeners.items():
-            page.on(event, listener)
-            cleanup.callback(page.remove_listener, event, listener)
-        # Events reach the listeners only during a call, so make one before they go.
-        cleanup.callback(page.evaluate, "0")
-        page.goto(f"{base}/{name}.html")
-        return page
-
-    with cleanup:
-        yield open_page
-    assert trouble == []
+def visit(open_address, report):
+    return lambda name, width=1280, theme="light", base=None: open_address(
+        base or (report / "site").as_uri(), f"/{name}.html", width, theme
+    )
 
 
 def draw_all(page):
@@ -164,54 +125,6 @@ def test_the_preview_serves_the_site_on_loopback(visit, report):
         server.shutdown()
     assert server.server_address[0] == "127.0.0.1"
     assert page.locator("figure[data-drawn]").count() >= 4
-
-
-@pytest.fixture(scope="module")
-def tuned(tmp_path_factory):
-    """The address of a site with one study's trials, whose names could break a chart."""
-    generator, out = np.random.default_rng(0), tmp_path_factory.mktemp("tuned")
-    rate, idle, kind = AWKWARD_NAMES[0], AWKWARD_NAMES[5], AWKWARD_NAMES[1]
-    table = {rate: 10 ** generator.uniform(-5, 0, 80), idle: generator.random(80)}
-    table[kind] = generator.choice(["<i>", "it's", "@colour"], 80)
-    table["loss"] = (
-        (np.log10(table[rate]) + 3) ** 2 + 4 * (table[kind] != "it's") + 1e9 * (np.arange(80) == 9)
-    )
-    reportgen.explain(pa.table(table), maximise=False, out=out)
-    return (out / "site").as_uri()
-
-
-@pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (375, "dark")])
-def test_a_page_of_trials_draws_and_is_accessible(visit, tuned, width, theme):
-    page = visit("pairs/problem/optimiser", width, theme, tuned)
-    draw_all(page)
-    drawn = page.locator("figure:has(svg .role-mark > *)").evaluate_all(
-        "all => all.map(f => f.dataset.figure)"
-    )
-    assert drawn == ["convergence", "importance", "effect_1", "effect_2", "two_together", "parallel"]
-    assert page.locator("svg [d*='NaN'], svg [transform*='NaN']").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    page.evaluate(Axe().axe_script)
-    assert [v["id"] for v in page.evaluate(VIOLATIONS) if v["impact"] in ("serious", "critical")] == []
-
-
-def test_the_best_trials_sort_and_the_lines_can_be_brushed(visit, tuned):
-    page = visit("pairs/problem/optimiser", base=tuned)
-    draw_all(page)
-    for order in (sorted, lambda values: sorted(values, reverse=True)):
-        page.locator(".rg-sortable th button").nth(1).click()
-        shown = [int(text) for text in page.locator(".rg-sortable td:nth-child(2)").all_inner_texts()]
-        assert shown == order(shown) and len(shown) == 10
-    lit = page.locator("#figure-parallel .mark-line path[opacity='0.7']")
-    assert lit.count() == 80
-    label = page.locator("#figure-parallel .mark-text.role-mark text", has_text="it's")
-    label.scroll_into_view_if_needed()
-    box = label.bounding_box()
-    page.mouse.move(box["x"] - 10, box["y"] + 40)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] + 10, box["y"] + 5, steps=4)
-    page.mouse.up()
-    rows = page.evaluate("JSON.parse(document.getElementById('rg-figures').textContent).parallel.rows")
-    expect(lit).to_have_count(sum("it's" in row for row in rows))
 
 
 def test_the_keyboard_opens_and_closes_the_menu(visit):

@@ -1,8 +1,11 @@
 """Names that mean something to JavaScript or to Vega's expressions are drawn as the text that they are."""
 
 import re
+from pathlib import Path
 
+import numpy as np
 import pytest
+from playwright.sync_api import expect
 from support import ROOT
 
 import reportgen
@@ -32,14 +35,43 @@ def test_exported_charts_show_the_names(folder, tmp_path):
     assert set(NAMES) <= {text for chart in charts for text in re.findall(r">([^<]+)</text>", chart)}
 
 
-def test_a_pages_charts_show_the_names(folder, browser):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.goto((folder.site / "pairs" / "p" / "valueof.html").as_uri())
+def test_a_pages_charts_show_the_names(folder, open_address):
+    page = open_address(folder.site.as_uri(), "/index.html")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.wait_for_function("!document.querySelector('figure.rg-figure:not([data-drawn])')")
-    texts = page.locator(".rg-chart svg text").all_text_contents()
-    page.close()
-    assert not errors
-    assert set(NAMES) <= set(texts)
+    assert set(NAMES) <= set(page.locator(".rg-chart svg text").all_text_contents())
+
+
+def test_the_choice_of_colour_lasts_through_a_download_and_a_change_of_theme(folder, open_address):
+    page = open_address(folder.site.as_uri(), "/index.html")
+    figure = page.locator("#figure-front")
+    dots = figure.locator(".mark-symbol.role-mark").first.locator("path")
+
+    def fills():
+        return dots.evaluate_all("all => all.map(dot => dot.getAttribute('fill'))")
+
+    figure.locator("select").wait_for()
+    before = fills()
+    (chosen,) = figure.locator("select").select_option(index=1)
+    page.wait_for_timeout(50)
+    assert (shown := fills()) != before
+    with page.expect_download() as download:
+        figure.locator("[data-format=svg]").click()
+    svg = Path(download.value.path()).read_text(encoding="utf-8")
+    assert re.findall(r'<path [^>]*fill="(rgb[^"]+)"', svg)[: len(shown)] == shown
+
+    page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
+    figure.locator("text[fill='#d9dde3']").first.wait_for()
+    expect(figure.locator("select")).to_have_value(chosen)
+    ground = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert min((luminance(fill) + 0.05) / (luminance(ground) + 0.05) for fill in fills()) >= 3
+
+
+def luminance(colour):
+    """As WCAG defines it."""
+    parts = np.array(re.findall(r"\d+", colour)[:3], float) / 255
+    return np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4) @ [
+        0.2126,
+        0.7152,
+        0.0722,
+    ]
