@@ -260,12 +260,14 @@
     });
   }
 
-  // On a narrow screen, a table that would hide a column gives each row as a list. Print may break long words.
+  // Where room is short, such words may break, but never a number.
+  for (const cell of all("article :is(td, th)")) cell.toggleAttribute("data-long", /\S{14}/.test(cell.textContent));
+
+  // On a narrow screen, a table that would hide a column gives each row as a list.
   function fitTables() {
     for (const table of all("article table:has(th + th)")) {
       const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
       for (const cell of all("td", table)) cell.dataset.heading = headings[cell.cellIndex];
-      for (const cell of all("td, th", table)) cell.toggleAttribute("data-long", /\S{14}/.test(cell.textContent));
       table.removeAttribute("data-stacked");
       const room = table.closest("details, article").getBoundingClientRect().right;
       table.toggleAttribute("data-stacked", innerWidth < 720 && table.rows[0].getBoundingClientRect().right > room + 1);

@@ -90,6 +90,7 @@ def open_address(tab):
 
     def open_page(base, rest="", width=1280, theme="light"):
         page = tab(width, theme)
+        page.set_default_timeout(15_000)
         cleanup.callback(page.goto, "about:blank")
         listeners = {
             "console": lambda message: message.type in ("error", "warning") and trouble.append(message.text),

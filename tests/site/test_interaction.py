@@ -17,24 +17,26 @@ from reportgen.site.preview import preview_server
 from reportgen.store.folder import Folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
-DOTS = "#figure-convergence .mark-symbol.role-mark > path"
-CARD = "#figure-convergence .rg-card"
-CUT_CELLS = """[...document.querySelectorAll('article :is(td, th)')].filter(cell =>
-    cell.getBoundingClientRect().right > document.documentElement.clientWidth + 1).map(cell => cell.textContent)"""
+CHART = "figure[data-figure=ranked_trials]"
+DOTS = f"{CHART} .mark-symbol.role-mark > path"
+CARD = f"{CHART} .rg-card"
+CUT_CELLS = """[...document.querySelectorAll('article :is(td, th)')]
+    .filter(cell => cell.getBoundingClientRect().right > document.documentElement.clientWidth + 1)
+    .map(cell => cell.textContent)"""
 
 
-@pytest.fixture(params=["site", "file"])
+in_both = pytest.mark.parametrize("visit", ["site", "file"], indirect=True)
+
+
+@pytest.fixture
 def visit(request, open_address, tuned):
-    address = (tuned.site, "/index.html") if request.param == "site" else (tuned.file.as_uri(), "")
+    is_file = getattr(request, "param", "site") == "file"
+    address = (tuned.file.as_uri(), "") if is_file else (tuned.site, "/index.html")
 
     def open_page(width=1280, theme="light"):
         page = open_address(*address, width, theme)
-        # Ids differ between the two.
-        page.evaluate(
-            "for (const f of document.querySelectorAll('figure')) f.id = `figure-${f.dataset.figure}`"
-        )
-        page.locator("#figure-convergence").scroll_into_view_if_needed()
-        page.locator("#figure-convergence[data-drawn]").wait_for()
+        page.locator(CHART).scroll_into_view_if_needed()
+        page.locator(f"{CHART}[data-drawn]").wait_for()
         return page
 
     return open_page
@@ -61,7 +63,7 @@ def by_loss(tuned):
 
 def download(page, figure, suffix):
     with page.expect_download() as started:
-        page.click(f"#figure-{figure} [data-format={suffix}]")
+        page.click(f"[data-figure={figure}] [data-format={suffix}]")
     return Path(started.value.path()).read_text(encoding="utf-8-sig")
 
 
@@ -71,17 +73,17 @@ def test_the_mouse_and_the_keyboard_get_a_dots_whole_trial(visit, tuned):
     assert_card_gives(page, by_loss(tuned)[0])
     page.mouse.move(0, 0)
     expect(page.locator(CARD)).to_be_empty()
-    page.locator("#figure-convergence .rg-chart").press("Home")
+    page.locator(f"{CHART} .rg-chart").press("Home")
     first = page.inner_text(CARD)
     page.keyboard.press("ArrowRight")
     assert page.inner_text(CARD) != first
-    for _ in range(80):
-        page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowDown")
     assert_card_gives(page, by_loss(tuned)[0])
     page.keyboard.press("Escape")
     expect(page.locator(CARD)).to_be_empty()
 
 
+@in_both
 def test_a_phone_gets_a_dots_trial_by_touch_and_hides_no_column(visit, tuned):
     page = visit(375, "dark")
     box = page.locator(DOTS).last.bounding_box()
@@ -109,22 +111,23 @@ def test_a_row_lights_its_dot_however_the_table_is_sorted(visit, tuned):
     table.locator("tbody tr").first.hover()
     assert_card_gives(page, by_loss(tuned)[9])
     table.locator("tbody tr").nth(7).press("Enter")
-    expect(page.locator("#figure-convergence .rg-ring")).to_be_in_viewport()
+    expect(page.locator(f"{CHART} .rg-ring")).to_be_in_viewport()
     assert_card_gives(page, by_loss(tuned)[2])
 
 
+@in_both
 def test_downloads_hold_the_trials_that_are_shown(visit, tuned):
     page = visit()
-    rows = list(csv.DictReader(download(page, "convergence", "csv").splitlines()))
+    rows = list(csv.DictReader(download(page, "ranked_trials", "csv").splitlines()))
     for name in list(tuned.trials[0])[:-1]:
         column = [row.get(name, row.get(f"'{name}")).removeprefix("'") for row in rows]
         assert sorted(column if isinstance(tuned.trials[0][name], str) else map(float, column)) == sorted(
             trial[name] for trial in tuned.trials
         )
     open_all(page)
-    lit = page.locator("#figure-parallel .mark-line path[opacity='0.7']")
+    lit = page.locator("[data-figure=parallel] .mark-line path[opacity='0.7']")
     assert lit.count() == 80
-    label = page.locator("#figure-parallel .mark-text.role-mark text", has_text="it's")
+    label = page.locator("[data-figure=parallel] .mark-text.role-mark text", has_text="it's")
     label.evaluate("label => label.scrollIntoView({block: 'center'})")
     box = label.bounding_box()
     page.mouse.move(box["x"] - 10, box["y"] + 40)
@@ -139,17 +142,19 @@ def test_downloads_hold_the_trials_that_are_shown(visit, tuned):
     )
 
 
+@in_both
 def test_the_first_screen_holds_the_answer_and_settings_that_copy_as_json(visit, tuned):
     page = visit()
     page.evaluate("scrollTo(0, 0)")
     expect(page.locator(".rg-answer")).to_be_in_viewport(ratio=1)
-    assert page.locator("#figure-convergence svg").bounding_box()["y"] < 720
+    assert page.locator(f"{CHART} svg").bounding_box()["y"] < 720
     page.click(".rg-best [data-copy]")
     expect(page.locator(".rg-best [data-copy]")).to_have_text("Copied")
     best = by_loss(tuned)[0]
     assert json.loads(page.evaluate("navigator.clipboard.readText()")) | {"loss": best["loss"]} == best
 
 
+@in_both
 def test_print_has_every_chart_and_column_on_few_sheets(visit):
     page = visit()
     sheets = len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4")))

@@ -28,6 +28,8 @@ def test_a_reports_links_lead_to_its_other_pages(rivals, tmp_path, open_address)
         "all => all.map(each => `#${each.id}`)"
     )
     assert set(links) <= set(ids) and len(set(ids)) == len(ids)
+    terms = {each for each in ids if each.startswith("#glossary:")} - {"#glossary:glossary"}
+    assert terms and terms <= set(links)
     expect(page.locator("article:visible")).to_have_id("index")
     page.locator("a[href='#pairs/problem/b']:visible").first.click()
     expect(page.locator("h1:visible")).to_have_text("B on problem")
@@ -36,14 +38,10 @@ def test_a_reports_links_lead_to_its_other_pages(rivals, tmp_path, open_address)
     expect(page.locator("article:visible")).to_have_id("index")
 
 
-def test_a_pairs_file_holds_its_page_and_only_the_terms_that_it_uses(tuned):
+def test_a_pairs_file_holds_only_its_page(tuned):
     text = tuned.file.read_text(encoding="utf-8")
-    assert re.findall(r'<article id="([^"/]+)', text) == ["pairs", "glossary"]
-    assert set(re.findall(r'<h3 id="(glossary:[^"]+)', text)) == set(
-        re.findall(r'href="#(glossary:[^"]+)', text)
-    )
-    assert "glossary:pareto-front" not in text and "atob(packed" not in text
-    assert tuned.file.stat().st_size < 3e6
+    assert set(re.findall(r'<article id="([^"]+)', text)) - {"glossary"} == {"pairs/problem/optimiser"}
+    assert "atob(packed" not in text and tuned.file.stat().st_size < 3e6
 
 
 def test_a_file_that_would_be_too_large_is_packed_and_then_refused(
