@@ -57,9 +57,14 @@ def tuned(tmp_path_factory):
     log[kind] = generator.choice(["<i>", "it's", "@colour"], 80)
     log |= {f"a_setting_with_a_long_name_{number}": generator.random(80) for number in range(5)}
     log["loss"] = (np.log10(log[rate]) + 3) ** 2 + 4 * (log[kind] != "it's") + 1e9 * (np.arange(80) == 9)
-    explanation = reportgen.explain(pa.table(log), maximise=False, out=folder / "out")
+    # As in a search, later trials tend to be better.
+    order = np.argsort(generator.normal(0, 1, 80) - log["loss"])
+    table = pa.table(log).take(order)
+    explanation = reportgen.explain(
+        table.append_column("trial", [range(80)]), maximise=False, out=folder / "out"
+    )
     return SimpleNamespace(
-        trials=pa.table(log).to_pylist(),
+        trials=table.to_pylist(),
         explanation=explanation,
         out=folder / "out",
         site=(folder / "out" / "site").as_uri(),
@@ -90,7 +95,7 @@ def open_address(tab):
 
     def open_page(base, rest="", width=1280, theme="light"):
         page = tab(width, theme)
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(10_000)
         cleanup.callback(page.goto, "about:blank")
         listeners = {
             "console": lambda message: message.type in ("error", "warning") and trouble.append(message.text),

@@ -17,7 +17,8 @@ from reportgen.site.preview import preview_server
 from reportgen.store.folder import Folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
-CHART = "figure[data-figure=ranked_trials]"
+CHART = "[data-figure=convergence]"
+LINES = "[data-figure=parallel]"
 DOTS = f"{CHART} .mark-symbol.role-mark > path"
 CARD = f"{CHART} .rg-card"
 CUT_CELLS = """[...document.querySelectorAll('article :is(td, th)')]
@@ -63,7 +64,7 @@ def by_loss(tuned):
 
 def download(page, figure, suffix):
     with page.expect_download() as started:
-        page.click(f"[data-figure={figure}] [data-format={suffix}]")
+        page.click(f"{figure} [data-format={suffix}]")
     return Path(started.value.path()).read_text(encoding="utf-8-sig")
 
 
@@ -74,11 +75,9 @@ def test_the_mouse_and_the_keyboard_get_a_dots_whole_trial(visit, tuned):
     page.mouse.move(0, 0)
     expect(page.locator(CARD)).to_be_empty()
     page.locator(f"{CHART} .rg-chart").press("Home")
-    first = page.inner_text(CARD)
+    assert_card_gives(page, tuned.trials[0])
     page.keyboard.press("ArrowRight")
-    assert page.inner_text(CARD) != first
-    page.keyboard.press("ArrowDown")
-    assert_card_gives(page, by_loss(tuned)[0])
+    assert_card_gives(page, tuned.trials[1])
     page.keyboard.press("Escape")
     expect(page.locator(CARD)).to_be_empty()
 
@@ -118,16 +117,16 @@ def test_a_row_lights_its_dot_however_the_table_is_sorted(visit, tuned):
 @in_both
 def test_downloads_hold_the_trials_that_are_shown(visit, tuned):
     page = visit()
-    rows = list(csv.DictReader(download(page, "ranked_trials", "csv").splitlines()))
+    rows = list(csv.DictReader(download(page, CHART, "csv").splitlines()))
     for name in list(tuned.trials[0])[:-1]:
         column = [row.get(name, row.get(f"'{name}")).removeprefix("'") for row in rows]
         assert sorted(column if isinstance(tuned.trials[0][name], str) else map(float, column)) == sorted(
             trial[name] for trial in tuned.trials
         )
     open_all(page)
-    lit = page.locator("[data-figure=parallel] .mark-line path[opacity='0.7']")
+    lit = page.locator(f"{LINES} .mark-line path[opacity='0.7']")
     assert lit.count() == 80
-    label = page.locator("[data-figure=parallel] .mark-text.role-mark text", has_text="it's")
+    label = page.locator(f"{LINES} .mark-text.role-mark text", has_text="it's")
     label.evaluate("label => label.scrollIntoView({block: 'center'})")
     box = label.bounding_box()
     page.mouse.move(box["x"] - 10, box["y"] + 40)
@@ -136,10 +135,8 @@ def test_downloads_hold_the_trials_that_are_shown(visit, tuned):
     page.mouse.up()
     chosen = sum("it's" in trial.values() for trial in tuned.trials)
     expect(lit).to_have_count(chosen)
-    assert download(page, "parallel", "svg").count('opacity="0.7"') == chosen
-    assert (
-        len({row["line"] for row in csv.DictReader(download(page, "parallel", "csv").splitlines())}) == chosen
-    )
+    assert download(page, LINES, "svg").count('opacity="0.7"') == chosen
+    assert len({row["line"] for row in csv.DictReader(download(page, LINES, "csv").splitlines())}) == chosen
 
 
 @in_both
