@@ -59,13 +59,13 @@
 
   // With the reader's choices in the drawing before it. A brush is kept in pixels, so only at the same width.
   async function embed(target, spec, before, width) {
-    const names = (spec.params ?? []).filter((each) => each.bind || before?.width === width).map((each) => each.name);
-    const signals = (name) => names.some((each) => name === each || name.startsWith(`${each}_`));
-    const state = (await before?.ready)?.view.getState({ signals, data: (name) => name.endsWith("_store") && signals(name) });
+    const names = (spec.params ?? []).flatMap(({ name, bind }) => (bind ? [name] : before?.width === width ? [`${name}_x`, `${name}_y`] : []));
+    const state = (await before?.ready)?.view.getState({ signals: (name) => names.includes(name), data: () => false, recurse: false });
     // Vega-Lite warns of this fit wherever rows set the height, though it works.
     const patch = (compiled) => (spec.facet ? compiled : { ...compiled, autosize: { type: "fit-x", contains: "padding" } });
     const result = await vegaEmbed(target, spec, { actions: false, renderer: "svg", tooltip: false, patch });
-    if (names.length && state) await result.view.setState(state).runAsync();
+    for (const [name, value] of Object.entries(state?.signals ?? {})) result.view.signal(name, value);
+    await result.view.runAsync();
     return result;
   }
 

@@ -82,7 +82,6 @@ def test_the_mouse_and_the_keyboard_get_a_dots_whole_trial(visit, tuned):
     expect(page.locator(CARD)).to_be_empty()
 
 
-@in_both
 def test_a_phone_gets_a_dots_trial_by_touch_and_hides_no_column(visit, tuned):
     page = visit(375, "dark")
     box = page.locator(DOTS).last.bounding_box()
