@@ -96,7 +96,7 @@
   const cardOf = (node) => shared(node, (item) => item.datum?.card);
   const tooltipOf = (node) => shared(node, (item) => item.tooltip);
   const tells = (node) => cardOf(node) !== undefined || tooltipOf(node);
-  const MARKS = ".role-mark:not(.mark-group, .mark-text) > *";
+  const MARKS = ".role-mark:not(.mark-group, .mark-text, [class*=_brush]) > *";
   const marksOf = (element) => all(MARKS, element).filter(tells);
   function centre(node) {
     const box = node.getBoundingClientRect();
@@ -180,7 +180,7 @@
     const { objectives, variables, values, cards } = solutionsOf(element);
     const marks = new Set(all(MARKS, element).map((node) => node.__data__.mark));
     const visible = new Set([...marks].flatMap((mark) => mark.items).filter((item) => !(item.opacity < 0.1)).map((item) => item.datum.$row));
-    const hidesRows = spec.params && !visible.has(undefined);
+    const hidesRows = spec.params?.some((each) => each.bind || each.select) && !visible.has(undefined);
     const spread = (row, goals, solution) => row.flatMap((cell, i) => (columns[i] === "card" ? solution(cell) : columns[i] === "objectives" ? goals(cell) : [cell]));
     const named = (kind, titles) => () => titles.map((title) => (headings.includes(title) ? `${title} (${kind})` : title));
     const goals = (cell) => objectives.map((_, i) => cell?.[i]);
