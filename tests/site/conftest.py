@@ -93,12 +93,12 @@ def open_address(tab):
     """No error may be logged, and nothing fetched from outside `base`."""
     trouble, cleanup = [], ExitStack()
 
-    def open_page(base, rest="", width=1280, theme="light"):
+    def open_page(base, rest="", width=1280, theme="light", faults=("error", "warning")):
         page = tab(width, theme)
         page.set_default_timeout(10_000)
         cleanup.callback(page.goto, "about:blank")
         listeners = {
-            "console": lambda message: message.type in ("error", "warning") and trouble.append(message.text),
+            "console": lambda message: message.type in faults and trouble.append(message.text),
             "pageerror": lambda error: trouble.append(str(error)),
             "requestfailed": lambda request: trouble.append(request.url),
             "request": lambda sent: sent.url.startswith((base, "data:", "blob:")) or trouble.append(sent.url),

@@ -14,6 +14,7 @@ from reportgen.site.export import export_pages
 from reportgen.store.folder import Folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
+FAULTS = ["error"]  # Vega warns of the layer for numbers, which is empty for a choice
 NAMES = ["constructor", "__proto__", "toString", r"$\xi$ (lower is better)"]
 
 
@@ -36,14 +37,14 @@ def test_exported_charts_show_the_names(folder, tmp_path):
 
 
 def test_a_pages_charts_show_the_names(folder, open_address):
-    page = open_address(folder.site.as_uri(), "/index.html")
+    page = open_address(folder.site.as_uri(), "/index.html", faults=FAULTS)
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.wait_for_function("!document.querySelector('figure.rg-figure:not([data-drawn])')")
     assert set(NAMES) <= set(page.locator(".rg-chart svg text").all_text_contents())
 
 
 def test_the_choice_of_colour_lasts_through_a_download_and_a_change_of_theme(folder, open_address):
-    page = open_address(folder.site.as_uri(), "/index.html")
+    page = open_address(folder.site.as_uri(), "/index.html", faults=FAULTS)
     figure = page.locator("#figure-front")
     dots = figure.locator(".mark-symbol.role-mark").first.locator("path")
 
