@@ -9,6 +9,7 @@ import scipy
 
 from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
+from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.ranking.standing import are_unequal, budget_of
 
 
@@ -52,9 +53,9 @@ class League:
 
 
 def leagues(report: Report, among: Sequence[str]) -> Iterator[League]:
-    fields = {
-        problem: frozenset(pair["algorithm"] for pair in report.rivals.get(problem, [])) for problem in among
-    }
+    rows = report.rows(f"FROM problem_findings WHERE topic = '{Ranking.topic}' AND kind != 'no_results'")
+    ranked = {row["problem"] for row in rows}
+    fields = {p: frozenset(pair["algorithm"] for pair in report.rivals[p]) for p in among if p in ranked}
     beaten_by = defaultdict(set)
     for row in report.rows(f"FROM comparisons WHERE adjusted_p < {SIGNIFICANT}"):
         winner, loser = ("algorithm", "other") if row["a12"] > 0.5 else ("other", "algorithm")

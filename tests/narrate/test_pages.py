@@ -93,18 +93,18 @@ def small(x): return 1.7 - x[0]
 @pytest.mark.parametrize(
     ("page", "words"),
     [
-        ("flat/de", "No run improved on its first generation"),
-        ("frozen/de", "No run improved on its first generation"),
-        ("frozen/cma-es", "Each run holds only one generation"),
-        ("one/de", "The only variable, a, accounts for"),
-        ("fixed/de", "The variable a earned most"),
-        ("broken/de", "Every evaluation failed"),
+        ("flat/de", "nothing can be said to matter"),
+        ("frozen/de", "nothing can be said to matter"),
+        ("frozen/cma-es", "nothing can be said to matter"),
+        ("one/de", "Changing a earned most"),
+        ("fixed/de", "Changing a earned most"),
+        ("broken/de", "Every solution failed"),
         ("patchy/de", "of 1,500 evaluations failed, and are left out"),
-        ("never/de", "No run found a feasible solution"),
+        ("never/de", "No feasible solution was found"),
         ("late/de", "gain is counted from its first feasible solution"),
-        ("one-row/optimiser", "holds only one generation"),
-        ("same-bits/optimiser", "did not move measurably"),
-        ("best-only/optimiser", "cannot support claims about the population"),
+        ("one-row/optimiser", "Not known: 1 distinct solution cannot tell"),
+        ("same-bits/optimiser", "x4 and x5 never changed"),
+        ("best-only/optimiser", "nothing is said of the population"),
         ("best-only/optimiser", "too few distinct solutions"),
     ],
 )
@@ -124,6 +124,7 @@ def test_nobody_wins_where_no_run_is_feasible(odd_site):
     assert "there are no results to compare" in page_text(odd_site / "problems" / "never.html")
     (row,) = [line for line in page_text(odd_site / "index.html").splitlines() if line.startswith(" never")]
     assert "★" not in row
+    assert "clearly ahead over 6 problems" in page_text(odd_site / "index.html")  # of the 8 that both ran
 
 
 def test_an_uneven_contest_is_called_one_wherever_its_winner_is_named(tmp_path):
@@ -141,7 +142,7 @@ options = { pop_size = 6 }
 """
     run_here(write_study(tmp_path, study), tmp_path / "out")
     for page in ("index", "problems/sphere", "algorithms/de"):
-        assert "not an even contest" in page_text(tmp_path / "out" / "site" / f"{page}.html")
+        assert "budgets of evaluations differ" in page_text(tmp_path / "out" / "site" / f"{page}.html")
     assert "population 50" not in page_text(tmp_path / "out" / "site" / "pairs" / "sphere" / "small.html")
 
 
