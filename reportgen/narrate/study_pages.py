@@ -64,7 +64,7 @@ class HomePage(PooledPage):
         for problem in league.problems:
             groups[bbob_group(self.report, problem)].append(problem)
         scopes: list[tuple[Row, list[str]]] = [({}, league.problems)]
-        scopes += [({"group": group}, groups[group]) for group in sorted(groups.keys() - {None})]
+        scopes += [({"group": group}, groups[group]) for group in sorted(g for g in groups if g is not None)]
         scopes += [({"function": name}, own) for name, (_, own) in self.entries.items() if len(own) > 1]
         for scope, problems in scopes:
             part = league.on(problems)
