@@ -132,6 +132,14 @@ def test_one_page_stands_for_a_functions_instances(study):
     assert {row["problem"] for row in function.figures()["wins"].rows} == {"bowl-i1", "bowl-i2"}
 
 
+def test_one_algorithm_on_instances_is_drawn_by_instance():
+    log = pd.concat(descents(name, steady=0) for name in ("bowl-i1", "bowl-i2"))
+    drawn = pages_of(reportgen.explain(log, fitness="cost", maximise=False))["home"].figures()["finals"].rows
+    assert [row["fitness"] for row in drawn] == pytest.approx(
+        list(log.groupby(["problem", "run"]).cost.min())
+    )
+
+
 def test_the_home_page_of_one_problem_gives_its_best_design():
     log = descents("beam", steady=0, stuck=1)
     home = pages_of(reportgen.explain(log, fitness="cost", maximise=False))["home"]
