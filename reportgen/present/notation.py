@@ -134,29 +134,9 @@ class Notation:
         """With every digit, for a value that was checked as it stands."""
         return text.exact(value) if self.variable(name)["kind"] == "real" else self.value(name, value)
 
-    def best(self, name: str, value: float | None, is_constrained: bool, spread: float | None = None) -> str:
-        """Its value in the best solution. Rounding that was not checked could break a constraint."""
-        safe = self.variable(name)["printed_value"]
-        if safe is None and is_constrained:
-            safe = value
-        return self.value(name, value, spread) if safe is None else self.exact(name, safe)
-
     @property
     def varying(self) -> list[Row]:
         return [variable for variable in self.variables if not variable["constant"]]
-
-    @property
-    def constants(self) -> list[str]:
-        return [variable["variable"] for variable in self.variables if variable["constant"]]
-
-    @staticmethod
-    def blank_positions(x: Sequence[float | None]) -> list[int]:
-        return [position for position, value in enumerate(x, 1) if value is None]
-
-    def found(self, fitness: float, change: float, spread: float | None = None) -> str:
-        """A fitness that was reached after this change, which never reads as better than it is."""
-        digits = max(4, text.digits_to_show(fitness, change))
-        return text.no_better(fitness, self.pair["maximise"], spread or None, digits)
 
     def plain(self, name: str, value: float | None) -> Any:
         """As a program would hold it."""

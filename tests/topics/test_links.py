@@ -1,4 +1,7 @@
+import html
 import itertools
+import json
+import re
 
 import numpy as np
 import pytest
@@ -142,9 +145,22 @@ def test_bad_permutations_are_refused(tmp_path, variables, message):
         load_study(str(write_study(tmp_path, f"{OWN}variables = {{ {variables} }}")))
 
 
+def test_a_better_order_is_given_to_copy(tmp_path):
+    code = "def f(x):\n    return float(abs(x - sorted(x)).sum())\n"
+    text = f"extra_evaluations = 200_000\n{OWN}variables = {{ route = {{ permutation = 8 }} }}"
+    run_here(
+        write_study(tmp_path, text.replace("generations = 8", "generations = 2"), own=code), tmp_path / "out"
+    )
+    page = tmp_path / "out/site/index.html"
+    assert "A further search found an order with fitness 0," in page_text(page)
+    copied = re.search(r'rg-copy"><code>(\[.*?\])<', html.unescape(page.read_text()))[1]
+    assert json.loads(copied) == sorted(json.loads(copied)) and audit(tmp_path / "out")[1] == []
+
+
 def test_the_example(tmp_path):
     run_here(ROOT / "examples/deliveries/study.toml", tmp_path)
     page = page_text(tmp_path / "site/index.html")
     assert "The best tour on the map" in page and "next to" in page and not blemishes(tmp_path / "site")
+    assert "12 of the 14 pairs of neighbours" in page  # two tours tie, and differ in two links
     assert query(tmp_path, "SELECT count(*) AS n FROM links WHERE in_best") == [{"n": 14}]
     assert audit(tmp_path)[1] == []
