@@ -14,7 +14,8 @@ from claims.printed import NUMBER, last_place, numbers, value
 def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str, int]]:
     """By problem and algorithm: 1 plus the number of algorithms that tested better."""
     ranks: dict[str, dict[str, int]] = defaultdict(dict)
-    for duel in page.stored("comparisons"):
+    unranked = "SELECT problem FROM problem_findings WHERE topic = 'ranking' AND kind = 'no_results'"
+    for duel in page.stored("comparisons", f"problem NOT IN ({unranked})"):
         if among and not among >= {duel["algorithm"], duel["other"]}:
             continue
         own = ranks[duel["problem"]]
