@@ -81,7 +81,8 @@ def test_advice_is_tested_kept_apart_and_can_be_pasted(tmp_path):
     calls.write_text("")
     assert "Starting Prefect" not in cli(*advise).stderr
     next(out.glob("experiments/*/*/advice.json")).unlink()  # as after a crash before the conclusion
-    assert cli(*advise).returncode == 0 and calls.stat().st_size == 0
+    assert cli(*advise).returncode == 0
+    assert calls.stat().st_size == 2 * 32  # only each command's check that the objective is the same
     (out / "warehouse.duckdb").unlink()
     shutil.rmtree(out / "site")
     assert cli("rebuild", "--out", out).returncode == 0
