@@ -90,7 +90,7 @@ def _signs(run: Run, subject: Subject) -> Floats:
     if len(swept) == 1:  # the table is sorted by that setting, which would pass for progress
         columns, counted = np.setdiff1d(columns, swept), [True, False, False, False]
     signs = signs_of_search(distances(x[:, columns], encoding.is_discrete[columns]), cost)
-    return signs * np.array(counted)[:, None]
+    return np.where(np.array(counted)[:, None], signs, 0)
 
 
 def _tested_rows(run: Run, by_trial: bool) -> Ints:
