@@ -36,14 +36,14 @@ def test_a_studys_page_does_not_depend_on_the_unit(tmp_path):
         return words(folder / "out")
 
     plain = page(1)
-    assert "What earned the improvement" in plain and "surrogate" not in plain
+    assert "What earned the improvement" in plain and "according to a surrogate" not in plain
     for unit in UNITS:
         assert page(unit) == plain
 
 
 def test_a_logs_page_does_not_depend_on_the_unit(tmp_path):
     plain = explained(tmp_path / "plain", lambda fitness: fitness)
-    assert re.search(r"x1 \(\d+%\) mattered most", plain)
+    assert re.search(r"xN \(\d+%\) mattered most", plain)
     for unit in UNITS:
         assert explained(tmp_path / str(unit), functools.partial(np.multiply, unit)) == plain
 

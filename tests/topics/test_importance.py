@@ -156,7 +156,7 @@ def test_a_rounded_fitness_is_never_better_than_the_true_one(value, maximise):
             r"batch_size was 32 in 20% of the first, and 100% of the last.*"
             r"optimizer was adam in 20% of the first, and 100% of the last.*learning_rate narrowed",
         ),
-        ("with_constants", False, r"bays ?0.568.* span \(4\d%\) mattered most"),
+        ("with_constants", False, r"bays ?0.568.*span \(4\d%\) mattered most"),
         ("best_of_generation", None, r"12 distinct solutions cannot tell.*gene_5 rose from 0.115 to 0.72"),
         ("rounded_best", None, r"cost is 6,804\."),
     ],

@@ -10,15 +10,17 @@ from support import analyse_function, blemishes, finding, page_text, runs_of
 import reportgen
 from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
 from reportgen.core.variables import numbered
+from reportgen.narrate.layout import Section
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
+from reportgen.topics.attribution import credit
 from reportgen.topics.trajectory.learning.structure import find_structure
 
 
 def told(result):
-    """With the sections that its outline leaves out."""
-    with result._page(None, in_full=True) as page:
-        return page.markdown
+    """The section on credit, wherever the outline puts it."""
+    with result._page(None) as page:
+        return next(page.sections([Section(credit.TOPIC)]))
 
 
 def bowl(x):

@@ -62,7 +62,6 @@ def _axis_slots(context: PairContext, variable: Row, side: str) -> dict[str, Any
         f"{side}_zero": None if is_log else False,
         f"{side}_format": ".6~g" if is_log else None,
         f"{side}_step": None if variable["kind"] == "real" else 1,
-        f"{side}_name": context.notation.titled(variable["variable"]),
     }
 
 
@@ -88,11 +87,6 @@ def _jitter(side: str, is_choice: bool) -> dict[str, Any]:
     return (
         {f"{side}Offset": alt.ExprRef(f"({share}) * min(40, 0.7 * bandwidth('{side}'))")} if is_choice else {}
     )
-
-
-def _tips(**sides: str) -> list[Any]:
-    named = [alt.Tooltip(f"{field}:N", title=slot(f"{side}_name")) for side, field in sides.items()]
-    return [*tips("trial:Q"), *named, *tips("fitness:Q")]
 
 
 def effect(context: PairContext, name: str) -> Drawing | None:
@@ -135,7 +129,7 @@ def _effect_chart(is_choice: bool) -> Any:
     level, low = (other(f"{field}:Q", **fitness_scale()) for field in ("drawn", "low"))
     good = base.transform_filter("datum.point == 'good'").mark_rect(color=GOOD, opacity=0.15)
     dots = trial_marks(base.transform_filter("isValid(datum.trial)"), **_jitter(side, is_choice))
-    dots = dots.encode(level, tooltip=_tips(**{side: "value"}))
+    dots = dots.encode(level, tooltip=tips("trial:Q", "fitness:Q"))
     fitted = base.transform_filter("datum.point == 'fitted'").encode(level)
     band = fitted.transform_filter("isValid(datum.low)").encode(low, **{f"{across}2": "high:Q"})
     if is_choice:
@@ -171,7 +165,7 @@ def _two_chart(first_is_choice: bool, second_is_choice: bool) -> Any:
     base = alt.Chart().encode(
         x=alt.X(**_channel("x", first_is_choice, "across")),
         y=alt.Y(**_channel("y", second_is_choice, "up")),
-        tooltip=_tips(x="across", y="up"),
+        tooltip=tips("trial:Q", "fitness:Q"),
     )
     jitter = _jitter("x", first_is_choice) | _jitter("y", second_is_choice)
     dots = base.mark_circle(size=55, opacity=0.9, stroke="#888", strokeWidth=0.5, **jitter).encode(
