@@ -9,7 +9,7 @@ from claims.pages import PairPage, ProblemPage
 
 @claim(PairPage, "pace")
 def peak(page: PairPage) -> Checks:
-    found = re.search(r"(?:learned fastest in|one step to) generations? (\d+)(?:–(\d+))?", page.text)
+    found = re.search(r"learned fastest in generations? (\d+)(?:–(\d+))?", page.text)
     if found and (drawn := {row["generation"] for row in page.chart("learning")}):
         yield {int(end) for end in found.groups() if end} <= drawn, f"'{found[0]}' is not in the chart"
 
@@ -30,10 +30,8 @@ def generations_drawn(page: PairPage) -> Checks:
 
 
 def _listed(importance: SimpleNamespace) -> list[str]:
-    """Where many variables mattered, the sentence names up to three leaders, or none."""
-    if importance.kind == "ranked":
-        return list(importance.variables)
-    return list(importance.variables[: importance.leaders]) if importance.leaders <= 3 else []
+    """Where many variables mattered, the sentence names at most the first three."""
+    return list(importance.variables[: None if importance.kind == "ranked" else 3])
 
 
 @claim(PairPage)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import markdown
+import markdown  # type: ignore[import-untyped]
 from mkdocs.utils.meta import get_data
 
 from reportgen.core.errors import InputError, suggestion

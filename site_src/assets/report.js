@@ -118,8 +118,9 @@
     const [solution, name, own] = cards[cardOf(node)];
     const results = own.length ? own : (cards.find((card) => card[0] === solution && card[1] === name && card[2].length)?.[2] ?? []);
     const settings = variables.map((title, i) => [title, values[solution][i]]).filter(([, value]) => value != null);
-    const said = new Set(["run", "trial", "algorithm", "fitness", ...[...results, ...settings].map(([title]) => title.toLowerCase())]);
-    return [name, [...results, ...tips.filter(([title]) => !said.has(title.toLowerCase())), ...settings]];
+    const stem = ([title]) => title.toLowerCase().replace(/ \(.*\)$/, "").trim();
+    const said = new Set(["run", "trial", "algorithm", "fitness", ...[...results, ...settings].map(stem)]);
+    return [name, [...results, ...tips.filter((tip) => !said.has(stem(tip))), ...settings]];
   }
 
   // Rings a mark and says what it stands for, or without one clears the figure. A pinned card outlasts the pointer.

@@ -22,7 +22,7 @@ def rivals():
 
 
 def test_a_reports_links_lead_to_its_other_pages(rivals, tmp_path, open_address):
-    page = open_address(rivals.html(tmp_path / "all.html").as_uri())
+    page = open_address(rivals.html(tmp_path / "all.html").as_uri(), faults=["error"])
     links = page.locator("a[href]").evaluate_all("all => all.map(link => link.getAttribute('href'))")
     ids = page.locator("article, article [id]:not(svg *)").evaluate_all(
         "all => all.map(each => `#${each.id}`)"
