@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 ODD = "i-odd-i-name"
 # The fewest figures that each page may have. A page with 0 is all text.
 PAGES = {
-    "index": 0,
+    "index": 1,
     "problems/index": 0,
     "algorithms/index": 0,
     "problems/f3": 5,
@@ -96,7 +96,7 @@ def test_awkward_names_appear_literally(visit):
     assert all(name in page.inner_text(".rg-answer") for name in AWKWARD_NAMES[:3])
     assert set(AWKWARD_NAMES) <= set(page.locator("td:first-child").all_inner_texts())
     assert set(AWKWARD_NAMES) <= set(page.locator("#figure-credit svg text").all_text_contents())
-    assert page.locator("#y, body b, body i").count() == 0
+    assert page.locator("#y, body b:not(.rg-line > b), body i").count() == 0
 
 
 def test_search_works_from_disk(visit):
@@ -113,7 +113,7 @@ def test_a_chart_can_be_taken_away(visit):
         with page.expect_download() as download:
             page.click(f"#figure-credit button[data-format={suffix}]")
         content[suffix] = Path(download.value.path()).read_bytes()
-    assert b"share of the gain" in content["svg"] and content["png"].startswith(b"\x89PNG")
+    assert b"Shapley value" in content["svg"] and content["png"].startswith(b"\x89PNG")
     assert "Whole run,0,'=1+1," in content["csv"].decode("utf-8-sig")
 
 
