@@ -28,7 +28,7 @@ def test_the_best_solution_and_the_driver(name, tmp_path):
     (tmp_path / "log.dat").write_text(LOGS[name])
     result = reportgen.explain(tmp_path / "log.dat")
     assert list(result.best().values()) == X[-1].tolist()
-    assert any(sentence.startswith("x1 ") for sentence in result.sentences()), result.sentences()
+    assert result.sentences()[1].startswith("Why: Variable 1 mattered most")
 
 
 def test_a_nan_in_a_workbook(frame, tmp_path, read):

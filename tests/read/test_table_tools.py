@@ -91,7 +91,7 @@ def test_an_export_gives_the_best_trial_and_the_driver(name, tmp_path):
     EXPORTS[name].to_csv(tmp_path / "log.csv", index=False)
     result = reportgen.explain(tmp_path / "log.csv")
     assert list(result.best().values()) == X[LOSS.argmin()].tolist()
-    assert result.sentences()[1].startswith("span mattered")
+    assert result.sentences()[1].startswith("Why: span mattered")
 
 
 @pytest.mark.slow
@@ -102,7 +102,7 @@ def test_scikit_learns_own_table(tmp_path):
     pd.DataFrame(search.cv_results_).sort_values("rank_test_score").to_csv(tmp_path / "cv.csv")
     result = reportgen.explain(tmp_path / "cv.csv")
     assert result.best().fitness == search.best_score_ and result.sentences()[1].startswith(
-        "max_depth mattered"
+        "Why: max_depth mattered"
     )
     assert result.best()["random_state"] == search.best_params_["random_state"]
 
@@ -176,7 +176,9 @@ def test_rows_sorted_best_first_are_not_taken_for_a_search():
         pd.DataFrame({**settings(), "accuracy": SCORE}).sort_values("accuracy")[::-1].reset_index(drop=True)
     )
     assert result.best().fitness == SCORE.max() and "span mattered" in str(result)
-    assert "the order of the trials is unknown" in str(result) and "improved" not in str(result)
+    assert result.table("pairs")["data"].to_pylist() == ["design"] and not re.search(
+        "improv|began", str(result)
+    )
 
 
 @pytest.mark.slow
@@ -185,8 +187,10 @@ def test_an_unmarked_result_gets_no_share_and_the_flag_works():
         {**settings(), "sigma": np.abs(X[:, 0] - 0.7) * np.exp(np.sin(3 * X[:, 2])), "loss": LOSS}
     )
     result = reportgen.explain(table)
-    assert "--ignore sigma" in result.sentences()[1] and result.sentences()[2].startswith("span mattered")
-    assert reportgen.explain(table, ignore="sigma").sentences()[1].startswith("span mattered")
+    assert "--ignore sigma" in result.sentences()[3] and result.sentences()[1].startswith(
+        "Why: span mattered"
+    )
+    assert reportgen.explain(table, ignore="sigma").sentences()[1].startswith("Why: span mattered")
 
 
 @pytest.mark.slow
