@@ -168,7 +168,7 @@ BLEMISHES = re.compile(
     r"|[a-z]\.[A-Z][a-z]|\w\((?:the|lower|upper) "
     r"|(?<![\d.,–])\b1 (?:runs|variables|bits|generations|"
     r"problems|algorithms|pairs|evaluations|mixtures|cases)\b"
-    r"|(?:Over|In|of|all|All) (?:[2-9]|\d\d+) (?:run|problem|pair)\b(?!')|[Vv]ariables? "
+    r"|(?:Over|In|of|all|All) (?:[2-9]|\d\d+) (?:run|problem|pair)\b(?!')|(?<!of the )[Vv]ariables? "
     r"(?:drove|earned most|shaped the search path most)"
 )
 

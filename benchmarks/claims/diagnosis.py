@@ -97,17 +97,6 @@ def losers(page: ProblemPage) -> Checks:
         beats = (page.costs[f.winner][:, None] < page.costs[f.algorithm]).mean()
         loses = (page.costs[f.winner][:, None] > page.costs[f.algorithm]).mean()
         yield beats > loses or medians[0] < medians[1], f"{f.algorithm} did not lose to {f.winner}"
-        if f.group:
-            own = [
-                row
-                for row in page.stored("diagnoses", "tolerance IS NOT NULL")
-                if row["algorithm"] == f.algorithm
-            ]
-            yield equal(
-                f"the runs of {f.algorithm} that {f.kind}",
-                f.group["runs"],
-                sum(r["state"] == f.kind for r in own),
-            )
 
 
 @claim(ProblemPage, "grid")

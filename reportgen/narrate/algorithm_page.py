@@ -9,7 +9,6 @@ from reportgen.narrate.pooled import PooledPage
 from reportgen.narrate.standings import bbob_group, standings
 from reportgen.present.report import Report, natural
 from reportgen.topics.advice.bias.figures import bias
-from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
@@ -35,8 +34,8 @@ class AlgorithmPage(PooledPage):
     def outline(self) -> Outline:
         return outline.ALGORITHM
 
-    def is_own(self, loss: Loss) -> bool:
-        return loss.algorithm == self.title
+    def is_own(self, winner: str, loser: str) -> bool:
+        return loser == self.title
 
     def groups(self) -> list[Row]:
         """Its contests on each kind of BBOB function, the best kind first."""

@@ -20,7 +20,7 @@ from reportgen.topics.attribution.importance.findings import (
     Together,
 )
 from reportgen.topics.attribution.parts.findings import Account
-from reportgen.topics.comparison import attainment, ranking, searches
+from reportgen.topics.comparison import attainment, ranking, searches, settings
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.convergence import diagnosis, endgame, progress, trials
@@ -72,6 +72,7 @@ _NOTHING_SURE = (Say("nothing_found", Outcome, _is("failed", "infeasible")),)
 _MEND_FIRST = (
     *_NOTHING_FOUND,
     Say("state_direction", AssumedDirection),
+    Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("ignore_results", LikelyResults),
 )
 _NO_GAIN = Say("no_gain", Outcome, _is("no_gain"))
@@ -106,6 +107,7 @@ _IMPORTANCE = (
 _DOUBTS = (
     *_NOTHING_SURE,
     Say("direction_assumed", AssumedDirection),
+    Say("mismatch", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark),
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
@@ -142,6 +144,7 @@ _NEXT_SPACE = (
 )
 _SPLIT = Say("split", EndingFinding, lambda f, p: p.split(f))
 
+WITHOUT_A_SOLUTION = (limits.TOPIC, changes.TOPIC)  # the topics that have sections where none was feasible
 _CONVERGENCE = (Section(progress.TOPIC, "chart"),)
 _DIAGNOSIS = Section(diagnosis.TOPIC, when=_is_search)
 _ADVICE = Section(changes.TOPIC, when=_is_search)
@@ -421,7 +424,7 @@ _TESTS = (
 _UNEVEN = (Say("uneven_budgets", Ranking, lambda f, p: f.unequal_budgets),)
 _WINNER = (
     Say("winner", Ranking, _is("winner")),
-    Say("shared_win", Ranking, _is("shared")),
+    Say("partial_win", Ranking, _is("shared")),
     Say("no_winner", Ranking),
     _UNKNOWN,
 )
@@ -449,6 +452,7 @@ BENCHMARK_PROBLEM = Outline(
     sections=[
         Section(attainment.TOPIC),
         Section(ranking.TOPIC, when=lambda p: p.shape != "front"),
+        Section(settings.TOPIC),
         Section(searches.TOPIC),
         Section(landscape.TOPIC),
     ],

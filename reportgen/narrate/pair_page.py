@@ -70,7 +70,8 @@ class PairPage(Page):
     def holds(self, section: Section) -> bool:
         """Only topics that have results here: a folder that has not been upgraded lacks the newer ones."""
         stamp = {} if isinstance(section.source, str) else self._versions.get(section.source.name, {})
-        return bool(stamp.get("version")) and super().holds(section)
+        has_results = stamp.get("version") and (self._finals or section.source in outline.WITHOUT_A_SOLUTION)
+        return bool(has_results) and super().holds(section)
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:
         return self.report.rows(f"FROM {table} WHERE {where_pair(*self.names)} ORDER BY {order}")

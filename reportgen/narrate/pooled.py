@@ -8,10 +8,9 @@ from reportgen.core.runs import Names
 from reportgen.core.words import count
 from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
-from reportgen.present.axes import sql_list
+from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
 from reportgen.topics.comparison.searches.losses import Loss
-from reportgen.topics.registry import read_findings
 from reportgen.warehouse.connection import Row
 
 
@@ -48,7 +47,9 @@ class PooledPage(Page):
 
     @property
     def assumed(self) -> list[str]:
-        pairs = (self.report.pairs[names] for names in self.pairs)
+        """The problems behind the answer whose direction was assumed."""
+        told = self.league.problems if self.league else self.problems
+        pairs = (self.report.pairs[names] for names in self.pairs if names[1] in told)
         return sorted({pair["problem"] for pair in pairs if pair["direction_known"] is False}, key=natural)
 
     @functools.cached_property
@@ -62,21 +63,25 @@ class PooledPage(Page):
         counts = sum((Counter({row["state"]: row["runs"]}) for row in rows), Counter[str]()).most_common()
         return counts if counts and counts[0][0] != "unknown" else []
 
-    def losses(self) -> list[Loss]:
-        rows = self.report.rows(
-            f"""FROM problem_findings WHERE problem IN ({sql_list(self.problems or [""])})
-            AND topic = '{Loss.topic}' ORDER BY problem, position"""
-        )
-        return [loss for row in rows for loss in read_findings([row]).values() if isinstance(loss, Loss)]
+    def rows_of_problems(self, query: str) -> list[Row]:
+        return [row for row in self.report.rows(query) if row["problem"] in self.problems]
 
-    def is_own(self, loss: Loss) -> bool:
-        return self.league is not None and loss.winner == self.league.winner
+    def is_own(self, winner: str, loser: str) -> bool:
+        return self.league is not None and winner == self.league.winner
 
     @property
     def commonest_loss(self) -> str | None:
         """The state behind most of the losses that the page is about."""
-        kinds = Counter(loss.kind for loss in self.losses() if self.is_own(loss))
-        return next((kind for kind, times in kinds.items() if 2 * times > kinds.total()), None)
+        losses = self.rows_of_problems(f"FROM problem_findings WHERE topic = '{Loss.topic}'")
+        kinds = Counter(
+            loss.kind for loss in map(Loss.from_row, losses) if self.is_own(loss.winner, loss.algorithm)
+        )
+        defeats = self.rows_of_problems(
+            f"""SELECT algorithm, other, problem FROM comparisons JOIN rankings USING (algorithm, problem)
+            WHERE position = 1 AND a12 > 0.5 AND adjusted_p < {SIGNIFICANT}"""
+        )
+        total = sum(self.is_own(row["algorithm"], row["other"]) for row in defeats)
+        return next((kind for kind, times in kinds.items() if 2 * times > total), None)
 
     @property
     def common_variables(self) -> tuple[list[str], int] | None:

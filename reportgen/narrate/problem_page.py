@@ -55,10 +55,6 @@ class ProblemPage(Page):
     def medians(self) -> dict[str, float | None]:
         return {row["algorithm"]: row["median"] for row in self._results}
 
-    @property
-    def unbeaten(self) -> list[str]:
-        return [row["algorithm"] for row in self._results if row["rank"] == 1]
-
     @functools.cached_property
     def _best(self) -> Row:
         found = [row for row in self._results if row["best"] is not None and self.shape != "front"]

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from reportgen.core.containment import Contained
 from reportgen.core.objective import Memo, Objective
 from reportgen.core.runs import Run, pair_label
+from reportgen.optimise.registry import ALGORITHMS
 from reportgen.store.manifest import Manifest, Stamp
 from reportgen.store.results import Analysed
 from reportgen.topics.analysis import TopicResult, analyse, with_needs
@@ -85,6 +86,7 @@ def renew(
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
         memo=memo,
+        data="search" if manifest.provenance.get("kind") in ALGORITHMS else None,
         objectives=manifest.objectives,
     )
     due, stamps = _planned(manifest, subject.misses_objective)
