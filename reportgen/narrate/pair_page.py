@@ -86,7 +86,7 @@ class PairPage(Page):
         size = count(
             len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
         )
-        facts = [count(pair["evaluations"] or 0, "trial")] * pair["by_trial"]
+        facts = [count(pair["evaluations"] or 0, "trial")] * bool(pair["by_trial"])
         facts += [count(pair["runs"], "run")] * (pair["runs"] > 1 or not pair["by_trial"])
         return [*facts, size, *([count(len(pair["objectives"]), "objective")] if pair["objectives"] else [])]
 

@@ -61,7 +61,8 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         for row in fetch(connection, f"SELECT path FROM trajectory_files WHERE {where} ORDER BY path")
     ]
     variables = (
-        {name: row[column] for name, column in VARIABLE_COLUMNS.items()} | {"choices": row["choices"] or ()}
+        {name: row[column] for name, column in VARIABLE_COLUMNS.items()}
+        | {"choices": () if row["kind"] == "binary" else row["choices"] or ()}
         for row in fetch(connection, f"FROM variables WHERE {where} ORDER BY position")
     )
     settings, imported = read_settings(pair["settings"].pop("analysis")), pair["engine"] == "recorded"

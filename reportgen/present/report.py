@@ -121,11 +121,19 @@ class Report:
         pair = self.pairs[algorithm, problem]
         places = range(len(pair["objectives"] or [None]))
         digits = tuple(self._digits[problem].get(index, LEAST_DIGITS) for index in places)
-        notation = Notation(pair, self._variables[algorithm, problem], digits)
+        names = self._trial_names[algorithm, problem] if pair["by_trial"] else {}
+        notation = Notation(pair, self._variables[algorithm, problem], digits, trial_names=names)
         informed = best_informed([pair, *self.rivals[problem]] if pair in self.rivals[problem] else [pair])
         if informed["suite"] not in BBOB_SUITES:
             return notation
         return replace(notation, optimum=informed["optimum"], least_gap=least_gap(informed))
+
+    @functools.cached_property
+    def _trial_names(self) -> dict[Names, dict[tuple[int, int], str]]:
+        by_pair: dict[Names, dict[tuple[int, int], str]] = defaultdict(dict)
+        for row in self.rows("FROM trial_names"):
+            by_pair[row["algorithm"], row["problem"]][row["run"], row["trial"]] = row["name"]
+        return by_pair
 
     @functools.cached_property
     def _digits(self) -> dict[str, dict[int, int]]:

@@ -70,7 +70,7 @@ def refilled(example: Any, values: Iterator[Any]) -> Any:
 def plain(value: Any) -> float | str:
     """A number, or else a label that is the same in every process."""
     if isinstance(value, Real):
-        return float(value)
+        return value if isinstance(value, bool) else float(value)
     return str(getattr(value, "__name__", value))
 
 

@@ -86,10 +86,19 @@ def test_best_gives_true_and_the_files_number_and_name(trials):
     result = reportgen.explain(trials.assign(entry=np.arange(ROWS) + 100, name=names), maximise=False)
     row = trials.loss.argmin()
     assert result.best()["warm"] is True and result.best().trial == 100 + row
+    assert f"at trial {names[row]} " in result.sentences()[0]
     assert result.table("trial_names").select(["trial", "name"]).to_pylist()[row] == {
         "trial": 100 + row,
         "name": names[row],
     }
+
+
+def test_a_watched_function_keeps_its_booleans(trials):
+    recorder = reportgen.Recorder()
+    watched = recorder.watch(lambda x: x["rate"] + 2 * (not x["warm"]))
+    for x in trials[["rate", "warm"]].to_dict("records"):
+        watched(x)
+    assert reportgen.explain(recorder, maximise=False).best()["warm"] is True
 
 
 def test_classes_go_by_their_names_unless_those_clash(read, trials):
