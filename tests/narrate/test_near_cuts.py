@@ -26,7 +26,7 @@ def test_credit_reads_alike_on_either_side_of_its_cut(tmp_path, share):
 
 @pytest.mark.slow
 def test_whole_numbers_are_settled_or_contested(tmp_path):
-    x = np.random.default_rng(0).integers(1, 9, (5, 6, 8, 7))
+    x = np.random.default_rng(0).integers(1, 4, (5, 6, 8, 7)) + np.arange(6)[::-1, None, None]
     x[:, -1, 0] = [[0, 0, 0, 0, 0, run, 4 - run] for run in range(5)]
     text = page_of(tmp_path, x, x.sum(axis=-1))
     assert "All agree on 5 of the 7 variables. They differ in variables 6 and 7." in text

@@ -53,7 +53,9 @@ def test_noise_gets_none():
 
 
 def test_the_pages_state_the_parts_and_pass_the_audit(tmp_path):
-    text = 'runs = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [11]\n[[algorithms]]\nkind = "cma-es"'
+    text = (
+        'runs = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [1, 11]\n[[algorithms]]\nkind = "cma-es"'
+    )
     text += '\n[[algorithms]]\nkind = "de"'
     run_here(write_study(tmp_path, text), out := tmp_path / "out")
     page = page_text(out / "site/pairs/f11/cma-es.html")
