@@ -46,7 +46,7 @@ def test_a_pages_charts_show_the_names(folder, open_address):
 def test_the_choice_of_colour_lasts_through_a_download_and_a_change_of_theme(folder, open_address):
     page = open_address(folder.site.as_uri(), "/index.html", faults=FAULTS)
     figure = page.locator("#figure-front")
-    dots = figure.locator(".mark-symbol.role-mark").first.locator("path")
+    dots = figure.locator(".mark-symbol.role-mark path[fill^=rgb]")
 
     def fills():
         return dots.evaluate_all("all => all.map(dot => dot.getAttribute('fill'))")
