@@ -119,7 +119,7 @@
     const results = own.length ? own : (cards.find((card) => card[0] === solution && card[1] === name && card[2].length)?.[2] ?? []);
     const settings = variables.map((title, i) => [title, values[solution][i]]).filter(([, value]) => value != null);
     const stem = ([title]) => title.toLowerCase().replace(/ \(.*\)$/, "").trim();
-    const said = new Set(["run", "trial", "algorithm", "fitness", ...[...results, ...settings].map(stem)]);
+    const said = new Set(["run", "trial", "algorithm", "solution", "fitness", ...[...results, ...settings].map(stem)]);
     return [name, [...results, ...tips.filter((tip) => !said.has(stem(tip))), ...settings]];
   }
 

@@ -1,5 +1,6 @@
 """Names that mean something to JavaScript or to Vega's expressions are drawn as the text that they are."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def test_a_pages_charts_show_the_names(folder, open_address):
 def test_the_choice_of_colour_lasts_through_a_download_and_a_change_of_theme(folder, open_address):
     page = open_address(folder.site.as_uri(), "/index.html", faults=FAULTS)
     figure = page.locator("#figure-front")
-    dots = figure.locator(".mark-symbol.role-mark path[fill^=rgb]")
+    dots = figure.locator(".mark-symbol.role-mark path[fill^='#']")
 
     def fills():
         return dots.evaluate_all("all => all.map(dot => dot.getAttribute('fill'))")
@@ -59,13 +60,19 @@ def test_the_choice_of_colour_lasts_through_a_download_and_a_change_of_theme(fol
     with page.expect_download() as download:
         figure.locator("[data-format=svg]").click()
     svg = Path(download.value.path()).read_text(encoding="utf-8")
-    assert re.findall(r'<path [^>]*fill="(rgb[^"]+)"', svg)[: len(shown)] == shown
+    assert " ".join(shown) in " ".join(re.findall(r'<path [^>]*fill="(#[^"]+)"', svg))
+    with page.expect_download() as download:
+        figure.locator("[data-format=csv]").click()
+    rows = list(csv.DictReader(Path(download.value.path()).read_text(encoding="utf-8-sig").splitlines()))
+    assert [row["variable"] for row in rows] == [chosen.strip()] * len(shown)
+    assert {*NAMES[:3], "loss"} <= rows[0].keys()
 
     page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
     figure.locator("text[fill='#d9dde3']").first.wait_for()
     expect(figure.locator("select")).to_have_value(chosen)
     ground = page.evaluate("getComputedStyle(document.body).backgroundColor")
-    assert min((luminance(fill) + 0.05) / (luminance(ground) + 0.05) for fill in fills()) >= 3
+    colours = dots.evaluate_all("all => all.map(dot => getComputedStyle(dot).fill)")
+    assert min((luminance(colour) + 0.05) / (luminance(ground) + 0.05) for colour in colours) >= 3
 
 
 def luminance(colour):
