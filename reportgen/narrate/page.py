@@ -97,7 +97,7 @@ class Page:
     context: Any = None  # what the functions that draw its figures are given
     best_settings: Any = None
     failures: Sequence[Markup] = ()
-    opening: Sequence[Finding] = ()  # TEMPORARY
+    what_changed: Sequence[Markup] = ()  # on a page that is also the home page
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
@@ -198,8 +198,6 @@ class Page:
                 section.macro, lambda: getattr(_macros(f"overview/{source}"), section.macro)(self)
             )
         macros = _macros(source.package.removeprefix("reportgen.").replace(".", "/"))
-        if not hasattr(macros, section.macro):  # TEMPORARY
-            return Markup("")
         return self._contained(source.name, lambda: getattr(macros, section.macro)(self, _figures_of(source)))
 
     def _contained(self, part: str, render: Callable[[], str]) -> Markup:

@@ -36,7 +36,7 @@ def home_page(report: Report) -> Page:
     if not isinstance(page, HomePage):
         home = HomePage(report)
         page.path, page.title, page.failures = home.path, report.title, home.failures
-        page.what_changed = list(home.sections([Section("study", "changes")]))  # type: ignore[attr-defined]
+        page.what_changed = list(home.sections([Section("study", "changes")]))
         page.missing |= home.missing
     return page
 

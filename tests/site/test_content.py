@@ -9,7 +9,7 @@ from support import blemishes, cli, page_text
 
 from reportgen.narrate.pages import all_pages
 from reportgen.present.report import Report
-from reportgen.warehouse.connection import open_warehouse
+from reportgen.warehouse.connection import fetch, open_warehouse
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
@@ -25,11 +25,12 @@ def test_every_query_on_the_site_gives_its_charts_data(report):
             data = re.search(r'id="rg-figures">(.*?)</script>', source, re.S)
             results = [[list(row) for row in connection.execute(sql).fetchall()] for sql in queries]
             assert all(results)
-            if data:
-                figures = json.loads(data[1])
-                assert results == [
-                    figures[name]["rows"] for name in re.findall(r'data-figure="(\w+)"', source)
-                ]
+            for name, sql in zip(re.findall(r'data-figure="(\w+)"', source), queries, strict=False):
+                figure, rows = json.loads(data[1])[name], fetch(connection, sql)
+                shown = [dict(zip(figure["columns"], row, strict=True)) for row in figure["rows"]]
+                if "card" in figure["columns"]:  # which stands for the solution
+                    assert [row.pop("card") is None for row in shown] == [r.pop("x") is None for r in rows]
+                assert shown == rows
             checked += len(queries)
     assert checked > 100
 

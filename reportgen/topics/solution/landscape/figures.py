@@ -87,7 +87,7 @@ def _landscape_chart(is_grid: bool) -> Any:
     marks = cells if is_grid else at("value").mark_circle(size=30, opacity=0.9)
     colour = alt.Color("fitness:Q", title=slot("fitness_title"), scale=scale, legend=legend)
     return alt.layer(
-        marks.transform_filter("!isValid(datum.fitness)").encode(color=alt.value("#8884")),
+        marks.encode(color=alt.value("#8884")),
         marks.transform_filter("isValid(datum.fitness)").encode(color=colour),
         at("value").transform_filter("datum.is_best").mark_point(color=ACCENT, size=140, opacity=1),
         data=DATA,
