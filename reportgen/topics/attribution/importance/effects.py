@@ -95,9 +95,9 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     if scale(high) - scale(low) > NARROWER * width:
         return None
     low, high = rounded_outwards(float(low), float(high), variable)
-    inside = sample.x[(sample.x[:, j] >= low) & (sample.x[:, j] <= high), j]
+    levels = sample.x[(sample.x[:, j] >= low) & (sample.x[:, j] <= high), j]
     if is_listed(variable, sample.x[:, j]):
-        low, high = float(inside.min()), float(inside.max())
+        low, high = float(levels.min()), float(levels.max())
     return GoodRange(j, low, high, (), int(((good >= low) & (good <= high)).sum()), len(sample.good), edge)
 
 

@@ -33,11 +33,19 @@ class SumModel:
         self.rows = uncapped if np.ptp(sample.cost[uncapped]) else rows
         scaled, cost = encoding.scaled(sample.x)[:, varying], sample.tamed(sample.cost[self.rows])
         low, width = np.fmin.reduce(scaled), np.fmax.reduce(scaled) - np.fmin.reduce(scaled)
-        self._features = lambda x: (encoding.scaled(x)[:, varying] - low) / np.where(width > 0, width, 1)
+        self._encoding, self._columns, self._low, self._width = (
+            encoding,
+            varying,
+            low,
+            np.where(width, width, 1),
+        )
         self._warp, x = Warp.of(cost, offset), self._features(sample.x[self.rows])
         self._sum = Additive(x, self._warp(cost), encoding.is_choice[varying], list(map(varying.index, pair)))
         self.errors = np.abs(cost - self._warp.undone(self._warp(cost) - self._sum.errors))  # held out
         self.fit = float(1 - np.mean(self._sum.errors**2))
+
+    def _features(self, x: Floats) -> Floats:
+        return np.asarray((self._encoding.scaled(x)[:, self._columns] - self._low) / self._width)
 
     def draw(self, x: Floats) -> Floats:
         return self._warp.undone(self._sum.draw(self._features(x), DRAWS, np.random.default_rng(0)))

@@ -106,7 +106,7 @@ def findings(parts: Parts | None, inputs: Inputs) -> Iterator[Finding]:
             (grouping and grouping.is_chain, "chain"),
         ]
         kind = next((account for holds, account in accounts if holds), kind)
-    axes = directions.axes if directions and has_directions else []
+    axes = list(directions.axes) if directions and has_directions else []
     yield Account(
         kind=kind,
         variables=names(scales.leaders if scales else ()),
