@@ -114,3 +114,15 @@ def test_no_share_is_given_that_rests_on_infeasible_mixtures():
     section = text.partition("## What earned the improvement")[2].partition("<figure")[0]
     assert "if the constraints are left aside" in section and "%" not in section
     assert "travel" in figures and "credit" not in figures
+
+
+def test_a_large_move_in_a_minority_of_runs_is_not_denied():
+    def valley(x):
+        return 100 * (x[..., 0] - x[..., 1]) ** 2 - np.abs(x.sum(axis=-1))
+
+    ends = np.array([1] * 5 + [-0.2] * 5)[:, None, None, None]
+    x = ends * np.linspace(0, 1, 8)[:, None, None] + np.random.default_rng(0).normal(0, 1e-3, (10, 8, 6, 2))
+    text, figures = page(reportgen.explain(x, valley(x), objective=valley, maximise=False))
+    section = text.partition("{ #credit }")[2].partition("<figure")[0]
+    assert all(row["travel"] > 0.3 for row in figures["travel"].rows)
+    assert "only by changing together" in section and not re.search("moved|raised|lowered", section)
