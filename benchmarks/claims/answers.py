@@ -83,9 +83,8 @@ def why_line(page: PairPage) -> Checks:
         first = next(f for f in page.findings("path") if not f.from_threshold)
         yield equal("the leaders' share", int(found[1]), round(100 * first.recovered["value"]))
     if found := re.search(r"^(.*?) mattered most: (\d+)% of", said):
-        (f,) = page.findings("importance")
-        shares = {row["variable"]: row["share"] for row in page.stored("importance")}
-        total = sum(shares[name] for name in f.variables[: f.leaders])
+        shares = sorted((row["share"] for row in page.stored("importance", "named")), reverse=True)
+        total = sum(shares[: len(re.split(", | and ", found[1]))])
         yield equal("the leaders' share", int(found[2]), round(100 * total))
 
 

@@ -52,7 +52,7 @@ def credited_runs(page: PairPage) -> Checks:
 def printed_shares(page: PairPage) -> Checks:
     """Each printed share is a stored one, and a ceiling is that of some span."""
     recovered = [f.recovered["value"] for f in page.findings("credit", "path", "front_credit") if f.recovered]
-    moving = rf"(?:[Mm]oving|[Cc]hanging) (?:only {SAME_SENTENCE}|nothing else)"
+    moving = rf"(?:(?:[Mm]oving|[Cc]hanging) only {SAME_SENTENCE}|That change alone)"
     for found in re.finditer(rf"{moving} gives (all|{NUMBER})\b", page.text):
         yield is_among(found[1], recovered), f"'{found[0]}' is not stored"
     spans = [page.credit(f.from_threshold, f.threshold) for f in page.findings("credit")]

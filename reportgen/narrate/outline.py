@@ -73,6 +73,7 @@ _MEND_FIRST = (
     *_NOTHING_FOUND,
     Say("state_direction", AssumedDirection),
     Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
+    Say("average", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
     Say("ignore_results", LikelyResults),
 )
 _NO_GAIN = Say("no_gain", Outcome, _is("no_gain"))
@@ -88,13 +89,17 @@ _PRICE = Say("price", LimitsFinding, lambda f, p: f.has_saving and f.named[0].ki
 _TRADE_OFF = Say("trade_off", TradeOffFinding, _is("confirmed"))
 _CREDIT = (
     Say("blocks", Account, lambda f, p: f.kind == "groups" and f.blocks and not f.ignores_constraints),
-    Say("drivers", CreditFinding, _whole_run("few")),
+    Say("drivers", CreditFinding, lambda f, p: _whole_run("few")(f, p) and not f.ignores_constraints),
     Say("directions", Account, lambda f, p: f.kind == "directions" and not f.ignores_constraints),
     Say("groups", Account, lambda f, p: f.is_joint and f.kind == "groups"),
     Say("scale", Account, lambda f, p: f.is_joint and f.kind in ("no_slope", "bowl", "slope")),
     Say("joint", CreditFinding, _whole_run("joint")),
-    Say("largest_credit", CreditFinding, lambda f, p: _whole_run("spread")(f, p) and f.contributors),
-    Say("shared", CreditFinding, _whole_run("spread")),
+    Say(
+        "largest_credit",
+        CreditFinding,
+        lambda f, p: _whole_run("spread")(f, p) and f.contributors and f.has_plain_shares,
+    ),
+    Say("shared", CreditFinding, lambda f, p: _whole_run("spread")(f, p) and not f.ignores_constraints),
 )
 _IMPORTANCE = (
     Say("mattered", ImportanceFinding, lambda f, p: f.kind == "ranked" and f.leaders <= 4),
@@ -108,6 +113,7 @@ _DOUBTS = (
     *_NOTHING_SURE,
     Say("direction_assumed", AssumedDirection),
     Say("mismatch", CreditFinding, lambda f, p: f.reason == "mismatch"),
+    Say("noisy", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark),
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
@@ -217,6 +223,7 @@ _BEST_SOLUTION = (
     *_NOTHING_FOUND,
     Say("best_trial", Best, _is("trial")),
     Say("best_solution", Best),
+    Say("best_run", Outcome),
     _UNKNOWN,
 )
 _WHY_BY_CREDIT: Line = [
@@ -487,6 +494,7 @@ HOME = Outline(
     why=[
         (
             Say("league_wins", when=lambda f, p: p.league and p.league.winner),
+            Say("overlap", when=lambda f, p: p.league and not any(p.league.beaten_by.values())),
             Say("league_mixed", when=lambda f, p: p.league),
             Say("common_variables", when=lambda f, p: p.common_variables),
             Say("no_common_variables", when=lambda f, p: p.problems),

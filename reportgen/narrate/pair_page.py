@@ -132,7 +132,8 @@ class PairPage(Page):
     def solved(self) -> int:
         """The runs that reached the known optimum."""
         sign, optimum = -1 if self.pair["maximise"] else 1, self.pair["optimum"]
-        return sum(sign * (final - optimum) <= self.notation.least_gap for final in self._finals)
+        finals = [] if optimum is None else self._finals
+        return sum(sign * (final - optimum) <= self.notation.least_gap for final in finals)
 
     @property
     def tolerance(self) -> float:

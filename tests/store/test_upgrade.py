@@ -12,6 +12,8 @@ from support import blemishes, page_text, query, run_here, unpack_fixture, write
 from toy_release import Release
 
 import reportgen
+from reportgen.narrate.pair_page import PairPage
+from reportgen.pipeline.reading import open_report
 from reportgen.pipeline.renewal import renew
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.store.folder import FORMAT_VERSION, Folder
@@ -26,12 +28,15 @@ STUDY += (
 SOURCE = "def cost(x): return x ** 2 @ [50, 1, 1]"
 ABOUT_THE_FOLDER = ("meta", "changes", "published", "highlights", "manifests", "topic_versions", "opening")
 ANALYSED_AGAIN = (".findings", *(f".{name}." for t in PAIR_TOPICS if t.version > 1 for name in t.schema))
+RETIRED_FINDINGS = ("influence", "trial_progress")
+# Importance draws other orders than in format 2, which moves its estimates where the objective is at hand.
+SAMPLED_AGAIN = {"importance": ("F10-d3", "trap5-n10"), "effects": ("F10-d3", "trap5-n10")}
 
 
 def stored_numbers(out, columns):
     """The results that the fixture's release stored, in its own columns."""
     listed = {
-        name: ", ".join(json.dumps(c) for c in names if c not in ("listed", "extra_evaluations"))
+        name: ", ".join(json.dumps(c) for c in names if c not in ("listed", "extra_evaluations", "influence"))
         for name, names in columns.items()
         if name not in ABOUT_THE_FOLDER
     }
@@ -41,16 +46,36 @@ def stored_numbers(out, columns):
     }
 
 
+def comparable(tables):
+    """Without what later methods have replaced. A pair whose estimates have moved must still have some."""
+    kept = dict(tables)
+    for name in SAMPLED_AGAIN.keys() & tables.keys():
+        kept[name] = [row for row in tables[name] if row["problem"] not in SAMPLED_AGAIN[name]]
+        kept[f"pairs in {name}"] = sorted({(row["algorithm"], row["problem"]) for row in tables[name]})
+    findings = (
+        row | {"position": None}
+        for row in tables["findings"]
+        if row["topic"] not in RETIRED_FINDINGS and row["problem"] not in SAMPLED_AGAIN.get(row["topic"], ())
+    )
+    kept["findings"] = sorted(findings, key=lambda row: (row["algorithm"], row["problem"], row["topic"]))
+    return kept
+
+
 def assert_kept(old, new, place="", is_single=False):
-    """Facts may gain keys, and findings and their order may be added to; nothing may change."""
+    """Facts may gain and lose keys, and findings and their order may be added to; nothing may change."""
     if place == ".findings.facts.peak" and new is None:
         return  # a corrected result: a lone spike is no peak
     if isinstance(old, dict):
         for key, value in old.items():
+            if ".facts" in place and key not in new:
+                continue  # no sentence uses it any more
             assert_kept(value, new[key], f"{place}.{key}", is_single or old.get("problem") == "F10-d3")
     elif isinstance(old, list):
         if place in (".findings", ".problem_findings"):
             new = [row for row in new if row["topic"] in {found["topic"] for found in old}]
+        if place == ".landscape":  # the best solution has been added after the others
+            places = {(row["algorithm"], row["problem"], row["position"]) for row in old}
+            new = [row for row in new if (row["algorithm"], row["problem"], row["position"]) in places]
         assert new is not None and len(old) == len(new), place
         for before, after in zip(old, new, strict=True):
             assert_kept(before, after, place, is_single)
@@ -80,12 +105,15 @@ def fixture(request, tmp_path):
     before = stored_numbers(out, columns)
     assert {name: len(rows) for name, rows in before.items()} == {name: held[name][1] for name in before}
     assert len({row["run"] for row in before["solutions"]}) == 10
-    return out, lambda: assert_kept(before, stored_numbers(out, columns))
+    return out, lambda: assert_kept(comparable(before), comparable(stored_numbers(out, columns)))
 
 
 def headline(out):
-    """What the fixture's release said of its imported log."""
-    said = {1: "**The variable width** earned most", 2: "**width** mattered (100%"}
+    """What the summary says of the fixture's results."""
+    said = {
+        1: "On log, the lowest cost is **0.002433**",
+        2: "**No algorithm did clearly best** over 2 problems",
+    }
     return said[format_of(out)]
 
 
@@ -103,6 +131,9 @@ def test_commands_that_only_read_work_on_an_old_folder_and_leave_it_alone(fixtur
     for command in (["sql", "FROM runs"], export, ["prune"], ["summary"]):
         assert run_command([*command, "--out", str(out)]) == 0
     assert headline(out) in capsys.readouterr().out
+    with open_report(Folder(out)) as report:
+        result, why, *_ = PairPage(report, ("optimiser", "log")).answer.plain()
+    assert "The lowest cost is 0.002" in result and "width" in why
     table = {1: "settling.csv", 2: "best_trials.csv"}[format_of(out)]
     assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / table).read_text()
     assert snapshot(out) == before
