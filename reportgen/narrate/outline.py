@@ -74,9 +74,15 @@ _MEND_FIRST = (
     Say("state_direction", AssumedDirection),
     Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("average", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
+    Say("vary", ImportanceFinding, lambda f, p: f.solutions == 1),
+    Say("check_objective", ImportanceFinding, lambda f, p: f.kind == "equal" and not p.is_benchmark),
     Say("ignore_results", LikelyResults),
 )
 _NO_GAIN = Say("no_gain", Outcome, _is("no_gain"))
+_NO_VARIETY = (
+    Say("too_few", ImportanceFinding, lambda f, p: f.solutions == 1),
+    Say("all_equal", ImportanceFinding, _is("equal")),
+)
 _UNKNOWN = Say("unknown")
 
 _ACTIVE_LIMITS = Say(
@@ -142,7 +148,6 @@ _FROM_DIAGNOSIS = (
 )
 _NEXT_FOR_RUNS: FirstOf = (*_MEND_FIRST, *_TESTED_ADVICE, *_FROM_DIAGNOSIS)
 _NEXT_SPACE = (
-    Say("check_objective", ImportanceFinding, _is("equal")),
     Say("beyond_edges", Edges),
     Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
     Say("narrow", GoodRanges),
@@ -227,7 +232,7 @@ _BEST_SOLUTION = (
     _UNKNOWN,
 )
 _WHY_BY_CREDIT: Line = [
-    (*_NOTHING_TO_EXPLAIN, _ACTIVE_CONSTRAINTS, _NO_GAIN, *_CREDIT, *_IMPORTANCE, _UNKNOWN),
+    (*_NOTHING_TO_EXPLAIN, _ACTIVE_CONSTRAINTS, *_NO_VARIETY, _NO_GAIN, *_CREDIT, *_IMPORTANCE, _UNKNOWN),
     (_PRICE, _TRADE_OFF, _ACTIVE_LIMITS),
 ]
 
@@ -298,6 +303,7 @@ DESIGN = Outline(
         Section(limits.TOPIC),
         Section(trade_offs.TOPIC),
         Section(trials.TOPIC),
+        Section(trials.TOPIC, "chart"),
         Section(importance.TOPIC, "next_search"),
     ],
     detail=[Section(endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"], fold=_FINAL_VALUES.fold)],
@@ -311,15 +317,15 @@ LOG = replace(
         (
             *_MEND_FIRST,
             *_TESTED_ADVICE,
-            *_NEXT_SPACE[:2],
+            _NEXT_SPACE[0],
             *_FROM_DIAGNOSIS[:5],
             Say("untested_change", Suggestions, lambda f, p: not p.pair["by_trial"]),
-            *_NEXT_SPACE[2:],
+            *_NEXT_SPACE[1:],
         )
     ],
     chart=[Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
     sections=[
-        *DESIGN.sections[:-1],
+        *DESIGN.sections[:-2],
         Section(trials.TOPIC, "shifts"),
         _DIAGNOSIS,
         DESIGN.sections[-1],

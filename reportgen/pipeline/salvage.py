@@ -113,7 +113,7 @@ def _trend(run: Run) -> float:
 
 
 def _as_the_site_says(folder: Folder, manifest: Manifest) -> Manifest:
-    """The pair's last page, if it is still there, is the only other record of its direction."""
+    """In format 1 the pair's last page, if it is still there, is the only other record of its direction."""
     path = folder.site / "pairs" / slug(manifest.problem) / f"{slug(manifest.algorithm)}.html"
     page = html.unescape(path.read_text(encoding="utf-8", errors="replace")) if path.is_file() else ""
     names = f"All algorithms on {manifest.problem}</a>", f"All about {manifest.algorithm}</a>"

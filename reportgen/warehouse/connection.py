@@ -13,6 +13,7 @@ from typing import Any
 
 import duckdb
 
+from reportgen.core.containment import is_damage
 from reportgen.core.errors import InputError
 from reportgen.core.shell import command_line
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
@@ -55,12 +56,6 @@ def open_for_writing(path: Path) -> InUse:
         f"{path} is open for writing in another connection, whose changes would be lost if reportgen went "
         "on. Close that connection, or open it read-only, then run the same command again."
     )
-
-
-def is_damage(error: duckdb.Error) -> bool:
-    """DuckDB finds a bad block only when it reads it, and raises errors of several types."""
-    text = str(error)
-    return "Corrupt database file" in text or ("Could not read enough bytes" in text and '.duckdb"' in text)
 
 
 @contextmanager

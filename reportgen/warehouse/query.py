@@ -13,8 +13,9 @@ from typing import Any, TextIO, TypeVar
 
 import duckdb
 
+from reportgen.core.containment import is_damage
 from reportgen.core.errors import InputError
-from reportgen.warehouse.connection import Connection, is_damage, open_warehouse
+from reportgen.warehouse.connection import Connection, open_warehouse
 
 T = TypeVar("T")
 TABLE_ROWS = 1000

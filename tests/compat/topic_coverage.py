@@ -17,7 +17,7 @@ from reportgen.present.text import plain
 WORDED_ELSEWHERE = {
     "settling": r"Settled in generation",
     "study": r"What stands out",
-    "reproduction": r"generation at which each threshold was reached is within",
+    "reproduction": r"is within .* of the published one",
     "bias": r"final values of \d+ runs",
 }
 WORDLESS = {"opening"}  # it only sums up the others

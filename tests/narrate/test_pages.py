@@ -105,7 +105,7 @@ def small(x): return 1.7 - x[0]
         ("one-row/optimiser", "Not known: 1 distinct solution cannot tell"),
         ("same-bits/optimiser", "x4 and x5 never changed"),
         ("best-only/optimiser", "nothing is said of the population"),
-        ("best-only/optimiser", "too few distinct solutions"),
+        ("best-only/optimiser", "12 distinct solutions cannot tell the effects of 2 variables"),
     ],
 )
 def test_odd_runs_get_an_honest_page(odd_site, page, words):

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 
+import duckdb
 import numpy as np
 import pytest
 from reportgen.flows.cli import run_command
@@ -108,7 +109,15 @@ def test_a_finding_holds_plain_numbers_of_its_own_types():
             Sample(kind="a", **wrong).checked()
 
 
-@pytest.mark.parametrize("signal", [StartAgain(), ObjectiveError("it raised"), OSError("the disk is full")])
+@pytest.mark.parametrize(
+    "signal",
+    [
+        StartAgain(),
+        ObjectiveError("it raised"),
+        OSError("the disk is full"),
+        duckdb.IOException("Corrupt database file"),
+    ],
+)
 def test_what_is_no_fault_of_a_topic_passes_through(signal, monkeypatch):
     monkeypatch.delenv(STRICT)
     with pytest.raises(type(signal)), Contained("a topic"):

@@ -71,11 +71,26 @@ def test_one_log_is_its_own_home_page(one_log, log_report):
     assert "pairs/trials/optimiser.md" in [page.path for page in all_pages(log_report)]  # export's names
 
 
-@pytest.mark.parametrize("page", ["index", "glossary", "methods", "data"])
+@pytest.mark.parametrize("page", ["index", "glossary", "data"])
 def test_one_log_says_nothing_of_what_it_lacks(one_log, page):
     text = re.sub(r"The log has no generations.*", "", page_text(one_log / "site" / f"{page}.html"))
     foreign = r"Optimiser runs|optimiser on|BBOB|[Bb]enchmark|\branks?\b|[Gg]eneration"
     assert re.findall(rf".{{0,40}}(?:{foreign}).{{0,40}}", text) == []
+
+
+def test_one_logs_methods_are_those_that_it_uses(one_log):
+    methods = (one_log / "site" / "methods.html").read_text(encoding="utf-8")
+    sections = set(re.findall(r'<h2 id="([^"]+)', methods))
+    assert {"search-or-design", "what-mattered"} <= sections and "BBOB" not in methods
+    assert not sections & {
+        "comparisons",
+        "leagues",
+        "windows",
+        "projection",
+        "fronts",
+        "the-papers",
+        "credit",
+    }
 
 
 def test_the_data_page_lists_tables_with_rows_and_queries_that_find_some(one_log, log_report):

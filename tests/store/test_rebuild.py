@@ -71,7 +71,8 @@ def test_after_damage_nothing_is_pruned_and_rebuild_restores_every_pair(made, ou
     DAMAGE[damage](out / "warehouse.duckdb")
     run_command(["prune", "--yes", "--out", str(out)])
     assert imported_files(out) == files
-    for command in (["summary"], ["site"], ["sql", "FROM findings"]):
+    # This report's summary reads no findings, so it never meets their bad block.
+    for command in (["summary"], ["site"], ["sql", "FROM findings"])[damage == "one block" :]:
         capsys.readouterr()
         assert run_command([*command, "--out", str(out)]) == 2
         assert "`reportgen rebuild --out" in (message := capsys.readouterr().err)
@@ -92,7 +93,7 @@ def test_a_damaged_folder_of_format_1_keeps_its_imported_runs(tmp_path, damage):
     assert damage != "one block" or len(query(out, "FROM pairs")) == 4
 
 
-@pytest.mark.parametrize("lost", ["", "manifest.json", "manifest.json site"])
+@pytest.mark.parametrize("lost", ["", "manifest.json"])
 def test_an_import_after_losing_the_warehouse_keeps_the_earlier_ones(out, lost):
     files = imported_files(out)
     (out / "warehouse.duckdb").unlink()
@@ -103,7 +104,7 @@ def test_an_import_after_losing_the_warehouse_keeps_the_earlier_ones(out, lost):
     assert files.items() <= imported_files(out).items()
     pairs = query(out, "SELECT problem, maximise FROM pairs WHERE engine = 'recorded' ORDER BY 1")
     assert pairs == [{"problem": "a", "maximise": True}, {"problem": "b", "maximise": True}]
-    assert ("was assumed" in page_text(out / "site" / "pairs" / "a" / "optimiser.html")) == ("site" in lost)
+    assert ("was assumed" in page_text(out / "site" / "pairs" / "a" / "optimiser.html")) == bool(lost)
 
 
 def test_an_assumed_direction_can_be_put_right(tmp_path, capsys):

@@ -17,6 +17,7 @@ from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.meter import Meter
 from reportgen.topics.topic import Inputs
 
+IN_STEP = 0.98  # as a rank correlation
 LEAST_TRIALS = 10
 TRIALS_A_VARIABLE = 1.5
 LEAST_FIT = 0.05  # of the variance, in trials that the model has not seen
@@ -63,7 +64,15 @@ def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Co
         return found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
-    return _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)
+    found = _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)
+    is_confounded = any(_moves_with(sample, j, other) for j in found.named for other in varying if other != j)
+    return Weights("many_variables") if is_confounded and not inputs.subject.has_populations else found
+
+
+def _moves_with(sample: Sample, j: int, other: int) -> bool:
+    """Along one path of improvements two variables can keep step, and no model can then tell them apart."""
+    together = correlate(sample.x[:, j], sample.x[:, other])
+    return together is not None and abs(together.spearman) >= IN_STEP
 
 
 def _by_objective(
