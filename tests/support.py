@@ -143,13 +143,13 @@ class _Article(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.inside |= tag == "article"
-        self.hidden += tag in ("script", "pre")
+        self.hidden += tag in ("script", "style", "pre")
         if tag in ("p", "li", "tr", "h1", "h2", "summary", "figcaption"):
             self.parts.append("\n")
 
     def handle_endtag(self, tag):
         self.inside &= tag != "article"
-        self.hidden -= tag in ("script", "pre")
+        self.hidden -= tag in ("script", "style", "pre")
 
     def handle_data(self, data):
         if self.inside and not self.hidden:

@@ -26,6 +26,12 @@ def reasons_separate(page: ProblemPage) -> Checks:
     """A reason for losing is true of most of the loser's runs, and not of most of the winner's."""
     runs = page.rows(f"FROM runs LEFT JOIN diagnoses USING (algorithm, problem, run) WHERE {page.where}")
     for f in page.findings("loss"):
+        if f.kind == "moves":
+            yield (
+                abs(f.changed_at_once - f.winners_at_once) >= 0.25,
+                f"{f.algorithm} moves as {f.winner} does",
+            )
+            continue
         own, theirs = (
             [
                 (run["state"] if run["best_fitness"] is not None else "infeasible") == f.kind

@@ -453,7 +453,8 @@ BENCHMARK_PROBLEM = Outline(
     why=[
         (
             _ALONE,
-            Say("loss", Loss),
+            Say("loss", Loss, lambda f, p: f.ended),
+            Say("mismatch", Loss),
             Say("no_reason", Ranking, _is("winner", "shared")),
             Say("overlap"),
         ),

@@ -100,4 +100,5 @@ def summary_of(report: Report) -> str:
     # an underscore inside a word and a colon inside a time.
     markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
     markdown = re.sub(r"(?<=\d)&#58;(?=\d)", ":", markdown)
+    markdown = markdown.replace("&#60; ", "< ")  # before a space it starts no tag
     return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)

@@ -81,7 +81,7 @@ class PooledPage(Page):
             WHERE position = 1 AND a12 > 0.5 AND adjusted_p < {SIGNIFICANT}"""
         )
         total = sum(self.is_own(row["algorithm"], row["other"]) for row in defeats)
-        return next((kind for kind, times in kinds.items() if 2 * times > total), None)
+        return next((kind for kind, times in kinds.items() if 2 * times > total and kind != "moves"), None)
 
     @property
     def common_variables(self) -> tuple[list[str], int] | None:

@@ -57,13 +57,15 @@ def test_the_starter_study_runs_as_it_is(tmp_path):
     result = cli("run", "study.toml", cwd=tmp_path)
     assert result.returncode == 0 and "Computed 3 pairs" in result.stdout, result.stderr
     assert "prefect." not in result.stderr and "100%  3 of 3 pairs" in result.stderr
-    assert "Moving the variable fillet never changed the cost" in page_text(
+    assert "the variable fillet, which mattered little" in page_text(
         tmp_path / "report/site/pairs/bracket/de.html"
     )
     assert blemishes(tmp_path / "report" / "site") == []
     again = cli("run", "study.toml", cwd=tmp_path)
     assert again.stdout.startswith("Nothing to compute") and "Prefect" not in again.stderr
-    assert cli("summary", cwd=tmp_path).stdout.startswith("## Bracket design\n\nThis report explains 90 runs")
+    assert cli("summary", cwd=tmp_path).stdout.startswith(
+        "## Bracket design\n\n- **Result:** The lowest cost"
+    )
 
 
 def test_both_workflows_pass_actionlint(needs):

@@ -232,6 +232,10 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
         path = out / "site" / "index.html"
         return page_text(path) if path.exists() else ""
 
+    def recorded_runs():
+        path = out / "site" / "pairs" / "logs" / "optimiser.html"
+        return page_text(path) if path.exists() else ""
+
     out = tmp_path / "out"
     (tmp_path / "logs").mkdir()
     write_log("run1.csv", 1)
@@ -248,10 +252,10 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
         "--out",
         out,
     )
-    until(lambda: process.poll() is not None or "explains 3 runs" in home())
+    until(lambda: process.poll() is not None or "1 run ·" in recorded_runs())
     assert process.poll() is None, (tmp_path / "log").read_text()
     write_log("run2.csv", 2)
-    until(lambda: "explains 4 runs" in home())
+    until(lambda: "2 runs ·" in recorded_runs())
     assert "What changed" in home() and "optimiser on logs" in home().partition("What changed")[2]
 
     login = out / ".reportgen" / "prefect-login"
@@ -262,7 +266,7 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
     )
     assert url.startswith("http://127.0.0.1:") and login.stat().st_mode & 0o077 == 0
     assert httpx.post(url, json={}, trust_env=False).status_code == 401
-    until(lambda: "explains 4 runs" in httpx.post(url, json={}, auth=credentials, trust_env=False).text)
+    until(lambda: "What changed" in httpx.post(url, json={}, auth=credentials, trust_env=False).text)
 
     family = process.children(recursive=True)
     process.terminate()

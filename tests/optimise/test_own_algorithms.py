@@ -110,9 +110,7 @@ def test_bad_entries(tmp_path, entry, message):
 def test_the_example_says_why_the_users_de_loses(tmp_path):
     run_here(ROOT / "examples/own_algorithm/study.toml", tmp_path)
     text = page_text(tmp_path / "site/problems/f3.html")
-    assert re.search(
-        r"My DE [^.]*; the variables act separately here, and its new solutions change (8|9)\d%", text
-    )
+    assert re.search(r"The variables act separately here\. My DE changes (8|9)\d%", text)
     assert query(tmp_path, "SELECT DISTINCT evaluations FROM runs WHERE algorithm LIKE '%DE'") == [
         {"evaluations": 10_000}
     ]

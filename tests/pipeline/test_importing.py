@@ -67,7 +67,7 @@ def test_the_python_result(tmp_path):
     result = reportgen.explain(x, fitness, names=["a", "<b>", "c"], objective=cost, extra_evaluations=900)
     spent = len(calls)
     assert result.table("pairs")["extra_evaluations"].to_pylist() == [spent] and 0 < spent <= 900
-    assert result.sentences()[1].startswith("a mattered") and "<b>" not in result._repr_html_()
+    assert result.sentences()[1].startswith("Why: a mattered") and "<b>" not in result._repr_html_()
     assert result.sql("SELECT max(abs(share)) AS most FROM credit WHERE variable = 'c'").to_pylist() == [
         {"most": 0}
     ]
@@ -256,9 +256,9 @@ def write_pycma(folder):
 def test_a_thin_log_says_what_it_cannot_support(tmp_path, write):
     assert cli("explain", write(tmp_path), "--out", tmp_path / "out").returncode == 0
     (page,) = (tmp_path / "out" / "site" / "pairs").rglob("*.html")
-    assert "cannot support claims about the population" in page_text(
+    assert "nothing is said of the population" in page_text(
         page
-    ) and "of its gain by generation" in page_text(page)
+    ) and "of the gain came by generation" in page_text(page)
     named_here = query(tmp_path / "out", "SELECT variable FROM importance WHERE named")
     variables = [row["variable"] for row in query(tmp_path / "out", "FROM variables ORDER BY position")]
     assert {variables.index(row["variable"]) for row in named_here} == {1, 4}
@@ -296,7 +296,7 @@ def test_algorithms_may_name_a_problems_variables_differently(tmp_path):
             x, fitness + worse, out=tmp_path, algorithm=algorithm, maximise=False, **more, **given
         )
     text = page_text(tmp_path / "site" / "problems" / "problem.html")
-    assert "over the variables width and height" in text and "differ between" not in text
+    assert "over variables 1 and 2" in text and "No variable stands out" not in text
 
 
 def test_a_temporary_site_outlives_its_explanation():

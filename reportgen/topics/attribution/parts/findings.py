@@ -25,7 +25,6 @@ Kind = Literal["groups", "directions", "chain", "no_slope", "bowl", "slope", "ri
 class Combination:
     rising: tuple[str, ...]  # the variables with the largest weights, of either sign
     falling: tuple[str, ...]
-    is_mostly: bool  # they hold most of it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +69,7 @@ def _combination(axis: Floats, names: list[str]) -> Combination:
     count = min(max(2, 1 + int((held >= MOSTLY).argmax())), MOST_NAMED)
     top = [j for j in order[:count].tolist() if abs(axis[j]) >= 0.1]
     rising, falling = (tuple(names[j] for j in top if sign * axis[j] > 0) for sign in (1, -1))
-    return Combination(rising, falling, bool(held[count - 1] >= MOSTLY))
+    return Combination(rising, falling)
 
 
 def _by_scale(scales: Scales | None) -> Kind:

@@ -26,12 +26,15 @@ ALIKE = {
 
 @dataclass(frozen=True, kw_only=True)
 class Loss(Finding):
-    """Most of the loser's runs ended in this way, and significantly fewer of the winner's can have."""
+    """Most of the loser's runs ended in this way, and significantly fewer of the winner's can have.
+
+    For the kind "moves", only the mismatch sets them apart.
+    """
 
     topic = "loss"
     order = 15
 
-    kind: Literal["infeasible", "improving", "finished", "collapsed", "stalled", "unknown"]
+    kind: Literal["infeasible", "improving", "finished", "collapsed", "stalled", "unknown", "moves"]
     algorithm: str
     winner: str
     runs: int
@@ -69,9 +72,10 @@ def losses(inputs: ProblemInputs) -> Iterator[Loss]:
     )
     endings = {name: [run["ending"] for run in own] for name, own in runs.items()}
     for name, winner in ((duel["other"], duel["winner"]) for duel in duels):
-        if found := reason(endings[name], endings[winner]):
-            at_once, winners = (_changed_at_once(each, inputs) for each in (name, winner))
-            structures = {is_separable(inputs.findings[each].values()) for each in (name, winner)} - {None}
+        at_once, winners = (_changed_at_once(each, inputs) for each in (name, winner))
+        structures = {is_separable(inputs.findings[each].values()) for each in (name, winner)} - {None}
+        mismatch = _mismatch(at_once, winners, structures)
+        if found := reason(endings[name], endings[winner]) or (mismatch and ("moves", 0, 0)):
             yield Loss(
                 kind=found[0],  # type: ignore[arg-type]
                 algorithm=name,
@@ -80,7 +84,7 @@ def losses(inputs: ProblemInputs) -> Iterator[Loss]:
                 ended=found[1],
                 winners_runs=len(endings[winner]),
                 winners_ended=found[2],
-                mismatch=_mismatch(at_once, winners, structures),
+                mismatch=mismatch,
                 changed_at_once=at_once,
                 winners_at_once=winners,
             )
