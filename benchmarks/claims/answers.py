@@ -79,10 +79,10 @@ def sure_line(page: PairPage) -> Checks:
 @claim(PairPage)
 def why_line(page: PairPage) -> Checks:
     said = _lines(page)["why"]
-    if found := re.search(r"Moving only (?:that one|those) gives (\d+)% of", said):
+    if found := re.search(r"Changing just [^.]*? gives (?:only )?(\d+)% of", said):
         first = next(f for f in page.findings("path") if not f.from_threshold)
         yield equal("the leaders' share", int(found[1]), round(100 * first.recovered["value"]))
-    if found := re.search(r"^(.*?) mattered most: (\d+)% of", said):
+    if found := re.search(r"^(.*?) mattered most, accounting for (\d+)% of", said):
         shares = sorted((row["share"] for row in page.stored("importance", "named")), reverse=True)
         total = sum(shares[: len(re.split(", | and ", found[1]))])
         yield equal("the leaders' share", int(found[2]), round(100 * total))

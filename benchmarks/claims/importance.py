@@ -36,7 +36,9 @@ def important_variables(page: PairPage) -> Checks:
         ahead = [name for name in (*f.minor, *f.idle) if shares.get(name, 0) > named[-1]]
         yield not ahead, f"{ahead} mattered little, but have more than {f.variables[-1]}"
         if found := re.search(
-            r"^.*%\) mattered most.*?(?:\. |\.?$)", page.text.replace("What mattered", "\n"), re.M
+            r"^(?:(?!Result).)*\d%\) mattered most.*?(?:\. |\.?$)",
+            page.text.replace("What mattered", "\n"),
+            re.M,
         ):
             printed = [int(percent) for percent in re.findall(r"\((\d+)%\)", found[0])]
             agrees = len(printed) == len(named) and all(map(rounds_to, np.minimum(named, 1), printed))

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 MOST_WORDS = 80  # with the labels and the headline
 # The names in a list, and the words of each name. Later ones apply only where an answer is still too long.
 BREVITIES = ((4, MOST_WORDS), (2, MOST_WORDS), (1, MOST_WORDS), (1, 5))
+LONGEST_LABELS = 45  # characters
 LABELS = {"headline": "", "result": "Result", "why": "Why", "sure": "How sure", "next": "Next"}
-_BY_NEED = ("result", "why", "sure", "next", "headline")  # when room is short
+_BY_NEED = ("why", "sure", "result", "next", "headline")  # when room is short
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Sentence:
     line: str
     markdown: Markup
     finding: Finding | None
+    is_once: bool = False
 
-    @property
-    def plain(self) -> str:
-        return text.plain(self.markdown)
+    def repeats(self, other: "Sentence") -> bool:
+        return self.markdown == other.markdown or (self.is_once and self.finding is other.finding)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Phrases:
             return self.listing(names)
         said = f"{notation.nouns(len(names))} {listing(notation.labels(names), 2 * self.most)}"
         return text.upper_first(said) if starts else said
+
+    def either(self, variable: str, choices: Sequence[int]) -> str:
+        """A label as long as a chemical formula is left to the chart."""
+        labels = [self.page.notation.value(variable, choice) for choice in choices]
+        if len(" ".join(labels)) <= LONGEST_LABELS:
+            return f"{variable} = {' or '.join(labels)}"
+        several = f"one of the {text.spelled(len(labels))} best values"
+        return f"{self.agree(len(labels), 'the best value', several)} of {variable}"
 
     @staticmethod
     def agree(count: int, one: str, several: str) -> str:
@@ -88,7 +97,7 @@ def compose(page: "Page", outline: Outline) -> Answer:
     optional = ([(line, slot) for slot in getattr(outline, line)[1:]] for line in _BY_NEED)
     for line, slot in filter(None, itertools.chain(*itertools.zip_longest(*optional))):
         sentence = _first(phrases, line, slot)
-        is_new = sentence and all(sentence.markdown != said.markdown for said in answer.sentences)
+        is_new = sentence and not any(map(sentence.repeats, answer.sentences))
         if sentence and is_new and (longer := Answer((*answer.sentences, sentence))).words <= MOST_WORDS:
             answer = longer
     return answer
@@ -98,7 +107,7 @@ def _first(phrases: Phrases, line: str, candidates: FirstOf) -> Sentence | None:
     for say in candidates:
         for finding in _subjects(phrases.page, say):
             if said := phrases.page.sentence(line, say, phrases, finding):
-                return Sentence(line, said, finding)
+                return Sentence(line, said, finding, say.once)
     return None
 
 

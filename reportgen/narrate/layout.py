@@ -23,6 +23,7 @@ class Say:
     macro: str
     about: type[Finding] | None = None
     when: Callable[[Any, Any], object] = _always
+    once: bool = False  # it is left out if another sentence tells the same finding
 
 
 @dataclass(frozen=True)

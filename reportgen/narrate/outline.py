@@ -124,7 +124,12 @@ _DOUBTS = (
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
 _STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.groups[0].trend != "too_short")
-_KNOWN_STATES = replace(_STATES, when=lambda f, p: _STATES.when(f, p) and f.kind != "unknown")
+_KNOWN_STATES = replace(
+    _STATES,
+    when=lambda f, p: (
+        _STATES.when(f, p) and f.kind != "unknown" and (f.kind != "improving" or p.gained_lately)
+    ),
+)
 _AGREEMENT = (
     Say("one_run", when=lambda f, p: p.pair["runs"] == 1),
     Say("lone_best", DiagnosisFinding, lambda f, p: p.runs_near_best == 1),
@@ -136,7 +141,12 @@ _TESTED_ADVICE = (Say("tested_change", Advice, _is("helps")), Say("stop_earlier"
 _FROM_DIAGNOSIS = (
     Say("run_longer", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
     Say("nothing_helped", Advice, lambda f, p: f.tested),
-    Say("run_longer", DiagnosisFinding, lambda f, p: any(g.state == "improving" for g in f.large_groups())),
+    Say("run_longer", DiagnosisFinding, lambda f, p: f.kind == "improving" and p.gained_lately),
+    Say(
+        "longer_for_some",
+        DiagnosisFinding,
+        lambda f, p: any(g.state == "improving" for g in f.large_groups()[1:]),
+    ),
     Say("enough", DiagnosisFinding, lambda f, p: f.is_done and f.wastes_much and f.enough and not f.by_trial),
     Say("done", DiagnosisFinding, lambda f, p: f.is_done),
     Say("keep_best_run", DiagnosisFinding, lambda f, p: f.kind == "finished" and f.runs > 1),
@@ -200,6 +210,7 @@ PAPER = Outline(
     ],
     sure=[
         (*_DOUBTS, _STATES, *_AGREEMENT),
+        (),
         (Say("instance", when=lambda f, p: p.notation.shows_gap and p.names_variables),),
     ],
     next=[_NEXT_FOR_RUNS],
@@ -265,6 +276,16 @@ STUDY = Outline(
 
 _MODEL = (
     Say(
+        "share_interval",
+        ImportanceFinding,
+        lambda f, p: (
+            f.kind == "ranked"
+            and f.leaders == 1
+            and 0 < (f.shares[0].low or 0) < 0.99
+            and f.method == "model"
+        ),
+    ),
+    Say(
         "model_fit", ImportanceFinding, lambda f, p: f.variables and f.fit is not None and f.method == "model"
     ),
     Say("by_objective", ImportanceFinding, lambda f, p: f.variables and f.method == "objective"),
@@ -287,7 +308,7 @@ DESIGN = Outline(
     ],
     why=[
         (*_NOTHING_TO_EXPLAIN, *_IMPORTANCE, _UNKNOWN),
-        (_ACTIVE_CONSTRAINTS, Say("good_ranges", GoodRanges)),
+        (_ACTIVE_CONSTRAINTS, Say("good_ranges", GoodRanges, once=True)),
         (
             _PRICE,
             _TRADE_OFF,
@@ -312,13 +333,13 @@ DESIGN = Outline(
 # One search, or a few.
 LOG = replace(
     DESIGN,
-    sure=[(*_DOUBTS, _KNOWN_STATES, *_MODEL), (_NOISE, *_MODEL[:2])],
+    sure=[(*_DOUBTS, _KNOWN_STATES, *_MODEL), (_NOISE, *_MODEL[:3])],
     next=[
         (
             *_MEND_FIRST,
             *_TESTED_ADVICE,
             _NEXT_SPACE[0],
-            *_FROM_DIAGNOSIS[:5],
+            *_FROM_DIAGNOSIS[:6],
             Say("untested_change", Suggestions, lambda f, p: not p.pair["by_trial"]),
             *_NEXT_SPACE[1:],
         )
@@ -453,12 +474,15 @@ BENCHMARK_PROBLEM = Outline(
     why=[
         (
             _ALONE,
-            Say("loss", Loss, lambda f, p: f.ended),
-            Say("mismatch", Loss),
+            Say("loss", Loss, lambda f, p: f.ended and p.is_closest(f)),
+            Say("mismatch", Loss, lambda f, p: p.is_closest(f)),
             Say("no_reason", Ranking, _is("winner", "shared")),
             Say("overlap"),
         ),
-        (Say("mismatch", Loss, lambda f, p: f.mismatch),),
+        (
+            Say("mismatch", Loss, lambda f, p: f.mismatch and p.is_closest(f)),
+            Say("loss", Loss, lambda f, p: f.ended),
+        ),
     ],
     sure=[(_ALONE, *_TESTS), _UNEVEN],
     next=[(_ALONE, *_USE_WINNER)],
@@ -476,14 +500,8 @@ OWN_PROBLEM = replace(
     BENCHMARK_PROBLEM,
     result=[(_LEADER,), (Say("finders", when=lambda f, p: len(p.context.algorithms) > 1 and p.finders),)],
     why=[(_LEADER,), (Say("leader_further"),)],
-    sure=[
-        (_ALONE, Say("leader", when=lambda f, p: p.leader.is_doubtful), *_WINNER),
-        _UNEVEN,
-        _TESTS[:1],
-    ],
-    next=[
-        (_ALONE, Say("leader", when=lambda f, p: p.leader.is_doubtful or p.shape == "front"), Say("use_best"))
-    ],
+    sure=[(_LEADER,), (_ALONE, *_WINNER), _UNEVEN],
+    next=[(_LEADER,)],
 )
 
 # Several problems: the home page, or the instances of one function.
@@ -523,6 +541,7 @@ HOME = Outline(
             Say("add_runs", when=lambda f, p: not p.problems),
             Say("state_direction", when=lambda f, p: p.assumed),
             Say("league_choice", when=lambda f, p: p.league and p.league.winner),
+            Say("safe_choice", when=lambda f, p: p.league and not p.league.exceptions),
             Say("choose_by_problem", when=lambda f, p: p.league),
             Say("run_longer", when=lambda f, p: p.states and p.states[0][0] == "improving"),
             Say("open_a_problem"),

@@ -28,6 +28,8 @@ from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
 
+LATE = 0.9  # of a run
+
 
 class PairPage(Page):
     template = "pair.md.j2"
@@ -101,6 +103,12 @@ class PairPage(Page):
         return any(finding.variables for finding in spans if not finding.from_threshold)
 
     @property
+    def gained_lately(self) -> bool:
+        """One step in the last quarter of a log of trials is too little to call it still improving."""
+        best, length = self.first(Best), self.pair["planned_generations"]
+        return not self.pair["by_trial"] or best is None or best.generation + 1 > LATE * length
+
+    @property
     def is_constrained(self) -> bool:
         return any(run["least_violation"] is not None for run in self._runs)
 
@@ -115,10 +123,6 @@ class PairPage(Page):
         outcome = self.first(Outcome)
         found_nothing = outcome is not None and outcome.kind in ("failed", "infeasible")
         return found_nothing or self.pair["direction_known"] is False or bool(self.first(LikelyResults))
-
-    @property
-    def is_settled(self) -> bool:
-        return any(finding.is_done for finding in self.of_type(DiagnosisFinding))
 
     @functools.cached_property
     def _runs(self) -> list[Row]:
@@ -179,7 +183,9 @@ class PairPage(Page):
             printed = [variable["printed_value"] for variable in self.notation.variables]
             x = [own if safe is None else safe for own, safe in zip(best.x, printed, strict=True)]
             named = [name for finding in self.of_type(ImportanceFinding) for name in finding.variables]
-            return of_solution("Best settings", self.notation, x, named)
+            assumed = f"Best, if {'higher' if self.pair['maximise'] else 'lower'} is better"
+            caption = assumed if self.pair["direction_known"] is False else "Best settings"
+            return of_solution(caption, self.notation, x, named)
         if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
             return of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])

@@ -2,13 +2,18 @@
 
 import functools
 
+from markupsafe import Markup
+
 from reportgen.narrate import outline
 from reportgen.narrate.best_settings import BestSettings
 from reportgen.narrate.layout import Outline
 from reportgen.narrate.page import Page
 from reportgen.narrate.pair_page import PairPage
+from reportgen.present import text
 from reportgen.present.chart_context import ProblemContext
 from reportgen.present.report import Report
+from reportgen.topics.comparison.ranking.findings import Ranking
+from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings
 from reportgen.topics.topic import shape_of
 from reportgen.warehouse.connection import Row
@@ -65,6 +70,17 @@ class ProblemPage(Page):
     def leader(self) -> PairPage:
         """Of the pair with the best solution, or the best front."""
         return PairPage(self.report, (self._best["algorithm"], self.pair["problem"]))
+
+    def from_leader(self, line: str) -> Markup:
+        """That line's first sentence on the leader's page, with its name if it has rivals."""
+        said = self.leader.said(line)
+        if len(self.context.algorithms) == 1 or self.leader.is_doubtful:
+            return said
+        return Markup("For {}: {}").format(text.escape(self.leader.pair["algorithm"]), said)
+
+    def is_closest(self, loss: Loss) -> bool:
+        """Whether the loser is the rival that the result names."""
+        return any(loss.algorithm in (f.closest, *f.beaten[:1]) for f in self.of_type(Ranking))
 
     @property
     def finders(self) -> list[str]:

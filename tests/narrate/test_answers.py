@@ -93,7 +93,7 @@ def test_a_problems_answer_gives_the_best_design_of_all_its_algorithms(tmp_path)
     (best,) = query(tmp_path / "out", "FROM runs ORDER BY best_fitness LIMIT 1")
     with open_report(Folder(tmp_path / "out")) as report:
         page = answering_page(report)
-        printed = float(lines(page.answer.plain()).result.split()[4].rstrip("."))
+        printed = float(lines(page.answer.plain()).result.split()[5].rstrip("."))
         assert 0 <= printed - best["best_fitness"] < 1e-3
         assert page.best_settings.rows[0][1].endswith(" mm")
         assert list(json.loads(page.best_settings.json).values()) == pytest.approx(best["best_x"], abs=1e-3)

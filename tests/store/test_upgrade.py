@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -133,7 +134,7 @@ def test_commands_that_only_read_work_on_an_old_folder_and_leave_it_alone(fixtur
     assert headline(out) in capsys.readouterr().out
     with open_report(Folder(out)) as report:
         result, why, *_ = PairPage(report, ("optimiser", "log")).answer.plain()
-    assert "The lowest cost is 0.002" in result and "width" in why
+    assert re.search("The lowest cost (found )?is 0.002", result) and "width" in why
     table = {1: "settling.csv", 2: "best_trials.csv"}[format_of(out)]
     assert "width" in (tmp_path / "export" / "pairs" / "log" / "optimiser" / table).read_text()
     assert snapshot(out) == before

@@ -1,5 +1,6 @@
 """What mattered, and where the good values lie."""
 
+import itertools
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -53,14 +54,17 @@ class ImportanceFinding(Finding):
     def leaders(self) -> int:
         """How many of the first variables are too close to rank."""
         top = self.shares[0] if self.shares else Estimate(0, None, None)
-        return sum(
-            top.value < CLEAR_LEAD * s.value or (top.low is not None and top.low < s.value)
+        close = (
+            s is top
+            or ((s.low is None or s.low > 0) and min(top.value / CLEAR_LEAD, top.low or top.value) < s.value)
             for s in self.shares
         )
+        return len(list(itertools.takewhile(bool, close)))
 
     @property
     def runners_up(self) -> tuple[str, ...]:
-        return self.variables[self.leaders :]
+        others = list(zip(self.variables, self.shares, strict=True))[self.leaders :]
+        return tuple(name for name, share in others if share.low is None or share.low > 0)
 
     @property
     def has_plain_shares(self) -> bool:
