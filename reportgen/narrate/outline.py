@@ -210,7 +210,7 @@ PAPER = Outline(
     ],
     sure=[
         (*_DOUBTS, _STATES, *_AGREEMENT),
-        (),
+        (),  # what follows waits until the other lines have their second sentences
         (Say("instance", when=lambda f, p: p.notation.shows_gap and p.names_variables),),
     ],
     next=[_NEXT_FOR_RUNS],
