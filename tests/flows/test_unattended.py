@@ -22,10 +22,12 @@ pytestmark = pytest.mark.slow
 # While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed
 # point to kill at.
 SOURCE = """
-import os, pathlib, time
+import itertools, os, pathlib, time
+CALLS = itertools.count()
 GATE = pathlib.Path(os.environ.get("TEST_GATE", "/nowhere"))
 def cost(x):
-    while (GATE / "hold").exists() and any(GATE.glob("out/trajectories/*/*/*.parquet")):
+    is_search = next(CALLS) > 64  # the check at stored solutions takes fewer
+    while is_search and (GATE / "hold").exists() and any(GATE.glob("out/trajectories/*/*/*.parquet")):
         (GATE / f"held-{os.getpid()}").touch()
         time.sleep(0.05)
     return float(x ** 2 @ [9, 1, 1])

@@ -214,7 +214,7 @@ def test_an_unmarked_result_gets_no_share_and_the_flag_works():
         ("in_out.csv", {"fitness": "out:Energy"}, FOUR, r"^(?!.*(so far|trial by trial)).*span mattered"),
         ("tracker_export.csv", {}, FOUR, r"metrics.loss is 0.05.*\(80 trials in all.* span mattered"),
         ("tracker_export_with_choice.csv", {}, [*FOUR, "model"], r"80 trials in all.* span mattered"),
-        ("newest_first.csv", {}, FOUR, r"at trial [4-8]\d .*span mattered.*trial by trial"),
+        ("newest_first.csv", {}, FOUR, r"at trial sweep-[4-8]\d .*span mattered.*trial by trial"),
         (
             "sorted_by_loss.csv",
             {"population": 10, "maximise": False},

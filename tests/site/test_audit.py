@@ -6,7 +6,7 @@ import pytest
 from audit import audit, check
 from claims.pages import HomePage, PairPage, ReproductionPage
 from claims.registry import CLAIMS, NO_CHECKABLE_FIGURE
-from support import page_text, run_here, write_study
+from support import page_text, query, run_here, write_study
 
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.present.report import Report
@@ -71,7 +71,7 @@ def test_the_pages_agree_with_their_data(out):
     checked, faults = audit(out)
     assert faults == []
     assert set(checked) >= {"result_line", "milestones", "directions", "peak", "ranking", "overall_best"}
-    assert "and ties with it" in page_text(out / "site/problems/steps.html")
+    assert query(out, "FROM comparisons WHERE problem = 'steps' AND ties > 0")  # so ties were audited too
 
 
 @pytest.mark.slow
@@ -137,9 +137,9 @@ def test_the_reproductions_marks_must_follow_from_its_numbers(tmp_path, ours, ta
 @pytest.mark.slow
 def test_the_audit_catches_ties_as_wins_means_over_a_median_and_minorities_as_most(tmp_path, monkeypatch):
     windows = "SELECT last_generation AS generation, string_agg(format('{{:g}}%', 100 * threshold), ', ')"
-    windows += " AS reached FROM windows WHERE {} GROUP BY ALL"
+    windows += " AS reached, max(threshold) AS share FROM windows WHERE {} GROUP BY ALL"
     monkeypatch.setattr(duels, "_wins_and_ties", lambda *duel: (mann_whitney(*duel)[0], 0.0))
-    monkeypatch.setattr(figures, "_milestones", lambda canvas: windows.format(canvas.where))
+    monkeypatch.setattr(figures, "_milestones", lambda context: windows.format(context.where))
     monkeypatch.setattr(travel, "_mostly_positive", lambda m: np.sign(m).sum() >= 3 * (m != 0).sum() ** 0.5)
     _, faults = audit(build(tmp_path, STUDY.replace("[10, 11]", "[11]")))
     assert {kind for kind, *_ in faults} == {"ranking", "duels", "milestones", "directions"}

@@ -222,7 +222,6 @@ def test_a_new_topic_that_spends_evaluations_changes_no_other_and_keeps_the_cap(
     assert {name for name in old if old[name] != new[name]} == {
         "pairs",
         "findings",
-        "opening",
         "topic_versions",
     }
     spent = [query(tmp_path / name, "FROM pairs")[0]["extra_evaluations"] for name in ("old", "new")]
