@@ -239,7 +239,8 @@ _BEST_SOLUTION = (
     *_NOTHING_FOUND,
     Say("best_trial", Best, _is("trial")),
     Say("best_solution", Best),
-    Say("best_run", Outcome),
+    Say("only_run", Outcome, lambda f, p: f.runs == 1),  # a folder of format 1 holds no finding on the best
+    Say("median_run", Outcome),
     _UNKNOWN,
 )
 _WHY_BY_CREDIT: Line = [

@@ -11,8 +11,10 @@ MOST_CHARTS = 2
 
 
 def notebook_html(page: PairPage) -> str:
-    parts = [f"<p><b>{LABELS[line]}</b> {escape(plain(said))}</p>" for line, said in page.answer.lines()]
+    parts = [
+        f"<p><strong>{LABELS[line]}</strong> {escape(plain(said))}</p>" for line, said in page.answer.lines()
+    ]
     if best := page.best_settings:
-        parts.append(f"<p><b>{escape(best.caption)}</b></p><pre>{escape(best.json)}</pre>")
+        parts.append(f"<p><strong>{escape(best.caption)}</strong></p><pre>{escape(best.json)}</pre>")
     parts += [drawn(figure, "svg").decode() for figure in list(page.figures().values())[:MOST_CHARTS]]
     return "".join(f"<div>{part}</div>" for part in parts)

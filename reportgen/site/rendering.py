@@ -74,7 +74,7 @@ class Sheets:
 
 
 def render_sheets(folder: Folder, report: Report, work: Path) -> Sheets:
-    with ThreadPoolExecutor(1) as pool, report.connection.cursor() as other:
+    with report.connection.cursor() as other, ThreadPoolExecutor(1) as pool:  # joined before it is closed
         hashing = pool.submit(fingerprints, other.execute("USE warehouse"))
         wide = list(overviews(report))
         local = local_pages(report, hashing.result())

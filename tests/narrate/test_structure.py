@@ -50,6 +50,16 @@ def test_the_outline_names_every_sentence_and_no_other(line):
     assert named == set(re.findall(r"macro (\w+)\(a, v, f\)", source))
 
 
+@pytest.mark.parametrize("line", LABELS)
+def test_a_sentence_reads_only_what_its_finding_has(line):
+    """A rare sentence would otherwise fail first on a user's page."""
+    source = (TEMPLATES / "answers" / f"{line}.md.j2").read_text(encoding="utf-8")
+    bodies = dict(re.findall(r"macro (\w+)\(a, v, f\)(.*?)endmacro", source, re.DOTALL))
+    for say in (say for each in OUTLINES for slot in getattr(each, line) for say in slot):
+        held = {*dir(say.about), *getattr(say.about, "__dataclass_fields__", ())} if say.about else set()
+        assert set(re.findall(r"\bf\.(\w+)", bodies[say.macro])) <= held, say.macro
+
+
 def test_every_section_of_the_outline_exists():
     for section in (s for each in OUTLINES for s in (*each.chart, *each.sections, *each.detail)):
         assert section.macro in macros(template_of(section.source)), section

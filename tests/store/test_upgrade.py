@@ -32,6 +32,7 @@ ANALYSED_AGAIN = (".findings", *(f".{name}." for t in PAIR_TOPICS if t.version >
 RETIRED_FINDINGS = ("influence", "trial_progress")
 # Importance draws other orders than in format 2, which moves its estimates where the objective is at hand.
 SAMPLED_AGAIN = {"importance": ("F10-d3", "trap5-n10"), "effects": ("F10-d3", "trap5-n10")}
+SAMPLED_AGAIN["landscape"] = ("F10-d3",)  # it is drawn over the two most important variables
 
 
 def stored_numbers(out, columns):

@@ -80,7 +80,7 @@ class Release:
             (self.package / "topics" / "toy" / name).write_text(text)
         (self.package / "templates" / "topics" / "toy.md.j2").write_text(WORDING)
         self.edit("topics/registry.py", '    "study",\n', '    "study",\n    "toy",\n')
-        self.edit("topics/budget.py", "WEIGHTS = {", 'WEIGHTS = {"toy": 1,')
+        self.edit("topics/budget.py", "WEIGHTS = {", 'WEIGHTS = {"toy": 0,')
         self.edit("narrate/outline.py", "import Any\n", "import Any\n\nfrom reportgen.topics import toy\n")
         for first in ("credit", "limits"):
             start = f"    sections=[\n        Section({first}.TOPIC),"
