@@ -14,6 +14,9 @@ Coverage = Literal["full", "best-of-generation", "improvements"]
 Stop = Literal[
     "budget", "flat_fitness", "stagnation", "tiny_steps", "huge_steps", "ill_conditioned", "own_rule"
 ]
+# Rows that an optimiser chose in order; rows with no order of time; a last population or a front; or fitness
+# over time, with no settings.
+Data = Literal["search", "design", "final_set", "curve"]
 Names = tuple[str, str]  # of an algorithm and a problem
 
 
@@ -50,6 +53,7 @@ class Run:
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first, and NaN if any failed
     origin: Origin | None = field(default=None, compare=False)
     trial_names: Sequence[str] | None = None  # (rows,) what the log calls them; empty where it does not
+    results: Floats | None = None  # (rows, results) what else was measured
 
     @property
     def generations(self) -> int:
@@ -77,3 +81,6 @@ class Recording:
     constraint_names: tuple[str, ...] = ()  # of the runs' single constraints; numbered if there are none
     objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's
     booleans: tuple[str, ...] = ()  # the variables whose 0 and 1 the log wrote as False and True
+    data: Data | None = None  # where the reading cannot tell, the analysis tests it
+    result_names: tuple[str, ...] = ()  # of the runs' `results`
+    contexts: tuple[str, ...] = ()  # the variables that nobody can choose, such as a dataset

@@ -174,6 +174,9 @@ def _analysed(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
     about += [["booleans", *recording.booleans]] if recording.booleans else []
+    about += [
+        [name, read] for name in ("data", "result_names", "contexts") if (read := getattr(recording, name))
+    ]
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -209,6 +212,9 @@ def _analysed(
         constraint_names=recording.constraint_names,
         objectives=recording.objectives,
         booleans=recording.booleans,
+        data=recording.data,
+        result_names=recording.result_names,
+        contexts=recording.contexts,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:

@@ -98,6 +98,9 @@ class Held:
             notes=old.notes,
             constraint_names=old.constraint_names,
             objectives=old.objectives,
+            data=old.data,
+            result_names=old.result_names,
+            contexts=old.contexts,
         )
 
     def stored_from(self, file: str) -> list[str]:

@@ -86,7 +86,9 @@ def renew(
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
         memo=memo,
-        data="search" if manifest.provenance.get("kind") in ALGORITHMS else None,
+        data="search" if manifest.provenance.get("kind") in ALGORITHMS else manifest.data,
+        result_names=manifest.result_names,
+        contexts=manifest.contexts,
         objectives=manifest.objectives,
     )
     due, stamps = _planned(manifest, subject.misses_objective)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.errors import InputError
-from reportgen.core.runs import Coverage
+from reportgen.core.runs import Coverage, Data
 from reportgen.core.variables import Variable
 
 
@@ -31,6 +31,7 @@ class Trace:
     objectives: Floats | None = None  # (rows, several); `fitness` is then the first
     place: Callable[[int], str] | None = None  # where in a table a row stood, until `keep` is used
     names: list[str] | None = None  # of the trials
+    results: Floats | None = None  # (rows, results) what else was measured
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":
@@ -44,7 +45,16 @@ class Trace:
         self.objectives = scores if scores.ndim == 2 and scores.shape[1] > 1 else None
 
     def keep(self, rows: Bools) -> None:
-        for name in ("x", "fitness", "generation", "evaluations", "violation", "trials", "objectives"):
+        for name in (
+            "x",
+            "fitness",
+            "generation",
+            "evaluations",
+            "violation",
+            "trials",
+            "objectives",
+            "results",
+        ):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
         self.names = self.names and list(compress(self.names, rows))
@@ -81,3 +91,6 @@ class Log:
     columns: dict[str, str] = field(default_factory=dict)  # the column behind each other variable
     ordered: tuple[str, ...] = ()  # the variables in the columns that --permutation names
     variable_notes: list[str] = field(default_factory=list)  # those notes that a permutation makes untrue
+    data: Data | None = None
+    result_names: tuple[str, ...] = ()  # of the traces' `results`
+    contexts: tuple[str, ...] = ()  # the variables that nobody can choose

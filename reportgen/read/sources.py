@@ -132,6 +132,8 @@ def _read_file(path: Path, options: ReadOptions) -> list[Log]:
 
 def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -> list[Log]:
     if isinstance(content, Table):
+        if content.stated.amend:
+            content.stated.amend(content, options)
         return table_logs(content, path, options)
     return [_narrowed(log, options) for log in content]
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
-from reportgen.core.runs import Coverage, Names, Origin
+from reportgen.core.runs import Coverage, Data, Names, Origin
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable
 from reportgen.store.atomic import write_bytes
@@ -58,6 +58,9 @@ class Manifest:
     constraint_names: tuple[str, ...] = ()
     objectives: tuple[Goal, ...] = ()  # if there are several
     booleans: tuple[str, ...] = ()  # the variables whose 0 and 1 the log wrote as False and True
+    data: Data | None = None  # as it was read; None leaves it to the analysis
+    result_names: tuple[str, ...] = ()
+    contexts: tuple[str, ...] = ()  # the variables that nobody can choose
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     origins: Mapping[str, Origin] = field(default_factory=dict)  # of imported `files`, from format 3 on

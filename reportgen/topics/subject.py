@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.constraints import numbered
 from reportgen.core.goals import Goal
 from reportgen.core.objective import Memo, Objective
-from reportgen.core.runs import Run
+from reportgen.core.runs import Data, Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.numerics.encoding import Encoding
@@ -58,7 +58,9 @@ class Subject:
     by_trial: bool = False  # its generations are only groups of rows
     direction_assumed: bool = False
     is_unordered: bool = False  # the rows were sorted by fitness, so their order in time is lost
-    data: Literal["search", "design"] | None = None  # where it is not known, the analysis tests it
+    data: Data | None = None  # where it is not known, the analysis tests it
+    result_names: tuple[str, ...] = ()  # of the runs' `results`
+    contexts: tuple[str, ...] = ()  # the variables that nobody can choose, such as a dataset
     settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()

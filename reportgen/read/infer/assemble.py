@@ -83,6 +83,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     if not places and (constants := _constants(traces, titles)):
         so = "is a constant" if len(constants) == 1 else "are constants"
         notes.append(f"{shortlist(constants)} never changed, and so {so}.")
+    result_names = _align_results(logs)
     constrained = any(trace.violation is not None for trace in traces)
     limits = align_constraints(traces, options, where, notes)
     runs = [
@@ -99,6 +100,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             objectives=trace.objectives,
             origin=origin,
             trial_names=trace.names if by_trial else None,
+            results=trace.results,
         )
         for number, generation, trace, origin in zip(
             _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True
@@ -127,7 +129,22 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         constraint_names=stated(limits),
         objectives=goals,
         booleans=tuple(title for title in titles if any(title in log.booleans for log in logs)),
+        data=logs[0].data if len({log.data for log in logs}) == 1 else None,
+        result_names=result_names,
+        contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
     )
+
+
+def _align_results(logs: Sequence[Log]) -> tuple[str, ...]:
+    """Gives every run a column for each result that any has."""
+    titles = tuple(dict.fromkeys(name for log in logs for name in log.result_names))
+    for log in (log for log in logs if log.result_names != titles):
+        for trace in log.traces:
+            aligned = np.full((len(trace.x), len(titles)), np.nan)
+            if trace.results is not None:
+                aligned[:, [titles.index(name) for name in log.result_names]] = trace.results
+            trace.results = aligned
+    return titles
 
 
 def _origins(logs: Sequence[Log], options: ReadOptions) -> list[Origin]:

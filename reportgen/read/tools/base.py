@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 Bounds = Mapping[str, tuple[float, float]]
 
@@ -33,6 +34,8 @@ class Stated:
     optional: tuple[str, ...] = ()  # written even when empty, which then needs no note
     kept_marker: re.Pattern[str] | None = None  # one that stays in its variables' names
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
+    # Mends the filled `Table` in place, given the `ReadOptions`: it may drop rows that are no trials.
+    amend: Callable[[Any, Any], None] | None = None
 
 
 @dataclass(frozen=True)
