@@ -75,6 +75,7 @@ def _pair(manifest: Manifest) -> Row:
         "by_trial": manifest.by_trial,
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
+        "contexts": list(manifest.contexts) or None,
         "listed": True,
         "direction_known": not manifest.direction_assumed,
         "permutation": is_permutation(manifest.variables),
