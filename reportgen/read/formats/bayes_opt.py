@@ -10,6 +10,8 @@ from reportgen.read.formats.base import Format
 from reportgen.read.logs import Log
 from reportgen.read.parsing.documents import laid_out_by, opening, read_documents
 from reportgen.read.parsing.trials import Trial, trial_log
+from reportgen.read.phrases import shortlist
+from reportgen.read.tools.base import Bounds
 
 _TOOL = "bayes_opt"
 _STATE = re.compile(r'\s*\{\s*"pbounds"\s*:')
@@ -41,9 +43,21 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             for number, row in enumerate(records, 1)  # as its own table counts
         ]
         log = trial_log(path.name, _TOOL, trials, options)
+        if wider := _outgrown(bounds, trials):
+            bounds |= wider
+            log.notes.append(
+                f"Some trials lie outside the saved bounds of {shortlist(wider)}, as they do once bounds "
+                "have shrunk, so these were widened to hold every trial."
+            )
     log.path, log.maximise, log.fitness_name, log.bounds = path, True, "target", bounds
     log.notes += found.notes
     return [log]
+
+
+def _outgrown(bounds: Bounds, trials: list[Trial]) -> dict[str, tuple[float, float]]:
+    """A bounds transformer, or `set_bounds`, leaves only the last bounds in the state."""
+    reached = {name: [*ends, *(trial.settings[name] for trial in trials)] for name, ends in bounds.items()}
+    return {name: ends for name, seen in reached.items() if (ends := (min(seen), max(seen))) != bounds[name]}
 
 
 def _saved(state: dict[str, Any], source: str) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from reportgen.read.parsing.documents import laid_out_by, opening, read_document
 from reportgen.read.parsing.trials import Trial, trial_log
 
 _TOOL = "Nevergrad"
+_CLIPPED = 5e20  # what `tell` makes of NaN and infinity
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
@@ -31,12 +32,11 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
                 latest[key] = []
                 runs.append((str(key[0]), latest[key], list(losses)))
             own = {title: value for title, value in record.items() if "#" not in title}
-            for title in list(own):
-                # A choice is logged twice: as its value, and as its place in the list.
-                own.pop(f"{title}.indices", None)
-            own.pop("indices" if "0" in own else "", None)
-            settings = dict(pair for title, value in own.items() for pair in _scalars(title, value))
-            latest[key].append(Trial(told, settings, list(losses.values())))
+            if "indices" in own and "0" in own:  # the whole parametrization is one choice
+                own = {title if title == "0" else f"0.{title}": value for title, value in own.items()}
+            settings = dict(pair for title, value in _chosen(own).items() for pair in _scalars(title, value))
+            failed = any(isinstance(loss, float) and loss >= _CLIPPED for loss in losses.values())
+            latest[key].append(Trial(told, settings, None if failed else list(losses.values())))
     with laid_out_by(_TOOL, path.name):
         logs = [trial_log(path.name, _TOOL, trials, options, None, len(names)) for _, trials, names in runs]
     for log, (algorithm, _, names) in zip(logs, runs, strict=True):
@@ -44,6 +44,39 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         state_objectives(log, names, [False] * len(names))
     logs[-1].notes += found.notes
     return logs
+
+
+def _chosen(logged: dict[str, Any]) -> dict[str, Any]:
+    """A choice is logged with its value, its place in the list, and the parameters of every option."""
+    choices = [title for title in logged if f"{title}.indices" in logged]
+    if not choices:
+        return logged
+    name = min(choices, key=len)
+    places, value = logged[f"{name}.indices"], logged[name]
+    inside = f"{name}.choices.{places[0]}"
+    children = {
+        title.removeprefix(inside): own
+        for title, own in logged.items()
+        if len(places) == 1 and f"{title}.".startswith(f"{inside}.")
+    }
+    if children or isinstance(value, dict):
+        # An option is known by what is fixed in it.
+        fields = value.items() if isinstance(value, dict) else ()
+        fixed = [
+            str(own)
+            for key, own in sorted(fields)
+            if not any(f"{title}.".startswith(f".{key}.") for title in children)
+        ]
+        value = ", ".join(fixed) or f"option {places[0]}"
+    elif len(places) == 1 and isinstance(value, list):
+        value = str(value)
+    rest = {
+        title: own
+        for title, own in logged.items()
+        if title != f"{name}.indices" and not title.startswith(f"{name}.choices.")
+    }
+    stem = f"{name}.value" if "" in children else name  # the option is itself a parameter
+    return _chosen(rest | {name: value} | {stem + title: own for title, own in children.items()})
 
 
 def _scalars(name: str, value: Any) -> Iterator[tuple[str, Any]]:

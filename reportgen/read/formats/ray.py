@@ -1,8 +1,13 @@
 """Ray Tune's experiment folder, which has a folder for each trial."""
 
 import csv
+import re
+from dataclasses import dataclass
+from math import inf, isfinite, log2, nan
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
@@ -12,11 +17,15 @@ from reportgen.read.parsing.documents import laid_out_by, read_documents
 from reportgen.read.parsing.records import fill_from_records, flattened
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import HEAD_BYTES, encoding_of, open_bytes, open_text
-from reportgen.read.phrases import natural, were
+from reportgen.read.phrases import natural, quoted, were
 from reportgen.read.tools.base import Stated
+from reportgen.read.tools.budgets import at_full_budget
 from reportgen.read.tools.registry import stated_about
 
 _TOOL = "Ray Tune"
+_NUMBERED = re.compile(r"_(?:[0-9a-f]{5}_\d{5}|[0-9a-f]{8})_(\d+)_")  # the trial's id, and then its number
+_FAILURE = re.compile(rb"(?m)^Failure # \d+ \(occurred at ([\d_-]+)\)")
+_ONE_SIDED = 0.6  # four in five stopped trials lay on one side of those that went on
 
 
 def _results(trial: Path) -> Path | None:
@@ -36,50 +45,145 @@ def _is_experiment(folder: Path) -> bool:
     return False
 
 
-def _last_result(trial: Path, options: ReadOptions) -> dict[str, Any]:
-    if (path := _results(trial)) is None:
-        return {}
+@dataclass
+class _Trial:
+    settings: dict[str, Any]
+    reports: dict[float, dict[str, Any]]  # by iteration
+    number: int | None  # Ray's own, which counts the trials as they are made
+    failed: bool
+
+    @property
+    def length(self) -> float:
+        return max(self.reports, default=0)
+
+    @property
+    def last(self) -> dict[str, Any]:
+        return self.reports.get(self.length, {})
+
+    @property
+    def start(self) -> float:
+        if not self.reports:
+            return inf
+        first = self.reports[min(self.reports)]
+        return float(first.get("timestamp") or 0) - float(first.get("time_total_s") or 0)
+
+
+def _reports(folder: Path, options: ReadOptions) -> list[dict[str, Any]]:
+    if (path := _results(folder)) is None:
+        return []
     if path.suffix == ".json":
-        return flattened(read_documents(path, options).values[-1], path.name)
+        return read_documents(path, options).values
     with open_text(path, encoding_of(path, options.encoding)) as file:
         try:
             # A line without its end is still being written.
-            rows = list(csv.DictReader((line for line in file if line.endswith("\n")), restkey="config/"))
+            return list(csv.DictReader((line for line in file if line.endswith("\n")), restkey="config/"))
         except csv.Error as error:
             raise ValueError(error) from None
-    return rows[-1] if rows else {}
+
+
+def _trial(folder: Path, options: ReadOptions) -> _Trial | None:
+    """None if it has neither reported nor failed."""
+    with laid_out_by(_TOOL, folder.name):
+        reports = _reports(folder, options)
+        failed = _has_failed(folder, reports[-1] if reports else {})
+        if not reports and not failed:
+            return None
+        steps = [float(report.get("training_iteration") or 0) for report in reports]
+        # A retry may start again from the first iteration.
+        kept = {step: report for step, report in zip(steps, reports, strict=True) if step <= steps[-1]}
+        settings = flattened(read_documents(folder / "params.json", options).values[0], folder.name)
+        tag = _NUMBERED.search(folder.name)
+        return _Trial(settings, kept, int(tag[1]) if tag else None, failed)
+
+
+def _has_failed(folder: Path, last: dict[str, Any]) -> bool:
+    """error.txt stays when a retry succeeds."""
+    if not (folder / "error.txt").is_file() or str(last.get("done")) == "True":
+        return False
+    failures = _FAILURE.findall((folder / "error.txt").read_bytes())
+    return not failures or str(last.get("date") or "") <= failures[-1].decode()
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return nan
+
+
+def _at_equal_iterations(trials: list[_Trial], metric: str) -> list[float] | None:
+    """None unless a scheduler seems to have stopped the trials that lay behind in this metric."""
+    lengths = [trial.length for trial in trials]
+    top, rungs = max(lengths), set(lengths)
+    if len(rungs) == 1 or (lengths.count(top) == 1 and len(rungs) > 1 + log2(max(top, 1))):
+        return None  # each stopped in its own time
+    if any(all(trial.settings.get(name) == trial.length for trial in trials) for name in trials[0].settings):
+        return None  # the length is a setting
+    curves = [
+        {at: _number(flattened(trial.reports[at], _TOOL).get(metric)) for at in rungs & trial.reports.keys()}
+        for trial in trials
+    ]
+    leads = []
+    for at in rungs - {top}:
+        ahead = [own[at] for own in curves if max(own) > at and isfinite(own.get(at, nan))]
+        stopped = [own[at] for own in curves if max(own) == at and isfinite(own[at])]
+        leads += [np.sign(np.median(ahead) - value) for value in stopped if ahead]
+    if not leads or abs(np.mean(leads)) < _ONE_SIDED:
+        return None
+    maximise = bool(np.mean(leads) > 0)
+    costs = np.array([own[max(own)] for own in curves]) * (-1 if maximise else 1)
+    if np.nanmin(costs) not in costs[np.equal(lengths, top)]:
+        return None  # Ray's own best is a short trial
+    return at_full_budget(curves, maximise)
 
 
 def _read(folder: Path, options: ReadOptions) -> Table:
     table = Table(folder.resolve().name, unit="trial")
-    trials = _trials(folder)
-    found: list[tuple[float, dict[str, Any]]] = []
-    for trial in trials:
-        with laid_out_by(_TOOL, trial.name):
-            last = _last_result(trial, options)
-            if not last:
-                continue
-            settings = flattened(read_documents(trial / "params.json", options).values[0], trial.name)
-            record = {
-                f"config/{name}": "None" if value is None else value for name, value in settings.items()
-            }
-            # The table's own recogniser knows which of Ray's columns are metrics.
-            results = [name for name in last if not name.startswith(("config/", "config."))]
-            metrics = stated_about([*results, "config/any", "training_iteration"]).fitness
-            record["trial_id"] = last.get("trial_id")
-            if not (trial / "error.txt").exists():
-                record |= {name: last[name] for name in metrics}
-            found.append((float(last.get("timestamp") or 0), record))
-    if not found:
+    folders = _trials(folder)
+    trials = [trial for each in folders if (trial := _trial(each, options))]
+    if not any(trial.reports for trial in trials):
         raise NotALogError(
             f"{table.source} has no Ray Tune trial with a result. Give the experiment's folder, which holds "
             "a folder for each trial, once some have reported."
         )
-    if silent := len(trials) - len(found):
+    if silent := len(folders) - len(trials):
         table.notes.append(f"{count(silent, 'trial')} without a result {were(silent)} left out.")
+    is_numbered = len({trial.number for trial in trials} - {None}) == len(trials)
+    records, finished = [], []
+    with laid_out_by(_TOOL, table.source):
+        trials.sort(key=lambda trial: (trial.number or 0) if is_numbered else trial.start)
+        for place, trial in enumerate(trials):
+            record = {f"config/{name}": "None" if v is None else v for name, v in trial.settings.items()}
+            record |= {
+                "trial_id": trial.last.get("trial_id"),
+                "trial": trial.number if is_numbered else place,
+            }
+            records.append(record)
+            if not trial.failed:
+                last = flattened(trial.last, table.source)
+                # The table's own recogniser knows which of Ray's columns are metrics.
+                results = [name for name in last if not name.startswith(("config/", "config."))]
+                metrics = stated_about([*results, "config/any", "training_iteration"]).fitness
+                record |= {name: last[name] for name in metrics if name != "trial"}
+                finished.append((trial, record))
     table.notes.append("Each trial's last result was read.")
-    found.sort(key=lambda pair: pair[0])
-    fill_from_records(table, [{**row, "trial": number} for number, (_, row) in enumerate(found)], options)
+    estimated = []
+    reported = dict.fromkeys(name for _, record in finished for name in record)
+    for metric in (
+        name for name in reported if not name.startswith("config/") and name not in ("trial", "trial_id")
+    ):
+        if scores := _at_equal_iterations([trial for trial, _ in finished], metric):
+            estimated.append(metric)
+            for (_, record), score in zip(finished, scores, strict=True):
+                record[metric] = score
+    if estimated:
+        top = max(trial.length for trial, _ in finished)
+        stopped = count(sum(trial.length < top for trial, _ in finished), "trial")
+        table.notes.append(
+            f"For the {stopped} stopped before iteration {top:.0f}, the value of {quoted(estimated)} is an "
+            "estimate: the best last result, worsened by the gap to the leader at the same iteration."
+        )
+    fill_from_records(table, records, options)
     marked = tuple(name for name in table.columns if name.startswith("config/"))
     others = tuple(name for name in table.columns if name not in (*marked, "trial", "trial_id"))
     table.stated = Stated(tool=_TOOL, fitness=others, settings=marked, results=(*others, "trial_id"))

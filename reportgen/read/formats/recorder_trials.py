@@ -96,6 +96,8 @@ def _log(path: Path) -> Log:
         trace.trials = np.array([trial["number"] for trial in trials], np.float64)
     if any("violation" in trial for trial in trials):
         trace.violation = np.array([trial.get("violation") for trial in trials], np.float64)
+        if heading["tool"] == "Optuna":  # to which a finished trial that set no constraint is feasible
+            trace.violation[np.isfinite(trace.fitness) & ["violation" not in trial for trial in trials]] = 0
     trace.constraints = constraint_columns([trial.get("constraints", {}) for trial in trials])
     log = Log(
         path.name,

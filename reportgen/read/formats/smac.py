@@ -1,17 +1,20 @@
 """SMAC's runhistory.json, with the configspace.json and scenario.json beside it. It always minimises."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
+from reportgen.core.words import count
 from reportgen.read.formats.base import Format
 from reportgen.read.logs import Log
 from reportgen.read.objectives import state_objectives
 from reportgen.read.parsing.documents import laid_out_by, read_documents
 from reportgen.read.parsing.trials import Trial, label, trial_log
+from reportgen.read.tools.budgets import on_all_instances
 
 _TOOL = "SMAC"
 _BESIDE = ("configspace.json", "scenario.json", "intensifier.json", "optimization.json", "stats.json")
@@ -23,16 +26,22 @@ class _Call(NamedTuple):
     budget: float
     costs: list[float]
     status: int | str
+    instance: str | None
+    seed: int | None
 
 
 def _call(entry: Any) -> _Call:
     if isinstance(entry, dict):
         config, budget, cost, status = (entry[key] for key in ("config_id", "budget", "cost", "status"))
+        instance, seed = entry.get("instance"), entry.get("seed")
     elif len(entry) == 2:  # before SMAC 2
         config, budget, cost, status = entry[0][0], entry[0][3], entry[1][0], entry[1][2]["__enum__"]
+        instance, seed = entry[0][1:3]
     else:
         config, budget, cost, status = entry[0], entry[3], entry[4], entry[-4]
-    return _Call(int(config), float(budget or 0), cost if isinstance(cost, list) else [cost], status)
+        instance, seed = entry[1:3]
+    costs = cost if isinstance(cost, list) else [cost]
+    return _Call(int(config), float(budget or 0), costs, status, instance, seed)
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
@@ -47,7 +56,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         for call in calls:
             by_config[call.config].append(call)
         top = max((call.budget for call in calls if call.status in _SUCCESS), default=0)
-        trials, averaged = [], False
+        trials, scored = [], []
         for config, own in by_config.items():
             trial = Trial(config, history["configs"][str(config)])
             ended = [call for call in own if call.status not in _RUNNING]
@@ -56,15 +65,53 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             if not full:
                 trial.left_out = "lower-budget" if ended else "running"
             elif all(call.status in _SUCCESS for call in full):
-                trial.fitness = [fmean(call.costs[place] for call in full) for place in range(width)]
-                averaged |= len(full) > 1
+                scored.append((trial, full))
             trials.append(trial)
+        notes = _score(scored, width) if scored else []
+        notes += _other_incumbent(_beside(path, "intensifier.json", options), trials) if width == 1 else []
         log = trial_log(path.name, _TOOL, trials, options, _space(path, options), width)
     log.path = path.parent
     state_objectives(log, list(map(str, names)), [False] * width)
-    if averaged:
-        log.notes.append("A configuration's cost is its mean over the seeds and instances it was tried on.")
+    log.notes += notes
     return [log]
+
+
+def _score(scored: list[tuple[Trial, list[_Call]]], width: int) -> list[str]:
+    """Gives each configuration its cost, and returns the notes on how."""
+    columns = [
+        on_all_instances(
+            [{(call.instance, call.seed): call.costs[place] for call in own} for _, own in scored]
+        )
+        for place in range(width)
+    ]
+    has_instances = len({call.instance for _, own in scored for call in own}) > 1
+    most, estimated = max(len(own) for _, own in scored), 0
+    for (trial, own), costs in zip(scored, zip(*columns, strict=True), strict=True):
+        if None not in costs:
+            trial.fitness = costs
+            estimated += len(own) < most
+        elif has_instances:
+            trial.left_out = "incomparable"
+        else:
+            trial.fitness = [fmean(call.costs[place] for call in own) for place in range(width)]
+    notes = ["A configuration's cost is its mean over seeds and instances."] if most > 1 else []
+    if estimated:
+        notes.append(
+            f"For the {count(estimated, 'configuration')} tried on fewer of them than the best, the cost is "
+            "an estimate, from a comparison with the best on those that they share."
+        )
+    return notes
+
+
+def _other_incumbent(intensifier: Any, trials: list[Trial]) -> list[str]:
+    costs = {trial.number: trial.fitness[0] for trial in trials if isinstance(trial.fitness, Sequence)}
+    known = {number: cost for number, cost in costs.items() if cost is not None}
+    return [
+        f"SMAC's own incumbent is configuration {number}, which does not have the lowest mean cost at the "
+        "top budget."
+        for number in intensifier.get("incumbent_ids", ())
+        if known and known.get(number) != min(known.values())
+    ]
 
 
 def _beside(path: Path, name: str, options: ReadOptions) -> Any:

@@ -67,24 +67,22 @@ def _search(results: Mapping[str, Any], options: ReadOptions) -> Table:
 
 def _hyperopt(source: Any, options: ReadOptions) -> Log:
     trials = []
-    indexed = set()
     for stored in source.trials:
         trial = Trial(stored["tid"])
         for name, values in stored["misc"]["vals"].items():
             if len(values):
                 trial.settings[name] = values[0]
-                # Only hp.choice and hp.randint give integers, and Hyperopt treats both as unordered.
-                if isinstance(values[0], Integral):
-                    indexed.add(name)
         if stored["state"] not in (_HYPEROPT_DONE, _HYPEROPT_ERROR):
             trial.left_out = "unfinished"
         elif stored["result"].get("status") == "ok":
             trial.fitness = stored["result"]["loss"]
         trials.append(trial)
     notes = []
-    for name in sorted(indexed):
+    for name in sorted({name for trial in trials for name in trial.settings}):
         holders = [trial for trial in trials if name in trial.settings]
-        if len({trial.settings[name] for trial in holders}) <= MAX_CHOICES:
+        drawn = [trial.settings[name] for trial in holders]
+        # Only hp.choice and hp.randint always give integers, and Hyperopt treats both as unordered.
+        if all(isinstance(value, Integral) for value in drawn) and len(set(drawn)) <= MAX_CHOICES:
             notes.append(f"If {name} is an hp.choice, its values are places in its list, counting from 0.")
             for trial in holders:
                 trial.settings[name] = str(trial.settings[name])

@@ -83,9 +83,18 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
             choices = parsed[name, distribution].choices
             trial.settings[name] = choices[int(value)] if choices else float(value)
         trials.append(trial)
+    meet_unset_constraints(trials)
     log = trial_log(source, TOOL, trials, options, space, len(metrics))
     state_objectives(log, metrics, study.maximise)
     return log
+
+
+def meet_unset_constraints(trials: Sequence[Trial]) -> None:
+    """To Optuna, a finished trial that set no constraint is feasible."""
+    if any(trial.violation is not None for trial in trials):
+        for trial in trials:
+            if trial.violation is None and trial.fitness is not None:
+                trial.violation = 0.0
 
 
 def _variable(name: str, distribution: dict[str, Any]) -> Variable:

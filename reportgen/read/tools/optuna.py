@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
 from reportgen.read.tools.base import Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
@@ -37,7 +42,17 @@ def _states(titles: Sequence[str]) -> Stated | None:
         settings=settings,
         constraints=constraints,
         blank_choice="Optuna also writes the choice None as a blank.",
+        amend=_sum_named_constraints,
     )
+
+
+def _sum_named_constraints(table: Table, options: ReadOptions) -> None:
+    """A constraint that a trial never set is blank, and Optuna takes it as met."""
+    values = np.array([numbers_in(table, title) for title in table.stated.constraints if ":" in title])
+    is_ours = not (options.constraints or options.violation or "violation" in table.columns)
+    if is_ours and np.isnan(values).any() and not set(options.ignore) & set(table.stated.constraints):
+        set_numbers(table, "violation", np.nansum(np.maximum(values, 0), axis=0))
+        table.stated = replace(table.stated, optional=table.stated.constraints)
 
 
 TOOL = Tool(_states, marker=_SETTING)

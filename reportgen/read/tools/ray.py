@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from reportgen.core.read_options import ReadOptions
+from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
 from reportgen.read.tools.base import Stated, Tool
 
 _SETTING = re.compile(r"(?i)^config/(?=.)")
@@ -24,7 +28,21 @@ def _states(titles: Sequence[str]) -> Stated | None:
         settings=settings,
         results=tuple(title for title in own if title != order),
         order=order,
+        amend=_amend,
     )
+
+
+def _amend(table: Table, options: ReadOptions) -> None:
+    # A trial that is stopped early ends early, so the order of ending would pass for progress.
+    started = numbers_in(table, "timestamp") - numbers_in(table, "time_total_s")
+    if np.isfinite(started).all():
+        set_numbers(table, "timestamp", started)
+    steps = numbers_in(table, "training_iteration")
+    if len(np.unique(steps[np.isfinite(steps)])) > 1:
+        table.notes.append(
+            "The trials ran for different numbers of iterations, and this table has only their last results. "
+            "Give the experiment's folder to compare them at equal iterations."
+        )
 
 
 TOOL = Tool(_states, marker=_SETTING)

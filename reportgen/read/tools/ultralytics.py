@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from reportgen.core.read_options import ReadOptions
+from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
 from reportgen.read.tools.base import Stated, Tool
 
 _NESTED = re.compile(r"^hyperparameters\.(?=.)")
@@ -17,7 +21,21 @@ def _states(titles: Sequence[str]) -> Stated | None:
     if not fitness or not ((nested and "iteration" in titles) or {"lr0", "lrf"} <= set(titles)):
         return None
     flat = tuple(t for t in titles if t not in (*fitness, "iteration") and not _RESULT.match(t))
-    return Stated(tool="Ultralytics", fitness=fitness[:1], settings=nested or flat, maximise=True)
+    return Stated(
+        tool="Ultralytics", fitness=fitness[:1], settings=nested or flat, maximise=True, amend=_mark_crashes
+    )
+
+
+def _mark_crashes(table: Table, options: ReadOptions) -> None:
+    """The tuner writes a fitness of 0 for a training that gave no metrics."""
+    fitness = numbers_in(table, "fitness")
+    crashed = fitness == 0
+    for title, column in table.columns.items():
+        if title.startswith("datasets.") and "metrics/" in title:
+            crashed &= ~column.filled()
+    if crashed.any():
+        set_numbers(table, "fitness", np.where(crashed, np.nan, fitness))
+        table.notes.append("A fitness of 0 without any metrics is how Ultralytics logs a crashed training.")
 
 
 TOOL = Tool(_states, marker=_NESTED)
