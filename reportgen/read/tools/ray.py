@@ -33,16 +33,17 @@ def _states(titles: Sequence[str]) -> Stated | None:
 
 
 def _amend(table: Table, options: ReadOptions) -> None:
+    steps = numbers_in(table, "training_iteration")
+    if len(np.unique(steps[np.isfinite(steps)])) < 2:
+        return
     # A trial that is stopped early ends early, so the order of ending would pass for progress.
     started = numbers_in(table, "timestamp") - numbers_in(table, "time_total_s")
-    if np.isfinite(started).all():
+    if np.isfinite(started).any():
         set_numbers(table, "timestamp", started)
-    steps = numbers_in(table, "training_iteration")
-    if len(np.unique(steps[np.isfinite(steps)])) > 1:
-        table.notes.append(
-            "The trials ran for different numbers of iterations, and this table has only their last results. "
-            "Give the experiment's folder to compare them at equal iterations."
-        )
+    table.notes.append(
+        "The trials ran for different numbers of iterations, and this table has only their last results. "
+        "Give the experiment's folder to compare them at equal iterations."
+    )
 
 
 TOOL = Tool(_states, marker=_SETTING)

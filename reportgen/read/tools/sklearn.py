@@ -59,7 +59,8 @@ def _join_rounds(table: Table, options: ReadOptions) -> None:
     table.stated = replace(table.stated, order="candidate")
     table.notes.append(
         f"This is a halving search, so its last round decides. For the {count(dropped, 'candidate')} dropped "
-        "earlier, the score is an estimate: the best score, less the gap to the leader of the same round."
+        "earlier, the score is an estimate: the best score, less the gap to the leader of the same round. "
+        "With more resources they might have done better."
     )
 
 
