@@ -253,3 +253,10 @@ def test_a_whole_start_point_leaves_a_hyperopt_real_a_real():
 
     (found,) = read_frame(Trials(), ReadOptions())
     assert found.variables[0].kind == "real"
+
+
+def test_a_sweeps_agent_is_no_setting(read):
+    rate = np.random.default_rng(0).random(12)
+    table = {"Name": [f"owl-{n}" for n in range(12)], "Agent": ["k3x", "p9q"] * 6, "State": "finished"}
+    table |= {"Created": [f"2026-03-01T09:{n:02d}:00.000Z" for n in range(12)], "rate": rate, "loss": rate**2}
+    assert names(read(pd.DataFrame(table))) == ["rate"]

@@ -84,7 +84,7 @@ def _keep_trials(table: Table, runs: Sequence[str | None], parents: Sequence[str
     searches = {run for run, settings in tried.items() if len(settings) > 1 or not cells}
     metrics = [table.columns[title].filled() for title in table.stated.fitness]
     scored = np.any(metrics, axis=0) if metrics else np.zeros(table.rows, bool)
-    trials = {runs[row] for row in np.flatnonzero(scored)} - searches - {None}
+    trials = {runs[row] for row in np.flatnonzero(scored).tolist()} - searches - {None}
     is_parent = np.array([run in tried and run not in trials for run in runs])
     is_part = np.array([parent in trials for parent in parents])
     if (is_parent | is_part).all():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.read.tools.base import Failures, Stated, Tool
 
 _OWN = {
+    "agent",  # in a sweep's own table
     *("name", "notes", "user", "tags", "runtime", "sweep", "id", "group", "job type", "updated", "end time"),
     *("hostname", "description", "commit", "github", "gpu count", "gpu type", "epoch", "global_step"),
 }
