@@ -2,8 +2,8 @@
 
 import re
 import sys
-import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,15 +14,21 @@ from reportgen.read import names
 from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.parsing.numerals import numbers_among, quick_numbers
 from reportgen.read.parsing.orders import SAMPLE, separator_of
+from reportgen.read.parsing.spellings import usual_spellings
 from reportgen.read.phrases import number_label
 
 Rows = slice | Ints
+# What the user or the tool says of a column. A group is a run, an algorithm or a problem.
+Use = Literal["choice", "group", "setting", "amount"] | None
 
 MAX_WORDS = 100_001  # a column of time stamps or ids would otherwise fill the memory
 _BLANK_WORDS = frozenset(
     {"na", "n/a", "#n/a", "<na>", "none", "null", "nil", "-", "–", "—", "--", "?", "\\n"}
 )
 _FEW_AMOUNTS = 12
+_MOST_SPELLINGS = 1000
+_RELEASE = re.compile(r".*(version|release|revision|firmware).*|ver|rev|build")
+_LONG_WHOLE = re.compile(r"\d{16,}")  # more digits than a float holds
 _NUMBER = r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 _COORDINATES = re.compile(rf"{_NUMBER}(([,;] *| +){_NUMBER})+")
 _ONE_NUMBER = re.compile(r"[-+]?([1-9]\d{0,2}([, ]\d{3})+(\.\d*)?|\d+,\d+([eE][-+]?\d+)?)")
@@ -53,22 +59,33 @@ class Column:
         return self.words[self.codes[row]] if self.codes[row] >= 0 else number_label(self.numbers[row])
 
     def with_one_spelling(self) -> tuple["Column", list[tuple[str, str]]]:
-        """Merges labels that differ only as typing does into the commonest; also returns what became what."""
+        """Merges rare slips of typing into the usual label; also returns what became what."""
         if not 1 < len(self.words) <= MAX_CHOICES:
             return self, []
-        folded = [unicodedata.normalize("NFKC", word).casefold().rstrip(".") for word in self.words]
-        # Single letters are symbols, whose case matters.
-        keys = [key if len(key) > 1 else word for key, word in zip(folded, self.words, strict=True)]
-        if len(set(keys)) == len(keys):
-            return self, []
-        usual: dict[str, int] = {}
-        for code in np.argsort(-np.bincount(self.codes + 1)[1:], kind="stable"):
-            usual.setdefault(keys[code], int(code))
-        targets = [usual[key] for key in keys]
+        counts = np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
+        targets = usual_spellings(self.words, counts.tolist())
         merged = [
             (self.words[code], self.words[target]) for code, target in enumerate(targets) if code != target
         ]
+        if not merged:
+            return self, []
         return Column(self.numbers, np.array([*targets, -1])[self.codes], self.words), merged
+
+    def has_few_amounts(self) -> bool:
+        """Beside a few other values None is a choice; among many amounts it stands for a missing one."""
+        return all(
+            len(np.unique(numbers[~np.isnan(numbers)])) <= _FEW_AMOUNTS
+            for numbers in (self.numbers[:1000], self.numbers)
+        )
+
+    def with_word(self, word: str, rows: Bools) -> "Column":
+        """With a word in these blank rows."""
+        numbers, codes, words = self.numbers, self.codes, self.words
+        if self.is_boolean and not words:
+            codes = np.nan_to_num(numbers, nan=-1).astype(np.int32)
+            numbers, words = np.full(len(codes), np.nan), ("False", "True")
+        words = tuple(dict.fromkeys((*words, word)))
+        return Column(numbers, np.where(rows, words.index(word), codes), words)
 
     def labelled(self, rows: Rows = slice(None)) -> tuple[Ints, list[str]]:
         """Each cell as an index into a list of labels, numbers included; -1 for a blank."""
@@ -127,8 +144,8 @@ class _Growing:
 class ColumnBuilder:
     """Turns batches of Arrow cells of any type into a Column or a ListColumn."""
 
-    def __init__(self, name: str, decimal: str, labels_only: bool) -> None:
-        self.name, self.decimal = name, decimal
+    def __init__(self, name: str, decimal: str, labels_only: bool, use: Use = None) -> None:
+        self.name, self.decimal, self.use = name, decimal, use
         self.shape = "scalar" if labels_only else None  # the first filled cell decides
         self.rows = self.listed = 0
         self.numbers = _Growing(np.float64("nan"))
@@ -136,10 +153,14 @@ class ColumnBuilder:
         self.lengths = _Growing(np.int32(0))
         self.words: dict[str, int] = {}
         self.most_words, self.is_boolean = MAX_WORDS, False
+        self.may_be_labels = use in ("choice", "group") or bool(_RELEASE.fullmatch(names.key(name)))
+        self.spellings: dict[str, int] | None = None if use == "amount" else {}  # of cells that may be labels
+        self.spelled = _Growing(np.int32(-1))
 
     def add(self, cells: pa.Array) -> None:
         if pa.types.is_dictionary(cells.type):
             cells = cells.dictionary_decode()
+        self._keep_spellings(cells)
         if cells.null_count == len(cells):
             pass
         elif _is_number(cells.type):
@@ -154,7 +175,7 @@ class ColumnBuilder:
             self._add_text(_as_text(cells))
         self.rows += len(cells)
 
-    def finish(self, is_setting: bool = False) -> Column | ListColumn:
+    def finish(self) -> Column | ListColumn:
         if self.shape in ("list", "bits"):
             offsets = np.zeros(self.rows + 1, np.int64)
             np.cumsum(self.lengths.finish(self.rows), out=offsets[1:])
@@ -164,20 +185,69 @@ class ColumnBuilder:
             # DEAP and pymoo write a single objective as a list of one.
             return Column(lists.matrix(slice(None), 1)[:, 0], self.codes.finish(self.rows))
         numbers, codes = self.numbers.finish(self.rows), self.codes.finish(self.rows)
+        column = Column(numbers, codes, tuple(self.words), self.is_boolean)
         folded = [word.casefold() for word in self.words]
-        if is_setting and "None" in self.words and self._chooses_none(numbers):
-            return Column(numbers, codes, tuple(self.words))
-        if folded and all(word in _BLANK_WORDS or word in _TRUTH for word in folded):
-            meanings = np.array([_TRUTH.get(word, np.nan) for word in folded])
-            numbers = np.where(codes >= 0, meanings[codes], numbers)
-            is_boolean = not _TRUTH.keys().isdisjoint(folded)
-            return Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)), (), is_boolean)
-        return Column(numbers, codes, tuple(self.words), self.is_boolean)
+        if not folded or not all(word in _BLANK_WORDS or word in _TRUTH for word in folded):
+            return self._as_typed(column)
+        meanings = np.array([_TRUTH.get(word, np.nan) for word in folded])
+        numbers = np.where(codes >= 0, meanings[codes], numbers)
+        is_boolean = not _TRUTH.keys().isdisjoint(folded)
+        column = self._as_typed(Column(numbers, np.broadcast_to(np.int32(-1), (self.rows,)), (), is_boolean))
+        nones = [code for code, word in enumerate(folded) if word == "none"]
+        if nones and self._chooses_none(column):
+            return column.with_word(list(self.words)[nones[0]], np.isin(codes, nones))
+        return column
 
-    def _chooses_none(self, numbers: Floats) -> bool:
-        """Beside a few other values None is a choice; among many amounts it stands for a missing one."""
-        amounts = len(np.unique(numbers[~np.isnan(numbers)]))
-        return amounts <= _FEW_AMOUNTS and amounts + len(self.words) > 1
+    def _chooses_none(self, column: Column) -> bool:
+        if self.use in ("amount", "group") or not column.filled().any():
+            return False
+        if self.use:
+            return self.use == "choice" or column.has_few_amounts()
+        # A setting's values recur. A result of None is one that was never measured.
+        amounts = column.numbers[~np.isnan(column.numbers)]
+        recur = column.has_few_amounts() and 2 * len(np.unique(amounts)) <= len(amounts)
+        return recur and not _names_an_amount(self.name)
+
+    def _keep_spellings(self, cells: pa.Array) -> None:
+        """As numbers, the releases 1.1 and 1.10 are one, and so are long part numbers."""
+        if self.spellings is None or cells.null_count == len(cells):
+            return
+        is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
+        if not (is_text or pa.types.is_integer(cells.type)) or not (
+            self.may_be_labels
+            or self.spellings
+            or any(_LONG_WHOLE.fullmatch(str(cell)) for cell in cells[:20].to_pylist())
+        ):
+            self.spellings = None
+            return
+        encoded = trimmed(_as_text(cells)).dictionary_encode()
+        if max(len(encoded.dictionary), len(self.spellings)) > _MOST_SPELLINGS:
+            self.spellings = None
+            return
+        typed = (cell.replace(self.decimal, ".") for cell in encoded.dictionary.to_pylist())
+        codes = [self.spellings.setdefault(cell, len(self.spellings)) for cell in typed]
+        self.spelled.put(self.rows, np.array([*codes, -1])[encoded.indices.fill_null(len(codes)).to_numpy()])
+
+    def _as_typed(self, column: Column) -> Column:
+        """Numbers become words where they are labels that a number would merge or misspell."""
+        if not self.spellings or column.is_boolean:
+            return column
+        numeric = ~np.isnan(column.numbers)
+        spelled, spellings = self.spelled.finish(self.rows)[numeric], list(self.spellings)
+        used, first, places = np.unique(spelled, return_index=True, return_inverse=True)
+        typed, values = [spellings[code] for code in used], column.numbers[numeric][first].tolist()
+        bare = [re.sub(r"(?<=\d)\.0$", "", label) for label in typed]  # 12.0 is how pandas writes 12
+        if self.use == "choice":
+            plain = [number_label(value) for value in values]
+            if plain == typed or (plain == bare and all(value.is_integer() for value in values)):
+                return column
+        elif len(set(bare)) == len(set(values)):
+            return column
+        commonest = {bare[index]: typed[index] for index in np.argsort(np.bincount(places), kind="stable")}
+        words = list(dict.fromkeys((*column.words, *commonest.values())))
+        codes = np.array(column.codes)
+        codes[numeric] = np.array([words.index(commonest[label]) for label in bare])[places]
+        return Column(np.full(self.rows, np.nan), codes, tuple(words))
 
     def _add_text(self, text: pa.Array) -> None:
         self.shape = self.shape or self._shape_of(trimmed(text).drop_null())
@@ -270,6 +340,13 @@ class ColumnBuilder:
                 row = pc.list_parent_indices(lists)[wrong].as_py()
                 raise CellError(self.rows + row, f"the list holds {items[wrong].as_py()!r}, not a number")
         self._add_lists(lists, _floats(values))
+
+
+def _names_an_amount(name: str) -> bool:
+    key = names.key(name)
+    kinds = (names.TIME, names.STATISTIC, names.IDENTIFIER)
+    is_limit = key in names.VIOLATION | names.FEASIBLE or bool(names.CONSTRAINT.fullmatch(key))
+    return names.is_known(name) or is_limit or any(kind.fullmatch(key) for kind in kinds)
 
 
 def trimmed(text: pa.Array) -> pa.Array:

@@ -4,12 +4,13 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Callable
 
 import pyarrow as pa
 
 from reportgen.read import names
 from reportgen.read.limits import MAX_COLUMNS
-from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, Use, trimmed
 
 _SETTINGS = names.words(
     "param parameters hyperparameters hyperparams hparams config configuration settings args kwargs "
@@ -32,8 +33,8 @@ def holds_dictionaries(cells: pa.Array) -> bool:
 
 
 class DictionaryBuilder:
-    def __init__(self, name: str, rows: int) -> None:
-        self.name, self.rows = name, rows
+    def __init__(self, name: str, rows: int, use_of: Callable[[str], Use]) -> None:
+        self.name, self.rows, self.use_of = name, rows, use_of
         self.keys: dict[str, ColumnBuilder] = {}
 
     def add(self, cells: pa.Array) -> None:
@@ -45,7 +46,8 @@ class DictionaryBuilder:
             rows.append(found or {})
             for key in rows[-1]:
                 if key not in self.keys:
-                    self.keys[key] = ColumnBuilder(key, ".", labels_only=False)
+                    use = self.use_of(key) or ("setting" if holds_settings(self.name) else None)
+                    self.keys[key] = ColumnBuilder(key, ".", labels_only=False, use=use)
                     self.keys[key].rows = self.rows
             if len(self.keys) > MAX_COLUMNS:
                 raise CellError(row, f"the dictionaries have more than {MAX_COLUMNS:,} keys")
@@ -57,7 +59,7 @@ class DictionaryBuilder:
         self.rows += len(cells)
 
     def finish(self) -> dict[str, Column | ListColumn]:
-        return {key: builder.finish(holds_settings(self.name)) for key, builder in self.keys.items()}
+        return {key: builder.finish() for key, builder in self.keys.items()}
 
 
 def _dictionary(cell: object) -> dict[str, str] | None:

@@ -29,6 +29,10 @@ def frame_table(frame: object, options: ReadOptions) -> Table:
     return table
 
 
+def _holds_none(values: dict[object, object]) -> bool:
+    return any(value is None for value in values.values())
+
+
 def _from_pandas(frame: Any) -> pa.Table:
     """Column by column, since Arrow refuses a whole frame over one column of mixed types."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
@@ -41,6 +45,8 @@ def _from_pandas(frame: Any) -> pa.Table:
         header.append(
             "_".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)
         )
+        if series.dtype == object and any(isinstance(c, dict) and _holds_none(c) for c in series):
+            series = series.map(str, na_action="ignore")  # Arrow cannot tell None from a missing key
         try:
             columns.append(pa.array(series, from_pandas=True))
         except (pa.ArrowException, OverflowError):

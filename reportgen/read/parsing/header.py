@@ -28,6 +28,8 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
         numeric = [cell for cell in filled if looks_numeric(cell)]
         if span(row) < usual - 1 or 2 * len(filled) < usual or not filled:
             continue
+        if candidates and _is_like_others(row, rows):
+            break
         known = sum(map(names.is_known, filled))
         if len(numeric) < len(filled) and _could_be_names(numeric, known > 1):
             candidates.append((known, len(filled), index))
@@ -41,6 +43,18 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
             "run,generation,fitness,x1,x2, or give its place with --header."
         )
     return max(candidates, key=lambda found: (found[0], found[1], -found[2]))[2]
+
+
+def _is_like_others(row: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Most labels of a row of data recur in their columns. Names recur only where the header does."""
+
+    def folded(cells: Sequence[str]) -> list[str]:
+        return [cell.strip(' "\ufeff').casefold() for cell in cells[: span(cells)]]
+
+    own = folded(row)
+    labels = {(place, cell) for place, cell in enumerate(own) if cell and not looks_numeric(cell)}
+    others = (cells for cells in map(folded, rows) if cells != own and any(map(looks_numeric, cells)))
+    return 2 * len(labels & {pair for cells in others for pair in enumerate(cells)}) > len(labels)
 
 
 def stacked_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:

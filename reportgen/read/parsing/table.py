@@ -13,11 +13,14 @@ import pyarrow.compute as pc
 from reportgen.core.arrays import Bools
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.read import names
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
-from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, trimmed
+from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, Use, trimmed
 from reportgen.read.parsing.dictionaries import DictionaryBuilder, holds_dictionaries, holds_settings
 from reportgen.read.parsing.header import heading_number
+from reportgen.read.parsing.repeats import copies_of, with_none
+from reportgen.read.phrases import quoted
 from reportgen.read.tools import lookup
 from reportgen.read.tools.base import Stated
 from reportgen.read.tools.registry import stated_about
@@ -66,8 +69,9 @@ class Table:
         self.stated = stated_about(titles)
         as_labels = {lookup.matching(name, titles) for name in (*options.choices, *options.ignore)}
         as_labels.update(self.stated.settings)
+        uses = self._uses(titles, options)
         builders: list[ColumnBuilder | DictionaryBuilder] = [
-            ColumnBuilder(title, decimal, title in as_labels) for title in titles
+            ColumnBuilder(title, decimal, title in as_labels, uses.get(title)) for title in titles
         ]
         # Beside settings that a tool has stated, a dictionary only repeats them.
         undecided = set() if self.stated.settings else {i for i, t in enumerate(titles) if t not in as_labels}
@@ -76,7 +80,9 @@ class Table:
             for index in [index for index in undecided if batch[index].null_count < len(batch[index])]:
                 undecided.remove(index)
                 if holds_dictionaries(batch[index]):
-                    builders[index] = DictionaryBuilder(titles[index], self.rows)
+                    builders[index] = DictionaryBuilder(
+                        titles[index], self.rows, lambda key: self._uses([key], options).get(key)
+                    )
             for builder, cells in zip(builders, batch, strict=True):
                 try:
                     builder.add(cells)
@@ -92,6 +98,8 @@ class Table:
                 f"{self.source} has column names but no rows. Give a log with a row per solution."
             )
         self._finish(builders)
+        self._restore_nones()
+        self._drop_repeated_lists(options)
         as_labels.update(self.stated.settings)
         for title, column in self.columns.items():
             if isinstance(column, Column) and title not in as_labels:
@@ -102,13 +110,51 @@ class Table:
         self.headers = sorted({row for row in self.headers if 0 < row < self.rows})
         pa.default_memory_pool().release_unused()
 
+    def _uses(self, titles: Sequence[str], options: ReadOptions) -> dict[str | None, Use]:
+        stated = self.stated
+        amounts = (options.fitness, options.violation, options.generation, options.evaluations)
+        objectives = (name for given in options.objectives for name in (given, given.rpartition(":")[0]))
+        said: dict[Use, Iterable[str | None]] = {
+            "setting": options.variables,
+            "group": (options.run, options.algorithm_column, options.problem_column),
+            "choice": options.choices,
+            "amount": (*amounts, *objectives, *options.constraints),
+        }
+        uses: dict[str | None, Use] = {}
+        for title in (*stated.fitness, *stated.objectives, *stated.constraints):
+            uses[title] = "amount"
+        for title in stated.settings:
+            uses[title] = "setting"
+        return uses | {lookup.matching(n, titles): use for use, given in said.items() for n in given if n}
+
+    def _restore_nones(self) -> None:
+        for title, repeat in list(self.columns.items()):
+            if isinstance(repeat, Column) and repeat.words and holds_settings(title):
+                for name in self.stated.settings:
+                    if isinstance(column := self.columns.get(name), Column):
+                        self.columns[name] = with_none(column, lookup.variable_name(name), repeat)
+
+    def _drop_repeated_lists(self, options: ReadOptions) -> None:
+        """Each setting would count twice, and the columns have the better names."""
+        if self.stated.settings or options.variables or options.permutation:
+            return
+        titles = list(self.columns)
+        taken = {*self._uses(titles, options), *(lookup.matching(name, titles) for name in options.ignore)}
+        free = {title: column for title, column in self.columns.items() if title not in taken}
+        singles = {t: c for t, c in free.items() if isinstance(c, Column) and not names.is_known(t)}
+        for title, column in free.items():
+            is_scores = names.is_known(title) or names.key(title) in ("objectives", "values", "constraints")
+            if isinstance(column, ListColumn) and not is_scores and (copies := copies_of(column, singles)):
+                del self.columns[title]
+                self.notes.append(f'Column "{title}" was left out, since it only repeats {quoted(copies)}.')
+
     def _finish(self, builders: Sequence[ColumnBuilder | DictionaryBuilder]) -> None:
         taken = {builder.name for builder in builders if isinstance(builder, ColumnBuilder)}
         settings: list[list[str]] = []
         results = list(self.stated.results)
         for builder in builders:
             if isinstance(builder, ColumnBuilder):
-                self.columns[builder.name] = builder.finish(builder.name in self.stated.settings)
+                self.columns[builder.name] = builder.finish()
                 continue
             spread = {
                 f"{builder.name}.{key}" if key in taken or not key else key: column
