@@ -22,8 +22,17 @@ def outcome(page: PairPage) -> Checks:
         if found := re.search(rf"became feasible by generation ({NUMBER})", page.text):
             yield equal(f"'{found[0]}'", value(found[1]), page.first_feasible.max())
     for f in page.findings("direction"):
-        (row,) = page.rows(f"SELECT max({page.sign} * fitness) AS cost FROM solutions WHERE {page.feasible}")
-        yield near("the best in the other direction", f.other_end, page.sign * row["cost"])
+        (row,) = page.rows(
+            f"SELECT min(fitness) AS low, max(fitness) AS high FROM solutions WHERE {page.feasible}"
+        )
+        for end, name in zip(f.ends, ("low", "high"), strict=True):
+            yield near(f"the {name}est", end["fitness"], row[name])
+    for f in page.findings("course"):
+        yield near("the best run's result", f.best, page.sign * page.finals.min())
+    for f in page.findings("members"):
+        (row,) = page.rows(f"SELECT count(fitness) AS members FROM solutions WHERE {page.feasible}")
+        yield equal("the number of members", f.count, row["members"])
+        yield near("the best member", f.best, page.sign * page.finals.min())
 
 
 @claim(PairPage)

@@ -25,7 +25,8 @@ from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.convergence import diagnosis, endgame, progress, trials
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
-from reportgen.topics.convergence.progress.findings import AssumedDirection, Outcome
+from reportgen.topics.convergence.progress.course import Course
+from reportgen.topics.convergence.progress.findings import Outcome
 from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.fronts import front, rules
 from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Knee
@@ -34,6 +35,7 @@ from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
 from reportgen.topics.solution import endings, landscape, limits, trade_offs
 from reportgen.topics.solution.endings.findings import EndingFinding
+from reportgen.topics.solution.endings.members import Members
 from reportgen.topics.solution.limits.findings import LimitsFinding
 from reportgen.topics.solution.trade_offs.findings import TradeOffFinding
 from reportgen.topics.trajectory import learning, path, windows
@@ -53,7 +55,7 @@ def _first_window(*kinds: str) -> Any:
 
 
 def _has_path(page: Any) -> bool:
-    return bool(page.sampling.has_path)
+    return bool(page.is_search and page.sampling.has_path)
 
 
 def _is_search(page: Any) -> bool:
@@ -71,7 +73,6 @@ _NOTHING_TO_EXPLAIN = (
 _NOTHING_SURE = (Say("nothing_found", Outcome, _is("failed", "infeasible")),)
 _MEND_FIRST = (
     *_NOTHING_FOUND,
-    Say("state_direction", AssumedDirection),
     Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("average", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
     Say("vary", ImportanceFinding, lambda f, p: f.solutions == 1),
@@ -117,7 +118,7 @@ _IMPORTANCE = (
 
 _DOUBTS = (
     *_NOTHING_SURE,
-    Say("direction_assumed", AssumedDirection),
+    Say("within_contexts", when=lambda f, p: p.contexts),
     Say("mismatch", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("noisy", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark),
@@ -302,9 +303,13 @@ DESIGN = Outline(
         (
             Say("ties", Best, lambda f, p: f.ties and f.kind == "trial"),
             _SPLIT,
-            Say("typical", Best, lambda f, p: f.kind == "trial" and f.typical is not None and f.among > 2),
+            Say(
+                "typical",
+                Best,
+                lambda f, p: f.kind == "trial" and f.typical is not None and f.among > 2 and not p.contexts,
+            ),
             Say("median_run", Outcome, lambda f, p: f.runs > 1),
-            Say("from_start", Outcome, lambda f, p: f.kind == "gained" and p.sampling.has_path),
+            Say("from_start", Outcome, lambda f, p: f.kind == "gained" and _has_path(p)),
         ),
     ],
     why=[
@@ -362,6 +367,67 @@ LOG = replace(
     ],
 )
 
+_ONLY_THE_END = Say("only_the_end", when=lambda f, p: p.pair["data"] == "final_set")
+
+# A last population.
+FINAL_SET = Outline(
+    result=[(*_NOTHING_FOUND, Say("members", Members), _UNKNOWN)],
+    why=[
+        (
+            *_NOTHING_TO_EXPLAIN,
+            Say("members_share", Members, lambda f, p: f.shared),
+            Say("members_differ", Members),
+            _UNKNOWN,
+        ),
+        (Say("moves_result", ImportanceFinding, lambda f, p: f.variables),),
+    ],
+    sure=[(*_DOUBTS, _ONLY_THE_END)],
+    next=[(*_MEND_FIRST, Say("log_the_search"))],
+    chart=[Section(trials.TOPIC, "chart")],
+    sections=[Section(endings.TOPIC, "shared"), Section(trials.TOPIC), Section(limits.TOPIC)],
+)
+
+# Fitness over time, with no settings.
+_NO_SETTINGS = Say("no_settings", when=lambda f, p: p.shape == "curve")
+CURVE = Outline(
+    result=[
+        (*_NOTHING_FOUND, Say("curve_ends", Outcome, _is("gained")), Say("flat_curve", Outcome), _UNKNOWN),
+        (Say("most_gain", Course, lambda f, p: f.most_by),),
+        (Say("best_run", Course, lambda f, p: p.pair["runs"] > 1),),
+        PAPER.result[1],
+    ],
+    why=[(_NO_SETTINGS,)],
+    sure=[
+        (*_NOTHING_SURE, Say("short_curve", Course, _is("too_short")), Say("course", Course), _UNKNOWN),
+        (_AGREEMENT[0],),
+    ],
+    next=[
+        (*_NOTHING_FOUND, Say("run_longer", Course, _is("improving")), Say("log_settings")),
+        (Say("log_settings"),),
+    ],
+    chart=_CONVERGENCE,
+    sections=(),
+)
+
+# Where it is not known which way is better, only what holds either way.
+UNDIRECTED = Outline(
+    result=[(*_NOTHING_FOUND, Say("both_ends", when=lambda f, p: p.ends), _UNKNOWN)],
+    why=[
+        (
+            *_NOTHING_TO_EXPLAIN,
+            _NO_SETTINGS,
+            Say("moves_result", ImportanceFinding, lambda f, p: f.variables),
+            *_NO_VARIETY,
+            Say("none_stands_out", ImportanceFinding, _is("spread", "noise")),
+            _UNKNOWN,
+        )
+    ],
+    sure=[(*_NOTHING_SURE, Say("no_direction"))],
+    next=[(*_NOTHING_FOUND, Say("state_direction"))],
+    chart=[Section(progress.TOPIC, "scatter")],
+    sections=[Section(progress.TOPIC, "both_ends", lambda p: p.shape == "plain")],
+)
+
 FRONT = Outline(
     result=[
         (
@@ -387,7 +453,7 @@ FRONT = Outline(
     sure=[
         (
             *_NOTHING_SURE,
-            Say("directions_assumed", FrontFinding, lambda f, p: f.direction_assumed),
+            _ONLY_THE_END,
             Say("front_progress", FrontProgress, lambda f, p: p.is_search),
             Say("only_those_tried"),
         ),
@@ -396,7 +462,6 @@ FRONT = Outline(
     next=[
         (
             *_NOTHING_FOUND,
-            Say("state_directions", FrontFinding, lambda f, p: f.direction_assumed),
             Say("use_point", FrontFinding, _is("point")),
             Say("knee", Knee),
             Say("choose"),
@@ -411,6 +476,24 @@ FRONT = Outline(
         Section(front.TOPIC, "progress", _is_search),
     ],
     detail=[_PROJECTION],
+)
+
+UNDIRECTED_FRONT = replace(
+    FRONT,
+    result=[(*_NOTHING_FOUND, Say("front_if", FrontFinding), _UNKNOWN)],
+    why=[[say for say in FRONT.why[0] if say.about is not ViewCredit]],
+    sure=[(*_NOTHING_SURE, Say("directions_assumed"))],
+    next=[(*_NOTHING_FOUND, Say("state_directions"))],
+    sections=[Section(rules.TOPIC)],
+    detail=(),
+)
+
+# Several objectives that rank the trials alike.
+AGREEING = replace(
+    DESIGN,
+    result=[(Say("agreeing", Best),)],
+    sections=[section for section in DESIGN.sections if section.source in (importance.TOPIC, trials.TOPIC)],
+    detail=(),
 )
 
 PERMUTATION = Outline(
@@ -505,6 +588,22 @@ OWN_PROBLEM = replace(
     next=[(_LEADER,)],
 )
 
+CURVES = replace(
+    BENCHMARK_PROBLEM,
+    headline=(),
+    result=[(_ALONE, *_WINNER), (Say("furthest", Ranking, _is("too_few_runs", "level")),)],
+    why=[(_NO_SETTINGS,)],
+)
+
+UNDIRECTED_PROBLEM = Outline(
+    result=[(Say("ends_of_all", when=lambda f, p: len(p.context.algorithms) > 1 and p.ends), _LEADER)],
+    why=[(_LEADER,)],
+    sure=[(Say("directions_assumed", when=lambda f, p: p.has_several), Say("no_direction"))],
+    next=[(Say("state_directions", when=lambda f, p: p.has_several), Say("state_direction"))],
+    chart=(),
+    sections=(),
+)
+
 # Several problems: the home page, or the instances of one function.
 HOME = Outline(
     result=[
@@ -549,7 +648,7 @@ HOME = Outline(
         ),
         (Say("league_exceptions", when=lambda f, p: p.league and p.league.winner and p.league.exceptions),),
     ],
-    chart=[Section("study", "chart")],
+    chart=[Section("study", "chart", lambda p: not p.assumed)],
     sections=[Section("study", "changes"), Section("study", "ranks"), Section("study", "results")],
     detail=[Section("study", "highlights", fold="What stands out")],
 )
@@ -582,7 +681,7 @@ ALGORITHM = Outline(
             Say("open_a_problem"),
         )
     ],
-    chart=[Section("algorithm", "chart")],
+    chart=[Section("algorithm", "chart", lambda p: not p.assumed)],
     sections=[Section("algorithm", "groups"), Section("algorithm", "problems"), Section("algorithm", "bias")],
     detail=[Section("algorithm", "top_variables", fold="What shaped the path")],
 )

@@ -18,7 +18,7 @@ from reportgen.present.report import Report
 from reportgen.topics.attribution.credit.findings import CreditFinding
 from reportgen.topics.attribution.importance.findings import ImportanceFinding, LikelyResults
 from reportgen.topics.convergence.diagnosis.findings import LARGE, DiagnosisFinding
-from reportgen.topics.convergence.progress.findings import Outcome
+from reportgen.topics.convergence.progress.findings import AssumedDirection, End, Outcome
 from reportgen.topics.convergence.trials.findings import ORDINARY, Best, Sampling
 from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.topics.registry import PAIR_TOPICS, read_findings
@@ -44,7 +44,9 @@ class PairPage(Page):
         self.sampling = ORDINARY if in_full else self.first(Sampling) or ORDINARY
         self.is_benchmark = self.pair["suite"] in (*BBOB_SUITES, "bits")
         # A folder that has not been upgraded tells it only in the finding.
-        self.is_search = self.pair["data"] != "design" and self.sampling.kind == "search"
+        self.is_search = self.pair["data"] not in ("design", "final_set") and self.sampling.kind == "search"
+        self.is_directed = self.pair["direction_known"] is not False
+        self.contexts: list[str] = self.pair.get("contexts") or []
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
         self.missing |= {name for name, row in self._versions.items() if row["state"] == "failed"}
         self.failures = self.say_failures(
@@ -59,13 +61,19 @@ class PairPage(Page):
 
     @property
     def outline(self) -> Outline:
+        if not self.is_directed and not self.in_full:
+            return outline.UNDIRECTED_FRONT if self.shape == "front" else outline.UNDIRECTED
+        if self.shape == "front":
+            return outline.AGREEING if self.objectives_agree else outline.FRONT
         if self.shape != "plain":
-            return outline.FRONT if self.shape == "front" else outline.PERMUTATION
+            return outline.CURVE if self.shape == "curve" else outline.PERMUTATION
         if self.in_full:
             return replace(outline.PAPER, detail=[*outline.PAPER.detail, *outline.DESIGN.sections[:1]])
         if self.is_benchmark:
             return outline.PAPER
-        if not self.is_search:
+        if self.pair["data"] == "final_set":
+            return outline.FINAL_SET
+        if not self.is_search or self.contexts:
             return outline.DESIGN
         return outline.LOG if self.sampling.is_small else outline.STUDY
 
@@ -73,7 +81,18 @@ class PairPage(Page):
         """Only topics that have results here: a folder that has not been upgraded lacks the newer ones."""
         stamp = {} if isinstance(section.source, str) else self._versions.get(section.source.name, {})
         has_results = stamp.get("version") and (self._finals or section.source in outline.WITHOUT_A_SOLUTION)
-        return bool(has_results) and super().holds(section)
+        is_suited = super().holds(section) or (self.objectives_agree and section.when(self))
+        return bool(has_results and is_suited)
+
+    @property
+    def objectives_agree(self) -> bool:
+        """Only then are several objectives analysed as one."""
+        return self.shape == "front" and self.first(ImportanceFinding) is not None
+
+    @property
+    def ends(self) -> tuple[End, ...]:
+        """The lowest solution and the highest, where the direction is not known."""
+        return next((finding.ends for finding in self.of_type(AssumedDirection)), ())
 
     def rows(self, table: str, order: str = "ALL") -> list[Row]:
         return self.report.rows(f"FROM {table} WHERE {where_pair(*self.names)} ORDER BY {order}")
@@ -85,10 +104,13 @@ class PairPage(Page):
     @property
     def facts(self) -> list[str]:
         pair, notation = self.pair, self.notation
+        if self.shape == "curve":
+            return [count(pair["runs"], "run"), count(pair["planned_generations"], "step")]
         size = count(
             len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
         )
-        facts = [count(pair["evaluations"] or 0, "trial")] * bool(pair["by_trial"])
+        row = "member" if pair["data"] == "final_set" else "trial"
+        facts = [count(pair["evaluations"] or 0, row)] * bool(pair["by_trial"])
         facts += [count(pair["runs"], "run")] * (pair["runs"] > 1 or not pair["by_trial"])
         return [*facts, size, *([count(len(pair["objectives"]), "objective")] if pair["objectives"] else [])]
 
@@ -122,7 +144,7 @@ class PairPage(Page):
         """Something must be put right before its result is used."""
         outcome = self.first(Outcome)
         found_nothing = outcome is not None and outcome.kind in ("failed", "infeasible")
-        return found_nothing or self.pair["direction_known"] is False or bool(self.first(LikelyResults))
+        return found_nothing or not self.is_directed or bool(self.first(LikelyResults))
 
     @functools.cached_property
     def _runs(self) -> list[Row]:
@@ -177,15 +199,15 @@ class PairPage(Page):
 
     @property
     def best_settings(self) -> BestSettings | None:
+        if not self.is_directed:
+            return None
         if order := self.first(BestOrder):
             return of_order("Best order", order.items)
         if best := self.first(Best):
             printed = [variable["printed_value"] for variable in self.notation.variables]
             x = [own if safe is None else safe for own, safe in zip(best.x, printed, strict=True)]
             named = [name for finding in self.of_type(ImportanceFinding) for name in finding.variables]
-            assumed = f"Best, if {'higher' if self.pair['maximise'] else 'lower'} is better"
-            caption = assumed if self.pair["direction_known"] is False else "Best settings"
-            return of_solution(caption, self.notation, x, named)
+            return of_solution("Best settings", self.notation, x, named)
         if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
             return of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])

@@ -35,7 +35,7 @@ class PooledPage(Page):
 
     @functools.cached_property
     def leagues(self) -> list[League]:
-        return list(leagues(self.report, self.problems))
+        return list(leagues(self.report, [name for name in self.problems if name not in self.assumed]))
 
     @property
     def league(self) -> League | None:
@@ -45,11 +45,10 @@ class PooledPage(Page):
     def is_one_function(self) -> bool:
         return self.problems in self.report.functions.values() and self.median_range is not None
 
-    @property
+    @functools.cached_property
     def assumed(self) -> list[str]:
-        """The problems behind the answer whose direction was assumed."""
-        told = self.league.problems if self.league else self.problems
-        pairs = (self.report.pairs[names] for names in self.pairs if names[1] in told)
+        """The problems whose direction is not known, on which nothing is ranked or called best."""
+        pairs = (self.report.pairs[names] for names in self.pairs)
         return sorted({pair["problem"] for pair in pairs if pair["direction_known"] is False}, key=natural)
 
     @functools.cached_property
@@ -58,13 +57,14 @@ class PooledPage(Page):
         rows = self.rows(
             """SELECT algorithm, problem, state, count(*) AS runs
             FROM diagnoses JOIN pairs USING (algorithm, problem)
-            WHERE data = 'search' GROUP BY ALL ORDER BY state"""
+            WHERE data = 'search' AND direction_known IS NOT false GROUP BY ALL ORDER BY state"""
         )
         counts = sum((Counter({row["state"]: row["runs"]}) for row in rows), Counter[str]()).most_common()
         return counts if counts and counts[0][0] != "unknown" else []
 
     def rows_of_problems(self, query: str) -> list[Row]:
-        return [row for row in self.report.rows(query) if row["problem"] in self.problems]
+        told = set(self.problems) - set(self.assumed)
+        return [row for row in self.report.rows(query) if row["problem"] in told]
 
     def is_own(self, winner: str, loser: str) -> bool:
         return self.league is not None and winner == self.league.winner
@@ -99,7 +99,8 @@ class PooledPage(Page):
             """SELECT algorithm, problem, median(best_fitness) AS median,
               if(maximise, max(best_fitness), min(best_fitness)) AS best
             FROM runs JOIN pairs USING (algorithm, problem)
-            WHERE best_fitness IS NOT NULL AND objectives IS NULL GROUP BY algorithm, problem, maximise
+            WHERE best_fitness IS NOT NULL AND objectives IS NULL AND direction_known IS NOT false
+            GROUP BY algorithm, problem, maximise
             QUALIFY row_number() OVER (
               PARTITION BY problem ORDER BY if(maximise, -best, best), algorithm) = 1"""
         )

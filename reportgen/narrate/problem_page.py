@@ -43,7 +43,26 @@ class ProblemPage(Page):
         return self.pair["suite"] in ("bbobtorch", "bbob", "bits", "permutations")
 
     @property
+    def is_directed(self) -> bool:
+        return all(pair["direction_known"] is not False for pair in self.report.rivals[self.pair["problem"]])
+
+    @functools.cached_property
+    def ends(self) -> list[tuple[str, float]]:
+        """The lowest fitness of all and the highest, each with its algorithm."""
+        pages = {
+            name: PairPage(self.report, (name, self.pair["problem"])) for name in self.context.algorithms
+        }
+        if not all(page.ends for page in pages.values()):
+            return []
+        found = [(name, end.fitness) for name, page in pages.items() for end in page.ends]
+        return [choose(found, key=lambda end: end[1]) for choose in (min, max)]
+
+    @property
     def outline(self) -> Outline:
+        if not self.is_directed:
+            return outline.UNDIRECTED_PROBLEM
+        if self.shape == "curve":
+            return outline.CURVES
         return outline.BENCHMARK_PROBLEM if self.is_benchmark else outline.OWN_PROBLEM
 
     @functools.cached_property
@@ -65,6 +84,11 @@ class ProblemPage(Page):
         found = [row for row in self._results if row["best"] is not None and self.shape != "front"]
         choose = max if self.pair["maximise"] else min
         return choose(found, key=lambda row: row["best"]) if found else self._results[0]
+
+    @property
+    def best_fitness(self) -> float | None:
+        best: float | None = self._best["best"]
+        return best
 
     @functools.cached_property
     def leader(self) -> PairPage:
@@ -94,4 +118,4 @@ class ProblemPage(Page):
 
     @property
     def best_settings(self) -> BestSettings | None:
-        return None if self.is_benchmark else self.leader.best_settings
+        return None if self.is_benchmark or not self.is_directed else self.leader.best_settings

@@ -40,4 +40,6 @@ def standings(report: Report, condition: str) -> list[Row]:
     )
     for row in rows:
         row["is_gap"] = report.notation(row["algorithm"], row["problem"]).shows_gap
+        if report.pairs[row["algorithm"], row["problem"]]["direction_known"] is False:
+            row |= {"rank": None, "won": False, "place": "middle", "median": None, "volume": None}
     return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))

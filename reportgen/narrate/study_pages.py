@@ -79,6 +79,8 @@ class HomePage(PooledPage):
             """FROM highlights WHERE kind != 'unclear'
             QUALIFY position = min(position) OVER (PARTITION BY algorithm, problem) ORDER BY position"""
         ):
+            if row["problem"] in self.assumed:
+                continue
             page = PairPage(self.report, (row["algorithm"], row["problem"]))
             finding = page.all_findings.get(row["finding"])
             told = (said.markdown for said in page.answer.sentences if finding and said.finding is finding)

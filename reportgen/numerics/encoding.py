@@ -14,15 +14,15 @@ class Encoding:
     def __init__(self, variables: Sequence[Variable]) -> None:
         self.variables = tuple(variables)
         widths = [max(1, len(variable.choices)) for variable in variables]
-        self.owner = np.repeat(np.arange(len(variables)), widths)
+        self.owner = np.repeat(np.arange(len(variables)), np.array(widths, np.intp))
         self._starts = np.cumsum([0, *widths[:-1]])
-        self.is_log = np.array([variable.log for variable in variables])
+        self.is_log = np.array([variable.log for variable in variables], bool)
         self._has_logs = bool(self.is_log.any())
-        self.is_choice = np.array([variable.kind == "choice" for variable in variables])
-        self.is_binary = np.array([variable.kind == "binary" for variable in variables])
+        self.is_choice = np.array([variable.kind == "choice" for variable in variables], bool)
+        self.is_binary = np.array([variable.kind == "binary" for variable in variables], bool)
         self.is_discrete = self.is_choice | self.is_binary
-        self._value = np.concatenate([np.arange(width) for width in widths])
-        bounds = np.array([[v.low, v.high] for v in variables], np.float64).T  # None becomes NaN
+        self._value = np.array([value for width in widths for value in range(width)], np.intp)
+        bounds = np.array([[v.low, v.high] for v in variables], np.float64).reshape(-1, 2).T  # None is NaN
         self.low, self.high = self.scaled(bounds)
 
     def scaled(self, x: Floats) -> Floats:

@@ -49,6 +49,10 @@ class Notation:
     def fitness(self, value: float | None) -> str:
         return self.objective(0, value)
 
+    def either_way(self, value: float) -> str:
+        """A fitness of which it is not known whether higher or lower is better."""
+        return text.number(value, None, self.digits[0])
+
     def result(self, value: float | None) -> str:
         """A fitness as algorithms are compared by it, under the name `result_name`."""
         if self.optimum is None or value is None:
@@ -69,7 +73,7 @@ class Notation:
 
     @property
     def is_bits(self) -> bool:
-        return all(variable["kind"] == "binary" for variable in self.variables)
+        return {variable["kind"] for variable in self.variables} == {"binary"}
 
     @property
     def is_numbered(self) -> bool:

@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from reportgen.core.containment import Contained
+from reportgen.core.runs import Data
+from reportgen.topics.attribution import importance
 from reportgen.topics.budget import allowance
+from reportgen.topics.convergence import trials
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised
 from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
-from reportgen.topics.sampling import sampling_pattern
+from reportgen.topics.sampling import is_small, sampling_pattern
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView, summarise
 from reportgen.topics.topic import Inputs, PairTopic, Shared, Tables
 
 R = TypeVar("R")
+AS_ONE = (trials.TOPIC, importance.TOPIC)  # what is asked of objectives that agree
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,17 @@ def with_needs(topics: Iterable[PairTopic[Any]]) -> list[PairTopic[Any]]:
     return [topic for topic in PAIR_TOPICS if topic in wanted]
 
 
+def _as_one(recorded: Subject, shared: Shared) -> Shared | None:
+    """A log whose objectives agree, with the first of them as its fitness."""
+    subject = shared.subject
+    if not (subject.space and is_small(subject) and subject.space.agrees(recorded.runs)):
+        return None
+    plain = replace(recorded, objectives=(), objective=None, misses_objective=False, data=subject.data)
+    as_one = Shared(plain, summarise(plain))
+    as_one.sampling_pattern = shared.sampling_pattern
+    return as_one
+
+
 def analyse(
     subject: Subject,
     topics: Iterable[PairTopic[Any]] = PAIR_TOPICS,
@@ -70,6 +85,7 @@ def analyse(
 ) -> Iterator[TopicResult[Any]]:
     """The answers of `topics` and their needs. `spent` holds the stored evaluations of the other topics."""
     chosen = with_needs(topics)
+    recorded = subject
     if subject.objectives:
         space = ObjectiveSpace.of(subject.runs, subject.objectives)
         subject = replace(
@@ -83,12 +99,15 @@ def analyse(
             subject, ordering=ordering, runs=AsLinks(subject.runs, ordering), variables=ordering.bits
         )
     pattern = sampling_pattern(subject)
-    subject = replace(subject, data="search" if pattern.kind == "search" else "design")
+    if subject.data in (None, "search"):
+        in_time: Data = "curve" if subject.shape == "curve" else "search"
+        subject = replace(subject, data=in_time if pattern.kind == "search" else "design")
     suited = [topic for topic in chosen if subject.shape in topic.shapes]
     blocks = {topic: Contained(f"the topic {topic.name} of {label}") for topic in chosen}
     gatherers = {t: _Gathering(subject, t.gatherer, blocks[t]) for t in suited if t.gatherer}
     shared = Shared(subject, summarise(subject, list(gatherers.values())))
     shared.sampling_pattern = pattern
+    as_one = _as_one(recorded, shared) if set(chosen) & set(AS_ONE) else None
     left = math.inf if shared.budget is None else shared.budget
     results: dict[str, Any] = {}
     for topic in PAIR_TOPICS:
@@ -101,9 +120,10 @@ def analyse(
             most = allowance(left, waiting, subject, shared.summaries.is_constrained)
             meter = Meter(subject.objective, subject.maximise, most, subject.memo)
         needed = {need.name: results[need.name] for need in topic.needs}
-        inputs = Inputs(shared, needed, gatherers[topic].own if topic in gatherers else None, meter)
+        own = as_one if as_one and topic in AS_ONE else shared
+        inputs = Inputs(own, needed, gatherers[topic].own if topic in gatherers else None, meter)
         results[topic.name], block = None, blocks[topic]
-        if topic in suited:
+        if own.subject.shape in topic.shapes:
             block.failed |= any(blocks[need].failed for need in topic.needs)
             with block:
                 if not block.failed and topic.applies(inputs):

@@ -11,13 +11,15 @@ from reportgen.core.goals import Goal
 from reportgen.core.runs import Run
 from reportgen.numerics.fronts import evenly, fan, nondominated, proper, tchebycheff
 from reportgen.numerics.magnitude import held_ratio
-from reportgen.numerics.sampling import first_of_each
+from reportgen.numerics.sampling import first_of_each, ranks
 
 FEW_OBJECTIVES = 3  # beyond them, nearly every solution is undominated
 MOST_POINTS, MOST_POINTS_OF_MANY = 500, 200
 LATEST_ROWS = 3_000
 JOINT_POINTS = 4_000
 EARLY_ROWS = 200
+AGREE = 0.95  # as a rank correlation
+LEAST_POINTS = 10  # for a correlation to be told
 NO_EXTENT = 1e-4  # of the distance that the search came
 
 
@@ -112,6 +114,21 @@ class ObjectiveSpace:
         columns = np.concatenate(slacks).T if slacks else ()
         usual = np.array([np.median(each[each > 0]) if (each > 0).any() else 0.0 for each in columns])
         return cls(signs, fronts, joint, ideal, scale, is_constant, bool((~is_flat).sum() < 2), usual)
+
+    def agrees(self, runs: Iterable[Run]) -> bool:
+        """All objectives rank the solutions alike, and leave hardly any front.
+
+        Far from a long front, objectives that conflict on it rank solutions alike too.
+        """
+        if not self.joint or not (self.is_point or len(self.joint) < LEAST_POINTS):
+            return False
+        known = [
+            run.objectives[feasible_rows(run)[:LATEST_ROWS]] for run in runs if run.objectives is not None
+        ]
+        costs = self.signs * np.concatenate(known)
+        if len(costs) < max(LEAST_POINTS, 2 * len(self.joint)) or not np.ptp(costs, axis=0).all():
+            return False
+        return bool(np.corrcoef([ranks(column) for column in costs.T]).min() >= AGREE)
 
     def unit(self, values: Floats) -> Floats:
         """Costs, from 0 at the ideal to 1 at the nadir."""

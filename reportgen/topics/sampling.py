@@ -52,15 +52,19 @@ class SamplingPattern:
 def is_small(subject: Subject) -> bool:
     """A design, too few runs, or too thin a log for the analyses of populations to carry the page."""
     is_thin = subject.count < MIN_RUNS or subject.by_trial or not subject.has_populations
-    return not subject.is_cheap and (is_thin or subject.data == "design")
+    return not subject.is_cheap and (is_thin or not subject.has_time)
 
 
 def sampling_pattern(subject: Subject) -> SamplingPattern:
-    if subject.is_unordered:
+    if subject.shape == "curve":
+        return SamplingPattern("search")
+    if subject.is_unordered or subject.data == "final_set":
         return SamplingPattern("unordered")
     if subject.is_cheap or (subject.data == "search" and not is_small(subject)):
         return SamplingPattern("search")
     runs = itertools.islice(subject.runs, MIN_RUNS)
+    if subject.data == "design":
+        return SamplingPattern("grid" if all(is_grid(run.x) for run in runs) else "random")
     if subject.has_populations and subject.data != "search" and (kind := _kind(runs, subject)) != "search":
         return SamplingPattern(kind)
     return _moved(next(iter(subject.runs)), subject) if subject.count == 1 else SamplingPattern("search")

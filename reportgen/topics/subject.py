@@ -18,7 +18,8 @@ from reportgen.numerics.magnitude import overflowed
 from reportgen.topics.objective_space import ObjectiveSpace
 from reportgen.topics.ordering import Ordering
 
-Shape = Literal["plain", "front", "order"]  # one objective, several, or a permutation
+# One objective, several, a permutation, or no variables at all.
+Shape = Literal["plain", "front", "order", "curve"]
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,16 @@ class Subject:
 
     @property
     def shape(self) -> Shape:
-        return (
-            "front"
-            if self.objectives
-            else "order"
-            if self.ordering or is_permutation(self.variables)
-            else "plain"
-        )
+        if self.objectives:
+            return "front"
+        if self.ordering or is_permutation(self.variables):
+            return "order"
+        return "plain" if self.variables else "curve"
+
+    @property
+    def has_time(self) -> bool:
+        """The order of its rows tells how a search went."""
+        return self.data not in ("design", "final_set")
 
     @functools.cached_property
     def encoding(self) -> Encoding:

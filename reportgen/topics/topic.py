@@ -22,7 +22,7 @@ from reportgen.warehouse.schema import Table, read_schema
 
 R = TypeVar("R")
 G = TypeVar("G", bound=Gatherer)
-EVERY_SHAPE: tuple[Shape, ...] = ("plain", "front", "order")
+EVERY_SHAPE: tuple[Shape, ...] = ("plain", "front", "order", "curve")
 MIN_DEFAULT_BUDGET = 20_000
 SLOW_BUDGET = 0.25  # of the search's evaluations
 
@@ -47,7 +47,9 @@ Tables = Iterable[Rows | Grid]
 
 
 def shape_of(pair: Row) -> Shape:
-    return "front" if pair["objectives"] else "order" if pair["permutation"] else "plain"
+    if pair["objectives"]:
+        return "front"
+    return "order" if pair["permutation"] else "curve" if pair["dimension"] == 0 else "plain"
 
 
 def interval(name: str, estimate: Estimate) -> Row:

@@ -46,24 +46,26 @@ def comparisons(context: ProblemContext) -> list[Row]:
 def has_curve(pair: Row, is_alone: bool) -> bool:
     """A design makes no progress. A log of trials is known only at the ends of groups, which can serve to
     compare it, but would misdraw its own course."""
-    return pair["data"] != "design" and not (pair["by_trial"] and is_alone)
+    return pair["data"] not in ("design", "final_set") and not (pair["by_trial"] and is_alone)
 
 
 def race(context: ProblemContext) -> Drawing | None:
     if not all(has_curve(pair, len(context.algorithms) == 1) for pair in _rivals(context)):
         return None
     f = context.fitness.of
-    sql = f"""SELECT algorithm, evaluations, {f("median")} AS median,
+    time = "generation + 1 AS steps" if (by_step := context.pair["data"] == "curve") else "evaluations"
+    sql = f"""SELECT algorithm, {time}, {f("median")} AS median,
           {f("lower_quartile")} AS lower_quartile,
           {f("upper_quartile")} AS upper_quartile
         FROM convergence WHERE {context.where} AND sampled AND convergence.median IS NOT NULL
         ORDER BY algorithm, generation"""
-    return Drawing(_race_chart(), sql, context.fitness.slots | context.slots)
+    return Drawing(_race_chart(by_step), sql, context.fitness.slots | context.slots)
 
 
 @template
-def _race_chart() -> Any:
-    base = alt.Chart().encode(x=evaluations_axis(), color=algorithm_colour())
+def _race_chart(by_step: bool) -> Any:
+    steps = alt.X("steps:Q", title="Steps", scale=alt.Scale(nice=False))
+    base = alt.Chart().encode(x=steps if by_step else evaluations_axis(), color=algorithm_colour())
     band = (
         base.transform_filter(HAS_QUARTILES)
         .mark_area(opacity=0.13)
@@ -72,7 +74,7 @@ def _race_chart() -> Any:
     line = base.mark_line(point=hover()).encode(
         y=alt.Y("median:Q", **fitness_scale()),
         strokeDash=dashes(),
-        tooltip=tips("algorithm:N", "evaluations:Q", "median:Q"),
+        tooltip=tips("algorithm:N", "steps:Q" if by_step else "evaluations:Q", "median:Q"),
     )
     return alt.layer(band, line, data=DATA, height=290)
 

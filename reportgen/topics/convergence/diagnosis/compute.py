@@ -52,7 +52,7 @@ class Diagnosis:
 
 def compute(inputs: Inputs) -> Diagnosis:
     runs, subject, vitals = inputs.summaries.feasible, inputs.subject, inputs.gathered(Vitals)
-    if not runs or subject.data == "design":
+    if not runs or not subject.has_time:
         return Diagnosis((), 0.0, False)
     tolerance, settled = _tolerance(inputs), inputs.result(settling.TOPIC)
     trends = {}

@@ -41,7 +41,7 @@ class Vitals(Gatherer):
     def add(self, run: RunView) -> None:
         timeline = run.timeline
         whole = np.flatnonzero(timeline.sizes >= max(LEAST_POPULATION, np.median(timeline.sizes) / 2))
-        if not self.subject.has_populations or self.subject.data == "design" or len(whole) < 2:
+        if not self.subject.has_populations or not self.subject.has_time or len(whole) < 2:
             return
 
         # A log may end in part of a population, for which the last whole one stands.

@@ -31,7 +31,7 @@ class Decades(Finding):
 
 def compute(inputs: Inputs) -> Decades | None:
     subject, runs, shapes = inputs.subject, inputs.summaries.feasible, inputs.result(path.TOPIC).shapes
-    if not shapes or subject.by_trial or subject.data == "design":
+    if not shapes or subject.by_trial or not subject.has_time:
         return None
     curve, start = np.median([run.best_cost for run in runs], axis=0), shapes[-1].window.last
     if subject.optimum is None:

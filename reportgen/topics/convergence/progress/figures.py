@@ -1,31 +1,38 @@
-"""The best fitness over time."""
+"""The best fitness over time; and every trial, where it is not known which is best."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
 from reportgen.present.style import (
+    ACCENT,
     DATA,
     HAS_QUARTILES,
+    NEUTRAL,
     fitness_scale,
     generation_axis,
     slot,
     template,
     tips,
 )
+from reportgen.topics.convergence.progress.findings import End
 from reportgen.warehouse.connection import Row
 
 
 def milestones(context: PairContext) -> list[Row]:
     return context.rows(
-        f"""SELECT {_step(context)} AS step, share FROM convergence JOIN ({_milestones(context)})
+        f"""SELECT {_step(context)[0]} AS step, share FROM convergence JOIN ({_milestones(context)})
         USING (generation) WHERE {context.where} ORDER BY generation"""
     )
 
 
-def _step(context: PairContext) -> str:
-    """A log of trials has no generations of its own."""
-    return "evaluations" if context.pair["by_trial"] else "generation"
+def _step(context: PairContext) -> tuple[str, str]:
+    """The SQL for time, and its name. A log of trials has no generations, and a curve may count anything."""
+    if context.pair["data"] == "curve":
+        return "generation + 1", "steps"
+    return ("evaluations", "trials") if context.pair["by_trial"] else ("generation", "generation")
 
 
 def _milestones(context: PairContext) -> str:
@@ -43,8 +50,8 @@ def _milestones(context: PairContext) -> str:
 
 
 def convergence(context: PairContext) -> Drawing:
-    f, step = context.fitness.of, "trials" if context.pair["by_trial"] else "generation"
-    sql = f"""SELECT {_step(context)} AS {step}, {f("median")} AS median,
+    f, (time, step) = context.fitness.of, _step(context)
+    sql = f"""SELECT {time} AS {step}, {f("median")} AS median,
           {f("lower_quartile")} AS lower_quartile,
           {f("upper_quartile")} AS upper_quartile, reached
         FROM convergence LEFT JOIN (
@@ -62,8 +69,8 @@ def convergence(context: PairContext) -> Drawing:
 
 @template
 def _convergence_chart(step: str, stretch_start: bool) -> Any:
-    trials = alt.X("trials:Q", title="Trials", scale=alt.Scale(nice=False))
-    base = alt.Chart().encode(x=trials if step == "trials" else generation_axis(stretch_start))
+    counted = alt.X(f"{step}:Q", title=step.capitalize(), scale=alt.Scale(nice=False))
+    base = alt.Chart().encode(x=generation_axis(stretch_start) if step == "generation" else counted)
     band = (
         base.transform_filter(HAS_QUARTILES)
         .mark_area(opacity=0.25, color=slot("colour"))
@@ -79,3 +86,30 @@ def _convergence_chart(step: str, stretch_start: bool) -> Any:
         y=alt.value(slot("label_y")), text="reached:N"
     )
     return alt.layer(band, line, rules, labels, data=DATA, height=260)
+
+
+def every_trial(context: PairContext, ends: Sequence[End]) -> Drawing:
+    is_end = " OR ".join(f"(run = {end.run} AND trial = {end.trial})" for end in ends)
+    sql = f"""SELECT run, trial, fitness, {is_end} AS is_end, x FROM trials
+        WHERE {context.where} AND feasible AND fitness IS NOT NULL ORDER BY run, trial, fitness"""
+    axis = FitnessAxis.choose(context.pair, ends[0].fitness, ends[1].fitness)
+    return Drawing(_every_trial_chart(), sql, axis.slots)
+
+
+@template
+def _every_trial_chart() -> Any:
+    scale = alt.Scale(nice=False, zero=False, padding=14)
+    base = alt.Chart().encode(
+        x=alt.X("trial:Q", title="Trial", scale=scale, axis=alt.Axis(tickMinStep=1)),
+        y=alt.Y("fitness:Q", **fitness_scale()),
+        tooltip=tips("trial:Q", "fitness:Q"),
+    )
+    rings = base.transform_filter("datum.is_end").mark_point(size=160, color=ACCENT, opacity=1)
+    return alt.layer(base.mark_circle(size=30, opacity=0.7, color=NEUTRAL), rings, data=DATA, height=260)
+
+
+def end_rows(ends: Sequence[End]) -> list[Row]:
+    return [
+        {"end": name, "run": end.run, "trial": end.trial, "fitness": end.fitness, "x": list(end.x)}
+        for name, end in zip(("Lowest", "Highest"), ends, strict=True)
+    ]

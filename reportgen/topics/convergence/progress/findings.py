@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.topics.convergence.progress.course import course
 from reportgen.topics.convergence.trials.compute import feasible_cost, trial_numbers
 from reportgen.topics.finding import Finding
 from reportgen.topics.subject import Subject
@@ -34,14 +35,20 @@ class Feasibility(Finding):
     never: int
 
 
+@dataclass(frozen=True)
+class End:
+    fitness: float
+    run: int
+    trial: int
+    x: tuple[float | None, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class AssumedDirection(Finding):
     topic = "direction"
 
     kind: Literal["maximised", "minimised"]
-    other_end: float  # the best fitness the other way round
-    run: int
-    trial: int
+    ends: tuple[End, ...] = ()  # the lowest feasible solution, and the highest
 
 
 def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
@@ -59,20 +66,20 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
         median=sign * float(np.median(ends)),
     )
     if inputs.subject.direction_assumed:
-        yield _assumed(inputs.subject)
+        yield AssumedDirection(
+            kind="maximised" if inputs.subject.maximise else "minimised",
+            ends=tuple(_best(replace(inputs.subject, maximise=way)) for way in (False, True)),
+        )
+    if inputs.subject.shape == "curve":
+        yield course(summaries, inputs.subject)
     if summaries.is_constrained and inputs.subject.data == "search":
         firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
         never = inputs.subject.count - len(firsts)
         yield Feasibility(kind="later" if max(firsts) else "at_start", latest=max(firsts), never=never)
 
 
-def _assumed(subject: Subject) -> AssumedDirection:
-    turned = replace(subject, maximise=not subject.maximise)
-    run = min(subject.runs, key=lambda run: feasible_cost(run, turned).min())
-    row = int(feasible_cost(run, turned).argmin())
-    return AssumedDirection(
-        kind="maximised" if subject.maximise else "minimised",
-        other_end=float(run.fitness[row]),
-        run=run.number,
-        trial=int(trial_numbers(run)[row]),
-    )
+def _best(subject: Subject) -> End:
+    run = min(subject.runs, key=lambda run: feasible_cost(run, subject).min())
+    row = int(feasible_cost(run, subject).argmin())
+    x = () if subject.ordering else tuple(None if np.isnan(value) else value for value in run.x[row].tolist())
+    return End(float(run.fitness[row]), run.number, int(trial_numbers(run)[row]), x)

@@ -29,7 +29,7 @@ def compute(inputs: Inputs) -> Found:
     space = inputs.subject.space
     assert space and space.joint
     moves = {}
-    for run in inputs.summaries.feasible if not inputs.subject.is_unordered else ():
+    for run in inputs.summaries.feasible if inputs.subject.has_time else ():
         last = run.facts.generations - 1
         if last >= 3 and np.isfinite(before := run.best_cost[last - max(1, round(LATE * last))]):
             moves[run.facts.number] = float(before - run.best_cost[-1])

@@ -11,10 +11,8 @@ from reportgen.numerics.rounding import place
 from reportgen.numerics.sampling import ranks
 from reportgen.topics.finding import Finding
 from reportgen.topics.fronts.front.compute import STILL_MOVING, Found
+from reportgen.topics.objective_space import AGREE, LEAST_POINTS
 from reportgen.topics.topic import Inputs
-
-AGREE = 0.95  # as a rank correlation
-LEAST_POINTS = 10
 
 
 @dataclass(frozen=True, kw_only=True)

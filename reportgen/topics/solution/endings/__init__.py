@@ -4,6 +4,7 @@ from reportgen.topics.attribution import credit, importance
 from reportgen.topics.solution import settling
 from reportgen.topics.solution.endings.compute import compute, tables
 from reportgen.topics.solution.endings.findings import EndingFinding, findings
+from reportgen.topics.solution.endings.members import Members
 from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
@@ -14,6 +15,6 @@ TOPIC = PairTopic(
     compute=compute,
     tables=tables,
     findings=findings,
-    finding_types=(EndingFinding,),
+    finding_types=(EndingFinding, Members),
     fills={"runs": ("run", "ending")},
 )

@@ -11,6 +11,7 @@ from reportgen.core.arrays import Floats
 from reportgen.topics.finding import Finding
 from reportgen.topics.solution import settling
 from reportgen.topics.solution.endings.compute import Endings
+from reportgen.topics.solution.endings.members import members
 from reportgen.topics.solution.settling.compute import NoLeeway
 from reportgen.topics.summary import SETTLED
 from reportgen.topics.topic import Inputs
@@ -82,6 +83,8 @@ def findings(endings: Endings, inputs: Inputs) -> Iterator[Finding]:
         agreed=int((furthest == 0).sum()) if is_discrete else 0,
         ends=(subject.sign * min(costs), subject.sign * max(costs)),
     )
+    if subject.data == "final_set":
+        yield members(subject)
 
 
 def _largest_region(ends: Floats, endings: Endings, inputs: Inputs) -> int:

@@ -1,6 +1,6 @@
 """Which variables shaped the search path? The BBOB paper's projection, windows and alignment."""
 
-from reportgen.topics.topic import EVERY_SHAPE, PairTopic
+from reportgen.topics.topic import PairTopic
 from reportgen.topics.trajectory.path.findings import OvertakingFinding, findings
 from reportgen.topics.trajectory.path.gather import Projections
 from reportgen.topics.trajectory.path.shapes import compute
@@ -8,7 +8,7 @@ from reportgen.topics.trajectory.path.tables import tables
 
 TOPIC = PairTopic(
     package=__name__,
-    shapes=EVERY_SHAPE,
+    shapes=("plain", "front", "order"),
     version=1,
     gatherer=Projections,
     compute=compute,
