@@ -622,7 +622,7 @@ HOME = Outline(
             Say("overlap", when=lambda f, p: p.league and not any(p.league.beaten_by.values())),
             Say("league_mixed", when=lambda f, p: p.league),
             Say("common_variables", when=lambda f, p: p.common_variables),
-            Say("no_common_variables", when=lambda f, p: p.problems),
+            Say("no_common_variables", when=lambda f, p: p.has_variables),
             _UNKNOWN,
         ),
         (Say("league_losses", when=lambda f, p: p.league and p.league.winner and p.commonest_loss),),
@@ -660,6 +660,7 @@ ALGORITHM = Outline(
         (
             Say("algorithm_wins", when=lambda f, p: len(p.contested) > 1),
             Say("algorithm_rank", when=lambda f, p: p.contested),
+            Say("algorithm_ran", when=lambda f, p: p.assumed),
             Say("algorithm_alone"),
         )
     ],
@@ -671,7 +672,11 @@ ALGORITHM = Outline(
         )
     ],
     sure=[
-        (Say("algorithm_tests", when=lambda f, p: p.contested), Say("not_compared")),
+        (
+            Say("algorithm_tests", when=lambda f, p: p.contested),
+            Say("assumed_somewhere", when=lambda f, p: p.assumed),
+            Say("not_compared"),
+        ),
         (Say("algorithm_uneven", when=lambda f, p: any(row["is_uneven"] for row in p.contested)),),
     ],
     next=[

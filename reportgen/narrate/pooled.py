@@ -84,6 +84,10 @@ class PooledPage(Page):
         return next((kind for kind, times in kinds.items() if 2 * times > total and kind != "moves"), None)
 
     @property
+    def has_variables(self) -> bool:
+        return any(self.report.pairs[names]["dimension"] for names in self.pairs)
+
+    @property
     def common_variables(self) -> tuple[list[str], int] | None:
         """Those that are named on most problems, and on how many."""
         named = {(row["problem"], name) for row in self.rows("FROM answers") for name in row["variables"]}

@@ -69,9 +69,10 @@ def with_needs(topics: Iterable[PairTopic[Any]]) -> list[PairTopic[Any]]:
 def _as_one(recorded: Subject, shared: Shared) -> Shared | None:
     """A log whose objectives agree, with the first of them as its fitness."""
     subject = shared.subject
-    if not (subject.space and is_small(subject) and subject.space.agrees(recorded.runs)):
+    is_log = is_small(subject) and not (subject.objective or subject.misses_objective)
+    if not (is_log and subject.space and subject.space.agrees(recorded.runs)):
         return None
-    plain = replace(recorded, objectives=(), objective=None, misses_objective=False, data=subject.data)
+    plain = replace(recorded, objectives=(), data=subject.data)
     as_one = Shared(plain, summarise(plain))
     as_one.sampling_pattern = shared.sampling_pattern
     return as_one

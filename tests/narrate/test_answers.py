@@ -61,7 +61,7 @@ def test_long_names_are_listed_more_briefly():
 def test_an_assumed_direction_is_the_doubt_and_the_next_step():
     table = random_table(["a", "b", "c"]).rename(columns={"loss": "fitness"})
     said = lines(reportgen.explain(table).sentences())
-    assert "was assumed" in said.sure and f"trial {table.fitness.argmax() + 1}" in said.sure
+    assert "not known" in said.sure and f"trial {table.fitness.argmax() + 1}" in said.result
     assert "--maximise" in said.next
 
 

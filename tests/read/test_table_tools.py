@@ -202,7 +202,7 @@ def test_an_unmarked_result_gets_no_share_and_the_flag_works():
             "optuna_maximised.csv",
             {},
             FOUR,
-            r"span mattered.*was assumed. If \w+ is, the best is 0.89\d*, at trial \d+.*--maximise",
+            r"0.89\d* \(trial \d+\).*varies with.*span.*not known.*--maximise",
         ),
         ("cv_results.csv", {}, ["depth", "leaf"], r"mean_test_score is 0\.8.* depth mattered"),
         (

@@ -104,7 +104,9 @@ def test_an_import_after_losing_the_warehouse_keeps_the_earlier_ones(out, lost):
     assert files.items() <= imported_files(out).items()
     pairs = query(out, "SELECT problem, maximise FROM pairs WHERE engine = 'recorded' ORDER BY 1")
     assert pairs == [{"problem": "a", "maximise": True}, {"problem": "b", "maximise": True}]
-    assert ("was assumed" in page_text(out / "site" / "pairs" / "a" / "optimiser.html")) == bool(lost)
+    assert (
+        "whether higher or lower is better" in page_text(out / "site" / "pairs" / "a" / "optimiser.html")
+    ) == bool(lost)
 
 
 def test_an_assumed_direction_can_be_put_right(tmp_path, capsys):
@@ -115,7 +117,7 @@ def test_an_assumed_direction_can_be_put_right(tmp_path, capsys):
     assert "3 pairs from a study" in said and "is taken as minimised" in said
     assert run_command(shlex.split(said.partition("If that is wrong: ")[2].splitlines()[0])[1:]) == 0
     (row,) = query(out, "SELECT best_fitness = (SELECT max(fitness) FROM solutions) AS is_turned FROM runs")
-    assert row["is_turned"] and "was assumed" not in page_text(
+    assert row["is_turned"] and "whether higher or lower is better" not in page_text(
         out / "site" / "pairs" / "log" / "optimiser.html"
     )
 

@@ -18,6 +18,7 @@ from reportgen.present.style import (
     tips,
 )
 from reportgen.topics.convergence.progress.findings import End
+from reportgen.topics.convergence.trials.compute import DRAWN as DRAWN
 from reportgen.warehouse.connection import Row
 
 
