@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,6 +30,7 @@ _FEW_AMOUNTS = 12
 _MOST_SPELLINGS = 1000
 _RELEASE = re.compile(r".*(version|release|revision|firmware).*|ver|rev|build")
 _LONG_WHOLE = re.compile(r"\d{16,}")  # more digits than a float holds
+_UNSEEN = r"\x1b\[[0-9;]*m|\x00"  # a terminal's colours, and the padding of fixed-width exports
 _NUMBER = r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 _COORDINATES = re.compile(rf"{_NUMBER}(([,;] *| +){_NUMBER})+")
 _ONE_NUMBER = re.compile(r"[-+]?([1-9]\d{0,2}([, ]\d{3})+(\.\d*)?|\d+,\d+([eE][-+]?\d+)?)")
@@ -288,7 +290,7 @@ class ColumnBuilder:
         return "scalar"
 
     def _add_mixed(self, encoded: pa.DictionaryArray) -> None:
-        distinct = trimmed(encoded.dictionary)
+        distinct = trimmed(pc.replace_substring_regex(encoded.dictionary, _UNSEEN, ""))
         numbers = numbers_among(distinct, self.decimal)
         if names.key(self.name) in names.TRIAL_NAME and 2 * numbers.null_count > len(numbers) + 2:
             numbers = pa.nulls(len(numbers), pa.float64())  # among hexadecimal ids, 0012e345 is no number
@@ -306,7 +308,7 @@ class ColumnBuilder:
     def _code(self, word: str) -> int:
         if len(self.words) >= self.most_words:
             return MAX_WORDS - 1
-        return self.words.setdefault(word, len(self.words))
+        return self.words.setdefault(unicodedata.normalize("NFC", word), len(self.words))
 
     def _add_lists(self, lists: pa.Array, values: Floats) -> None:
         self.lengths.put(self.rows, pc.list_value_length(lists).fill_null(0).to_numpy())

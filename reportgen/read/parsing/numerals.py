@@ -68,6 +68,9 @@ def quick_numbers(text: pa.Array, decimal: str) -> pa.Array | None:
 
 def numbers_among(text: pa.Array, decimal: str) -> pa.Array:
     """Trimmed cells as numbers, and null where they are something else."""
+    wide = pc.match_substring_regex(text, "[\uff10-\uff19]")
+    if pc.any(wide).as_py():
+        text = pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text)
     text = pc.replace_substring(pc.replace_substring(text, "−", "-"), "∞", "inf")
     text = pc.replace_substring_regex(text, r"^(?:np\.\w+|tensor)\(([^()]*)\)$", r"\1")
     other = "," if decimal == "." else "."

@@ -13,11 +13,9 @@ _SYMBOL = re.compile(
 def usual_spellings(words: Sequence[str], counts: Sequence[int]) -> list[int]:
     """For each word, the index of the word that was meant: its own, unless it is a rare slip."""
     meant = list(range(len(words)))
-    same: dict[str, int] = {}
     alike: dict[str, int] = {}
     for code in sorted(meant, key=lambda code: -counts[code]):
         word = words[code]
-        meant[code] = same.setdefault(unicodedata.normalize("NFC", word), code)
         usual = alike.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), code)
         is_rare = counts[code] <= min(_MOST_SLIPS, counts[usual] / _TIMES_RARER)
         if is_rare and not (_SYMBOL.fullmatch(word) or _SYMBOL.fullmatch(words[usual])):

@@ -19,6 +19,7 @@ from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.columns import CellError, Column, ColumnBuilder, ListColumn, Use, trimmed
 from reportgen.read.parsing.dictionaries import DictionaryBuilder, holds_dictionaries, holds_settings
 from reportgen.read.parsing.header import heading_number
+from reportgen.read.parsing.margins import starts_with_units, summary_row
 from reportgen.read.parsing.repeats import copies_of, with_none
 from reportgen.read.phrases import quoted
 from reportgen.read.tools import lookup
@@ -27,6 +28,7 @@ from reportgen.read.tools.registry import stated_about
 
 Batch = Sequence[pa.Array]
 BATCH_ROWS = 1 << 16  # for sources that already have types
+_TOP_ROWS = 30
 
 
 @dataclass
@@ -98,6 +100,7 @@ class Table:
                 f"{self.source} has column names but no rows. Give a log with a row per solution."
             )
         self._finish(builders)
+        self._refuse_totals()
         self._restore_nones()
         self._drop_repeated_lists(options)
         as_labels.update(self.stated.settings)
@@ -126,6 +129,14 @@ class Table:
         for title in stated.settings:
             uses[title] = "setting"
         return uses | {lookup.matching(n, titles): use for use, given in said.items() for n in given if n}
+
+    def _refuse_totals(self) -> None:
+        singles = [column for column in self.columns.values() if isinstance(column, Column)]
+        if (row := summary_row(singles, self.rows)) is not None:
+            raise InputError(
+                f"{self.place(row)} sums up the rows above it, and is no solution. Remove it, and any other "
+                "row of totals or averages."
+            )
 
     def _restore_nones(self) -> None:
         for title, repeat in list(self.columns.items()):
@@ -187,6 +198,11 @@ class Table:
         blank = _rows_equal(batch, [""] * len(header))
         repeated = _rows_equal(batch, header) & ~blank
         filler = blank | repeated
+        if not self.rows and not filler.all() and all(pa.types.is_string(cells.type) for cells in batch):
+            top = np.flatnonzero(~filler)[:_TOP_ROWS]
+            if starts_with_units([trimmed(cells.take(top)).fill_null("").to_pylist() for cells in batch]):
+                filler[top[0]] = True
+                self.notes.append("The row beneath the column names was taken for units, and skipped.")
         if not filler.any():
             return batch
         self.headers += (self.rows + np.cumsum(~filler)[repeated]).tolist()
