@@ -22,7 +22,7 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
     if not widths:
         raise NotALogError(f"{source} holds no rows of numbers. Give a log with a row per solution.")
     usual = max(widths, key=lambda width: (widths[width], width))
-    candidates = []
+    candidates: list[tuple[int, int, int]] = []
     for index, row in enumerate(rows):
         filled = [cell.strip() for cell in row if cell.strip()]
         numeric = [cell for cell in filled if looks_numeric(cell)]
