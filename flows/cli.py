@@ -69,8 +69,10 @@ def build_parser() -> argparse.ArgumentParser:
     _add_engine_flags(advise)
 
     explain = command("explain", "explain recorded runs")
-    explain.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders of logs")
     _add_explain_flags(explain)
+    _add_reading_flags(explain)
+
+    _add_reading_flags(command("inspect", "show how logs are read, without analysing them", has_out=False))
 
     command("site", "rebuild the site from the warehouse")
 
@@ -149,6 +151,11 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
         "--tolerance", type=float, help="the worsening of fitness behind each variable's leeway"
     )
     parser.add_argument("--precision", type=float, help="final fitnesses no further apart than this are ties")
+
+
+def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders of logs")
+    parser.add_argument("--save", action="store_true", help="keep these flags and replies beside each log")
     guesses = parser.add_argument_group("to overrule a guess")
     direction = guesses.add_mutually_exclusive_group()
     direction.add_argument(

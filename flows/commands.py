@@ -110,6 +110,12 @@ def explain(args: Namespace) -> int:
         return explain_logs(args)
 
 
+def inspect(args: Namespace) -> int:
+    from .asking import inspect_logs
+
+    return inspect_logs(args)
+
+
 def rebuild(args: Namespace) -> int:
     from reportgen.pipeline.rebuild import rebuild as rebuild_folder
 

@@ -16,7 +16,6 @@ from .progress import say, show
 def explain_logs(args: Namespace) -> int:
     from reportgen.core.fields import Fields
     from reportgen.core.names import digest
-    from reportgen.core.read_options import ReadOptions
     from reportgen.pipeline.constraining import ConstraintFunction
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
@@ -27,22 +26,20 @@ def explain_logs(args: Namespace) -> int:
     from reportgen.problems.constrained import constraints_alone
     from reportgen.problems.own import OwnObjective
     from reportgen.read.orders import as_logged
-    from reportgen.read.sources import read_paths
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
+
+    from .asking import options_in, read_logs
 
     given = {key: value for key, value in vars(args).items() if value is not None}
     settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
-    options = ReadOptions(
-        **{f.name: given[f.name] for f in dataclasses.fields(ReadOptions) if f.name in given}
-    )
-    command = _publishable_command(args)
+    options = options_in(args)
     changes: list[str] = []
 
     def tell_change(message: str) -> None:
         changes.append(message)
         say(message)
 
-    how, folder = Import(settings, command, args.on_clash, say=tell_change), Folder(args.out.resolve())
+    how, folder = Import(settings, "", args.on_clash, say=tell_change), Folder(args.out.resolve())
     limits, limits_key = None, []
     if args.constraint_function:
         code = gather_code(args.constraint_function, Path.cwd())
@@ -71,7 +68,8 @@ def explain_logs(args: Namespace) -> int:
             objective_key=digest(code_identity(code) + limits_key),
         )
     check_writable(folder)
-    recordings = read_paths(args.paths, options)
+    recordings = read_logs(args, options)
+    how = dataclasses.replace(how, command=_publishable_command(args))
     if how.constrain:
         say("Evaluating the constraint function on the recorded solutions.")
         recordings = list(map(how.constrain, recordings))

@@ -21,6 +21,7 @@ from reportgen.core.fields import Fields
 from reportgen.core.objective import Objective
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
+from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.core.variables import is_permutation
 from reportgen.narrate.exhibits import Figure
@@ -202,7 +203,8 @@ def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadO
         ]
     paths = source if isinstance(source, list | tuple) else [source]
     if all(isinstance(path, str | os.PathLike) for path in paths):
-        return read_paths([Path(path) for path in paths], options)
+        paths = [Path(path) for path in paths]
+        return read_paths(paths, with_saved(paths, options))
     if isinstance(source, np.ndarray | list | tuple):
         raise InputError("explain: positions need their fitness. Call explain(x, fitness).")
     return read_frame(source, options)
@@ -270,8 +272,14 @@ class Explanation:
 
         A permutation has one entry, the list of its items in order.
         With several objectives it is the front's knee, and an InputError if the front has none.
+        It is also an InputError if nothing tells which way is better.
         """
         with self._page(pair) as page:
+            if page.pair["direction_known"] is False:
+                raise InputError(
+                    "best(): nothing in the log tells whether higher or lower is better. Explain it again "
+                    "with maximise=True or maximise=False; for several objectives, give a list."
+                )
             if page.has_several:
                 return self._knee(page)
             names = page.pair["algorithm"], page.pair["problem"]

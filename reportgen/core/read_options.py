@@ -10,6 +10,7 @@ from reportgen.core.names import checked_names
 ALLOWED = {
     "format": LOG_FORMATS,
     "coverage": ("full", "best-of-generation", "improvements"),
+    "data": ("search", "design", "final_set", "curve"),
     "files": ("runs", "algorithms", "problems"),
     "restarts": ("runs", "ignore"),
     "decimal": (".", ","),
@@ -58,6 +59,15 @@ class ReadOptions:
     )
     variables: tuple[str, ...] = field(
         default=(), metadata=_about("names", "the columns of variables; no others are used")
+    )
+    results: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "columns that were measured, beside the fitness")
+    )
+    context: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "columns that nobody can choose, such as a dataset")
+    )
+    data: str | None = field(
+        default=None, metadata=_about("str", "what the rows are: search, design, final_set or curve")
     )
     ignore: tuple[str, ...] = field(default=(), metadata=_about("names", "columns to leave out"))
     log: tuple[str, ...] = field(default=(), metadata=_about("names", "variables on a logarithmic scale"))

@@ -91,6 +91,7 @@ def array_log(x: Any, fitness: Any, names: Sequence[str] | None, options: ReadOp
     check_size(_SOURCE, sum(len(trace.x) for trace in traces), width)
     titles = [f"x{number}" for number in range(1, width + 1)] if names is None else names
     log = Log(_SOURCE, check_names(titles, width), traces, notes=[f"x was read as {read}."])
+    log.is_minimised_by_default = True
     if objectives:
         state_objectives(log, objectives, [None] * len(objectives))
     return log

@@ -94,3 +94,7 @@ class Log:
     data: Data | None = None
     result_names: tuple[str, ...] = ()  # of the traces' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
+    sorted_as: int = (
+        0  # 1 if the file was sorted by rising fitness, and -1 by falling, out of its order in time
+    )
+    is_minimised_by_default: bool = False  # as arrays are

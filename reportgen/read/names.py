@@ -16,9 +16,10 @@ FITNESS = (
     words("f value cost loss score error energy reward accuracy target profit result"),
     words(
         "best bestfitness fitnessbest bestf fbest bestvalue bestcost bestloss bestscore bestobjective "
-        "bestsofar besty minfitness maxfitness fmin fopt"
+        "bestval bestsofar besty minfitness maxfitness fmin fopt"
     ),
 )
+OVERALL = words("f value score target result")  # these sum up whatever was measured beside them
 ALSO_SETTINGS = words("obj fit f fun target")  # beside columns that are marked as results
 RUN = (
     words("run runs runid runno runnr runnumber runnum runindex runidx runname"),
@@ -38,12 +39,18 @@ TRIAL_NAME = ("tagsmlflowrunname", "runname", "trialname", "name", "trialid", "r
 ALGORITHM = (words("algorithm algo alg algorithmname"), words("optimiser optimizer solver method sampler"))
 PROBLEM = (words("problem problemname problemid"), words("function func fid functionid benchmark"))
 INSTANCE = words("instance iid instanceid dim dimension dimensions")
+CONTEXT = words(
+    "dataset datasetname datasets task taskname env envname environment corpus workload ticker symbol "
+    "station subject patient scenario problemsize inputsize matrixsize"
+)
+REPEAT = words("seed randomseed rngseed randomstate fold cvfold rep repetition replicate replication")
 VIOLATION = words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
 FEASIBLE = words("feasible isfeasible feas")
 STATE = words("state status trialstatus")
 FINISHED = words("complete completed finished done ok success")
 FAILED = words("fail failed failure error crash crashed timeout")
 UNFINISHED = words("pruned running waiting pending abandoned cancelled")
+UNTRIED = words("pending running waiting queued planned todo tbd")  # in place of a result
 MAYBE_VARIABLES = words("step round epoch it number iterations repeat")
 POSITION = words(
     "x solution position genome genotype chromosome genes individual bits bitstring params xbest"

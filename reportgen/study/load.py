@@ -10,6 +10,7 @@ from typing import Any
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.fields import Fields
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import (
     PAPER_THRESHOLDS,
     AlgorithmSpec,
@@ -234,4 +235,4 @@ def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
             # A delimiter may be white space, which `text` would strip.
             options[key] = entry.text(key) or entry.values[key]
     paths = tuple(folder / Path(item.text("path")).expanduser() for item in entry.each("path"))
-    return RecordedSource(paths, ReadOptions(**options))
+    return RecordedSource(paths, with_saved(paths, ReadOptions(**options)))

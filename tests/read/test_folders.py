@@ -44,9 +44,9 @@ def test_files_are_grouped_by_name(names, options, expected, folder, read_all):
     assert {(each.algorithm, each.problem, len(each.runs)) for each in found} == expected
 
 
-def test_runs_are_numbered_in_natural_order(folder, read, frame):
+def test_runs_keep_the_numbers_of_their_files(folder, read, frame):
     runs = read(folder("run10.csv", "run2.csv")).runs
-    assert [(run.number, run.x[0, 0]) for run in runs] == [(0, frame.width[0] + 1), (1, frame.width[0])]
+    assert [(run.number, run.x[0, 0]) for run in runs] == [(2, frame.width[0] + 1), (10, frame.width[0])]
 
 
 def test_a_file_a_generation_is_not_taken_for_runs(folder, read):

@@ -68,8 +68,8 @@ def test_constraints_are_summed_above_zero(frame, read):
 def test_rising_fitness_is_maximised_unless_the_rows_may_be_sorted(frame, read):
     rising = frame.assign(fitness=-frame.fitness)
     assert (read(rising).maximise, read(rising).direction_assumed) == (True, False)
-    with pytest.raises(InputError, match=r"rises.*--maximise"):
-        read(rising.sort_values("fitness")[["fitness", "width"]].reset_index(drop=True))
+    as_sorted = read(rising.sort_values("fitness")[["fitness", "width"]].reset_index(drop=True))
+    assert as_sorted.direction_assumed and as_sorted.is_unordered
     assert read(rising, maximise=True).maximise
     assert "although it plainly rises" in " ".join(read(rising, maximise=False).notes)
 

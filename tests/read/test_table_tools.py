@@ -108,7 +108,7 @@ def test_scikit_learns_own_table(tmp_path):
 
 
 def test_several_metrics_name_the_tool_and_a_flag_that_works(read):
-    frame = EXPORTS["MLflow"].assign(**{"metrics.val loss": LOSS[::-1]})
+    frame = EXPORTS["MLflow"].assign(**{"metrics.val loss": X[:, 3]})
     with pytest.raises(InputError, match="from MLflow") as refusal:
         read(frame)
     (column,) = shlex.split(re.search(r"alone with --fitness (.*)\.$", str(refusal.value))[1])
@@ -144,9 +144,8 @@ def test_a_random_search_seldom_seems_to_have_a_direction(read):
     assert sum(recording.direction_assumed for recording in found) >= 38
 
 
-def test_a_negated_accuracy_is_still_minimised_and_the_doubt_is_kept(frame, read):
-    recording = read(frame.rename(columns={"fitness": "accuracy"}))
-    assert (recording.maximise, recording.direction_assumed) == (False, True)
+def test_an_accuracy_that_a_search_plainly_lowers_has_no_known_direction(frame, read):
+    assert read(frame.rename(columns={"fitness": "accuracy"})).direction_assumed
 
 
 def test_settings_with_the_words_of_results_stay(read):
@@ -167,7 +166,9 @@ def test_a_choice_with_too_many_values_names_the_limit(read):
     table = pd.DataFrame(
         {"loss": np.tile(LOSS, 4), "a": np.tile(X[:, 0], 4), "part": [f"p{n % 101}q" for n in range(240)]}
     )
-    assert "at most 100 values" in " ".join(read(table).notes)
+    with pytest.raises(InputError, match=r"at most 100 values.*--ignore"):
+        read(table)
+    assert [variable.name for variable in read(table, ignore="part").variables] == ["a"]
 
 
 @pytest.mark.slow
@@ -182,15 +183,13 @@ def test_rows_sorted_best_first_are_not_taken_for_a_search():
 
 
 @pytest.mark.slow
-def test_an_unmarked_result_gets_no_share_and_the_flag_works():
+def test_a_column_that_may_be_a_result_is_asked_about_and_the_flag_works():
     table = pd.DataFrame(
         {**settings(), "sigma": np.abs(X[:, 0] - 0.7) * np.exp(np.sin(3 * X[:, 2])), "loss": LOSS}
     )
-    result = reportgen.explain(table)
-    assert "--ignore sigma" in result.sentences()[3] and result.sentences()[1].startswith(
-        "Why: span mattered"
-    )
-    assert reportgen.explain(table, ignore="sigma").sentences()[1].startswith("Why: span mattered")
+    with pytest.raises(InputError, match=r'"sigma".*--results'):
+        reportgen.explain(table)
+    assert reportgen.explain(table, results="sigma").sentences()[1].startswith("Why: span mattered")
 
 
 @pytest.mark.slow
@@ -211,7 +210,12 @@ def test_an_unmarked_result_gets_no_share_and_the_flag_works():
             ["depth", "leaf", "features"],
             r"depth mattered.*features\s*(sqrt|1|2|4)",
         ),
-        ("in_out.csv", {"fitness": "out:Energy"}, FOUR, r"^(?!.*(so far|trial by trial)).*span mattered"),
+        (
+            "in_out.csv",
+            {"fitness": "out:Energy", "maximise": False},
+            FOUR,
+            r"^(?!.*(so far|trial by trial)).*span mattered",
+        ),
         ("tracker_export.csv", {}, FOUR, r"metrics.loss is 0.05.*\(80 trials in all.* span mattered"),
         ("tracker_export_with_choice.csv", {}, [*FOUR, "model"], r"80 trials in all.* span mattered"),
         ("newest_first.csv", {}, FOUR, r"at trial sweep-[4-8]\d .*span mattered.*trial by trial"),
@@ -231,9 +235,9 @@ def test_ordinary_logs_are_read_rightly(name, options, variables, said, tmp_path
     assert blemishes(tmp_path / "site") == [] and ("population" in options or "drove" not in page)
 
 
-def test_a_log_of_statistics_alone_is_refused(read):
-    with pytest.raises(InputError, match="no positions"):
-        read(LOGS / "statistics_only.csv", fitness="Price_min")
+def test_a_log_of_statistics_alone_is_a_curve(read):
+    recording = read(LOGS / "statistics_only.csv", fitness="Price_min")
+    assert (recording.data, recording.variables) == ("curve", ())
 
 
 def test_a_run_number_with_a_decimal_point_leaves_the_name(read):

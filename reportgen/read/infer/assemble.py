@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -12,16 +13,17 @@ from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.runs import Origin, Recording, Run
+from reportgen.core.runs import Data, Origin, Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.constraints import align_constraints
 from reportgen.read.infer.direction import decide_direction, is_sorted
-from reportgen.read.infer.directions import are_sorted, decide_goals
+from reportgen.read.infer.directions import are_sorted, decide_goals, is_final_set
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
 from reportgen.read.infer.pairs import group_pairs
 from reportgen.read.infer.permutations import decide_permutation
+from reportgen.read.infer.rounds import joined_rounds
 from reportgen.read.logs import Log, Trace
 from reportgen.read.objectives import asked_directions, state_objectives
 from reportgen.read.phrases import quoted, shortlist, were
@@ -33,7 +35,15 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
     for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
         for name in given:
             lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
-    pairs = group_pairs(logs, options)
+    if (curves := [log for log in logs if log.data == "curve"]) and len(curves) < len(logs):
+        # Beside a log, a curve is only its summary.
+        files = dict.fromkeys(log.source for log in curves)
+        shared_notes = [
+            *shared_notes,
+            f"{shortlist(files, 6)} held no settings and {were(len(files))} skipped.",
+        ]
+        logs = [log for log in logs if log.data != "curve"]
+    pairs = group_pairs(joined_rounds(logs, options), options)
     recordings = []
     for (algorithm, problem), members in pairs.items():
         where = shortlist(dict.fromkeys(log.source for log in members), 4)
@@ -70,12 +80,16 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         direction = decide_direction(logs, asked_directions([logs[0].fitness_name], options, where)[0], where)
         notes.append(direction.note)
         maximise, is_assumed = direction.maximise, direction.is_assumed
-        is_unordered, order = is_sorted(traces, maximise), "fitness, best first"
+        is_unordered, order = is_sorted(traces, maximise), "fitness"
     is_unordered &= not options.coverage and not options.population
     if is_unordered:
         notes.append(f"The rows are sorted by {order}, and no column gives the order of time.")
+    data = cast(Data | None, options.data) or (logs[0].data if len({log.data for log in logs}) == 1 else None)
+    if data is None and goals and not options.population and is_final_set(traces, goals):
+        data = "final_set"
+        notes.append("Hardly a row beats another in every objective, so they were taken as a final front.")
     # With several objectives no solution is the best of its generation, so no log is taken for a thin one.
-    is_full = is_unordered or (bool(goals) and not options.coverage)
+    is_full = is_unordered or data in ("design", "final_set") or (bool(goals) and not options.coverage)
     coverage = "full" if is_full else decide_coverage(logs, options, where, notes)
     generations = number_generations(traces, coverage, options, where, notes)
     by_trial = coverage == "full" and not options.population and traces[0].generation is None
@@ -129,7 +143,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         constraint_names=stated(limits),
         objectives=goals,
         booleans=tuple(title for title in titles if any(title in log.booleans for log in logs)),
-        data=logs[0].data if len({log.data for log in logs}) == 1 else None,
+        data=data,
         result_names=result_names,
         contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
     )
@@ -225,7 +239,7 @@ def _clean(logs: Sequence[Log], where: str, notes: list[str]) -> dict[int, int]:
                     trace.violation = np.where(blank, worst, trace.violation)
             failures[id(trace)] = int(failed.sum())
             placed = ~(np.isnan(trace.x).all(axis=1) | np.isinf(trace.x).any(axis=1))
-            if not placed.all():
+            if log.names and not placed.all():
                 unplaced += int((~placed).sum())
                 trace.keep(np.asarray(placed))
         kept = [

@@ -7,13 +7,15 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
-from reportgen.numerics.sampling import is_grid, ranks
+from reportgen.numerics.sampling import MOST_GRID_ROWS, is_grid, ranks
 from reportgen.read.infer.meanings import direction_in
+from reportgen.read.infer.shapes import MOST_ROWS, Shape
 from reportgen.read.logs import Log, Trace
 
 _HINT, _PLAIN = 1.64, 3.0  # standard errors
+_APART = 33  # six late rows all beyond six early ones, which chance gives twice in a thousand
 _FIRST_TRIALS, _MOST_TRIALS = 10, 300
-_PLAIN_LEAN = 0.1
+_PLAIN_LEAN, _REPEATED = 0.1, 0.3
 
 
 def usable_fitness(trace: Trace) -> Floats:
@@ -40,6 +42,27 @@ def are_grids(traces: Sequence[Trace]) -> bool:
     return all(trace.generation is None and is_grid(trace.x) for trace in traces)
 
 
+def are_planned(traces: Sequence[Trace]) -> bool:
+    """Grids, or sweeps in which a setting goes through evenly spaced or repeated values once."""
+
+    def is_swept(values: Floats, is_ordered: bool) -> bool:
+        steps = np.diff(values)
+        moves = steps[steps != 0]
+        if len(moves) < 2 or not ((moves > 0).all() or (moves < 0).all()):
+            return False
+        lengths = np.diff(np.flatnonzero(np.r_[True, steps != 0, True]))
+        is_regular = np.ptp(lengths) == 0 and (lengths[0] > 1 or np.allclose(moves, moves[0]))
+        return bool(is_regular or (not is_ordered and (values % 1 == 0).all()))
+
+    with np.errstate(all="ignore"):
+        return are_grids(traces) or all(
+            trace.generation is None
+            and len(trace.x) <= MOST_GRID_ROWS
+            and any(is_swept(values, trace.is_ordered) for values in trace.x.T)
+            for trace in traces
+        )
+
+
 def trend(traces: Sequence[Trace]) -> float:
     """In standard errors, above 0 if fitness rises: a rank test of early against late rows."""
     leans, weights = [], []
@@ -54,6 +77,8 @@ def trend(traces: Sequence[Trace]) -> float:
             weights.append(12 * len(early) * len(late) / (len(early) + len(late) + 1))
     lean = float(np.average(leans, weights=weights)) if leans else 0.0
     z = lean * float(np.sqrt(sum(weights))) if abs(lean) >= _PLAIN_LEAN else 0.0
+    if abs(lean) == 0.5 and sum(weights) >= _APART:
+        z = np.sign(lean) * max(abs(z), _PLAIN)
     if steady := steady_trend(traces, changes=2):
         return steady * max(abs(z), _PLAIN if steady_trend(traces, changes=5) else _HINT)
     return z
@@ -76,20 +101,22 @@ def attraction(trace: Trace) -> float:
 @dataclass(frozen=True)
 class Direction:
     maximise: bool
-    reason: str
-    is_assumed: bool = False  # then the page's opening says so
+    reason: str = ""
+    is_assumed: bool = False  # then the page tells only what holds either way
 
     @property
     def note(self) -> str:
+        if self.is_assumed:
+            return "Which way is better is not known; --maximise or --minimise says."
         return f"Fitness {self.reason.format(way='maximised' if self.maximise else 'minimised')}."
 
 
 def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Direction:
-    """By the user, the tool, the column's words, the trend and the sampler's own choices, in turn."""
+    """By the user, the tool, the name, a sorting, the trend and the sampler's own choices, in turn."""
     stated, traces = {log.maximise for log in logs} - {None}, [trace for log in logs for trace in log.traces]
     if len(stated) > 1:
         raise InputError(f"{where}: some runs are minimised and some maximised. Read them separately.")
-    seen = 0 if are_grids(traces) else trend(traces)
+    seen = 0 if are_planned(traces) else trend(traces)
     if asked is not None or stated:
         maximise = bool(next(iter(stated)) if asked is None else asked)
         reason = "is {way}, " + ("as the log states" if asked is None else "as you asked")
@@ -98,36 +125,81 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
         elif (-seen if maximise else seen) >= _PLAIN:
             reason += f", although it plainly {'falls' if maximise else 'rises'} as the search goes on"
         return Direction(maximise, reason)
-    name = logs[0].fitness_name
-    said, is_firm = direction_in(name)
-    may_be_sorted = bool(seen and steady_trend(traces, changes=2)) and not any(
-        trace.is_ordered for trace in traces
-    )
-    if said and (said * seen > -(_PLAIN if is_firm else _HINT) or (is_firm and may_be_sorted)):
-        is_doubted = not may_be_sorted and said * seen < (-_HINT if is_firm else _HINT)
+    said, is_firm = direction_in(logs[0].fitness_name)
+    sorting = logs[0].sorted_as or sorted_as(traces)
+    if is_firm:
+        # A search that plainly goes the other way may have been given the measure's negative.
+        is_doubted = not sorting and said * seen <= -_PLAIN and any(trace.is_ordered for trace in traces)
+        is_doubted &= all(
+            np.isfinite(trace.fitness).all() for trace in traces
+        )  # it may flee failures instead
         return Direction(said > 0, "was taken as {way}, going by its name", is_doubted)
-    if seen > 0 and may_be_sorted:
-        raise InputError(
-            f'{where}: "{name}" only rises, as it would if it were maximised, or if the rows were sorted. '
-            "Give --maximise (in Python, maximise=True) if higher is better, "
-            "or --minimise (maximise=False) if lower is."
+    if sorting:
+        is_plain = said == -sorting or (not said and (logs[0].sorted_as or _gathers(traces[0].x[::-1])))
+        return Direction(
+            said > 0 if said else sorting < 0,
+            "was taken as {way}, " + ("going by its name" if said else "since tables are sorted best first"),
+            not is_plain,
         )
+    if said and said * seen > -_HINT:
+        return Direction(said > 0, "was taken as {way}, going by its name", said * seen < _HINT)
     if abs(seen) >= _PLAIN or (seen <= -_HINT and len(traces) > 1):
         reason = f"was taken as {{way}}, since it {'rises' if seen > 0 else 'falls'} as the search goes on"
-        return Direction(seen > 0, reason, is_assumed=said * seen < 0)
-    drawn = 0 if are_grids(traces) else attraction(traces[0])
+        # A list of experiments by hand also drifts, with what its author tried next.
+        is_listed = not any(trace.is_ordered for trace in traces) and _is_typed(traces[0].x)
+        return Direction(seen > 0, reason, is_assumed=said * seen < 0 or is_listed)
+    drawn = 0 if are_planned(traces) or not traces[0].x.size else attraction(traces[0])
     if abs(drawn) >= _PLAIN and drawn * seen > -abs(drawn) * _HINT:
         end = "highest" if drawn > 0 else "lowest"
         reason = f"was taken as {{way}}, since later trials gather near the earlier {end}"
         return Direction(drawn > 0, reason, is_assumed=abs(seen) < _HINT)
     maximise = seen + drawn >= _PLAIN
-    other = "--minimise" if maximise else "--maximise"
-    return Direction(
-        maximise, f"was taken as {{way}}, though the log shows no plain trend; {other} overrules this", True
+    if logs[0].is_minimised_by_default and not maximise:
+        return Direction(
+            False, "is {way}, as arrays are unless it plainly rises; maximise=True overrules this"
+        )
+    return Direction(maximise, is_assumed=True)
+
+
+def _is_typed(x: Floats) -> bool:
+    """It is short, or every setting has a few levels."""
+    return len(x) < 2 * _FIRST_TRIALS or (
+        x.size > 0 and all(Shape(values, False).is_chosen or not np.ptp(values) for values in x[:MOST_ROWS].T)
     )
 
 
+def sorted_as(traces: Sequence[Trace]) -> int:
+    """The steady trend of rows that were sorted, and not logged one improvement after another."""
+    if any(trace.is_ordered or not trace.x.size for trace in traces) or are_planned(traces):
+        return 0
+    trend = steady_trend(traces, changes=5)
+    return 0 if trend and all(_is_a_path(trace) for trace in traces) else trend
+
+
+def _is_a_path(trace: Trace) -> bool:
+    """A record of the best so far repeats its rows, or closes in on its last."""
+    repeats = (trace.x[1:] == trace.x[:-1]).all(axis=1).mean() if len(trace.x) > 1 else 1
+    return bool(repeats > _REPEATED or _gathers(trace.x) or not _scatters(trace.x))
+
+
+def _steps(x: Floats) -> Floats:
+    x = np.nan_to_num(x[:: 1 + len(x) // 1000] / 4)
+    return np.asarray(np.abs(np.diff(x, axis=0) / np.maximum(np.ptp(x, axis=0), 1e-300)).mean(axis=1))
+
+
+def _gathers(x: Floats) -> bool:
+    steps = _steps(x)
+    third = max(1, len(steps) // 3)
+    return bool(len(steps) and 2 * steps[-third:].mean() < steps[:third].mean())
+
+
+def _scatters(x: Floats) -> bool:
+    """Neighbours are hardly nearer than any two rows."""
+    return bool(2 * _steps(x).mean() > _steps(np.random.default_rng(0).permutation(x)).mean())
+
+
 def is_sorted(traces: Sequence[Trace], maximise: bool) -> bool:
-    """No search only ever gets worse, so such rows stand best first."""
+    """No search only ever gets worse, so such rows stand best first even where they form a path."""
     is_worsening = steady_trend(traces, changes=5) == (-1 if maximise else 1)
-    return is_worsening and not any(trace.is_ordered for trace in traces) and not are_grids(traces)
+    is_timed = any(trace.is_ordered for trace in traces) or are_grids(traces)
+    return bool(sorted_as(traces)) or (is_worsening and not is_timed)

@@ -20,6 +20,7 @@ from reportgen.read.objectives import asked_directions
 _FEWEST_ROWS, _MOST_ROWS, _MOST_RUNS = 15, 60, 5  # compared, from each end of a run
 _PLAIN_PROGRESS, _PLAIN_LEAD = 0.4, 0.25  # shares of those rows
 _STEADY_CHANGES = 5
+_MOST_MEMBERS, _BEATEN = 300, 0.1
 
 
 def decide_goals(
@@ -45,7 +46,7 @@ def decide_goals(
             reason = "is {way}, as the log states"
         elif is_firm or (sign and seen[place] == maximise):
             reason = "was taken as {way}, going by its name"
-            is_assumed |= not is_firm or seen[place] != maximise
+            is_assumed |= not is_firm
         else:
             maximise, is_assumed = seen[place], True
             reason = "was taken as {way}, " + (
@@ -104,6 +105,17 @@ def _beaten(rows: Floats, rivals: Floats, ways: Ints) -> Floats:
     higher, lower = (rivals > rows[:, None]) @ bits, (rivals < rows[:, None]) @ bits
     differs: Bools = (higher | lower) > 0
     return np.array([(differs & ((higher & ~way | lower & way) == 0)).any(axis=1).mean() for way in ways])
+
+
+def is_final_set(traces: Sequence[Trace], goals: Sequence[Goal]) -> bool:
+    """No column gives the time, and far fewer rows are beaten than any search or sample would leave."""
+    if any(trace.is_ordered for trace in traces) or are_grids(traces):
+        return False
+    way = np.array([sum(goal.maximise << place for place, goal in enumerate(goals))])
+    samples = [values[:: 1 + len(values) // _MOST_MEMBERS] for values in map(_usable, traces[:_MOST_RUNS])]
+    return all(
+        len(values) >= _FEWEST_ROWS and _beaten(values, values, way)[0] <= _BEATEN for values in samples
+    )
 
 
 def are_sorted(traces: Sequence[Trace]) -> bool:

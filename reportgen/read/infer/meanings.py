@@ -1,21 +1,40 @@
 """What the words in a column's name say: whether it is a result, and which way it is better."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from reportgen.read import names
 
 _HIGHER = names.words(
     "acc accuracy f1 auc auroc roc map recall precision r2 iou miou dice bleu rouge ndcg mcc kappa psnr ssim "
-    "sharpe reward profit revenue utility efficiency yield throughput likelihood"
+    "sharpe reward profit revenue utility efficiency yield throughput likelihood nse kge gflops tflops "
+    "speedup fps silhouette sortino pnl"
 )
 _LOWER = names.words(
     "loss logloss error err cost mse rmse rmsle mae mape nll perplexity ppl wer regret residual misfit chi2 "
-    "makespan latency"
+    "makespan latency sse rss nrmse smape cer aic aicc bic fid eer"
 )
+_TIMINGS = names.words("runtime elapsed walltime")
 _LOOSELY_HIGHER = names.words("score return")  # many a score is minimised
 _NEGATED = names.words("neg negative negated minus inverse")
-_DATA = names.words("train training val valid validation test eval cv best final mean avg std")
+_DATA = names.words("train training val valid validation dev test eval cv best final mean avg std")
+_HELD_OUT = names.words("val valid validation dev eval cv oof")
+_SPREADS = names.words("std stdev stddev sd var variance sem se ci")
+_UNITS = names.words("pct percent percentage ms s sec us ns macro micro weighted value ratio total average")
+_PREFERRED = ["accuracy", "acc", "score", "auc", "f1", "rmse", "mse", "mae", "r2", "error", "loss"]
+_SETTING_WORDS = names.words(
+    "lr rate alpha beta gamma lambda eta depth size batch dropout layers units hidden dim epochs n num "
+    "min max momentum decay temperature temp angle length width height radius thickness diameter "
+    "period window threshold weight factor coef k c init target limit"
+)
+_RESULT_WORDS = names.words(
+    "stress strain deflection displacement mass volume drag lift cl cd memory mem params param flops macs "
+    "time runtime duration elapsed total mean avg average std median count drawdown trades "
+    "return returns pred predicted measured actual output out tp fp tn fn sensitivity specificity overshoot "
+    "steps updates gap fitness objective score trained used"
+)
+_OVERALL = names.words("composite combined overall objective obj merit")
+_OUTCOMES = names.words("result outcome verdict success passed pass converged stable status message")
 _CENTRES = names.words("mean avg average median std stdev sd var")
 _EXTREMES = names.words("min max best worst")
 _FOLD = re.compile(r"(cv)?(fold|split)\d+((train|test|val)?(score|acc|accuracy|loss|error))?")
@@ -42,6 +61,8 @@ def direction_in(name: str) -> tuple[int, bool]:
     higher, lower = bool(_HIGHER & bare) and words != ["f1"], bool(_LOWER & bare)
     if higher or lower:
         return turned * (-1 if lower else 1), higher != lower
+    if is_timer(name) or _TIMINGS.intersection(words):
+        return -turned, True
     is_loose = _LOOSELY_HIGHER & bare or words == ["f1"] or names.key(name) == "maxfitness"
     return (turned, False) if is_loose else (0, False)
 
@@ -54,6 +75,78 @@ def is_measure(name: str) -> bool:
     measures = (_HIGHER | _LOWER | {"score"}) - {"yield", "efficiency", "cost", "precision", "kappa", "map"}
     is_qualified = bool(_DATA.intersection(split(name))) and bool(words) and words[-1] in _HIGHER | _LOWER
     return is_qualified or (bool(words) and words[-1] in measures and words not in (["f1"], ["r2"]))
+
+
+def ends_in_a_goal(name: str) -> bool:
+    """As yield, total_cost and latency_ms do. Such a column may still be a setting."""
+    words = split(re.sub(r"\(.*\)|\[.*\]", "", name))
+    while len(words) > 1 and (words[-1] in _DATA | _UNITS or words[-1].isdecimal()):
+        words.pop()
+    return bool(words) and words[-1] in _HIGHER | _LOWER | {"fitness"}
+
+
+def sums_up(name: str) -> bool:
+    """As composite and objective_score do."""
+    return bool(_OVERALL.intersection(split(name))) and not is_aside(name)
+
+
+def is_familiar(name: str) -> bool:
+    """It is known for a measure, a count or a cost, so it is not the author's own figure of merit."""
+    known = _RESULT_WORDS | _SETTING_WORDS | _DATA | _SPREADS | _OUTCOMES | _HIGHER | _LOWER | _LOOSELY_HIGHER
+    words = split(name)
+    return bool(known & {*words, *(word.rstrip("0123456789s") for word in words)}) or is_timer(name)
+
+
+def is_spread(name: str) -> bool:
+    return bool(_SPREADS.intersection(words := split(name))) and len(words) > 1
+
+
+def is_outcome(name: str) -> bool:
+    return bool(_OUTCOMES.intersection(split(name)))
+
+
+def is_aside(name: str) -> bool:
+    """A score on the training data or on one fold, or a spread: nobody chooses by those."""
+    words = set(split(name))
+    return bool(words & {"train", "training", "worst"} or _FOLD.match(names.key(name))) or is_spread(name)
+
+
+def standing(name: str) -> tuple[int, int]:
+    """Sorts scores by how often people choose by them: on validation data first, then accuracy first."""
+    words = split(name)
+    data = 0 if _HELD_OUT.intersection(words) else 1 if "test" in words else 2
+    return data, min(
+        (_PREFERRED.index(word) for word in words if word in _PREFERRED), default=len(_PREFERRED)
+    )
+
+
+def best_of_statistics(titles: Sequence[str]) -> list[str]:
+    """Among a population's statistics, as cost_min and cost_mean are, the first measure's best."""
+    found = [(title, *_statistic(title)) for title in titles]
+    for _, stem, _ in found:
+        own = {statistic: title for title, other, statistic in found if other == stem and statistic}
+        way = direction_in(" ".join(stem))[0]
+        if own.keys() & _CENTRES and (way or "best" in own or names.key("".join(stem)) in names.FITNESS[0]):
+            wanted = ["best"] if "best" in own else {1: ["max"], -1: ["min"], 0: ["min", "max"]}[way]
+            if best := [own[statistic] for statistic in wanted if statistic in own]:
+                return best
+    return []
+
+
+def leaning(name: str, fitness: str, settings: Sequence[str]) -> float:
+    """How much the name says that a column is a result, or below 0 a setting, on the scale of `measured`."""
+    words = split(name)
+    if names.NUMBERED.fullmatch(names.key(name)):
+        return -6
+    if is_measure(name) or is_spread(name) or is_outcome(name):
+        return 4 if is_measure(name) else 1.5
+    stem = re.sub(r"\d+", "", name)
+    if stem != name and any(re.sub(r"\d+", "", other) == stem for other in settings):
+        return -3  # as w3 beside w1 and w2
+    is_result = bool((_RESULT_WORDS | _HIGHER | _LOWER).intersection(words))
+    is_akin = len(words) > 1 and words[0] in (_HELD_OUT | {"train", "test"}) & {*split(fitness)}
+    is_akin |= len(words) > 1 and words[-1] in _RESULT_WORDS
+    return 1.5 * (is_result + is_akin + ends_in_a_goal(name) - bool(_SETTING_WORDS.intersection(words)))
 
 
 def is_timer(name: str) -> bool:

@@ -96,10 +96,21 @@ def _labels(logs: Sequence[Log], options: ReadOptions) -> dict[Path | None, str]
         # In a folder, the first run gets the name that it will keep when others join it.
         may_grow = Path(by_path[paths[0]][0].given or paths[0]).is_dir() and not options.files
         together = (len(paths) > 1 or may_grow) and not overruled and _are_runs(paths, by_path, options)
+        for path in paths if together else ():
+            _number_by_path(path, by_path[path])
         chosen |= {path: family if together else _parts(path) for path in paths}
     distinct = set(chosen.values())
     labels = {family: _shortest_name(family, distinct) for family in distinct}
     return {path: labels[family] for path, family in chosen.items()}
+
+
+def _number_by_path(path: Path, logs: Sequence[Log]) -> None:
+    """So that the folder run_2 holds run 2."""
+    marks = (found for part in reversed(_parts(path)[-2:]) if (found := _RUN_MARK.search(part)))
+    traces = [trace for log in logs for trace in log.traces]
+    if (mark := next(marks, None)) and len(traces) == 1 and traces[0].number is None:
+        number = int(re.findall("[0-9]+", mark[0])[0])
+        traces[0].number = number if number < 10**9 else None
 
 
 def _parts(path: Path) -> Family:

@@ -1,69 +1,29 @@
 """Decides which column is what, from the options, then what the tool states, then the columns' names."""
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.shell import command_line
+from reportgen.numerics.sampling import is_grid
 from reportgen.read import names
-from reportgen.read.infer import feasibility, meanings, moments
+from reportgen.read.infer import feasibility, moments
+from reportgen.read.infer.fitness import choose_fitness, unnamed_fitness
 from reportgen.read.infer.objective_columns import objective_columns
+from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.shapes import MOST_ROWS, Shape
 from reportgen.read.logs import NotALogError
-from reportgen.read.objectives import how_to_choose
 from reportgen.read.orders import named_columns
 from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
-from reportgen.read.phrases import quoted, shortlist
+from reportgen.read.phrases import quoted
 from reportgen.read.tools import lookup
 from reportgen.read.tools.base import Failures
 
+_MOST_SWEPT = 6
 _NAMED = ("fitness", "run", "generation", "evaluations", "violation", "algorithm_column", "problem_column")
-
-
-@dataclass
-class Roles:
-    fitness: str
-    run: str | None = None
-    generation: str | None = None
-    evaluations: str | None = None
-    trial: str | None = None  # gives the order of rows, but is not a count of evaluations
-    time: str | None = None  # gives the order where nothing else does
-    algorithm: str | None = None
-    problem: str | None = None
-    instances: list[str] = field(default_factory=list)
-    constraints: list[str] = field(default_factory=list)
-    violation: str | None = None
-    feasible: str | None = None
-    failures: Failures | None = None
-    named: list[str] = field(default_factory=list)  # variables that the user named
-    rest: list[str] = field(default_factory=list)  # columns that may be variables
-    ordered: list[str] = field(default_factory=list)  # the columns that --permutation names
-
-    naming: list[str] = field(default_factory=list)  # columns that may name the trials, the likeliest first
-    empty: list[str] = field(default_factory=list)
-    objectives: list[str] = field(default_factory=list)  # a column for each of several, or one of lists
-
-    def sentence(self, has_several: bool) -> str:
-        roles = {
-            "the fitness": None if has_several else self.fitness,
-            "the run": self.run,
-            "the generation": self.generation,
-            "the count of evaluations": self.evaluations,
-            "the order of the trials": self.trial,
-            "the algorithm": self.algorithm,
-            "the problem": self.problem,
-            "whether a solution is feasible": self.feasible,
-            "whether it finished": self.failures.column if self.failures else None,
-        }
-        parts = [f"{quoted([name])} gives {role}" for role, name in roles.items() if name]
-        is_plural = has_several and len(self.objectives) > 1
-        if has_several:
-            parts.insert(0, f"{quoted(self.objectives)} {'give' if is_plural else 'gives'} the objectives")
-        return f"{'Columns' if is_plural else 'Column'} {shortlist(parts)}."
 
 
 def assign_roles(table: Table, options: ReadOptions) -> Roles:
@@ -85,6 +45,8 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     # Beside a list of them all, our own exports repeat the first objective as the fitness.
     first = ["fitness"] if objectives == ["objectives"] and "fitness" in titles else objectives[:1]
     used = [*given.values(), *dict.fromkeys([*first, *objectives]), *dict.fromkeys(variables), *constraints]
+    results, contexts = named("results", options.results), named("context", options.context)
+    used += [*results, *(name for name in contexts if name not in variables)]
     ordered = named_columns(titles, table.source, options)
     used += [name for name in ordered if name not in variables]
     if twice := [name for name in used if used.count(name) > 1]:
@@ -96,7 +58,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     roles = Roles(first[0] if first else given.get("fitness") or _fitness(free), constraints=constraints)
     roles.objectives, roles.ordered = objectives, ordered
     roles.naming = [name for key in names.TRIAL_NAME for name in free.names if names.key(name) == key]
-    free.take_stated(stated.results)
+    roles.results, roles.contexts = [*results, *free.take_stated(stated.results)], contexts
     order = free.take_stated([stated.order] if stated.order else [])
     if order and (moments.time_column(table, order) or table.scalar(order[0]).words):
         roles.time = order.pop()
@@ -105,11 +67,16 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     if "run" not in given and roles.run and _on_every_row(table, roles.run):
         # An identifier of each row is no run, though it may count them.
         order, roles.run = order or [roles.run] * (not table.scalar(roles.run).words), None
-    roles.generation = given.get("generation") or free.take(names.GENERATION, flag="--generation")
+    roles.generation = given.get("generation") or free.take(
+        names.GENERATION, flag="--generation", timing=True
+    )
     if not roles.generation and not options.population:
-        roles.generation = free.take(names.STEP, flag="--generation", counting=True)
+        roles.generation = free.take(names.STEP, flag="--generation", counting=True, timing=True)
         if stated.tool and roles.generation and not _on_every_row(table, roles.generation):
             roles.generation = None  # the epochs for which a trial was trained
+        if not roles.generation and not stated.tool and not names.NUMBERED.fullmatch(titles[0]):
+            counting = (name for name in free.names[:2] if _counts_blocks(table, name, free.names))
+            roles.generation = next(iter(free.take_all(counting)), None)
     roles.evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
     roles.trial = order[0] if order else free.take(names.TRIAL, flag="--evaluations", counting=True)
     if options.population and not roles.trial and not roles.generation and not roles.evaluations:
@@ -122,7 +89,11 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     for role, (sure, likely) in (("algorithm", names.ALGORITHM), ("problem", names.PROBLEM)):
         flag = f"--{role}-column"
         column = given.get(f"{role}_column") or free.take(sure, flag=flag)
-        setattr(roles, role, column or free.take(likely, flag=flag, grouping=True))
+        is_timed = roles.generation or roles.evaluations or roles.run
+        called = [name for name in free.names if names.key(name) in likely]
+        if not column and called and (is_timed or not _is_crossed(table, called[0], free.names)):
+            column = free.take(likely, flag=flag, grouping=True)
+        setattr(roles, role, column)
     roles.instances = free.take_all(
         name
         for name in free.names
@@ -163,13 +134,19 @@ class _Free:
         self.names += [name for name in self.empty if name in table.stated.settings]
 
     def take(
-        self, *groups: frozenset[str], flag: str, counting: bool = False, grouping: bool = False
+        self,
+        *groups: frozenset[str],
+        flag: str,
+        counting: bool = False,
+        grouping: bool = False,
+        timing: bool = False,
     ) -> str | None:
         for group in groups:
             found = [name for name in self.names if names.key(name) in group]
             found = [name for name in found if name not in self.table.stated.settings]
             found = [name for name in found if not counting or _is_count(self.table, name)]
             found = [name for name in found if not grouping or _in_blocks(self.table, name)]
+            found = [name for name in found if not timing or not _is_swept(self.table, name)]
             if len(found) > 1:
                 raise InputError(
                     f"{self.table.source}: {quoted(found)} could each play the same part. Choose with {flag}."
@@ -189,62 +166,52 @@ class _Free:
 
 
 def _fitness(free: _Free) -> str:
-    source, stated = free.table.source, free.table.stated
-    known = f"{source} (from {stated.tool})" if stated.tool else source
-    keys = {name: names.key(name) for name in free.names if name not in stated.settings}
-    lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
-    tiers = [
-        [name for name, key in keys.items() if key in group and not (key == "f" and lettered)]
-        for group in names.FITNESS
-    ]
-    tiers.insert(2, [name for name, key in keys.items() if names.OBJECTIVE.fullmatch(key)])
-    offered = [name for name in keys if name in stated.fitness and _holds_numbers(free.table, name)]
-    tiers.insert(0, [name for name in offered if not meanings.is_timer(name)] or offered)
-    if not any(
-        key == "z" or (key == "x" and isinstance(free.table.columns[name], Column))
-        for name, key in keys.items()
-    ):
-        tiers.insert(-1, [name for name, key in keys.items() if key == "y"])
-    tiers.append([name for name in keys if meanings.is_measure(name) and _holds_numbers(free.table, name)])
-    found = next(filter(None, tiers), [])
-    if len(found) > 1:
-        raise InputError(f"{known} has several objectives: {quoted(found)}. {how_to_choose(found)}")
-    if found and isinstance(free.table.columns[found[0]], ListColumn):
-        raise InputError(
-            f'{source} has several objectives in column "{found[0]}". Explain them together with '
-            f"--objectives {command_line([found[0]])}, or give each its own column and choose with --fitness."
-        )
-    if (
-        found
-        and found[0] not in stated.fitness
-        and keys[found[0]] == "f"
-        and _stands_among_letters(found[0], keys)
-    ):
-        raise InputError(
-            f'{source}: column "{found[0]}" could be the fitness, or a variable like its neighbours. '
-            "Name the fitness with --fitness."
-        )
-    if found:
-        return free.take_all(found)[0]
+    if found := choose_fitness(free.table, free.names):
+        return free.take_all([found])[0]
     if blank := [
         name
         for name in free.empty
-        if name in stated.fitness or any(names.key(name) in group for group in names.FITNESS)
+        if name in free.table.stated.fitness or any(names.key(name) in group for group in names.FITNESS)
     ]:
         if any(names.key(name) in names.STATE for name in free.names):
             free.empty.remove(blank[0])
             return blank[0]  # that column may say that every trial failed
-        raise InputError(f'{source}: column "{blank[0]}" is empty. Give a log with finished evaluations.')
-    error = InputError if stated.settings or any(map(names.is_known, free.table.columns)) else NotALogError
-    raise error(
-        f"{known}: none of {quoted(free.table.columns)} is plainly the fitness. Name it with --fitness, "
-        "or several with --objectives."
-    )
+        raise InputError(
+            f'{free.table.source}: column "{blank[0]}" is empty. Give a log with finished evaluations.'
+        )
+    raise unnamed_fitness(free.table, free.names)
 
 
-def _holds_numbers(table: Table, name: str) -> bool:
+def _is_swept(table: Table, name: str) -> bool:
+    """Tells a setting called "generations" or "epoch", such as 50, 100 or 200, from a count of them."""
     column = table.columns[name]
-    return isinstance(column, ListColumn) or not np.isnan(column.numbers).all()
+    if isinstance(column, ListColumn) or not (shape := Shape.of(column)).is_chosen or shape.is_text:
+        return False
+    others = (Shape.of(c) for n, c in table.columns.items() if n != name and isinstance(c, Column))
+    return len(shape.levels) <= _MOST_SWEPT and shape.levels[0] > 1 and any(o.is_chosen for o in others)
+
+
+def _counts_blocks(table: Table, name: str, others: Sequence[str]) -> bool:
+    """Whatever it is called, a count in equal blocks is the generation, unless it is a grid's outer loop."""
+    column = table.columns[name]
+    if isinstance(column, ListColumn) or column.numbers[0] not in (0, 1) or name in table.stated.settings:
+        return False
+    size = int((column.numbers[:MOST_ROWS] == column.numbers[0]).sum())
+    if size < 4 or table.rows < 8 * size:
+        return False
+    step = column.numbers[size] - column.numbers[0]
+    is_count = step >= 1 and np.array_equal(
+        column.numbers, column.numbers[0] + step * (np.arange(table.rows) // size)
+    )
+    shapes = (Shape.of(c) for other in others if isinstance(c := table.columns[other], Column))
+    return bool(is_count) and sum(len(shape.levels) > 2 * size for shape in shapes) > 1
+
+
+def _is_crossed(table: Table, name: str, others: Sequence[str]) -> bool:
+    """A method that was tried with each level of the other settings is a setting too."""
+    shapes = [Shape.of(c) for other in others if isinstance(c := table.columns[other], Column)]
+    planned = [shape.values for shape in shapes if shape.is_chosen]
+    return name in others and len(planned) > 1 and is_grid(np.column_stack(planned))
 
 
 def _on_every_row(table: Table, name: str) -> bool:
@@ -255,17 +222,6 @@ def _on_every_row(table: Table, name: str) -> bool:
     return all(
         len(np.unique(codes := column.labelled(rows)[0])) == len(codes) for rows in (start, slice(None))
     )
-
-
-def _stands_among_letters(name: str, keys: dict[str, str]) -> bool:
-    """As a frequency does in R, L, f, C."""
-    others = (names.TIME, names.CONSTRAINT, names.IDENTIFIER, names.STATISTIC)
-    unknown = [
-        title
-        for title, key in keys.items()
-        if title == name or not (names.is_known(title) or any(kind.fullmatch(key) for kind in others))
-    ]
-    return name in unknown[1:-1] and any(re.fullmatch("[a-eh-w]", keys[title]) for title in unknown)
 
 
 def _is_count(table: Table, name: str) -> bool:

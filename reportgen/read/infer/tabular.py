@@ -13,11 +13,15 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.infer.curves import is_curve, side_by_side_curves
 from reportgen.read.infer.feasibility import read_constraints, read_flag
 from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.order_columns import split_cells
-from reportgen.read.infer.positions import Positions, choose_variables
-from reportgen.read.infer.roles import Roles, assign_roles
+from reportgen.read.infer.positions import Positions
+from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.roles import assign_roles
+from reportgen.read.infer.settings import sort_columns
+from reportgen.read.infer.shapes import Shape
 from reportgen.read.infer.timeline import RunRows, compact, counts, find_runs, indices, row_at, split_by
 from reportgen.read.limits import MAX_PAIRS
 from reportgen.read.logs import Log, Trace
@@ -30,6 +34,8 @@ _FAILURE = re.compile(r"(?i)[-+]?(nan|inf(inity)?)|error|fail(ed|ure)?|crash(ed)
 
 
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
+    if curves := side_by_side_curves(table, path, options):
+        return curves
     roles = assign_roles(table, options)
     split_cells(table, roles.named or roles.rest, roles.ordered, options)
     groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
@@ -60,9 +66,11 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     if roles.empty:
         notes.append(f"{quoted(roles.empty)} {were(len(roles.empty))} empty and left out.")
     runs = find_runs(table, roles, rows, options, notes)
-    positions = Positions(table, choose_variables(table, roles, runs, notes), rows, options, roles.ordered)
+    columns = sort_columns(table, roles, runs, options, notes)
+    has_no_settings = is_curve(table, roles, columns.variables, runs, options)
+    positions = Positions(table, [] if has_no_settings else columns.variables, rows, options, roles.ordered)
     notes += positions.notes
-    runs = _finished(table, roles, runs, notes)
+    runs = _tried(table, roles, _finished(table, roles, runs, notes), notes)
     constraints = [name for name in roles.constraints if table.columns[name].filled(rows).any()]
     total = roles.violation if roles.violation and table.columns[roles.violation].filled(rows).any() else None
     if limiting := [*constraints, *filter(None, [total])]:
@@ -82,6 +90,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             is_ordered=bool(roles.time or roles.trial or roles.generation or counted),
             trials=_trials(table, roles.trial or counted, run.rows),
             place=_places(table, run.rows),
+            results=_results(table, columns.results, run.rows),
         )
         for run in runs
     ]
@@ -95,7 +104,10 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     for trace, run in zip(traces, runs, strict=True):
         if trace.generation is None:
             _identify(trace, table, roles, positions.chosen, run.rows)
-    if not options.fitness and not objectives and names.key(roles.fitness) in names.FITNESS[-1]:
+    if (
+        not (options.fitness or objectives or has_no_settings)
+        and names.key(roles.fitness) in names.FITNESS[-1]
+    ):
         _check_own_fitness(traces, table.source, roles.fitness)
     if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
         notes.append(f"Runs are numbered from 0 in the order {quoted(run.label or '' for run in runs)}.")
@@ -117,12 +129,44 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         columns=positions.columns,
         ordered=positions.titles_of(roles.ordered),
         variable_notes=positions.notes,
+        data="curve" if has_no_settings else None,
+        coverage="best-of-generation" if has_no_settings else None,
+        result_names=tuple(columns.results),
+        contexts=() if has_no_settings else positions.titles_of(columns.contexts),
+        sorted_as=_sorted_as(table, roles, runs),
     )
     if objectives:
         titles = roles.objectives if len(roles.objectives) > 1 else roles.objectives * len(objectives)
         stated = [table.stated.maximise if title in table.stated.fitness else None for title in titles]
         state_objectives(log, objectives, stated)
     return log
+
+
+def _results(table: Table, titles: Sequence[str], rows: Rows) -> Floats | None:
+    return np.column_stack([table.scalar(name).numbers[rows] for name in titles]) if titles else None
+
+
+def _sorted_as(table: Table, roles: Roles, runs: Sequence[RunRows]) -> int:
+    """The order of the file's fitness, where a count or a date shows that its rows were moved."""
+    column = table.columns[roles.fitness]
+    are_moved = (
+        len(runs) == 1 and (np.diff(indices(runs[0].rows)) < 0).mean() > 0.2 if table.rows > 5 else False
+    )
+    is_reversed = len(runs) == 1 and (np.diff(indices(runs[0].rows)) < 0).all()
+    return Shape.of(column).order if are_moved and not is_reversed and isinstance(column, Column) else 0
+
+
+def _tried(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
+    """Without the rows whose result says that they are still to be run."""
+    column = table.columns[roles.fitness]
+    if isinstance(column, ListColumn) or not names.UNTRIED & set(map(names.state, column.words)):
+        return runs
+    kept = [indices(run.rows)[~_in_state(table, roles.fitness, run.rows, names.UNTRIED)] for run in runs]
+    if not any(map(len, kept)):
+        raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
+    if waiting := sum(len(indices(run.rows)) for run in runs) - sum(map(len, kept)):
+        notes.append(f"{count(waiting, 'row')} had not been run yet, and {were(waiting)} left out.")
+    return [RunRows(run.label, compact(rows)) for run, rows in zip(runs, kept, strict=True) if len(rows)]
 
 
 def _places(table: Table, rows: Rows) -> Callable[[int], str]:

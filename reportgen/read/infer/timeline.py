@@ -11,7 +11,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import moments
-from reportgen.read.infer.roles import Roles
+from reportgen.read.infer.reading import Roles
 from reportgen.read.limits import MAX_RUNS
 from reportgen.read.parsing.columns import Column, Rows
 from reportgen.read.parsing.table import Table
@@ -189,7 +189,8 @@ def _by_layout(table: Table, roles: Roles, rows: Rows, options: ReadOptions, not
             if not _has_ties(index) and np.ptp(index) < 10 * table.rows:
                 notes.append(f'Rows were put in the order of "{name}".')
                 return [indices(rows)[np.argsort(index)]]
-            if not roles.run and not options.population and options.restarts != "ignore":
+            restarts = _has_ties(index) and (index[1:][np.diff(index) < 0] <= max(index.min(), 1)).all()
+            if restarts and not (roles.run or options.population or options.restarts == "ignore"):
                 return _by_index(table, name, rows, index, options, notes)
     return [rows]
 

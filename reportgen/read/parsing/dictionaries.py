@@ -20,7 +20,10 @@ _LONGEST = 1 << 20
 
 
 def holds_settings(title: str) -> bool:
-    return names.key(title) in _SETTINGS | names.POSITION | names.MEMBER
+    key = names.key(title)
+    return key in _SETTINGS | names.POSITION | names.MEMBER or key.endswith(
+        ("params", "parameters", "config")
+    )
 
 
 def holds_dictionaries(cells: pa.Array) -> bool:
