@@ -15,6 +15,7 @@ from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import MAX_CHOICES, check_size, check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.read.parsing.vectors import spread_lists
 from reportgen.read.phrases import number_label, were
 from reportgen.read.tools import lookup
 
@@ -60,6 +61,8 @@ def trial_log(
 ) -> Log:
     """One run. `space` holds what the tool declares of its variables."""
     kept = [trial for trial in trials if not trial.left_out]
+    spread = spread_lists([trial.settings for trial in kept], space or (), source)
+    kept = [replace(trial, settings=settings) for trial, settings in zip(kept, spread, strict=True)]
     names = tuple(dict.fromkeys(name for trial in kept for name in trial.settings))
     if not names:
         raise NotALogError(
