@@ -150,7 +150,8 @@ class Notation:
         if not variable["choices"]:
             return round(value)
         label = variable["choices"][int(value)]
-        if _NUMERAL.fullmatch(label):
+        # As a number, the release 1.10 would be 1.1.
+        if _NUMERAL.fullmatch(label) and not any(re.fullmatch(r"\d+\.\d+0", c) for c in variable["choices"]):
             return json.loads(label)
         return {"True": True, "False": False, "None": None}.get(label, label)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from support import ROOT
 
+import reportgen
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.formats.csv import read_table
 from reportgen.read.parsing.frames import frame_table
@@ -131,3 +132,8 @@ def test_an_untried_row_is_not_the_header():
     table = read_table(CASES / "pending_scope_small.csv", ReadOptions())
     assert list(table.columns) == ["catalyst", "medium", "dose", "priority", "yield", "purity"]
     assert table.rows == 144
+
+
+def test_the_best_release_is_given_as_typed():
+    result = reportgen.explain(CASES / "release_numbers.csv", choices=["solver_release"], maximise=False)
+    assert result.best()["solver_release"] == "1.10"
