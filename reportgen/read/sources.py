@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from reportgen.core.errors import InputError
@@ -16,7 +17,7 @@ from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.logs import Log, NotALogError
-from reportgen.read.objectives import choose_objectives
+from reportgen.read.objectives import choose_objectives, named_columns, state_objectives
 from reportgen.read.parsing.archives import is_archive, unpacked
 from reportgen.read.parsing.frames import frame_table
 from reportgen.read.parsing.objects import object_content
@@ -24,6 +25,7 @@ from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import unknown_encoding
 from reportgen.read.phrases import shortlist, were
 from reportgen.read.tools.lookup import find, matching
+from reportgen.read.tools.registry import DESIGN_TOOLS
 
 _COLUMN_OPTIONS = (
     "fitness", "run", "generation", "evaluations", "violation", "constraints", "algorithm_column",
@@ -134,7 +136,10 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
-        return table_logs(content, path, options)
+        logs = table_logs(content, path, options)
+        for log in logs if content.stated.tool in DESIGN_TOOLS else ():
+            log.data = "design"
+        return logs
     return [_narrowed(log, options) for log in content]
 
 
@@ -142,6 +147,7 @@ def _narrowed(log: Log, options: ReadOptions) -> Log:
     """Applies the options about columns to a source whose layout is fixed."""
     given = [name for name in _COLUMN_OPTIONS if getattr(options, name)]
     is_named = bool(log.tool or log.objectives)
+    _promote_results(log, options)
     choose_objectives(log, options)
     if is_named and options.fitness and matching(options.fitness, [log.fitness_name]):
         given.remove("fitness")
@@ -160,6 +166,25 @@ def _narrowed(log: Log, options: ReadOptions) -> Log:
         for trace in log.traces:
             trace.x = trace.x.take(kept, axis=1)
     return log
+
+
+def _promote_results(log: Log, options: ReadOptions) -> None:
+    """Where --fitness or --objectives names another result, it changes places with the tool's objectives."""
+    own = log.objectives or (log.fitness_name,)
+    titles = [*own, *log.result_names]
+    wanted = named_columns(options, titles)
+    if set(wanted) <= set(own):
+        return
+    log.result_names = tuple(title for title in titles if title not in wanted)
+    for trace in log.traces:
+        assert trace.results is not None
+        scores = trace.fitness if trace.objectives is None else trace.objectives
+        values = np.column_stack([scores, trace.results])
+        trace.results = values[:, [titles.index(title) for title in log.result_names]]
+        values[np.isnan(trace.fitness)] = np.nan  # a failed trial stays failed
+        trace.set_scores(values[:, [titles.index(title) for title in wanted]])
+    directions = dict(zip(own, log.directions or (log.maximise,), strict=True))
+    state_objectives(log, wanted, [directions.get(title) for title in wanted])
 
 
 @contextmanager

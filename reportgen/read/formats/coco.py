@@ -11,9 +11,10 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.limits import check_variables
-from reportgen.read.logs import Log, Trace
+from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.parsing.info import Entry, data_files, read_info
 from reportgen.read.parsing.matrices import parse_lines
+from reportgen.read.phrases import shortlist, were
 
 _HEADERS = ("% f evaluations |", "% function evaluation |")
 _EVALUATIONS, _CONSTRAINT_CALLS, _GAP, _MEASURED, _FIRST_VARIABLE = 0, 1, 2, 3, 5
@@ -30,9 +31,23 @@ def _recognises(path: Path, options: ReadOptions) -> bool:
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
-    if path.suffix == ".info":
-        return [log for entry in read_info(path, "COCO") for log in _logs(entry.data, entry)]
-    return list(_logs(path, None))
+    if path.suffix != ".info":
+        return list(_logs(path, None))
+    logs: list[Log] = []
+    refusals: dict[str, NotALogError] = {}
+    for entry in read_info(path, "COCO"):
+        try:
+            logs += _logs(entry.data, entry)
+        except NotALogError as error:
+            refusals[entry.data.name] = error
+    if refusals and not logs:
+        raise next(iter(refusals.values()))
+    for log in logs if refusals else ():
+        log.notes.append(
+            f"{shortlist(refusals, 4)} {were(len(refusals))} skipped, since COCO leaves out the positions in "
+            "high dimensions."
+        )
+    return logs
 
 
 def _blocks(path: Path) -> list[tuple[str, int, list[str]]]:
@@ -52,7 +67,7 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
     whole = (line for _, _, lines in blocks for line in lines if line.strip() and line.endswith("\n"))
     width = len(next(whole, "").split())
     if width <= _FIRST_VARIABLE:
-        raise InputError(
+        raise NotALogError(
             f"{path.name} (from COCO) holds no positions, which COCO leaves out in high dimensions. "
             "Record the runs with reportgen.Recorder."
         )

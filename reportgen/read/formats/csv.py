@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -13,9 +13,11 @@ import pyarrow.csv
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
+from reportgen.read import names
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
+from reportgen.read.objectives import named_columns
 from reportgen.read.parsing.columns import Column
 from reportgen.read.parsing.header import beyond_the_table, find_header, span, stacked_header
 from reportgen.read.parsing.numerals import decimal_mark, looks_numeric
@@ -26,10 +28,11 @@ from reportgen.read.phrases import shortlist, were
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_ROWS = 300
+_SPILLING = names.POSITION | names.words("tour route cycle permutation")
 _JSON = re.compile(r"""\s*(\[\n|\[?\{\s*(["']).*?\2\s*:)""")
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions, renamed: Mapping[str, str] | None = None) -> Table:
     encoding = encoding_of(path, options.encoding)
     lines = head_lines(path, encoding)
     if not any(line.strip() for line in lines):
@@ -40,7 +43,10 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     delimiter = _delimiter(lines, options)
     rows, ends = _split(lines, delimiter)
     stacked = stacked_header(rows) if options.header is None else None
-    if stacked:
+    spilling = _spilling_header(rows) if delimiter != " " else None
+    if spilling is not None and options.header in (None, ends[spilling]):
+        index = spilling
+    elif stacked:
         index = stacked[0]
         rows[index - 1 : index + 1] = [[], stacked[1]]
     elif options.header is None:
@@ -50,6 +56,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     else:
         raise beyond_the_table(path.name, options.header)
     header = _fitted(rows[index], rows[index + 1 :])
+    header = [renamed.get(title.strip(), title) for title in header] if renamed else header
     check_size(path.name, length - ends[index], len(header))
     cells = (cell for row in rows[index + 1 :] for cell in row)
     decimal = options.decimal or decimal_mark(cells, path.name, delimiter)
@@ -62,11 +69,23 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if above := sum(span(row) > 0 for row in rows[:index]):
         table.notes.append(f"{count(above, 'line')} above the column names {were(above)} skipped.")
     misfits = _Misfits(table, delimiter, len(header))
-    if delimiter == " ":
+    if index == spilling:
+        table.notes.append(
+            f'The cells from "{header[-1].strip()}" to the end of each line were read as one list.'
+        )
+        batches = batches_of(_spilled_rows(path, encoding, misfits, decimal), len(header))
+    elif delimiter == " ":
         batches = batches_of(_spaced_rows(path, encoding, misfits), len(header))
     else:
         batches = _arrow_batches(path, encoding, misfits)
-    table.fill(header, batches, decimal, options)
+    try:
+        table.fill(header, batches, decimal, options)
+    except InputError as error:
+        # No row fits, and no name is a log's: this is some other file, which should not stop a folder.
+        fits = any(len(row) == len(header) for row in rows[index + 1 :])
+        if fits or any(map(names.is_known, header)) or named_columns(options, header):
+            raise
+        raise NotALogError(str(error)) from None
     _check_quotes(table, delimiter)
     misfits.settle(cut_short=not _ends_with_newline(path, encoding) if misfits.pending else False)
     return table
@@ -141,6 +160,18 @@ def _fitted(header: list[str], rows: Sequence[Sequence[str]]) -> list[str]:
     if span(header) <= width and all(span(row) <= len(header) for row in filled):
         return (header + [""] * width)[:width]
     return header
+
+
+def _spilling_header(rows: Sequence[Sequence[str]]) -> int | None:
+    """The row of names, if its last is that of a solution which every row spreads over several cells."""
+    filled = [index for index, row in enumerate(rows) if span(row)]
+    for place, index in enumerate(filled[:20]):
+        row, below = rows[index], filled[place + 1 :]
+        if len(row) > 1 and names.key(row[-1]) in _SPILLING and not any(map(looks_numeric, row)):
+            widths = {span(rows[other]) for other in below[:-1] or below}  # the last may be cut short
+            if len(widths) == 1 and widths.pop() > len(row) + 1:
+                return index
+    return None
 
 
 class _Misfits:
@@ -227,6 +258,19 @@ def _spaced_rows(path: Path, encoding: str, misfits: _Misfits) -> Iterator[list[
             cells = _words(text)
             if len(cells) == misfits.width and not text.lstrip().startswith(("#", "%")):
                 yield cells
+            elif not misfits.skip(line, text, len(cells)):
+                raise misfits.refusal()
+
+
+def _spilled_rows(path: Path, encoding: str, misfits: _Misfits, decimal: str) -> Iterator[list[str]]:
+    last, width = misfits.width - 1, 0
+    with open_text(path, encoding) as file:
+        for line, text in islice(enumerate(file, 1), misfits.table.first - 1, None):
+            cells = next(iter(_split([text], misfits.delimiter)[0]), [])
+            width = width or span(cells)
+            if span(cells) == width > 0:
+                items = (cell.strip().replace(decimal, ".") for cell in cells[last:width])
+                yield [*cells[:last], f"[{', '.join(items)}]"]
             elif not misfits.skip(line, text, len(cells)):
                 raise misfits.refusal()
 

@@ -17,6 +17,8 @@ from reportgen.read.parsing.text import encoding_of, first_lines, open_text
 from reportgen.read.phrases import HOW_TO_RECORD, natural
 
 _HEADER = ["run", "fitness1", "solution1", "fitness2", "solution2"]
+# Without a header, only bits tell these files from other tables. A row is a step, or one solution.
+_BARE = re.compile(r"[0-9]+([,\s]+[-+]?[0-9.]+([eE][-+]?[0-9]+)?[,\s]+[01]{8,}){1,2}")
 Point = tuple[float, str]
 
 
@@ -32,24 +34,30 @@ def _is_header(line: str) -> bool:
     return [names.key(cell) for cell in _cells(line)] == _HEADER
 
 
-def _has_header(path: Path, options: ReadOptions) -> bool:
+def _head(path: Path, options: ReadOptions) -> list[str]:
     try:
-        lines = first_lines(path, options.encoding, 20)
+        return [line.strip() for line in first_lines(path, options.encoding, 20) if line.strip()]
     except (InputError, UnicodeError):
-        return False  # a binary format's file, or one that its reader will refuse
-    return any(map(_is_header, lines))
+        return []  # a binary format's file, or one that its reader will refuse
+
+
+def _recognises(path: Path, options: ReadOptions) -> bool:
+    lines = _head(path, options)
+    return any(map(_is_header, lines)) or (len(lines) > 1 and all(map(_BARE.fullmatch, lines)))
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     runs: dict[str, list[Point]] = defaultdict(list)
     width, coordinates = 0, False
-    started = not _has_header(path, options)
+    head = _head(path, options)
+    started = not any(map(_is_header, head))
+    is_single = started and bool(head) and len(re.split(r"[,\s]+", head[0])) == 3
     with open_text(path, encoding_of(path, options.encoding)) as file:
         for number, line in enumerate(file, 1):
             if not line.strip(" ,;\t\n") or not started or (not line[0].isdigit() and _is_header(line)):
                 started = started or _is_header(line)
                 continue
-            run, *step = _step(line, f"{path.name}, line {number}")
+            run, step = (_solution if is_single else _step)(line, f"{path.name}, line {number}")
             if not width:
                 coordinates = bool(re.search("[.,]", step[0][1]))
                 width = step[0][1].count(",") + 1 if coordinates else len(step[0][1])
@@ -59,7 +67,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             check_variables(path.name, width)
             check_size(path.name, number, width)
             # A step starts where the last one ended, so that solution is not counted again.
-            runs[run] += step[1:] if runs[run][-1:] == step[:1] else step
+            runs[run] += step[1:] if not is_single and runs[run][-1:] == step[:1] else step
     if not runs:
         raise InputError(f"{path.name} has no steps. Give a file with a row for each step of each run.")
     traces = [_trace(run, runs[run], width, coordinates) for run in sorted(runs, key=natural)]
@@ -75,10 +83,18 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     return [log]
 
 
-def _step(line: str, place: str) -> tuple[str, Point, Point]:
+def _solution(line: str, place: str) -> tuple[str, list[Point]]:
+    try:
+        run, fitness, solution = re.split(r"[,\s]+", line.strip())
+        return run, [(float(fitness), solution)]
+    except ValueError:
+        raise InputError(f"{place} is not a run, a fitness and a solution. Correct or remove it.") from None
+
+
+def _step(line: str, place: str) -> tuple[str, list[Point]]:
     try:
         run, before, start, after, end = _cells(line)
-        return run, (float(before.replace(",", ".")), start), (float(after.replace(",", ".")), end)
+        return run, [(float(before.replace(",", ".")), start), (float(after.replace(",", ".")), end)]
     except ValueError:
         raise InputError(
             f"{place} is not a step. Each line needs Run, Fitness1, Solution1, Fitness2 and Solution2."
@@ -125,4 +141,4 @@ def _trace(run: str, points: list[Point], width: int, coordinates: bool) -> Trac
     )
 
 
-FORMAT = Format(recognises=_has_header, read=_read)
+FORMAT = Format(recognises=_recognises, read=_read)

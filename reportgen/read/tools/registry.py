@@ -13,11 +13,17 @@ _NAMES = (
     "ray",
     "ultralytics",
     "design_explorer",
+    "ax",
+    "spotpy",
+    "ostrich",
+    "metatrader",
     "wandb",
     "marked",
     "solutions",
 )
 TOOLS: list[Tool] = [import_module(f"reportgen.read.tools.{name}").TOOL for name in _NAMES]
+# The rows of their tables are planned or listed, and have no order of time.
+DESIGN_TOOLS = frozenset({"ANSYS Workbench", "MetaTrader"})
 
 
 def stated_about(titles: Sequence[str]) -> Stated:
