@@ -47,6 +47,24 @@ def important_variables(page: PairPage) -> Checks:
             yield rounds_to(f.explained, int(found[1])), f"'{found[0]}', but {f.explained}"
 
 
+@claim(PairPage, "importance")
+def penalised(page: PairPage) -> Checks:
+    """So many trials are that bad, and they lie where is said."""
+    for p in filter(None, (getattr(f, "penalised", None) for f in page.findings("importance"))):
+        rows = page.rows(f"SELECT DISTINCT run, x, fitness FROM solutions WHERE {page.feasible}")
+        rows = [row for row in rows if row["fitness"] is not None]
+        if len(rows) != p["among"]:
+            continue  # they were counted in a sample
+        is_penalised = np.array([page.sign * row["fitness"] >= page.sign * p["fitness"] for row in rows])
+        yield equal("the penalised trials", p["count"], is_penalised.sum())
+        if p["variable"]:
+            column = np.array([row["x"] for row in rows], float)[:, page.names.index(p["variable"])]
+            sides = {"above": column > p["values"][0], "below": column < p["values"][0]}
+            inside = sides.get(p["side"], np.isin(column, p["values"]))
+            counts = inside.sum(), is_penalised[inside].sum()
+            yield equal("the trials in the penalised region", (p["inside"], p["penalised_inside"]), counts)
+
+
 def _inside(page: PairPage, f: SimpleNamespace, x: Floats) -> Bools:
     inside = np.ones(len(x), bool)
     for good in f.ranges:
@@ -68,12 +86,20 @@ def good_ranges(page: PairPage) -> Checks:
         longest = max(run["evaluations"] for run in page.runs)
         if len(page.runs) > SAMPLED_BEYOND_RUNS or longest * len(page.runs) > SAMPLED_BEYOND_TRIALS:
             continue
+        if page.pair["contexts"]:
+            continue  # the best are counted within each
+        penalties = (own.penalised for own in page.findings("importance") if getattr(own, "penalised", None))
+        rest = "".join(
+            f" AND cost < {page.sign * p['fitness']!r}::DOUBLE" for p in penalties if p["is_left_out"]
+        )
         among = least = most = 0
         for run in page.ended:
             rows = page.rows(
                 f"""SELECT DISTINCT x, {page.sign} * fitness AS cost FROM solutions
-                WHERE {page.feasible} AND run = {run["run"]} ORDER BY cost"""
+                WHERE {page.feasible} AND run = {run["run"]}{rest} ORDER BY cost"""
             )
+            if not rows:
+                continue
             costs = np.array([row["cost"] for row in rows])
             inside = _inside(page, f, np.array([row["x"] for row in rows], float))
             count = f.among if len(page.ended) == 1 else max(min(3, len(rows) // 2), round(len(rows) / 10), 1)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reportgen.core.words import listing
 from reportgen.present import text
 from reportgen.present.notation import Notation
 
@@ -22,7 +23,10 @@ class BestSettings:
 def of_solution(
     caption: str, notation: Notation, x: Sequence[float | None], by_importance: Sequence[str] = ()
 ) -> BestSettings:
-    values = notation.solution(x)
+    contexts = notation.pair["contexts"] or ()
+    values = {name: value for name, value in notation.solution(x).items() if name not in contexts}
+    if held := [f"{name} = {_printed(notation, name, x)}" for name in contexts]:
+        caption += f", for {listing(held)}"
     as_json = json.dumps(values, ensure_ascii=False, indent=None if len(values) > 2 * MOST_ROWS else 2)
     if notation.is_bits and notation.is_numbered:
         bits = "".join(str(int(value or 0)) for value in x)

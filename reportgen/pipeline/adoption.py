@@ -87,6 +87,8 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         is_unordered=any("no column gives the order of time" in note for note in pair["notes"]),
         settings_known=bool(pair.get("tool")),
         notes=tuple(pair["notes"]),
+        result_names=tuple(pair.get("result_names") or ()),
+        contexts=tuple(pair.get("contexts") or ()),
         objectives=tuple(map(Goal, pair.get("objectives") or (), pair.get("maximised") or ())),
         direction_assumed=not _is_format_1(connection)
         and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),

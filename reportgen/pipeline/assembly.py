@@ -12,10 +12,10 @@ from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import FILE_NAME, Manifest
 from reportgen.store.results import Analysed
-from reportgen.store.trajectories import is_readable, trial_names, x_type
+from reportgen.store.trajectories import is_readable, measured_results, trial_names, x_type
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, schema
-from reportgen.warehouse.arrow import conformed, from_rows
+from reportgen.warehouse.arrow import conformed, from_grid, from_rows
 from reportgen.warehouse.connection import Row
 
 # The warehouse's names for a variable's fields.
@@ -49,6 +49,9 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
     }
     names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
     tables = {name: from_rows(schema()[name], rows, **names) for name, rows in own.items()}
+    measured = measured_results(manifest.paths(folder) if manifest.result_names else ())
+    if parts := [from_grid(schema()["results"], columns, **names) for columns in measured]:
+        tables["results"] = pa.concat_tables(parts)
     for topic in PAIR_TOPICS:
         stored = results.get(topic.name, {})
         tables |= {
@@ -76,6 +79,7 @@ def _pair(manifest: Manifest) -> Row:
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "contexts": list(manifest.contexts) or None,
+        "result_names": list(manifest.result_names) or None,
         "listed": True,
         "direction_known": not manifest.direction_assumed,
         "permutation": is_permutation(manifest.variables),

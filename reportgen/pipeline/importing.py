@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.names import digest
 from reportgen.core.objective import Evaluation, Objective
@@ -27,6 +28,7 @@ from reportgen.pipeline.merging import (
     recoded,
     relabelled,
     reordered,
+    with_results,
 )
 from reportgen.pipeline.origins import Held, Sources, is_gone, located, runs_by_file
 from reportgen.pipeline.publishing import Say, publish
@@ -307,7 +309,10 @@ def _joined(
     kept, added, limits = common_constraints(
         earlier.runs, earlier.constraint_names, found.read, recording.constraint_names
     )
-    runs = tuple(numbered_after(kept, added))
+    earlier_results = old.result_names if any(run.results is not None for run in kept) else ()
+    results = tuple(dict.fromkeys((*recording.result_names, *earlier_results)))
+    kept = with_results(kept, old.result_names, results)
+    runs = tuple(numbered_after(kept, with_results(added, recording.result_names, results)))
     notes = (*recording.notes, JOINED)
     coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
     by_trial = recording.by_trial and coverage == "full"
@@ -319,6 +324,8 @@ def _joined(
         coverage=coverage,
         by_trial=by_trial,
         constraint_names=limits,
+        result_names=results,
+        contexts=tuple(dict.fromkeys((*recording.contexts, *old.contexts))),
     )
 
 
@@ -346,6 +353,12 @@ def _label(run: Run) -> str:
     return f"run-{run.number:05d}-{content.hexdigest()}"
 
 
+def _named_digest(names: tuple[str, ...], values: Floats) -> str:
+    content = hashlib.blake2b(digest(names).encode(), digest_size=4)
+    content.update(np.ascontiguousarray(values, np.float64).data)
+    return content.hexdigest()
+
+
 def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) -> Path:
     names, label = (recording.algorithm, recording.problem), _label(run)
     about: dict[str, object] = {
@@ -353,9 +366,7 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
     }
     if run.constraints is not None:
         # After the plain label, so that a file with only their sum is still known as the same run's.
-        content = hashlib.blake2b(digest(recording.constraint_names).encode(), digest_size=4)
-        content.update(np.ascontiguousarray(run.constraints, np.float64).data)
-        label += content.hexdigest()
+        label += _named_digest(recording.constraint_names, run.constraints)
         about["constraint_names"] = recording.constraint_names
     if recording.objectives:
         # In the label too, since a file is never rewritten and its footer must stay true.
@@ -363,6 +374,12 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
         label += digest([goals, recording.direction_assumed])[:8]
         about |= {"objectives": goals, "direction_assumed": recording.direction_assumed}
     label += digest(run.trial_names)[:8] if run.trial_names else ""
+    if run.results is not None:
+        label += _named_digest(recording.result_names, run.results)
+        about["result_names"] = recording.result_names
+    if recording.contexts:
+        label += digest(recording.contexts)[:8]
+        about["contexts"] = recording.contexts
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

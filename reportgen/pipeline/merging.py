@@ -100,6 +100,16 @@ def common_constraints(
     return ordered(old, before), ordered(new, now), stated(names)
 
 
+def with_results(runs: Sequence[Run], own: Sequence[str], names: Sequence[str]) -> list[Run]:
+    """The runs with their results, which are `own`, in the order of `names`. What a run lacks is NaN."""
+    return [
+        run
+        if run.results is None
+        else dataclasses.replace(run, results=in_order(by_name(run.results, own), names))
+        for run in runs
+    ]
+
+
 def _constraint_names(runs: Sequence[Run], names: Sequence[str]) -> tuple[str, ...]:
     width = next((run.constraints.shape[1] for run in runs if run.constraints is not None), 0)
     return tuple(names) if len(names) == width else numbered(width)

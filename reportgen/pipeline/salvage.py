@@ -70,6 +70,9 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     }
     newest = next(reversed(limits.values()), ())
     by_number = {number: p for number, p in by_number.items() if limits.get(p, newest) == newest}
+    measured = {p: footer(p).get("result_names") for p in paths if p in by_number.values()}
+    results: list[str] = next(filter(None, reversed(measured.values())), [])
+    by_number = {number: p for number, p in by_number.items() if measured[p] in (None, results)}
     used = [by_number[number] for number in sorted(by_number)]
     runs = StoredRuns(used)
     is_thin = all(len(run.fitness) == run.generations for run in runs)
@@ -89,6 +92,8 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
         coverage="best-of-generation" if is_thin else "full",
         notes=(NOTE,),
         constraint_names=stated(newest),
+        result_names=tuple(results),
+        contexts=tuple(footer(paths[-1]).get("contexts", ())),
         provenance=identity.imported_provenance(
             "reportgen rebuild", digest([names, [p.name for p in used]]), ""
         ),

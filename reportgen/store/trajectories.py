@@ -17,7 +17,7 @@ from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
 
 _METADATA_KEY = b"reportgen"
-LISTS = ("constraints", "objectives")  # columns that only some files have
+LISTS = ("constraints", "objectives", "results")  # columns that only some files have
 
 
 def checksum(path: Path) -> str:
@@ -127,6 +127,7 @@ def as_stored(run: Run) -> Run:
         trials=packed(run.trials, np.int64),
         constraints=packed(run.constraints, np.float64),
         objectives=packed(run.objectives, np.float64),
+        results=packed(run.results, np.float64),
     )
 
 
@@ -160,6 +161,26 @@ def trial_names(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
             yield from (row for row in rows if row["name"])
 
 
+def measured_results(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    """The columns of a table for each result of each run, with a row for each known value."""
+    for path in filter(is_readable, paths):
+        if "results" in lacking_lists(path) or not is_intact(path):
+            continue
+        names = footer(path)["result_names"]
+        for run in read_runs(path):
+            trials = _spent(run) if run.trials is None else run.trials
+            for column, values in enumerate(() if run.results is None else run.results.T):
+                known = np.isfinite(values)
+                yield {
+                    "run": run.number,
+                    "trial": trials[known],
+                    "fitness": run.fitness[known],
+                    "position": column + 1,
+                    "result": names[column],
+                    "value": values[known],
+                }
+
+
 def read_runs(path: Path) -> Iterator[Run]:
     with pq.ParquetFile(path) as file:
         group = 0
@@ -185,6 +206,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 entry.get("stop"),
                 _rows(table["objectives"].combine_chunks()) if "objectives" in own else None,
                 trial_names=table["trial_name"].to_pylist() if "trial_name" in own else None,
+                results=_rows(table["results"].combine_chunks()) if "results" in own else None,
             )
 
 

@@ -1,7 +1,7 @@
 """Importance, effects and good ranges of one pair, and their rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from reportgen.topics.attribution.importance.conditions import Conditions, find_
 from reportgen.topics.attribution.importance.effects import Effect, GoodRange
 from reportgen.topics.attribution.importance.model import interacts
 from reportgen.topics.attribution.importance.next_space import suggestions
+from reportgen.topics.attribution.importance.penalised import Region, find_region
 from reportgen.topics.attribution.importance.weighing import Standing, Weights, weigh
+from reportgen.topics.attribution.importance.within_contexts import is_comparable, within_contexts
 from reportgen.topics.attribution.outputs import computed_columns, likely_results, surrogate_without
 from reportgen.topics.convergence import trials
+from reportgen.topics.convergence.trials.contexts import context_columns
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.sampling import is_small
+from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables, interval
 
 MOST_EFFECTS = 12
@@ -36,6 +40,8 @@ class Importance:
     ranges: Mapping[int, GoodRange]
     pair: tuple[int, int, float] | None
     failing: tuple[int, ...]
+    region: Region | None = None  # of the penalised trials
+    leaves_out_penalised: bool = False
 
     def sizes(self, count: int) -> Floats:
         """(variables,) the size of each share; all alike where none is known."""
@@ -45,8 +51,30 @@ class Importance:
 
 
 def compute(inputs: Inputs) -> Importance:
+    tried = inputs.result(trials.TOPIC)
+    if not tried.penalty:
+        return _importance(inputs, tried.sample)
+    region = find_region(tried.penalty, inputs.subject.variables)
+    # Whatever drifts in a search goes with the early trials, and so with their penalties.
+    is_told = region or inputs.subject.data == "search"
+    sample = replace(tried.penalty.rest, failed_x=tried.sample.failed_x) if is_told else tried.penalty.rest
+    found = _importance(inputs, sample)
+    if not (is_left_out := bool(found.weights.named)):
+        found = _importance(inputs, tried.sample)  # avoiding the penalty is all that is known to matter
+    standings, ranges = dict(found.standings), dict(found.ranges)
+    if is_left_out and region and standings.get(region.variable) != "named":
+        standings[region.variable] = "failing"
+    if not (is_left_out and region):  # an effect may hide beside the penalty, or bring it on
+        standings = {j: "unknown" if own == "idle" else own for j, own in standings.items()}
+    for j in ranges:
+        if is_left_out and (not region or j == region.variable):  # past that edge may lie the penalty
+            ranges[j] = replace(ranges[j], edge=None)
+    return replace(found, standings=standings, ranges=ranges, region=region, leaves_out_penalised=is_left_out)
+
+
+def _importance(inputs: Inputs, trials_in_view: Sample) -> Importance:
     subject, variables, tried = inputs.subject, inputs.subject.variables, inputs.result(trials.TOPIC)
-    sample, results = distinct_runs(tried.sample), computed_columns(subject)
+    sample, results = distinct_runs(trials_in_view), computed_columns(subject)
     # What changes only between the sample and the rest of the runs cannot be weighed.
     changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
     varying = ordered(
@@ -56,11 +84,15 @@ def compute(inputs: Inputs) -> Importance:
         known = surrogate_without(results, inputs).dependent
         results += likely_results(subject, sample.x[sample.run == 0], varying, known)
         varying = [j for j in varying if j not in results]
+    if contexts := context_columns(subject):
+        sample = within_contexts(sample, subject)
+        varying = ordered([j for j in varying if is_comparable(j, sample, subject)], sample)
     conditions = find_conditions(sample.x)
     weights = weigh(inputs, sample, varying, conditions)
     failing = tuple(j for j in sorted(varying) if _goes_with_failure(j, sample, inputs, len(varying)))
     standings = {j: weights.standings.get(j, "unknown") for j in np.flatnonzero(tried.varies).tolist()}
     standings |= dict.fromkeys(results, "result")
+    standings |= {j: "context" for j in contexts if j in standings}
     standings |= {j: "failing" for j in failing if standings[j] != "named"}
 
     def affords(evaluations: int) -> bool:
@@ -105,6 +137,24 @@ def _goes_with_failure(j: int, sample: Sample, inputs: Inputs, tests: int) -> bo
     return differs(1.0 * (failed == commonest), 1.0 * (passed == commonest))
 
 
+def _clear_of_penalty(importance: Importance, subject: Subject) -> dict[int, GoodRange]:
+    if not importance.region or not importance.leaves_out_penalised:
+        return {}
+    region, j = importance.region, importance.region.variable
+    tried = np.unique(importance.sample.x[~np.isnan(importance.sample.x[:, j]), j])
+    if region.side == "among":
+        choices = tuple(int(value) for value in tried if value not in region.values)
+        return {j: GoodRange(j, None, None, choices, 0, 0)} if choices else {}
+    (limit,) = region.values
+    clear = tried[tried <= limit] if region.side == "above" else tried[tried >= limit]
+    if not len(clear):
+        return {}
+    low, high = effects.rounded_outwards(float(clear[0]), float(clear[-1]), subject.variables[j])
+    if subject.variables[j].kind == "real":
+        low, high = (low, min(high, limit)) if region.side == "above" else (max(low, limit), high)
+    return {j: GoodRange(j, low, high, (), 0, 0)}
+
+
 def tables(importance: Importance, inputs: Inputs) -> Tables:
     subject, shares, conditions = inputs.subject, importance.weights.shares, importance.conditions
     yield Rows(
@@ -146,7 +196,6 @@ def tables(importance: Importance, inputs: Inputs) -> Tables:
             },
         )
     if is_small(subject) and importance.weights.named:
-        rows = list(
-            suggestions(subject, importance.sample, importance.standings, importance.ranges, conditions)
-        )
+        ranges = _clear_of_penalty(importance, subject) | dict(importance.ranges)
+        rows = list(suggestions(subject, importance.sample, importance.standings, ranges, conditions))
         yield Rows("next_space", rows if any(row["action"] != "keep" for row in rows) else [])

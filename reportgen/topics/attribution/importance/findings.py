@@ -13,7 +13,9 @@ from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.conditions import Condition
 from reportgen.topics.attribution.importance.effects import GoodRange
 from reportgen.topics.attribution.importance.next_space import beyond
+from reportgen.topics.attribution.importance.penalised import Side
 from reportgen.topics.attribution.importance.weighing import Reason, Standing
+from reportgen.topics.convergence import trials
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.finding import Finding
 from reportgen.topics.subject import Subject
@@ -34,6 +36,22 @@ class Parent:
     reach: Literal["listed", "upwards", "downwards"] = "listed"  # from one value to the end of those tried
 
 
+@dataclass(frozen=True)
+class Penalised:
+    """Trials that are far worse than all the rest, and where they lie if one variable tells."""
+
+    count: int
+    among: int  # the distinct feasible trials that were examined
+    fitness: float  # the best of theirs
+    is_constant: bool
+    is_left_out: bool  # of the shares
+    variable: str | None = None
+    side: Side | None = None
+    values: tuple[float, ...] = ()
+    inside: int = 0  # trials in that region
+    penalised_inside: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class ImportanceFinding(Finding):
     topic = "importance"
@@ -49,6 +67,7 @@ class ImportanceFinding(Finding):
     fit: float | None
     solutions: int  # distinct
     varying: int
+    penalised: Penalised | None = None
 
     @property
     def leaders(self) -> int:
@@ -138,6 +157,25 @@ def _range(good: GoodRange, sample: Sample, subject: Subject) -> Range:
     return Range(name, good.low, good.high, (), good.edge)
 
 
+def _penalised(importance: Importance, inputs: Inputs) -> Penalised | None:
+    subject, tried = inputs.subject, inputs.result(trials.TOPIC)
+    if not (penalty := tried.penalty):
+        return None
+    count, fitness = len(penalty.x), subject.sign * penalty.least
+    among = count + len(penalty.others)
+    found = Penalised(count, among, fitness, penalty.is_constant, importance.leaves_out_penalised)
+    if not (region := importance.region):
+        return found
+    return replace(
+        found,
+        variable=subject.labels[region.variable],
+        side=region.side,
+        values=region.values,
+        inside=region.inside,
+        penalised_inside=region.penalised,
+    )
+
+
 def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
     subject, weights, sample = inputs.subject, importance.weights, importance.sample
     names, named = subject.names, weights.named
@@ -158,7 +196,8 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         explained=weights.explained,
         fit=weights.fit,
         solutions=len(sample.x),
-        varying=len(importance.standings),
+        varying=len(importance.standings) - len(standing("context")),
+        penalised=_penalised(importance, inputs),
     )
     if results := standing("result"):
         yield LikelyResults(kind="found", variables=results, flag=shlex.join(["--ignore", ",".join(results)]))

@@ -9,7 +9,7 @@ from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Process, Space
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.sampling import first_of_each, spread_over
-from reportgen.numerics.selection import OFFSETS, Warp, select
+from reportgen.numerics.selection import OFFSETS, SUPPORT, Warp, select
 from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
@@ -59,8 +59,14 @@ def interacts(pair: Sequence[int], sample: Sample, encoding: Encoding, named: li
 
 class TrialModel:
     def __init__(
-        self, sample: Sample, encoding: Encoding, varying: Sequence[int], conditions: Conditions
+        self,
+        sample: Sample,
+        encoding: Encoding,
+        varying: Sequence[int],
+        conditions: Conditions,
+        levels: int = 1,
     ) -> None:
+        """`levels` have been taken out of the costs, one for each context."""
         self._encoding = encoding
         rows = np.union1d(spread_over(len(sample.x), MODEL_ROWS), sample.good[: MODEL_ROWS // 20])
         rows = rows[first_of_each(np.column_stack([sample.x[rows], sample.cost[rows]]))]
@@ -77,7 +83,10 @@ class TrialModel:
         place = self._columns.index
         parents = {place(j): place(c.parent) for j, c in conditions.items() if j in self._columns}
         space = Space(encoding.is_choice[self._columns], np.isin(self._columns, list(conditions)))
-        self._selection = select(space, self._features(sample.x[rows]), cost, parents, len(varying))
+        # Trials that share a level repeat each other's evidence, so more is asked, as with more variables.
+        repeated = (levels - 1) / max(len(sample.x) - levels, levels)
+        candidates = round(max(len(varying), 5 * (levels > 1)) * np.exp(SUPPORT * repeated))
+        self._selection = select(space, self._features(sample.x[rows]), cost, parents, candidates)
         self.players = tuple(self._columns[j] for j in self._selection.process.columns)
         self.doubtful = tuple(self._columns[j] for j in self._selection.doubtful)
         self.fit = self._selection.held_out_fit

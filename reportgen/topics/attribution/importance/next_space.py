@@ -43,7 +43,7 @@ def suggestions(
     parents = {condition.parent for condition in conditions.values()}
     for j in [*(j for j in range(len(best)) if j not in conditions), *conditions]:
         variable, tried = subject.variables[j], np.unique(sample.x[~np.isnan(sample.x[:, j]), j])
-        if len(tried) < 2 or standings.get(j) == "result":
+        if (len(tried) < 2 and j not in ranges) or standings.get(j) in ("result", "context"):
             continue
         action, values, found = "keep", tried, ranges.get(j)
         if may_fix and standings.get(j) == "idle" and j not in parents and not np.isnan(best[j]):

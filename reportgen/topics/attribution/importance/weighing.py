@@ -1,7 +1,7 @@
 """Each variable's share and standing: by the objective where it can be called, and else by a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,8 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.model import TrialModel
 from reportgen.topics.attribution.importance.shares import Costs, credits
+from reportgen.topics.attribution.importance.small_grid import MainEffects, is_full_grid
+from reportgen.topics.convergence.trials.contexts import context_columns
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.meter import Meter
 from reportgen.topics.topic import Inputs
@@ -30,7 +32,7 @@ MOST_POINTS = 30_000
 SURE = 3.2  # standard errors, for a noisy objective
 MATCHING = 0.5  # the correlation between the objective's values and the recorded ones
 
-Standing = Literal["named", "minor", "idle", "failing", "result", "unknown"]
+Standing = Literal["named", "minor", "idle", "failing", "result", "context", "unknown"]
 Reason = Literal["few_trials", "many_variables", "equal", "noise"]
 
 
@@ -54,17 +56,35 @@ class Weights:
 
 
 def weigh(inputs: Inputs, sample: Sample, varying: Sequence[int], conditions: Conditions) -> Weights:
+    """A context may shape the others' effects, so a model holds it; but no trial is compared across two."""
+    contexts = [j for j in context_columns(inputs.subject) if len(np.unique(sample.x[:, j])) > 1]
+    found = _weigh(inputs, sample, varying, contexts, conditions)
+    return replace(
+        found,
+        shares={j: share for j, share in found.shares.items() if j not in contexts},
+        standings={j: standing for j, standing in found.standings.items() if j not in contexts},
+    )
+
+
+def _weigh(
+    inputs: Inputs, sample: Sample, varying: Sequence[int], contexts: Sequence[int], conditions: Conditions
+) -> Weights:
     if len(sample.x) > 1 and not np.ptp(sample.cost):
         return Weights("equal")
     if len(sample.x) < LEAST_TRIALS or not varying:
-        return Weights("few_trials")
+        is_grid = varying and is_full_grid(sample, [*varying, *contexts])
+        return _by_main_effects(sample, varying, contexts) if is_grid else Weights("few_trials")
     if not sample.gain > 0:
         return Weights("equal" if not np.ptp(sample.tamed(sample.cost)) else "noise")
-    if inputs.meter and (found := _by_objective(inputs.meter, sample, varying, conditions)):
+    if inputs.meter and not contexts and (found := _by_objective(inputs.meter, sample, varying, conditions)):
         return found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
-    found = _by_model(TrialModel(sample, inputs.subject.encoding, varying, conditions), sample, conditions)
+    levels = len(np.unique(sample.run)) if contexts else 1
+    model = TrialModel(sample, inputs.subject.encoding, [*varying, *contexts], conditions, levels)
+    if set(model.players) <= set(contexts):
+        return Weights("noise", "model", fit=model.fit)
+    found = _by_model(model, sample, conditions)
     is_confounded = any(_moves_with(sample, j, other) for j in found.named for other in varying if other != j)
     return Weights("many_variables") if is_confounded and not inputs.subject.has_populations else found
 
@@ -109,8 +129,21 @@ def _by_objective(
     return Weights(None, "objective", shares, standings, costs, found.gain / sample.gain)
 
 
+def _by_main_effects(sample: Sample, varying: Sequence[int], contexts: Sequence[int]) -> Weights:
+    model = MainEffects(sample, [*varying, *contexts])
+    shares, gain = model.shares(varying)
+    standings: dict[int, Standing] = {
+        j: "unknown" if j not in model.clear else "named" if share.value >= NOTABLE else "minor"
+        for j, share in shares.items()
+    }
+    if "named" not in standings.values() or model.fit < LEAST_FIT:
+        return Weights("few_trials")
+    seen = sample.cost.mean() - sample.cost.min()
+    return Weights(None, "model", shares, standings, model.draw, gain / seen, model.fit)
+
+
 def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weights:
-    if not model.players or model.fit < LEAST_FIT:
+    if model.fit < LEAST_FIT:
         return Weights("noise", "model", fit=model.fit)
     points = MOST_POINTS // 3 if model.dense else MODEL_POINTS
     pairs = max(LEAST_PAIRS, min(PAIRS, points // (2 * len(model.players))))

@@ -9,6 +9,8 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.numerics.sampling import by_merit, first_of_each
+from reportgen.topics.convergence.trials.contexts import context_columns, context_of
+from reportgen.topics.convergence.trials.penalties import Penalty, find_penalty
 from reportgen.topics.convergence.trials.sample import MOST_RUNS, Sample, draw_sample
 from reportgen.topics.sampling import is_small
 from reportgen.topics.subject import Subject
@@ -25,6 +27,7 @@ class Trials:
     best_run: Run
     best_row: int
     varies: Bools
+    penalty: Penalty | None
 
 
 def feasible_cost(run: Run, subject: Subject) -> Floats:
@@ -53,7 +56,10 @@ def compute(inputs: Inputs) -> Trials:
     if is_small(subject):  # declared bounds do not make a variable vary
         seen = np.concatenate([sample.x, sample.failed_x])
         varies = (np.fmax.reduce(seen) > np.fmin.reduce(seen)) | has_blanks
-    return Trials(sample, best, int(_best_first(best, subject)[0]), varies)
+    # A context's own level may lie far from the others.
+    may_hide_failures = is_small(subject) and not subject.objective and not subject.contexts
+    penalty = find_penalty(sample, subject, best) if may_hide_failures else None
+    return Trials(sample, best, int(_best_first(best, subject)[0]), varies, penalty)
 
 
 def tables(trials: Trials, inputs: Inputs) -> Tables:
@@ -70,6 +76,13 @@ def tables(trials: Trials, inputs: Inputs) -> Tables:
         yield Rows("trials", sorted(rows, key=lambda row: row["run"]))
 
 
+def _best_of_contexts(run: Run, subject: Subject) -> Ints:
+    if not context_columns(subject):
+        return np.zeros(0, np.intp)
+    rows = _best_first(run, subject)
+    return rows[np.unique(context_of(run.x[rows], subject), return_index=True)[1][:DRAWN]]
+
+
 def _drawn(run: Run, subject: Subject, most: int, order: int) -> Iterator[Row]:
     cost, numbers = feasible_cost(run, subject), trial_numbers(run)
     record = np.minimum.accumulate(cost)
@@ -82,7 +95,7 @@ def _drawn(run: Run, subject: Subject, most: int, order: int) -> Iterator[Row]:
         rows[np.linspace(0, len(rows) - 1, min(len(rows), size)).astype(np.intp)]
         for rows, size in ((np.arange(len(cost)), most), (improving, most // 4))
     )
-    for row in np.unique(np.concatenate([best, *evenly])).tolist():
+    for row in np.unique(np.concatenate([best, *evenly, _best_of_contexts(run, subject)])).tolist():
         yield {
             "run": run.number,
             "trial": int(numbers[row]),

@@ -15,6 +15,8 @@ from reportgen.warehouse.schema import literal
 MOST_LINES = 200
 MOST_AXES = 8
 MOST_COLUMNS = 12
+MOST_RESULTS = 8
+MOST_CONTEXTS = 50
 
 
 def drawn_fitness(context: PairContext) -> tuple[str, FitnessAxis]:
@@ -128,9 +130,47 @@ def parallel(context: PairContext) -> Drawing | None:
 
 
 def best_trials(context: PairContext) -> list[Row]:
-    return context.rows(
-        f"SELECT rank, run, trial, fitness, x FROM trials WHERE {context.where} AND rank <= 10 ORDER BY rank"
+    sql = f"SELECT rank, run, trial, fitness, x FROM trials WHERE {context.where} AND rank <= 10"
+    return _with_results(context, sql, "rank")
+
+
+def context_variables(context: PairContext) -> list[Row]:
+    return [row for row in context.notation.varying if row["variable"] in (context.pair["contexts"] or ())]
+
+
+def best_of_contexts(context: PairContext) -> list[Row]:
+    values = ", ".join(f"x[{row['position']}]" for row in context_variables(context))
+    best_first = f"fitness {'DESC' if context.pair['maximise'] else 'ASC'}, rank, run, trial, x"
+    sql = f"""SELECT run, trial, fitness, x FROM trials
+        WHERE {context.where} AND feasible AND isfinite(fitness)
+        QUALIFY row_number() OVER (PARTITION BY {values} ORDER BY {best_first}) = 1"""
+    return _with_results(context, sql, values)
+
+
+def result_columns(context: PairContext) -> dict[str, str]:
+    """Each result's name, by its heading."""
+    return {f"{name} (result)": name for name in context.pair["result_names"] or ()}
+
+
+def _with_results(context: PairContext, trials: str, order: str) -> list[Row]:
+    """Where a log gives several rows one number and one fitness, a result that they differ in is unknown."""
+    rows, columns = context.rows(f"{trials} ORDER BY {order}"), result_columns(context)
+    if not columns:
+        return rows
+    known = context.rows(
+        f"""SELECT run, trial, fitness, result, min(value) AS value
+        FROM results SEMI JOIN ({trials}) AS shown USING (run, trial, fitness)
+        WHERE {context.where} GROUP BY ALL HAVING min(value) = max(value)"""
     )
+    values = {(row["run"], row["trial"], row["fitness"], row["result"]): row["value"] for row in known}
+    return [
+        row
+        | {
+            title: values.get((row["run"], row["trial"], row["fitness"], name))
+            for title, name in columns.items()
+        }
+        for row in rows
+    ]
 
 
 def titles(context: PairContext, variables: list[Row]) -> list[str]:

@@ -82,19 +82,20 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         generation=int(run.generation[row]),
         among=sum(facts.evaluations for facts in inputs.summaries.facts),
         ties=len(np.unique(np.nan_to_num(level, nan=np.inf), axis=0)) - 1,
-        typical=subject.sign * float(np.median(known)),
+        typical=None if subject.contexts else subject.sign * float(np.median(known)),
         is_constrained=inputs.summaries.is_constrained,
-        is_outlier=bool(sample.is_far_ahead(cost[row])),
+        is_outlier=not subject.contexts and bool(sample.is_far_ahead(cost[row])),
     )
-    beyond = int((sample.cost > sample.cap).sum())
+    cap = np.inf if subject.contexts else (trials.penalty.rest if trials.penalty else sample).cap
+    beyond = int((sample.cost > cap).sum())
     yield Sampling(
         kind=sampling_pattern.kind,
         by_trial=subject.by_trial,
         is_small=is_small(subject),
-        worst_counted=subject.sign * sample.cap if beyond else None,
+        worst_counted=subject.sign * cap if beyond else None,
         beyond=beyond,
     )
-    if shifts := sampling_pattern.shifts:
+    if shifts := [s for s in sampling_pattern.shifts if subject.labels[s.variable] not in subject.contexts]:
         names, shifts = subject.labels, shifts[:MOST_SHIFTS]
         yield Shifts(
             kind="trials" if subject.has_populations else "best",

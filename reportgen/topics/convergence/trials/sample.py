@@ -54,7 +54,7 @@ def draw_sample(subject: Subject, best: Run, is_steered: bool) -> Sample:
     good = np.flatnonzero(is_good)
     good = good[np.argsort(cost[good], kind="stable")]
     return Sample(
-        x, cost, run, is_feasible, np.flatnonzero(is_early), good, failed_x, *_fences(cost, is_early)
+        x, cost, run, is_feasible, np.flatnonzero(is_early), good, failed_x, *fences(cost, is_early)
     )
 
 
@@ -69,18 +69,25 @@ def _part(run: Run, subject: Subject, most: int, is_steered: bool) -> tuple[np.n
     best = best[np.argsort(cost[rows[best]], kind="stable")[:1]]
     rows = rows[np.union1d(spread_over(len(rows), most), best)]
     rows = rows[first_of_each(np.column_stack([run.x[rows], cost[rows]]))] if len(rows) else rows
-    feasible = np.flatnonzero(allowed[rows])
     first = max(EARLY_TRIALS, 0 if subject.by_trial else int((run.generation[rows] == 0).sum()))
-    is_early, is_good = np.zeros((2, len(rows)), bool)
-    is_early[feasible[: min(first, -(-len(feasible) // 2))] if is_steered else feasible] = True
-    tenth = max(min(LEAST_GOOD, len(feasible) // 2), round(len(feasible) / 10), 1)
-    is_good[feasible[np.argsort(cost[rows][feasible], kind="stable")[:tenth]]] = True
+    is_early, is_good = early_and_good(cost[rows], allowed[rows], is_steered, first)
     failed = np.flatnonzero(~usable & (True if run.violation is None else ~(run.violation > 0)))[:most]
     x, failed_x = run.x[rows].astype(np.float64), run.x[failed].astype(np.float64)
     return x, cost[rows], allowed[rows], is_early, is_good, failed_x
 
 
-def _fences(cost: Floats, is_early: Bools) -> tuple[float, float]:
+def early_and_good(
+    cost: Floats, is_feasible: Bools, is_steered: bool, first: int = EARLY_TRIALS
+) -> tuple[Bools, Bools]:
+    feasible = np.flatnonzero(is_feasible)
+    is_early, is_good = np.zeros((2, len(cost)), bool)
+    is_early[feasible[: min(first, -(-len(feasible) // 2))] if is_steered else feasible] = True
+    tenth = max(min(LEAST_GOOD, len(feasible) // 2), round(len(feasible) / 10), 1)
+    is_good[feasible[np.argsort(cost[feasible], kind="stable")[:tenth]]] = True
+    return is_early, is_good
+
+
+def fences(cost: Floats, is_early: Bools) -> tuple[float, float]:
     """A search crowds round its best, so its early solutions also have a say in what is ordinary."""
     if not is_early.any():
         return np.inf, -np.inf
