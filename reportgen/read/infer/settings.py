@@ -263,8 +263,8 @@ def _why_not_words(table: Table, column: Column, runs: Sequence[RunRows], name: 
         return _AS_FREE_TEXT
     if MAX_CHOICES < len(column.words) <= table.rows / 2:
         raise InputError(
-            f'{table.source}: column "{name}" has {len(column.words):,} labels, and a choice may have at most '
-            f"{MAX_CHOICES} values. Group them, or leave the column out with --ignore."
+            f'{table.source}: column "{name}" has {len(column.words):,} labels, and a choice may have at '
+            f"most {MAX_CHOICES} values. Group them, or leave the column out with --ignore."
         )
     if len(column.words) > MAX_CHOICES:
         return f"as free text, since a choice may have at most {MAX_CHOICES} values"
