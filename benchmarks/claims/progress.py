@@ -9,7 +9,7 @@ from claims.pages import PairPage
 from claims.printed import NUMBER, value
 
 
-@claim(PairPage, "outcome", "feasibility", "direction")
+@claim(PairPage, "outcome", "feasibility", "direction", "course", "members")
 def outcome(page: PairPage) -> Checks:
     for f in page.findings("outcome"):
         yield equal("the number of runs with a result", f.runs, len(page.finals))

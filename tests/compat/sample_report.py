@@ -8,6 +8,11 @@ import numpy as np
 from support import ROOT, run_here
 
 import reportgen
+from reportgen.api import Explanation
+from reportgen.core.runs import Recording, Run
+from reportgen.core.study import AnalysisSettings
+from reportgen.core.variables import Variable
+from reportgen.pipeline.importing import Import
 from reportgen.store.folder import Folder
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -34,6 +39,16 @@ def write_sweep_log(path):
     np.savetxt(path, np.column_stack([x, score]), "%.6g", ",", header="a,b,c,fitness", comments="")
 
 
+def curve_and_final_set():
+    steps, x = np.arange(30), np.random.default_rng(3).uniform([4.9, 1], [5.1, 9], (30, 2))
+    curve = Run(1, steps, np.empty((30, 0)), 2 + 0.7**steps)
+    members = Run(1, 0 * steps, x, 3 + (x[:, 0] - 5) ** 2)
+    return [
+        Recording("optimiser", "curve", (), (curve,), coverage="best-of-generation", data="curve"),
+        Recording("optimiser", "members", (Variable("a"), Variable("b")), (members,), data="final_set"),
+    ]
+
+
 def make_warehouse(out, scratch):
     """Without the site, which would otherwise be built again after each study and log."""
     sources = shutil.copytree(SAMPLE, scratch / "sample")
@@ -46,4 +61,6 @@ def make_warehouse(out, scratch):
         for name, write in {"search.csv": write_search_log, "sweep.csv": write_sweep_log}.items():
             write(sources / name)
             reportgen.explain(sources / name, out=out)
+        reportgen.explain(sources / "sweep.csv", maximise=False, problem="directed sweep", out=out)
+        Explanation(curve_and_final_set(), Import(AnalysisSettings(), "by hand", "error"), out)
     return Folder(out)
