@@ -394,12 +394,12 @@ CURVE = Outline(
         (*_NOTHING_FOUND, Say("curve_ends", Outcome, _is("gained")), Say("flat_curve", Outcome), _UNKNOWN),
         (Say("most_gain", Course, lambda f, p: f.most_by),),
         (Say("best_run", Course, lambda f, p: p.pair["runs"] > 1),),
-        PAPER.result[1],
+        (Say("rank", when=lambda f, p: p.standing and p.standing["level"] == 1),),
     ],
     why=[(_NO_SETTINGS,)],
     sure=[
         (*_NOTHING_SURE, Say("short_curve", Course, _is("too_short")), Say("course", Course), _UNKNOWN),
-        (_AGREEMENT[0],),
+        (Say("short_runs", Course, lambda f, p: f.short and f.runs), _AGREEMENT[0]),
     ],
     next=[
         (*_NOTHING_FOUND, Say("run_longer", Course, _is("improving")), Say("log_settings")),

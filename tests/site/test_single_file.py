@@ -93,5 +93,11 @@ def test_an_exported_table_gives_each_solution_under_its_names_and_labels(tuned,
 
 def test_a_notebook_shows_the_lines_the_best_settings_and_two_charts(tuned):
     shown = tuned.explanation._repr_html_()
-    assert re.findall("<b>(.*?)</b>", shown) == ["Result", "Why", "How sure", "Next", "Best settings"]
+    assert re.findall("<strong>(.*?)</strong>", shown) == [
+        "Result",
+        "Why",
+        "How sure",
+        "Next",
+        "Best settings",
+    ]
     assert shown.count("<svg") == 2

@@ -22,6 +22,7 @@ class Course(Finding):
 
     kind: Literal["improving", "level", "too_short"]  # of most runs that are long enough to judge
     runs: int  # of that kind
+    short: int  # the runs that are too short to judge
     steps: int  # of the longest run
     most_by: int | None  # the step, from 1, by which the median curve had made most of its gain
     best: float
@@ -43,6 +44,7 @@ def course(summaries: Summaries, subject: Subject) -> Course:
     return Course(
         kind="too_short" if not judged else "improving" if 2 * improving >= len(judged) else "level",
         runs=max(improving, len(judged) - improving),
+        short=len(runs) - len(judged),
         steps=max(run.facts.generations for run in runs),
         most_by=most_by if known[-1] < known[0] else None,
         best=subject.sign * float(best.best_cost[-1]),
