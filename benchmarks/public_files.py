@@ -108,6 +108,7 @@ class Answer:
     mattered: tuple[str, ...] = ()
     algorithms: int = 1
     has_rows_set_aside: bool = False
+    dictionaries: tuple[str, ...] = ()  # the columns that were read as a column for each key
 
     @property
     def flags(self) -> set[str]:
@@ -151,6 +152,7 @@ def ask(path: Path, truth: Truth, options: dict[str, Any]) -> Answer:
         mattered=mattered,
         algorithms=len({pair["algorithm"] for pair in pairs}),
         has_rows_set_aside=bool(failed or infeasible or ROWS_SET_ASIDE.search(text)),
+        dictionaries=tuple(re.findall(r'The dictionaries in "(.*?)"', " ".join(pairs[0]["notes"]))),
     )
 
 
@@ -259,6 +261,7 @@ def _settings_found(answer: Answer, truth: Truth) -> int:
         column is None and bool(re.search(r"\d\]?$", name))
         for name, column in zip(answer.variables, columns, strict=True)
     )
+    columns += answer.dictionaries if answer.variables else ()
     return min(len(set(columns) & set(truth.settings)) + numbered, len(truth.settings))
 
 

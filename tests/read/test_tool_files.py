@@ -207,8 +207,7 @@ def test_rays_trials_are_one_run_in_the_order_of_time(read, tmp_path):
         own = {"timestamp": number, "time_total_s": span, "training_iteration": 1, "config": config}
         results = [{"loss": loss, "accuracy": -loss, **own} for loss in (9, span + depth / 50)]
         (trial / "result.json").write_text("".join(json.dumps(result) + "\n" for result in results))
-    with pytest.raises(InputError, match="--fitness"):
-        read(tmp_path)
+    assert read(tmp_path).fitness_name == "accuracy"  # the two agree, so there is nothing to ask
     assert read(tmp_path, fitness="loss").runs[0].x.tolist() == points.tolist()
     explanation = reportgen.explain(tmp_path, fitness="loss")
     assert explanation.best().trial == np.argmin(points @ [1, 0.02])

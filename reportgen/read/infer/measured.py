@@ -134,10 +134,11 @@ class Weighing:
             share = explained_in_steps(shape, others, _EARLY_ROWS)
             score = float(np.interp(share, [0.1, 0.5, 0.8, 0.95], [-1, 0, 1.5, 3]))
             score = min(score, 1) if shape.drifts else score  # along a valley, settings move together
-        if score > 0 and abs(agreement(shape, self.fitness)) > 0.95:
-            score += 1
+        follows = abs(agreement(shape, self.fitness))
+        is_odd = shape.is_varied and not shape.fills_a_range and any(other.is_chosen for other in others)
+        score += 1.5 if follows > 0.85 and is_odd else follows > 0.95 and score > 0
         # A level of one setting often goes with that of another.
-        return min(score, 0) if self.are_tied else min(score, 1) if shape.is_chosen else score
+        return min(score, 0) if self.are_tied or self.is_thin else min(score, 1) if shape.is_chosen else score
 
 
 def _completes_a_mixture(shape: Shape, others: Sequence[Shape]) -> bool:
