@@ -13,7 +13,7 @@ def one_best_fitness(page: PairPage) -> Checks:
     """The sentences print it alike."""
     name = re.escape(page.pair["fitness_name"])
     patterns = [
-        rf"The (?:lowest|highest) (?:feasible )?{name} is ({NUMBER})",
+        rf"The (?:lowest|highest) (?:feasible )?{name} (?:found )?is ({NUMBER})",
         rf"[Tt]he best {name} went from {NUMBER}{SAME_SENTENCE} to ({NUMBER})",
         rf"the best run reached ({NUMBER})",
     ]
