@@ -275,7 +275,10 @@ class Explanation:
         It is also an InputError if nothing tells which way is better.
         """
         with self._page(pair) as page:
-            if page.pair["direction_known"] is False:
+            if (
+                page.pair["direction_known"] is False
+                and page.pair["failed_evaluations"] != page.pair["evaluations"]
+            ):
                 raise InputError(
                     "best(): nothing in the log tells whether higher or lower is better. Explain it again "
                     "with maximise=True or maximise=False; for several objectives, give a list."

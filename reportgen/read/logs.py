@@ -97,4 +97,4 @@ class Log:
     sorted_as: int = (
         0  # 1 if the file was sorted by rising fitness, and -1 by falling, out of its order in time
     )
-    is_minimised_by_default: bool = False  # as arrays are
+    is_minimised_by_default: bool = False  # as arrays and recorders are

@@ -120,7 +120,7 @@ def _summary(run: Run, facts: RunFacts, view: RunView, subject: Subject) -> RunS
     last_rows = np.searchsorted(run.generation, np.arange(subject.length), side="right") - 1
     spent = last_rows + 1 if run.evaluations is None else run.evaluations[last_rows]
     best_x, tied = view.best_path[-1].copy(), view.timeline.feasible_cost == best_cost[-1]
-    if subject.data == "design" and tied.any():
+    if not subject.has_time and tied.any():
         x = view.timeline.x[tied].astype(np.float64)
         best_x = x[by_merit(x, view.timeline.cost[tied])[0]]
     return RunSummary(

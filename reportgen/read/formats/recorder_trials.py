@@ -46,7 +46,7 @@ def entries(path: Path, start: bytes = b"") -> tuple[list[Entry], int]:
 
 def with_objectives(log: Log, names: Sequence[str], maximise: bool | Sequence[bool] | None) -> Log:
     """As a heading states them. One direction stands for all."""
-    titles = names or [log.fitness_name]
+    titles, log.is_minimised_by_default = names or [log.fitness_name], True
     state_objectives(log, titles, maximise if isinstance(maximise, Sequence) else [maximise] * len(titles))
     return log
 

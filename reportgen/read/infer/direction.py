@@ -156,7 +156,7 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
     maximise = seen + drawn >= _PLAIN
     if logs[0].is_minimised_by_default and not maximise:
         return Direction(
-            False, "is {way}, as arrays are unless it plainly rises; maximise=True overrules this"
+            False, "is {way}, by default, as it does not plainly rise; maximise=True overrules this"
         )
     return Direction(maximise, is_assumed=True)
 
@@ -170,10 +170,11 @@ def _is_typed(x: Floats) -> bool:
 
 def sorted_as(traces: Sequence[Trace]) -> int:
     """The steady trend of rows that were sorted, and not logged one improvement after another."""
-    if any(trace.is_ordered or not trace.x.size for trace in traces) or are_planned(traces):
+    trace = traces[0]  # people sort a whole table, and not each run in it
+    if len(traces) > 1 or trace.is_ordered or not trace.x.size or are_planned(traces):
         return 0
     trend = steady_trend(traces, changes=5)
-    return 0 if trend and all(_is_a_path(trace) for trace in traces) else trend
+    return 0 if trend and _is_a_path(trace) else trend
 
 
 def _is_a_path(trace: Trace) -> bool:

@@ -114,7 +114,7 @@ class Shape:
 
     def features(self) -> Floats:
         if self.is_text or len(self.levels) <= 4:
-            return (self.values[:, None] == self.levels[:_MOST_LEVELS]).astype(np.float64)
+            return np.asarray(self.values[:, None] == self.levels[:_MOST_LEVELS], np.float64)
         return np.column_stack([self.ranked, self.ranked**2 / 2])
 
 

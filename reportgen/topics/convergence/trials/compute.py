@@ -44,7 +44,7 @@ def trial_numbers(run: Run) -> Ints:
 def _best_first(run: Run, subject: Subject) -> Ints:
     """Among equals a search's first is its best; a design has no first."""
     cost = feasible_cost(run, subject)
-    return by_merit(run.x, cost) if subject.data == "design" else np.argsort(cost, kind="stable")
+    return by_merit(run.x, cost) if not subject.has_time else np.argsort(cost, kind="stable")
 
 
 def compute(inputs: Inputs) -> Trials:
