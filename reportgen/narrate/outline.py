@@ -55,7 +55,7 @@ def _first_window(*kinds: str) -> Any:
 
 
 def _has_path(page: Any) -> bool:
-    return bool(page.is_search and page.sampling.has_path)
+    return bool((page.is_search or page.in_full) and page.sampling.has_path)
 
 
 def _is_search(page: Any) -> bool:

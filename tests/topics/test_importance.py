@@ -158,7 +158,7 @@ def test_a_rounded_fitness_is_never_better_than_the_true_one(value, maximise):
         ),
         ("with_constants", False, r"bays ?0.568.*span \(4\d%\) mattered most"),
         ("best_of_generation", None, r"12 distinct solutions cannot tell.*gene_5 rose from 0.115 to 0.72"),
-        ("rounded_best", None, r"cost is 6,804\."),
+        ("rounded_best", None, r"cost found is 6,804\."),
     ],
 )
 def test_ordinary_logs_get_their_answer(name, maximise, said, tmp_path):
