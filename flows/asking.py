@@ -74,7 +74,9 @@ def _goals(recording: Recording) -> tuple[str, ...]:
 def _to_paste(question: Question, typed: Sequence[str]) -> str:
     likely = question.replies[0]
     command = command_line(["reportgen", *typed, *flags(likely.options)])
-    return f"{question}\nThe likeliest reading is:\n  {command}"
+    is_informed = any(part.evidence != "guessed" for part in question.parts)
+    lead = "The likeliest reading is" if is_informed else f'If "{likely.label}" is the result that counts'
+    return f"{question}\n{lead}:\n  {command}"
 
 
 def _ask_directions(recording: Recording, options: ReadOptions) -> Mapping[str, Any]:

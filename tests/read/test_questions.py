@@ -90,6 +90,11 @@ def test_without_a_terminal_the_command_to_paste_works(case, capsys):
     ] in rows
 
 
+def test_a_column_is_not_called_likely_for_standing_last(case, capsys):
+    assert run_command(["inspect", case("final_front_unordered.csv")]) == 2
+    assert 'If "sag" is the result that counts:' in capsys.readouterr().err
+
+
 def test_a_saved_reading_holds_until_a_flag_overrules_it(case, tmp_path):
     log = case("direction_unknowable.csv")
     assert run_command(["inspect", log, "--maximise", "--save"]) == 0

@@ -139,6 +139,12 @@ def test_rows_that_are_still_to_be_run_have_not_failed(read):
     )
 
 
+def test_an_order_that_never_changes_is_no_curve(read):
+    table = pd.DataFrame({"generation": range(12), "cost": 5.0, "first": 1, "second": 2, "third": 3})
+    recording = read(table, permutation=("first", "second", "third"))
+    assert (recording.data, len(recording.variables)) == (None, 3)
+
+
 def test_kinds_of_table(read, read_all):
     assert read(CASES / "final_front_unordered.csv", objectives=("mass:min", "sag:min")).data == "final_set"
     curve = read(CASES / "statistics_and_a_count.csv")

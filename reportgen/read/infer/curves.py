@@ -27,6 +27,8 @@ def is_curve(
     table: Table, roles: Roles, variables: Sequence[str], runs: Sequence[RunRows], options: ReadOptions
 ) -> bool:
     """No setting varies, and each row is a later moment. Without settings, any other table is refused."""
+    if variables and (roles.ordered or roles.named):
+        return False
     clock = roles.generation or roles.evaluations
     moments = [table.scalar(clock).numbers[run.rows] for run in runs] if clock else []
     is_timed = bool(moments) and all((np.diff(own) > 0).all() for own in moments)

@@ -47,10 +47,16 @@ def choose_fitness(table: Table, free: Sequence[str]) -> str | None:
 
 
 def unnamed_fitness(table: Table, free: Sequence[str]) -> InputError:
-    """Results stand last, so those are offered first."""
+    """Results mostly stand last, so those columns are offered first, unless they are named like settings."""
     shapes = _shapes(table, [name for name in free if name not in table.stated.settings])
     offered = [name for name in reversed(shapes) if not shapes[name].is_text and not names.is_known(name)]
-    offered.sort(key=lambda name: (not shapes[name].is_varied, meanings.is_timer(name)))
+    offered.sort(
+        key=lambda name: (
+            not shapes[name].is_varied,
+            meanings.is_timer(name),
+            meanings.leaning(name, "", ()) < 0,
+        )
+    )
     is_log = table.stated.settings or any(map(names.is_known, table.columns))
     return (Question if is_log else UnnamedFitness)(
         f"{_called(table)}: none of {quoted(table.columns)} is plainly the fitness. Name it with --fitness, "

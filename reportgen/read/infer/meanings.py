@@ -25,7 +25,7 @@ _PREFERRED = ["accuracy", "acc", "score", "auc", "f1", "rmse", "mse", "mae", "r2
 _SETTING_WORDS = names.words(
     "lr rate alpha beta gamma lambda eta depth size batch dropout layers units hidden dim epochs n num "
     "min max momentum decay temperature temp angle length width height radius thickness diameter "
-    "period window threshold weight factor coef k c init target limit"
+    "period window threshold weight factor coef k c init target limit frac fraction"
 )
 _RESULT_WORDS = names.words(
     "stress strain deflection displacement mass volume drag lift cl cd memory mem params param flops macs "
