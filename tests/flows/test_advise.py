@@ -67,7 +67,7 @@ def test_advice_is_tested_kept_apart_and_can_be_pasted(tmp_path):
     assert "Name that study" in cli("advise", "--out", out).stderr
     calls.write_text("")
     advise = ["advise", study, "--out", out, "--budget", 700_000]
-    assert "lowering CR to 0.2: in tests, the median fitness went from" in cli(*advise).stdout
+    assert "lowering CR to 0.2: in fresh tests, the median fitness went from" in cli(*advise).stdout
     assert 0 < calls.stat().st_size <= 700_000
     assert [query(out, f"FROM {table}") for table in ("runs", "rankings")] == before
     assert blemishes(out / "site") == [] and audit(out)[1] == []

@@ -177,7 +177,7 @@ def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path
     )
     path = write_study(tmp_path, text, own=SOURCE)
     result = cli("run", path, "--out", tmp_path / "out", env=os.environ | shared_prefect)
-    assert result.returncode == 2 and "own.py, line 12" in result.stderr and "Traceback" not in result.stderr
+    assert result.returncode == 2 and "own.py, line 14" in result.stderr and "Traceback" not in result.stderr
     assert (tmp_path / "attempts").read_text() == "xxx"
     assert query(tmp_path / "out", "SELECT problem FROM pairs") == [{"problem": "cost"}]
     home = page_text(tmp_path / "out" / "site" / "index.html")
