@@ -1,7 +1,7 @@
 """What holds the best solution, and what kept the search infeasible."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,6 +49,12 @@ class HurdleFinding(Finding):
     constraints: tuple[str, ...]
 
 
+def _finite(limit: Limit) -> Limit:
+    """A constraint that is infinite is broken, or met, by an amount that cannot be told."""
+    is_endless = np.isinf([limit.slack or 0, limit.distance or 0]).any()
+    return replace(limit, slack=None, distance=None) if is_endless else limit
+
+
 def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
     subject, summaries = inputs.subject, inputs.summaries
     if found.state == "infeasible":
@@ -62,8 +68,8 @@ def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
     yield LimitsFinding(
         kind=found.state,
         variables=tuple(limit.name for limit in named if limit.kind != "constraint"),
-        named=tuple(named),
-        loose=tuple(limit for limit in stated if limit not in named),
+        named=tuple(map(_finite, named)),
+        loose=tuple(_finite(limit) for limit in stated if limit not in named),
         is_constrained=summaries.is_constrained,
         fitness=None if found.cost is None else subject.sign * found.cost,
         gain=max(0.0, float(summaries.best.best_cost[-1] - found.cost)) if is_polished else None,
