@@ -116,7 +116,8 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
     stated, traces = {log.maximise for log in logs} - {None}, [trace for log in logs for trace in log.traces]
     if len(stated) > 1:
         raise InputError(f"{where}: some runs are minimised and some maximised. Read them separately.")
-    seen = 0 if are_planned(traces) else trend(traces)
+    is_planned = are_planned(traces)
+    seen = 0 if is_planned else trend(traces)
     if asked is not None or stated:
         maximise = bool(next(iter(stated)) if asked is None else asked)
         reason = "is {way}, " + ("as the log states" if asked is None else "as you asked")
@@ -148,7 +149,7 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
         # A list of experiments by hand also drifts, with what its author tried next.
         is_listed = not any(trace.is_ordered for trace in traces) and _is_typed(traces[0].x)
         return Direction(seen > 0, reason, is_assumed=said * seen < 0 or is_listed)
-    drawn = 0 if are_planned(traces) or not traces[0].x.size else attraction(traces[0])
+    drawn = 0 if is_planned or not traces[0].x.size else attraction(traces[0])
     if abs(drawn) >= _PLAIN and drawn * seen > -abs(drawn) * _HINT:
         end = "highest" if drawn > 0 else "lowest"
         reason = f"was taken as {{way}}, since later trials gather near the earlier {end}"

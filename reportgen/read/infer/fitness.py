@@ -11,7 +11,7 @@ from reportgen.core.questions import Part, Question, Reply, Value
 from reportgen.core.shell import command_line
 from reportgen.read import names
 from reportgen.read.infer import meanings
-from reportgen.read.infer.shapes import Shape, agreement
+from reportgen.read.infer.shapes import Shape, agreement, shapes_of
 from reportgen.read.logs import NotALogError
 from reportgen.read.objectives import how_to_choose
 from reportgen.read.parsing.columns import Column, ListColumn
@@ -48,7 +48,7 @@ def choose_fitness(table: Table, free: Sequence[str]) -> str | None:
 
 def unnamed_fitness(table: Table, free: Sequence[str]) -> InputError:
     """Results mostly stand last, so those columns are offered first, unless they are named like settings."""
-    shapes = _shapes(table, [name for name in free if name not in table.stated.settings])
+    shapes = shapes_of(table, [name for name in free if name not in table.stated.settings])
     offered = [name for name in reversed(shapes) if not shapes[name].is_text and not names.is_known(name)]
     offered.sort(
         key=lambda name: (
@@ -71,10 +71,6 @@ def _called(table: Table) -> str:
     return f"{table.source} (from {table.stated.tool})" if table.stated.tool else table.source
 
 
-def _shapes(table: Table, titles: Sequence[str]) -> dict[str, Shape]:
-    return {name: Shape.of(column) for name in titles if isinstance(column := table.columns[name], Column)}
-
-
 def _holds_numbers(table: Table, name: str) -> bool:
     column = table.columns[name]
     return isinstance(column, ListColumn) or not np.isnan(column.numbers).all()
@@ -95,7 +91,7 @@ def _named(table: Table, keys: dict[str, str]) -> list[str]:
         return plain
     lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
     usual = [name for name in called(names.FITNESS[1]) if not (keys[name] == "f" and lettered)]
-    shapes = _shapes(table, [name for name in keys if _holds_numbers(table, name)])
+    shapes = shapes_of(table, [name for name in keys if _holds_numbers(table, name)])
     measures = [name for name, shape in shapes.items() if name not in usual and _is_result(name, shape)]
     if measures:  # then "value" may be that of a knob, and "loss" the name of a function
         usual = [name for name in usual if name not in shapes or not shapes[name].is_chosen]
@@ -142,7 +138,7 @@ def _is_result(name: str, shape: Shape) -> bool:
 
 def _narrowed(table: Table, found: list[str]) -> list[str]:
     """Those that a colleague would still hesitate among, the likeliest first."""
-    if len(found) < 2 or len(shapes := _shapes(table, found)) < len(found):
+    if len(found) < 2 or len(shapes := shapes_of(table, found)) < len(found):
         return found
     found = sorted(
         found,

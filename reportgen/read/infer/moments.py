@@ -15,7 +15,7 @@ from reportgen.read.parsing.table import Table
 
 _STARTS = re.compile(r"(datetime|date|time)?(created|start|started|submitted|submit|begin)(at|on|time|date)?")
 _ANY = re.compile(r"timestamp.*|date|time|datetime.*|(end|ended|finished|completed|updated)(at|time)?")
-_EARLIEST_STAMP = 1e9  # in seconds since 1970; a smaller number is a duration
+EARLIEST_STAMP = 1e9  # in seconds since 1970; a smaller number is a duration
 _IN_ORDER = 0.9  # parallel trials end in another order than they start, which is no reason to move them
 _SERIAL = (32_874, 73_051)  # a spreadsheet's numbers for the days from 1990 to 2100
 _DATED = re.compile(r".*(date|created|started|submitted|timestamp|starttime).*")
@@ -42,7 +42,7 @@ def _is_clock(table: Table, name: str) -> bool:
         return any(re.search(r"\d", word) for word in column.words)  # a start may be "warm" or "cold"
     first, last = column.numbers.min(), column.numbers.max()
     is_serial = _DATED.fullmatch(names.key(name)) and _SERIAL[0] <= first and last <= _SERIAL[1]
-    return bool(is_serial or first >= _EARLIEST_STAMP)
+    return bool(is_serial or first >= EARLIEST_STAMP)
 
 
 def in_order(column: Column, rows: Rows) -> Ints | None:

@@ -13,10 +13,10 @@ from reportgen.read.infer import feasibility, moments
 from reportgen.read.infer.fitness import choose_fitness, unnamed_fitness
 from reportgen.read.infer.objective_columns import objective_columns
 from reportgen.read.infer.reading import Roles
-from reportgen.read.infer.shapes import MOST_ROWS, Shape
+from reportgen.read.infer.shapes import MOST_ROWS, Shape, shapes_of
 from reportgen.read.logs import NotALogError
 from reportgen.read.orders import named_columns
-from reportgen.read.parsing.columns import Column, ListColumn
+from reportgen.read.parsing.columns import ListColumn
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted
 from reportgen.read.tools import lookup
@@ -91,7 +91,7 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         column = given.get(f"{role}_column") or free.take(sure, flag=flag)
         is_timed = roles.generation or roles.evaluations or roles.run
         called = [name for name in free.names if names.key(name) in likely]
-        if not column and called and (is_timed or not _is_crossed(table, called[0], free.names)):
+        if not column and called and (is_timed or not _is_crossed(table, free.names)):
             column = free.take(likely, flag=flag, grouping=True)
         setattr(roles, role, column)
     roles.instances = free.take_all(
@@ -187,7 +187,7 @@ def _is_swept(table: Table, name: str) -> bool:
     column = table.columns[name]
     if isinstance(column, ListColumn) or not (shape := Shape.of(column)).is_chosen or shape.is_text:
         return False
-    others = (Shape.of(c) for n, c in table.columns.items() if n != name and isinstance(c, Column))
+    others = shapes_of(table, table.columns.keys() - {name}).values()
     return len(shape.levels) <= _MOST_SWEPT and shape.levels[0] > 1 and any(o.is_chosen for o in others)
 
 
@@ -203,15 +203,14 @@ def _counts_blocks(table: Table, name: str, others: Sequence[str]) -> bool:
     is_count = step >= 1 and np.array_equal(
         column.numbers, column.numbers[0] + step * (np.arange(table.rows) // size)
     )
-    shapes = (Shape.of(c) for other in others if isinstance(c := table.columns[other], Column))
+    shapes = shapes_of(table, others).values()
     return bool(is_count) and sum(len(shape.levels) > 2 * size for shape in shapes) > 1
 
 
-def _is_crossed(table: Table, name: str, others: Sequence[str]) -> bool:
+def _is_crossed(table: Table, titles: Sequence[str]) -> bool:
     """A method that was tried with each level of the other settings is a setting too."""
-    shapes = [Shape.of(c) for other in others if isinstance(c := table.columns[other], Column)]
-    planned = [shape.values for shape in shapes if shape.is_chosen]
-    return name in others and len(planned) > 1 and is_grid(np.column_stack(planned))
+    planned = [shape.values for shape in shapes_of(table, titles).values() if shape.is_chosen]
+    return len(planned) > 1 and is_grid(np.column_stack(planned))
 
 
 def _on_every_row(table: Table, name: str) -> bool:

@@ -13,11 +13,12 @@ from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.fitness import which_counts
 from reportgen.read.infer.measured import Weighing
+from reportgen.read.infer.moments import EARLIEST_STAMP
 from reportgen.read.infer.objective_columns import leading_values
 from reportgen.read.infer.order_columns import side_by_side
 from reportgen.read.infer.positions import is_dressed
 from reportgen.read.infer.reading import Roles
-from reportgen.read.infer.shapes import MOST_ROWS, Shape, agreement
+from reportgen.read.infer.shapes import MOST_ROWS, Shape, agreement, shapes_of
 from reportgen.read.infer.timeline import RunRows
 from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.parsing.columns import Column, ListColumn
@@ -40,7 +41,7 @@ _BOOKKEEPING = re.compile(r"(?i)(^|[\W_])(id|pid|timestamp|step|seed)$|^(rank_|s
 _MACHINE = re.compile(
     r"worker.*|pid|host.*|(gpu|job|node|thread)id|rank|parents?\d*|notes?|comments?|remarks?"
 )
-_EARLIEST_STAMP, _FEW, _ALIKE, MAX_RESULTS = 1e9, 12, 0.8, 40
+_FEW, _ALIKE, MAX_RESULTS = 12, 0.8, 40
 _ENOUGH_ROWS = 20  # fewer can rise or stand still by chance
 
 
@@ -117,12 +118,10 @@ def _check_own_merit(table: Table, roles: Roles, results: Sequence[str], present
     """A fitness that was picked for a measure's name may have lost to the author's own figure of merit."""
     fitness = table.columns[roles.fitness]
     is_plain = names.is_known(roles.fitness) or meanings.sums_up(roles.fitness) or roles.generation
-    if is_plain or isinstance(fitness, ListColumn) or Shape.of(fitness).order:
+    if is_plain or isinstance(fitness, ListColumn) or (own := Shape.of(fitness)).order:
         return
-    shapes = {name: Shape.of(table.scalar(name)) for name in results if not meanings.is_familiar(name)}
-    if rivals := [
-        n for n, s in shapes.items() if s.is_varied and abs(agreement(s, Shape.of(fitness))) < _ALIKE
-    ]:
+    shapes = shapes_of(table, (name for name in results if not meanings.is_familiar(name)))
+    if rivals := [n for n, s in shapes.items() if s.is_varied and abs(agreement(s, own)) < _ALIKE]:
         raise which_counts(table, [roles.fitness, *rivals], present)
 
 
@@ -133,7 +132,7 @@ def _varies(column: Column | ListColumn) -> bool:
 def _weighed(
     table: Table, roles: Roles, titles: list[str], chosen: list[str], is_labelled: bool
 ) -> list[str]:
-    shapes = {name: Shape.of(column) for name in titles if isinstance(column := table.columns[name], Column)}
+    shapes = shapes_of(table, titles)
     if not shapes:
         return []
     fitness = leading_values(table, roles.fitness)[:MOST_ROWS]
@@ -204,10 +203,10 @@ def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> 
     if key in names.REPEAT:
         return "as telling repeats apart"
     reason = _why_not_by_name(table, roles, runs, name)
-    if isinstance(column, ListColumn) or names.NUMBERED.fullmatch(names.key(name)):
+    if isinstance(column, ListColumn) or names.NUMBERED.fullmatch(key):
         return reason
     # Names are the weakest sign. In a population, though, the members' numbers and parents recur as well.
-    is_weak = not roles.generation and reason != _AS_A_DATE and not _MACHINE.fullmatch(names.key(name))
+    is_weak = not roles.generation and reason != _AS_A_DATE and not _MACHINE.fullmatch(key)
     is_short = (
         table.rows < _ENOUGH_ROWS and reason == "as an identifier" and not names.IDENTIFIER.fullmatch(key)
     )
@@ -234,7 +233,7 @@ def _why_not_by_name(table: Table, roles: Roles, runs: Sequence[RunRows], name: 
     if column.words and _DATE_OR_TIME.search(column.words[0]):
         return _AS_A_DATE
     if names.TIME.fullmatch(key):
-        return _AS_A_DATE if column.numbers[0] >= _EARLIEST_STAMP else "as a time"
+        return _AS_A_DATE if column.numbers[0] >= EARLIEST_STAMP else "as a time"
     if key.startswith("unnamed") and key not in ("unnamed0", "unnamedindex"):
         return "as having no name"
     counters = (names.MEMBER, names.EVALUATIONS, names.GENERATION, *names.RUN)

@@ -1,7 +1,7 @@
 """How a column's values are spread, and how well other columns predict them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.numerics.sampling import ranks
 from reportgen.read.parsing.columns import Column
+from reportgen.read.parsing.table import Table
 
 MOST_ROWS = 2000  # that are looked at
 _MOST_LEVELS, _FIRST_ROWS = 24, 40
@@ -116,6 +117,11 @@ class Shape:
         if self.is_text or len(self.levels) <= 4:
             return np.asarray(self.values[:, None] == self.levels[:_MOST_LEVELS], np.float64)
         return np.column_stack([self.ranked, self.ranked**2 / 2])
+
+
+def shapes_of(table: Table, titles: Iterable[str]) -> dict[str, Shape]:
+    """Of those columns that hold one value in a cell."""
+    return {name: Shape.of(column) for name in titles if isinstance(column := table.columns[name], Column)}
 
 
 def _is_round(value: float) -> bool:

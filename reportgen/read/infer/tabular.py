@@ -149,11 +149,10 @@ def _results(table: Table, titles: Sequence[str], rows: Rows) -> Floats | None:
 def _sorted_as(table: Table, roles: Roles, runs: Sequence[RunRows]) -> int:
     """The order of the file's fitness, where a count or a date shows that its rows were moved."""
     column = table.columns[roles.fitness]
-    are_moved = (
-        len(runs) == 1 and (np.diff(indices(runs[0].rows)) < 0).mean() > 0.2 if table.rows > 5 else False
-    )
-    is_reversed = len(runs) == 1 and (np.diff(indices(runs[0].rows)) < 0).all()
-    return Shape.of(column).order if are_moved and not is_reversed and isinstance(column, Column) else 0
+    if len(runs) != 1 or table.rows <= 5 or not isinstance(column, Column):
+        return 0
+    goes_back = np.diff(indices(runs[0].rows)) < 0
+    return Shape.of(column).order if goes_back.mean() > 0.2 and not goes_back.all() else 0
 
 
 def _tried(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
