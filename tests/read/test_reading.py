@@ -131,6 +131,12 @@ def test_rounds_are_one_campaign_and_folders_keep_their_numbers(read):
         np.testing.assert_allclose(run.fitness, own.accuracy)
 
 
+def test_each_round_keeps_its_own_labels(read):
+    recording = read(CASES / "lab_rounds")
+    written = pd.concat(map(pd.read_csv, sorted((CASES / "lab_rounds").glob("*.csv")))).medium_index
+    assert [recording.variables[0].choices[int(code)] for code in recording.runs[0].x[:, 0]] == list(written)
+
+
 def test_rows_that_are_still_to_be_run_have_not_failed(read):
     (run,) = read(CASES / "pending_scope.csv", objectives=("yield:max", "purity:max")).runs
     assert (run.failed, len(run.x)) == (

@@ -70,7 +70,7 @@ def decide_variables(
         if variable.kind == "choice":
             pass
         elif title in as_choices or any(title in log.choices for log in logs):
-            variable = Variable(title, "choice", choices=_recode(logs, index, title, where))
+            variable = Variable(title, "choice", choices=recode(logs, index, title, where))
         elif title in as_linear:
             variable = replace(variable, log=False)
         elif title in as_log:
@@ -137,7 +137,7 @@ def _survey(traces: Sequence[Trace]) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return whole, binary, positive, blanks
 
 
-def _recode(logs: Sequence[Log], index: int, title: str, where: str) -> tuple[str, ...]:
+def recode(logs: Sequence[Log], index: int, title: str, where: str) -> tuple[str, ...]:
     found: list[tuple[Floats, Floats, list[str]]] = []
     for log in logs:
         for trace in log.traces:

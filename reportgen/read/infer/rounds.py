@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.read_options import ReadOptions
-from reportgen.read.infer.kinds import align
+from reportgen.read.infer.kinds import align, recode
 from reportgen.read.logs import Log, Trace
 from reportgen.read.phrases import shortlist
 
@@ -33,6 +33,12 @@ def joined_rounds(logs: Sequence[Log], options: ReadOptions) -> Sequence[Log]:
     first, titles, traces = logs[0], align(logs), [log.traces[0] for log in logs]
     if len({(trace.violation is None, *trace.constraints) for trace in traces}) > 1 or first.path is None:
         return logs
+    # Each file numbers its own labels.
+    choices = {
+        title: recode(logs, index, title, first.source)
+        for index, title in enumerate(titles)
+        if any(title in log.choices for log in logs)
+    }
     whole = Trace(np.vstack([trace.x for trace in traces]), np.concatenate([t.fitness for t in traces]))
     whole.generation = np.repeat(np.arange(len(traces), dtype=np.float64), [len(t.x) for t in traces])
     for name in ("violation", "objectives", "results"):
@@ -45,6 +51,13 @@ def joined_rounds(logs: Sequence[Log], options: ReadOptions) -> Sequence[Log]:
     notes = [*logs[-1].notes, note]
     return [
         replace(
-            first, source=folder.name, names=titles, traces=[whole], path=folder, file=folder, notes=notes
+            first,
+            source=folder.name,
+            names=titles,
+            choices=choices,
+            traces=[whole],
+            path=folder,
+            file=folder,
+            notes=notes,
         )
     ]
