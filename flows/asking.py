@@ -49,14 +49,13 @@ def read_logs(args: Namespace, options: ReadOptions) -> list[Recording]:
     if args.save:
         kept = pinned(recordings[0], options) if len(recordings) == 1 else options
         say(f"Saved the reading in {shortlist(map(str, save(args.paths, kept)))}.")
-    args.options = options
     return recordings
 
 
 def inspect_logs(args: Namespace) -> int:
     for recording in read_logs(args, options_in(args)):
         show(f"{pair_label((recording.algorithm, recording.problem))}:")
-        show(as_table(parts_of(recording, args.options)))
+        show(as_table(parts_of(recording)))
         show("\n".join(["", *(f"  {note}" for note in recording.notes)]))
     return 0
 
@@ -72,20 +71,21 @@ def _goals(recording: Recording) -> tuple[str, ...]:
 
 
 def _to_paste(question: Question, typed: Sequence[str]) -> str:
-    likely = question.replies[0]
-    command = command_line(["reportgen", *typed, *flags(likely.options)])
-    is_informed = any(part.evidence != "guessed" for part in question.parts)
-    lead = "The likeliest reading is" if is_informed else f'If "{likely.label}" is the result that counts'
-    return f"{question}\n{lead}:\n  {command}"
+    assert question.proposal is not None
+    command = command_line(["reportgen", *typed, *flags(question.proposal.options)])
+    table = [as_table(parts)] if (parts := question.proposal.parts) else []
+    return "\n".join(
+        [question.doubt, *table, "Check the guesses in this command, and run it:", f"  {command}"]
+    )
 
 
 def _ask_directions(recording: Recording, options: ReadOptions) -> Mapping[str, Any]:
     if not recording.objectives:
-        return _ask(about_direction(recording, options)).options
+        return _ask(about_direction(recording)).options
     told = dict(map(split_direction, options.objectives))
     directed: list[str] = []
     for place, name in enumerate(_goals(recording)):
-        question = about_direction(recording, options, place)
+        question = about_direction(recording, place)
         question.parts = () if directed else question.parts
         way = told[name] if told.get(name) is not None else _ask(question).options["maximise"]
         directed.append(f"{name}:{'max' if way else 'min'}")

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from reportgen.core.errors import InputError
+from reportgen.core.reading import Evidence
+from reportgen.core.shell import command_line
 
-Evidence = Literal["stated", "evident", "guessed"]  # by the tool or the user; from the data; or neither
 Value = str | bool | tuple[str, ...]
 
 
@@ -25,6 +25,14 @@ class Reply:
     options: Mapping[str, Value]  # of `ReadOptions`
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """The options that settle every doubt in the likeliest way, and the reading that they give."""
+
+    options: Mapping[str, Value]
+    parts: Sequence[Part] = ()
+
+
 class Question(InputError):
     """Reading stopped at a guess that could reverse the answer. The likeliest reply comes first."""
 
@@ -32,7 +40,13 @@ class Question(InputError):
         self, message: str, asks: str = "", replies: Sequence[Reply] = (), parts: Sequence[Part] = ()
     ) -> None:
         super().__init__(message)
-        self.asks, self.replies, self.parts = asks, replies, parts
+        self.doubt, self.asks, self.replies, self.parts = message, asks, replies, parts
+        self.proposal: Proposal | None = None
+
+    def __str__(self) -> str:
+        if self.proposal is None:
+            return self.doubt
+        return f"{self.doubt} A guess, to check and correct: {command_line(flags(self.proposal.options))}"
 
 
 def flags(options: Mapping[str, Value]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.goals import Goal
+from reportgen.core.reading import Reading
 from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
@@ -84,3 +85,4 @@ class Recording:
     data: Data | None = None  # where the reading cannot tell, the analysis tests it
     result_names: tuple[str, ...] = ()  # of the runs' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose, such as a dataset
+    reading: Reading | None = None  # unknown for runs that were stored before format 3

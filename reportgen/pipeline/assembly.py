@@ -41,6 +41,7 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
         "bias": filter(None, [shelf.read("bias")]),
         "pairs": [_pair(manifest)],
         "variables": _variables(manifest),
+        "log_columns": _log_columns(manifest),
         "trajectory_files": _files(folder, manifest),
         "trial_names": trial_names(manifest.paths(folder)) if manifest.by_trial else (),
         "manifests": [{"path": f"{manifest.directory}/{FILE_NAME}", "digest": manifest.digest}],
@@ -94,6 +95,11 @@ def _variables(manifest: Manifest) -> Iterator[Row]:
         is_boolean = variable.kind == "binary" and variable.name in manifest.booleans
         labels = tuple(TRUTH_LABELS.values()) if is_boolean else variable.choices
         yield row | {"position": position, "choices": labels or None}
+
+
+def _log_columns(manifest: Manifest) -> Iterator[Row]:
+    for position, column in enumerate(manifest.reading.columns if manifest.reading else (), 1):
+        yield vars(column) | {"position": position}
 
 
 def _files(folder: Folder, manifest: Manifest) -> Iterator[Row]:

@@ -184,11 +184,11 @@ def _analysed(
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
     if old and old.provenance["result_key"] == key and not _has_other_objective(folder, old, objective, how):
         # Of several sources, the notes describe the one that last changed the runs.
-        notes = old.notes if JOINED in recording.notes else recording.notes
-        same = dataclasses.replace(old, origins=origins, notes=notes)
+        told = old if JOINED in recording.notes else recording
+        same = dataclasses.replace(old, origins=origins, notes=told.notes, reading=told.reading)
         if needs_renewal(old, objective is not None) or not has_results(folder, old):
             return renew_imported(load(folder, same), recording.runs, objective)
-        return same if notes == old.notes else load(folder, same)
+        return same if (same.notes, same.reading) == (old.notes, old.reading) else load(folder, same)
     manifest = Manifest(
         algorithm=recording.algorithm,
         problem=recording.problem,
@@ -217,6 +217,7 @@ def _analysed(
         data=recording.data,
         result_names=recording.result_names,
         contexts=recording.contexts,
+        reading=recording.reading,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:

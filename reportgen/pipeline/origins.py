@@ -101,6 +101,7 @@ class Held:
             data=old.data,
             result_names=old.result_names,
             contexts=old.contexts,
+            reading=old.reading,
         )
 
     def stored_from(self, file: str) -> list[str]:

@@ -1,12 +1,13 @@
 """What every format is read into, before direction, generations and kinds are settled for a pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.errors import InputError
+from reportgen.core.reading import LogColumn
 from reportgen.core.runs import Coverage, Data
 from reportgen.core.variables import Variable
 
@@ -97,4 +98,5 @@ class Log:
     sorted_as: int = (
         0  # 1 if the file was sorted by rising fitness, and -1 by falling, out of its order in time
     )
+    read_as: Sequence[LogColumn] = ()  # a table's columns
     is_minimised_by_default: bool = False  # as arrays and recorders are

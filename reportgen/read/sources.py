@@ -1,5 +1,6 @@
 """The ways in: files and folders, data frames, and arrays."""
 
+import functools
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from reportgen.read.parsing.objects import object_content
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import unknown_encoding
 from reportgen.read.phrases import shortlist, were
+from reportgen.read.proposal import read_or_propose
 from reportgen.read.tools.lookup import find, matching
 from reportgen.read.tools.registry import DESIGN_TOOLS
 
@@ -35,6 +37,10 @@ _COLUMN_OPTIONS = (
 
 def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
     """One Recording for each algorithm and problem in these files and folders."""
+    return read_or_propose(functools.partial(_read_paths, paths), options)
+
+
+def _read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
     if not paths:
         raise InputError("There is nothing to read. Give at least one file or folder.")
     logs: list[Log] = []
@@ -62,6 +68,10 @@ def read_paths(paths: Sequence[Path], options: ReadOptions) -> list[Recording]:
 
 def read_frame(frame: object, options: ReadOptions) -> list[Recording]:
     """One Recording for each algorithm and problem in a pandas, polars or Arrow table, or a tool's object."""
+    return read_or_propose(functools.partial(_read_frame, frame), options)
+
+
+def _read_frame(frame: object, options: ReadOptions) -> list[Recording]:
     content = object_content(frame, options) or frame_table(frame, options)
     return assemble(_logs(content, None, options), options)
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
+from reportgen.core.reading import Reading
 from reportgen.core.runs import Coverage, Data, Names, Origin
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable
@@ -61,6 +62,7 @@ class Manifest:
     data: Data | None = None  # as it was read; None leaves it to the analysis
     result_names: tuple[str, ...] = ()
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
+    reading: Reading | None = None  # of an imported log, from format 3 on
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     origins: Mapping[str, Origin] = field(default_factory=dict)  # of imported `files`, from format 3 on
@@ -103,6 +105,7 @@ class Manifest:
         values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
         values["variables"] = tuple(map(read_variable, values["variables"]))
         values["objectives"] = tuple(Goal(**goal) for goal in values.get("objectives", ()))
+        values["reading"] = values.get("reading") and Reading.from_plain(values["reading"])
         values["settings"] = read_settings(values["settings"])
         values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}
         values["origins"] = {name: Origin(**origin) for name, origin in values.get("origins", {}).items()}

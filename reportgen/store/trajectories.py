@@ -176,7 +176,7 @@ def measured_results(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
                     "trial": trials[known],
                     "fitness": run.fitness[known],
                     "position": column + 1,
-                    "result": names[column],
+                    "name": names[column],
                     "value": values[known],
                 }
 

@@ -37,9 +37,9 @@ def store(tmp_path, monkeypatch):
 
 
 def stored(out):
-    rows = query(out, "FROM results JOIN trials USING (run, trial) ORDER BY run, trial, result")
-    assert all(row["value"] == MEASURES[row["result"]](np.array([row["x"]]))[0] for row in rows)
-    return [(row["run"], row["trial"], row["result"]) for row in rows]
+    rows = query(out, "FROM results JOIN trials USING (run, trial) ORDER BY run, trial, name")
+    assert all(row["value"] == MEASURES[row["name"]](np.array([row["x"]]))[0] for row in rows)
+    return [(row["run"], row["trial"], row["name"]) for row in rows]
 
 
 def test_results_stand_beside_the_best_trials_and_in_their_download(store, tmp_path):

@@ -90,9 +90,11 @@ def test_without_a_terminal_the_command_to_paste_works(case, capsys):
     ] in rows
 
 
-def test_a_column_is_not_called_likely_for_standing_last(case, capsys):
+def test_the_command_to_paste_is_complete_and_its_guesses_are_marked(case, capsys):
     assert run_command(["inspect", case("final_front_unordered.csv")]) == 2
-    assert 'If "sag" is the result that counts:' in capsys.readouterr().err
+    rows = [line.split() for line in capsys.readouterr().err.splitlines()]
+    assert ["fitness", "guessed", "sag"] in rows and ["direction", "guessed", "lower", "is", "better"] in rows
+    assert rows[-1][-5:] == ["--fitness", "sag", "--minimise", "--variables", "span,ribs"]
 
 
 def test_a_saved_reading_holds_until_a_flag_overrules_it(case, tmp_path):

@@ -13,12 +13,14 @@ from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.reading import Reading
 from reportgen.core.runs import Data, Origin, Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.constraints import align_constraints
 from reportgen.read.infer.direction import decide_direction, is_sorted
 from reportgen.read.infer.directions import are_sorted, decide_goals, is_final_set
+from reportgen.read.infer.evidence import stated_columns
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
 from reportgen.read.infer.pairs import group_pairs
@@ -74,12 +76,12 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     traces = [trace for log in logs for trace in log.traces]
     goals: tuple[Goal, ...] = ()
     if logs[0].objectives:
-        goals, is_assumed = decide_goals(logs, options, where, notes)
+        goals, directed = decide_goals(logs, options, where, notes)
         maximise, is_unordered, order = goals[0].maximise, are_sorted(traces), "an objective"
     else:
         direction = decide_direction(logs, asked_directions([logs[0].fitness_name], options, where)[0], where)
         notes.append(direction.note)
-        maximise, is_assumed = direction.maximise, direction.is_assumed
+        maximise, directed = direction.maximise, direction.evidence
         is_unordered, order = is_sorted(traces, maximise), "fitness"
     is_unordered &= not options.coverage and not options.population
     if is_unordered:
@@ -123,6 +125,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     if failed := sum(run.failed for run in runs):
         lacking = "lacked a finite value for some objective" if goals else "gave no finite fitness"
         notes.append(f"{count(failed, 'evaluation')} {lacking} and {were(failed)} counted as failed.")
+    read_as = {column.name: column for log in logs for column in log.read_as or stated_columns(log)}
     solutions = count(sum(len(run.x) for run in runs), "solution")
     sources = shortlist(dict.fromkeys(log.source for log in logs), 5)
     return Recording(
@@ -131,9 +134,10 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         variables=variables,
         runs=tuple(sorted(runs, key=lambda run: run.number)),
         maximise=maximise,
-        direction_assumed=is_assumed,
+        direction_assumed=directed == "guessed",
         is_unordered=is_unordered,
-        settings_known=bool(options.variables) or all(log.conditional or log.declared for log in logs),
+        settings_known=bool(options.variables)
+        or all(log.read_as or log.conditional or log.declared for log in logs),
         coverage=coverage,
         by_trial=by_trial,
         tool=logs[0].tool,
@@ -146,6 +150,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         data=data,
         result_names=result_names,
         contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
+        reading=Reading(tuple(read_as.values()), "stated" if options.data else "evident", directed),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.reading import Evidence
 from reportgen.numerics.sampling import MOST_GRID_ROWS, is_grid, ranks
 from reportgen.read.infer.meanings import direction_in
 from reportgen.read.infer.shapes import MOST_ROWS, Shape
@@ -103,6 +104,11 @@ class Direction:
     maximise: bool
     reason: str = ""
     is_assumed: bool = False  # then the page tells only what holds either way
+    is_stated: bool = False
+
+    @property
+    def evidence(self) -> Evidence:
+        return "guessed" if self.is_assumed else "stated" if self.is_stated else "evident"
 
     @property
     def note(self) -> str:
@@ -125,7 +131,7 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             reason += ", although the log states the opposite"
         elif (-seen if maximise else seen) >= _PLAIN:
             reason += f", although it plainly {'falls' if maximise else 'rises'} as the search goes on"
-        return Direction(maximise, reason)
+        return Direction(maximise, reason, is_stated=True)
     said, is_firm = direction_in(logs[0].fitness_name)
     sorting = logs[0].sorted_as or sorted_as(traces)
     if is_firm:

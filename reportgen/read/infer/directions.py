@@ -11,6 +11,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.reading import Evidence
 from reportgen.read import names
 from reportgen.read.infer.direction import are_grids
 from reportgen.read.infer.meanings import direction_in
@@ -25,8 +26,8 @@ _MOST_MEMBERS, _BEATEN = 300, 0.1
 
 def decide_goals(
     logs: Sequence[Log], options: ReadOptions, where: str, notes: list[str]
-) -> tuple[tuple[Goal, ...], bool]:
-    """By the user, the tool, the words and the search, in turn; and whether any is only assumed."""
+) -> tuple[tuple[Goal, ...], Evidence]:
+    """By the user, the tool, the words and the search, in turn; and the weakest evidence for any."""
     titles = logs[0].objectives
     asked, stated = asked_directions(titles, options, where), _stated(logs, where)
     known = [log if user is None else user for user, log in zip(asked, stated, strict=True)]
@@ -57,7 +58,7 @@ def decide_goals(
     if is_assumed:
         taken = ",".join(f"{goal.name}:{'max' if goal.maximise else 'min'}" for goal in goals)
         notes.append(f'To confirm or change the directions, give them as in --objectives "{taken}".')
-    return tuple(goals), is_assumed
+    return tuple(goals), "guessed" if is_assumed else "evident" if None in known else "stated"
 
 
 def _stated(logs: Sequence[Log], where: str) -> list[bool | None]:

@@ -1,12 +1,13 @@
-"""The record of which column of a table is what."""
+"""The columns that give a table its structure, before the rest are sorted into settings and results."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from reportgen.read.phrases import quoted, shortlist
 from reportgen.read.tools.base import Failures
 
 
-@dataclass
+@dataclass(frozen=True)
 class Roles:
     fitness: str
     run: str | None = None
@@ -16,19 +17,21 @@ class Roles:
     time: str | None = None  # gives the order where nothing else does
     algorithm: str | None = None
     problem: str | None = None
-    instances: list[str] = field(default_factory=list)
-    constraints: list[str] = field(default_factory=list)
+    instances: Sequence[str] = ()
+    constraints: Sequence[str] = ()
     violation: str | None = None
     feasible: str | None = None
     failures: Failures | None = None
-    named: list[str] = field(default_factory=list)  # variables that the user named
-    rest: list[str] = field(default_factory=list)  # columns that may be variables
-    results: list[str] = field(default_factory=list)  # that the user or the tool named
-    contexts: list[str] = field(default_factory=list)  # that the user named
-    ordered: list[str] = field(default_factory=list)  # the columns that --permutation names
-    naming: list[str] = field(default_factory=list)  # columns that may name the trials, the likeliest first
-    empty: list[str] = field(default_factory=list)
-    objectives: list[str] = field(default_factory=list)  # a column for each of several, or one of lists
+    named: Sequence[str] = ()  # variables that the user named
+    rest: Sequence[str] = ()  # columns that may be variables
+    results: Sequence[str] = ()  # that the user or the tool named
+    contexts: Sequence[str] = ()  # that the user named
+    ordered: Sequence[str] = ()  # the columns that --permutation names
+    naming: Sequence[str] = ()  # columns that may name the trials, the likeliest first
+    empty: Sequence[str] = ()
+    objectives: Sequence[str] = ()  # a column for each of several, or one of lists
+    told: Sequence[str] = ()  # all that the user gave a role
+    ignored: Sequence[str] = ()
 
     def sentence(self, has_several: bool) -> str:
         roles = {

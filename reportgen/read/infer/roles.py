@@ -1,7 +1,8 @@
 """Decides which column is what, from the options, then what the tool states, then the columns' names."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -54,69 +55,95 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
     free = _Free(table, [name for name in titles if name not in used and name not in ignored])
 
-    stated = table.stated
-    roles = Roles(first[0] if first else given.get("fitness") or _fitness(free), constraints=constraints)
-    roles.objectives, roles.ordered = objectives, ordered
-    roles.naming = [name for key in names.TRIAL_NAME for name in free.names if names.key(name) == key]
-    roles.results, roles.contexts = [*results, *free.take_stated(stated.results)], contexts
+    roles = Roles(
+        first[0] if first else given.get("fitness") or _fitness(free),
+        objectives=objectives,
+        ordered=ordered,
+        naming=[name for key in names.TRIAL_NAME for name in free.names if names.key(name) == key],
+        results=[*results, *free.take_stated(table.stated.results)],
+        contexts=contexts,
+        named=[name for name in dict.fromkeys(variables) if name not in ignored],
+        constraints=constraints,
+        told=used,
+        ignored=ignored,
+    )
+    roles = _with_limits(_with_pairs(_with_clocks(roles, free, given, options), free, given), free, given)
+    optional = table.stated.optional
+    return replace(
+        roles,
+        failures=_failures(free),
+        time=roles.time or moments.time_column(table, free.names),
+        rest=free.names,
+        empty=[n for n in free.empty if n not in (*free.names, *optional) and not n.startswith("Unnamed")],
+    )
+
+
+def _with_clocks(roles: Roles, free: "_Free", given: Mapping[str, str], options: ReadOptions) -> Roles:
+    """The columns that tell runs apart, and give the order within one."""
+    table, stated, time = free.table, free.table.stated, None
     order = free.take_stated([stated.order] if stated.order else [])
     if order and (moments.time_column(table, order) or table.scalar(order[0]).words):
-        roles.time = order.pop()
-    roles.named = [name for name in dict.fromkeys(variables) if name not in ignored]
-    roles.run = given.get("run") or free.take(names.RUN[0], flag="--run")
-    if "run" not in given and roles.run and _on_every_row(table, roles.run):
+        time = order.pop()
+    run = given.get("run") or free.take(names.RUN[0], flag="--run")
+    if "run" not in given and run and _on_every_row(table, run):
         # An identifier of each row is no run, though it may count them.
-        order, roles.run = order or [roles.run] * (not table.scalar(roles.run).words), None
-    roles.generation = given.get("generation") or free.take(
-        names.GENERATION, flag="--generation", timing=True
-    )
-    if not roles.generation and not options.population:
-        roles.generation = free.take(names.STEP, flag="--generation", counting=True, timing=True)
-        if stated.tool and roles.generation and not _on_every_row(table, roles.generation):
-            roles.generation = None  # the epochs for which a trial was trained
-        if not roles.generation and not stated.tool and not names.NUMBERED.fullmatch(titles[0]):
-            counting = (name for name in free.names[:2] if _counts_blocks(table, name, free.names))
-            roles.generation = next(iter(free.take_all(counting)), None)
-    roles.evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
-    roles.trial = order[0] if order else free.take(names.TRIAL, flag="--evaluations", counting=True)
-    if options.population and not roles.trial and not roles.generation and not roles.evaluations:
+        order, run = order or [run] * (not table.scalar(run).words), None
+    generation = given.get("generation") or _generation(free, options)
+    evaluations = given.get("evaluations") or free.take(names.EVALUATIONS, flag="--evaluations")
+    trial = order[0] if order else free.take(names.TRIAL, flag="--evaluations", counting=True)
+    if options.population and not trial and not generation and not evaluations:
         steps = [name for name in free.names if names.key(name) in names.STEP and name not in stated.settings]
         counting = (name for name in steps if _is_count(table, name) and _on_every_row(table, name))
-        roles.trial = next(iter(free.take_all(counting)), None)
-    if not roles.run and not order and roles.trial and roles.generation and _repeats(table, roles.trial):
-        roles.run, roles.trial = roles.trial, None  # many people call a run a trial
-    roles.run = roles.run or free.take(*names.RUN[1:], flag="--run", grouping=True)
-    for role, (sure, likely) in (("algorithm", names.ALGORITHM), ("problem", names.PROBLEM)):
+        trial = next(iter(free.take_all(counting)), None)
+    if not run and not order and trial and generation and _repeats(table, trial):
+        run, trial = trial, None  # many people call a run a trial
+    run = run or free.take(*names.RUN[1:], flag="--run", grouping=True)
+    return replace(roles, run=run, generation=generation, evaluations=evaluations, trial=trial, time=time)
+
+
+def _generation(free: "_Free", options: ReadOptions) -> str | None:
+    table, tool = free.table, free.table.stated.tool
+    if (named := free.take(names.GENERATION, flag="--generation", timing=True)) or options.population:
+        return named
+    if step := free.take(names.STEP, flag="--generation", counting=True, timing=True):
+        # In a tool's table it may be the epochs for which a trial was trained.
+        return step if not tool or _on_every_row(table, step) else None
+    if tool or names.NUMBERED.fullmatch(next(iter(table.columns))):
+        return None
+    counting = (name for name in free.names[:2] if _counts_blocks(table, name, free.names))
+    return next(iter(free.take_all(counting)), None)
+
+
+def _with_pairs(roles: Roles, free: "_Free", given: Mapping[str, str]) -> Roles:
+    """The columns that name the algorithm and the problem."""
+    table, is_timed = free.table, roles.generation or roles.evaluations or roles.run
+
+    def naming(role: str, sure: frozenset[str], likely: frozenset[str]) -> str | None:
         flag = f"--{role}-column"
         column = given.get(f"{role}_column") or free.take(sure, flag=flag)
-        is_timed = roles.generation or roles.evaluations or roles.run
-        called = [name for name in free.names if names.key(name) in likely]
-        if not column and called and (is_timed or not _is_crossed(table, free.names)):
-            column = free.take(likely, flag=flag, grouping=True)
-        setattr(roles, role, column)
-    roles.instances = free.take_all(
+        is_called = any(names.key(name) in likely for name in free.names)
+        if not column and is_called and (is_timed or not _is_crossed(table, free.names)):
+            return free.take(likely, flag=flag, grouping=True)
+        return column
+
+    algorithm, problem = naming("algorithm", *names.ALGORITHM), naming("problem", *names.PROBLEM)
+    instances = free.take_all(
         name
         for name in free.names
-        if names.key(name) in names.INSTANCE and name not in stated.settings and _in_blocks(table, name)
+        if names.key(name) in names.INSTANCE and name not in table.stated.settings and _in_blocks(table, name)
     )
-    roles.violation = given.get("violation")
-    if not roles.constraints:
-        roles.violation = roles.violation or free.take(names.VIOLATION, flag="--violation")
-        if roles.violation:
-            roles.constraints = free.take_all(feasibility.parts_of(table, roles.violation, free.names))
-        else:
-            roles.constraints = free.take_stated(stated.constraints)
-    if not roles.constraints and not roles.violation:
-        roles.feasible = free.take(names.FEASIBLE, flag="--violation")
-    roles.failures = _failures(free)
-    roles.time = roles.time or moments.time_column(table, free.names)
-    roles.rest = free.names
-    roles.empty = [
-        name
-        for name in free.empty
-        if name not in free.names and name not in stated.optional and not name.startswith("Unnamed")
-    ]
-    return roles
+    return replace(roles, algorithm=algorithm, problem=problem, instances=instances)
+
+
+def _with_limits(roles: Roles, free: "_Free", given: Mapping[str, str]) -> Roles:
+    if roles.constraints:
+        return replace(roles, violation=given.get("violation"))
+    if violation := given.get("violation") or free.take(names.VIOLATION, flag="--violation"):
+        parts = free.take_all(feasibility.parts_of(free.table, violation, free.names))
+        return replace(roles, violation=violation, constraints=parts)
+    if constraints := free.take_stated(free.table.stated.constraints):
+        return replace(roles, constraints=constraints)
+    return replace(roles, feasible=free.take(names.FEASIBLE, flag="--violation"))
 
 
 def _heading(name: str, titles: list[str]) -> str:

@@ -49,7 +49,8 @@ _ENOUGH_ROWS = 20  # fewer can rise or stand still by chance
 class Columns:
     variables: list[str]
     results: list[str]
-    contexts: list[str]  # among the variables
+    contexts: Sequence[str]  # among the variables
+    guessed: Sequence[str] = ()  # may be a setting or a result, but cannot change the answer
 
 
 def sort_columns(

@@ -14,6 +14,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.curves import is_curve, side_by_side_curves
+from reportgen.read.infer.evidence import table_columns
 from reportgen.read.infer.feasibility import read_constraints, read_flag
 from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.order_columns import split_cells
@@ -133,10 +134,11 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         coverage="best-of-generation" if has_no_settings else None,
         result_names=tuple(columns.results),
         contexts=() if has_no_settings else positions.titles_of(columns.contexts),
+        read_as=table_columns(table, roles, columns),
         sorted_as=_sorted_as(table, roles, runs),
     )
     if objectives:
-        titles = roles.objectives if len(roles.objectives) > 1 else roles.objectives * len(objectives)
+        titles = roles.objectives if len(roles.objectives) > 1 else list(roles.objectives) * len(objectives)
         stated = [table.stated.maximise if title in table.stated.fitness else None for title in titles]
         state_objectives(log, objectives, stated)
     return log

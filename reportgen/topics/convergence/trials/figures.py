@@ -158,11 +158,11 @@ def _with_results(context: PairContext, trials: str, order: str) -> list[Row]:
     if not columns:
         return rows
     known = context.rows(
-        f"""SELECT run, trial, fitness, result, min(value) AS value
+        f"""SELECT run, trial, fitness, name, min(value) AS value
         FROM results SEMI JOIN ({trials}) AS shown USING (run, trial, fitness)
         WHERE {context.where} GROUP BY ALL HAVING min(value) = max(value)"""
     )
-    values = {(row["run"], row["trial"], row["fitness"], row["result"]): row["value"] for row in known}
+    values = {(row["run"], row["trial"], row["fitness"], row["name"]): row["value"] for row in known}
     return [
         row
         | {
