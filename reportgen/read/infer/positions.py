@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.read import names
 from reportgen.read.infer.order_columns import check_lengths
-from reportgen.read.infer.timeline import indices, row_at
+from reportgen.read.infer.timeline import RunRows, indices, row_at
 from reportgen.read.limits import check_variables
 from reportgen.read.parsing.columns import Column, ListColumn, Rows
+from reportgen.read.parsing.orders import SAMPLE
 from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, shortlist
 from reportgen.read.tools import lookup
@@ -32,6 +34,36 @@ def _are_values(column: Column) -> bool:
     return bool(counts.min() > 1) and not any(
         re.search(r"\d|^#", word.replace("log2", "")) for word in column.words
     )
+
+
+def stray_lists(table: Table, chosen: Sequence[str], fitness: str, runs: Sequence[RunRows]) -> dict[str, str]:
+    """The columns of lists that are no part of the solution, each with the reason."""
+    lists = {name: column for name in chosen if isinstance(column := table.columns[name], ListColumn)}
+    singles = [name for name in chosen if lists and name not in lists and _may_be_solution(table, name)]
+    if not singles:
+        return {}
+    place, reasons = table.titles.index, {}
+    for name, column in lists.items():
+        if names.key(name) in names.POSITION:
+            continue
+        rows = np.concatenate([indices(run.rows) for run in runs])
+        rows = rows[column.filled(rows)]
+        if np.ptp(column.lengths(rows)):
+            check_lengths(table, name, column, rows, False)  # an order with a slip is still the solution
+            reasons[name] = "as holding lists of unequal lengths; --choices reads such lists as labels"
+        elif max(map(place, singles)) < place(fitness) < place(name) and not _holds_orders(column, rows):
+            reasons[name] = "as a list among the results; --variables names all the settings"
+    return reasons
+
+
+def _may_be_solution(table: Table, name: str) -> bool:
+    codes, _ = table.scalar(name).labelled()
+    return table.rows == 1 or bool(np.ptp(codes))
+
+
+def _holds_orders(column: ListColumn, rows: Ints) -> bool:
+    items = np.sort(column.matrix(rows[:SAMPLE], int(column.lengths(rows)[0])))
+    return len(items) > 1 and bool((items == items[0]).all())
 
 
 class Positions:

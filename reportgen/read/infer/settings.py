@@ -16,7 +16,7 @@ from reportgen.read.infer.measured import Weighing
 from reportgen.read.infer.moments import EARLIEST_STAMP
 from reportgen.read.infer.objective_columns import leading_values
 from reportgen.read.infer.order_columns import side_by_side
-from reportgen.read.infer.positions import is_dressed
+from reportgen.read.infer.positions import is_dressed, stray_lists
 from reportgen.read.infer.reading import Roles
 from reportgen.read.infer.shapes import MOST_ROWS, Shape, agreement, shapes_of
 from reportgen.read.infer.timeline import RunRows
@@ -105,6 +105,8 @@ def _inferred(
         )
         reasons |= dict.fromkeys(weighed, _AS_A_RESULT)
         chosen, results = [name for name in chosen if name not in weighed], [*results, *weighed]
+    reasons |= stray_lists(table, chosen, roles.fitness, runs)
+    chosen = [name for name in chosen if not reasons[name]]
     if not any(_varies(table.columns[name]) for name in chosen):
         chosen = [*labels, *chosen]  # each row is a variant with a name
     for reason in dict.fromkeys(filter(None, reasons.values())):
