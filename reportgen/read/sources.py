@@ -27,7 +27,6 @@ from reportgen.read.parsing.text import unknown_encoding
 from reportgen.read.phrases import shortlist, were
 from reportgen.read.proposal import read_or_propose
 from reportgen.read.tools.lookup import find, matching
-from reportgen.read.tools.registry import DESIGN_TOOLS
 
 _COLUMN_OPTIONS = (
     "fitness", "run", "generation", "evaluations", "violation", "constraints", "algorithm_column",
@@ -147,7 +146,7 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
         if content.stated.amend:
             content.stated.amend(content, options)
         logs = table_logs(content, path, options)
-        for log in logs if content.stated.tool in DESIGN_TOOLS else ():
+        for log in logs if content.stated.is_design else ():
             log.data = "design"
         return logs
     return [_narrowed(log, options) for log in content]

@@ -31,7 +31,7 @@ def _read(path: Path, options: ReadOptions) -> Table:
     own = list(called.values())
     titles = {code: name if own.count(name) == 1 else f"{code} - {name}" for code, name in called.items()}
     table = csv.read_table(path, replace(options, header=options.header or header or None), titles)
-    table.stated = replace(table.stated, tool="ANSYS Workbench")
+    table.stated = replace(table.stated, tool="ANSYS Workbench", is_design=True)
     return table
 
 

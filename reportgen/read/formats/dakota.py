@@ -16,7 +16,6 @@ from reportgen.read.parsing.responses import count_inputs
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import first_lines
 from reportgen.read.phrases import quoted
-from reportgen.read.tools.amendments import numbers_in, set_numbers
 from reportgen.read.tools.base import Stated
 
 _OBJECTIVE = re.compile(r"(?i)(obj_fn|response_fn|least_sq_term)(_\d+)?")
@@ -45,7 +44,7 @@ def _read(path: Path, options: ReadOptions) -> Table:
         )
     start = named
     if not _OBJECTIVE.fullmatch(titles[named]):
-        start = count_inputs(np.column_stack([numbers_in(table, title) for title in titles[:named]]))
+        start = count_inputs(np.column_stack([table.numbers_in(title) for title in titles[:named]]))
     responses = titles[start:]
     table.notes.append(
         f'This is a Dakota file, whose responses were taken to start at "{responses[0]}". It does not give '
@@ -54,7 +53,7 @@ def _read(path: Path, options: ReadOptions) -> Table:
     objectives = tuple(filter(_OBJECTIVE.fullmatch, responses)) or (titles[named],)
     terms = [title for title in objectives if title.lower().startswith("least_sq_term")]
     if terms and not named_columns(options, terms):
-        set_numbers(table, _SQUARES, np.sum([numbers_in(table, title) ** 2 for title in terms], axis=0))
+        table.set_numbers(_SQUARES, np.sum([table.numbers_in(title) ** 2 for title in terms], axis=0))
         table.notes.append(f'"{_SQUARES}" is the unweighted sum of the squares of {quoted(terms)}.')
         objectives = (_SQUARES,)
     constraints = tuple(title for title in responses if title.lower().startswith("nln_ineq_con"))
@@ -74,7 +73,7 @@ def _read(path: Path, options: ReadOptions) -> Table:
 
 def _as_inequality(table: Table, title: str) -> bool:
     """Rewrites an equality as its distance from 0, less a tolerance, unless it has another target."""
-    distance = np.abs(numbers_in(table, title))
+    distance = np.abs(table.numbers_in(title))
     known = distance[np.isfinite(distance)]
     tolerance = max(float(f"{_TOLERANCE * np.quantile(known, 0.9):.1g}"), 1e-6) if len(known) else 0.0
     if not (known <= tolerance).any():
@@ -82,7 +81,7 @@ def _as_inequality(table: Table, title: str) -> bool:
             f'The equality "{title}" never comes near 0, Dakota\'s usual target, and was not used.'
         )
         return False
-    set_numbers(table, title, distance - tolerance)
+    table.set_numbers(title, distance - tolerance)
     table.notes.append(
         f'The equality "{title}" was taken as met within {tolerance:g} of 0, and is given as its '
         "excess over that."

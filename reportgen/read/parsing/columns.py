@@ -3,7 +3,8 @@
 import re
 import sys
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -60,6 +61,22 @@ class Column:
     def text(self, row: int) -> str:
         return self.words[self.codes[row]] if self.codes[row] >= 0 else number_label(self.numbers[row])
 
+    def only(self, kept: Bools) -> "Column":
+        return replace(self, numbers=self.numbers[kept], codes=self.codes[kept])
+
+    def with_words_read(self, number_in: Callable[[str], float]) -> "Column":
+        """A word stays one where `number_in` gives NaN."""
+        numbers = np.array([*map(number_in, self.words), np.nan])
+        stays = np.isnan(numbers[:-1])
+        if stays.all():
+            return self
+        return replace(
+            self,
+            numbers=np.where(self.codes >= 0, numbers[self.codes], self.numbers),
+            codes=np.r_[np.where(stays, np.cumsum(stays) - 1, -1), -1][self.codes],
+            words=tuple(word for word, is_word in zip(self.words, stays, strict=True) if is_word),
+        )
+
     def with_one_spelling(self) -> tuple["Column", list[tuple[str, str]]]:
         """Merges rare slips of typing into the usual label; also returns what became what."""
         if not 1 < len(self.words) <= MAX_CHOICES:
@@ -114,6 +131,11 @@ class ListColumn:
 
     def filled(self, rows: Rows = slice(None)) -> Bools:
         return self.lengths(rows) > 0
+
+    def only(self, kept: Bools) -> "ListColumn":
+        lengths = self.lengths()
+        values, offsets = self.values[np.repeat(kept, lengths)], np.r_[0, np.cumsum(lengths[kept])]
+        return replace(self, values=values, offsets=offsets)
 
     def matrix(self, rows: Rows, width: int) -> Floats:
         """Rows whose lists all have this width or are blank."""

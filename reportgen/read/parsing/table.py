@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.core.arrays import Bools
+from reportgen.core.arrays import Bools, Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
@@ -62,6 +62,45 @@ class Table:
                 "needed. Give each its own column, and name the one to use."
             )
         return column
+
+    @property
+    def titles(self) -> list[str]:
+        return list(self.columns)
+
+    def filled(self, title: str) -> Bools:
+        return self.columns[title].filled()
+
+    def numbers_in(self, title: str) -> Floats:
+        """NaN where a cell holds anything else, or there is no such column."""
+        column = self.columns.get(title)
+        return column.numbers if isinstance(column, Column) else np.full(self.rows, np.nan)
+
+    def texts_in(self, title: str) -> list[str | None]:
+        codes, labels = self.scalar(title).labelled()
+        return [labels[code] if code >= 0 else None for code in codes.tolist()]
+
+    def set_numbers(self, title: str, numbers: Floats) -> None:
+        self.columns[title] = Column(numbers, np.full(self.rows, -1))
+
+    def read_words(self, number_in: Callable[[str], float]) -> None:
+        for title, column in self.columns.items():
+            if isinstance(column, Column):
+                self.columns[title] = column.with_words_read(number_in)
+
+    def drop(self, title: str) -> None:
+        del self.columns[title]
+
+    def keep_rows(self, kept: Bools) -> None:
+        """Columns that only the other rows filled go too. Messages still name the file's own lines."""
+        self.columns = {
+            title: column.only(kept)
+            for title, column in self.columns.items()
+            if column.filled()[kept].any() or not column.filled().any()
+        }
+        places = np.delete(np.arange(self.rows + len(self.dropped)), self.dropped)
+        self.dropped = sorted([*self.dropped, *places[~kept].tolist()])
+        self.rows = int(kept.sum())
+        self.headers = sorted({int(kept[:row].sum()) for row in self.headers} - {0, self.rows})
 
     def fill(
         self, header: Sequence[str], batches: Iterable[Batch], decimal: str, options: ReadOptions

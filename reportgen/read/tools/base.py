@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Protocol
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.core.read_options import ReadOptions
 
 Bounds = Mapping[str, tuple[float, float]]
 
@@ -15,6 +18,24 @@ class Failures:
     column: str
     failed: frozenset[str]  # counted as failed evaluations
     unfinished: frozenset[str] = frozenset()  # left out
+
+
+class Amendable(Protocol):
+    """What a tool may do to a filled table. A table asks the tools about its columns, so it is above them."""
+
+    rows: int
+    notes: list[str]
+    stated: "Stated"
+
+    @property
+    def titles(self) -> list[str]: ...
+    def filled(self, title: str) -> Bools: ...
+    def numbers_in(self, title: str) -> Floats: ...
+    def texts_in(self, title: str) -> list[str | None]: ...
+    def set_numbers(self, title: str, numbers: Floats) -> None: ...
+    def read_words(self, number_in: Callable[[str], float]) -> None: ...
+    def drop(self, title: str) -> None: ...
+    def keep_rows(self, kept: Bools) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -34,8 +55,8 @@ class Stated:
     optional: tuple[str, ...] = ()  # written even when empty, which then needs no note
     kept_marker: re.Pattern[str] | None = None  # one that stays in its variables' names
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
-    # Mends the filled `Table` in place, given the `ReadOptions`: it may drop rows that are no trials.
-    amend: Callable[[Any, Any], None] | None = None
+    is_design: bool = False  # the rows are planned or listed, and have no order of time
+    amend: Callable[[Amendable, ReadOptions], None] | None = None  # it may drop rows that are no trials
 
 
 @dataclass(frozen=True)

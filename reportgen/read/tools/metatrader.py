@@ -11,7 +11,9 @@ def _states(titles: Sequence[str]) -> Stated | None:
     end = titles.index("Trades") + 1
     fitness = tuple(title for title in titles[1:end] if title.endswith("Result"))
     results = tuple(title for title in titles[1:end] if title not in fitness)
-    return Stated(tool="MetaTrader", fitness=fitness, settings=tuple(titles[end:]), results=results)
+    return Stated(
+        tool="MetaTrader", fitness=fitness, settings=tuple(titles[end:]), results=results, is_design=True
+    )
 
 
 TOOL = Tool(_states)

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +9,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.phrases import were
-from reportgen.read.tools.amendments import Table, keep_rows, texts_in
-from reportgen.read.tools.base import Failures, Stated, Tool
+from reportgen.read.tools.base import Amendable, Failures, Stated, Tool
 
 _MARKER = re.compile(r"(?i)^(params|metrics)\.(?=.)")
 _ESCAPED = re.compile(r"'[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -52,37 +49,27 @@ def _states(titles: Sequence[str]) -> Stated | None:
     )
 
 
-def _amend(table: Table, options: ReadOptions) -> None:
-    for title, column in table.columns.items():
-        if any(map(_ESCAPED.fullmatch, column.words)):
-            table.columns[title] = _unescaped(column)
-    by_key = {names.key(title).removeprefix("tags"): title for title in table.columns}
+def _amend(table: Amendable, options: ReadOptions) -> None:
+    table.read_words(_unescaped)
+    by_key = {names.key(title).removeprefix("tags"): title for title in table.titles}
     if by_key.keys() >= {"runid", "mlflowparentrunid"}:
-        _keep_trials(table, texts_in(table, by_key["runid"]), texts_in(table, by_key["mlflowparentrunid"]))
+        _keep_trials(table, table.texts_in(by_key["runid"]), table.texts_in(by_key["mlflowparentrunid"]))
 
 
-def _unescaped(column: Any) -> Any:
+def _unescaped(word: str) -> float:
     """The web page puts an apostrophe before a sign, so that a spreadsheet sees no formula."""
-    numbers = np.array([*(float(w[1:]) if _ESCAPED.fullmatch(w) else np.nan for w in column.words), np.nan])
-    is_word = np.isnan(numbers[:-1])
-    codes = np.r_[np.where(is_word, np.cumsum(is_word) - 1, -1), -1]
-    return replace(
-        column,
-        numbers=np.where(column.codes >= 0, numbers[column.codes], column.numbers),
-        codes=codes[column.codes],
-        words=tuple(word for word, stays in zip(column.words, is_word, strict=True) if stays),
-    )
+    return float(word[1:]) if _ESCAPED.fullmatch(word) else np.nan
 
 
-def _keep_trials(table: Table, runs: Sequence[str | None], parents: Sequence[str | None]) -> None:
+def _keep_trials(table: Amendable, runs: Sequence[str | None], parents: Sequence[str | None]) -> None:
     """A run whose children differ in their settings is a search. Other children are a trial's folds."""
-    cells = [texts_in(table, title) for title in table.stated.settings if not _PART.search(title)]
+    cells = [table.texts_in(title) for title in table.stated.settings if not _PART.search(title)]
     tried: dict[str | None, set[tuple[str | None, ...]]] = {}
     for row, parent in enumerate(parents):
         if parent:
             tried.setdefault(parent, set()).add(tuple(column[row] for column in cells))
     searches = {run for run, settings in tried.items() if len(settings) > 1 or not cells}
-    metrics = [table.columns[title].filled() for title in table.stated.fitness]
+    metrics = [table.filled(title) for title in table.stated.fitness]
     scored = np.any(metrics, axis=0) if metrics else np.zeros(table.rows, bool)
     trials = {runs[row] for row in np.flatnonzero(scored).tolist()} - searches - {None}
     is_parent = np.array([run in tried and run not in trials for run in runs])
@@ -92,7 +79,7 @@ def _keep_trials(table: Table, runs: Sequence[str | None], parents: Sequence[str
     for rows, kind in ((is_parent, "parent run"), (is_part, "nested run")):
         if number := int(rows.sum()):
             table.notes.append(f"{count(number, kind)} {were(number)} left out, as no trial of the search.")
-    keep_rows(table, ~(is_parent | is_part))
+    table.keep_rows(~(is_parent | is_part))
 
 
 TOOL = Tool(_states, marker=_MARKER)

@@ -8,8 +8,7 @@ import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
-from reportgen.read.tools.base import Stated, Tool
+from reportgen.read.tools.base import Amendable, Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
 _VALUE = re.compile(r"(?i)values?(_|$)")
@@ -46,12 +45,12 @@ def _states(titles: Sequence[str]) -> Stated | None:
     )
 
 
-def _sum_named_constraints(table: Table, options: ReadOptions) -> None:
+def _sum_named_constraints(table: Amendable, options: ReadOptions) -> None:
     """A constraint that a trial never set is blank, and Optuna takes it as met."""
-    values = np.array([numbers_in(table, title) for title in table.stated.constraints if ":" in title])
-    is_ours = not (options.constraints or options.violation or "violation" in table.columns)
+    values = np.array([table.numbers_in(title) for title in table.stated.constraints if ":" in title])
+    is_ours = not (options.constraints or options.violation or "violation" in table.titles)
     if is_ours and np.isnan(values).any() and not set(options.ignore) & set(table.stated.constraints):
-        set_numbers(table, "violation", np.nansum(np.maximum(values, 0), axis=0))
+        table.set_numbers("violation", np.nansum(np.maximum(values, 0), axis=0))
         table.stated = replace(table.stated, optional=table.stated.constraints)
 
 

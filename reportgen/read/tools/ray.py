@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.read_options import ReadOptions
-from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
-from reportgen.read.tools.base import Stated, Tool
+from reportgen.read.tools.base import Amendable, Stated, Tool
 
 _SETTING = re.compile(r"(?i)^config/(?=.)")
 _OWN = re.compile(
@@ -32,14 +31,14 @@ def _states(titles: Sequence[str]) -> Stated | None:
     )
 
 
-def _amend(table: Table, options: ReadOptions) -> None:
-    steps = numbers_in(table, "training_iteration")
+def _amend(table: Amendable, options: ReadOptions) -> None:
+    steps = table.numbers_in("training_iteration")
     if len(np.unique(steps[np.isfinite(steps)])) < 2:
         return
     # A trial that is stopped early ends early, so the order of ending would pass for progress.
-    started = numbers_in(table, "timestamp") - numbers_in(table, "time_total_s")
+    started = table.numbers_in("timestamp") - table.numbers_in("time_total_s")
     if np.isfinite(started).any():
-        set_numbers(table, "timestamp", started)
+        table.set_numbers("timestamp", started)
     table.notes.append(
         "The trials ran for different numbers of iterations, and this table has only their last results. "
         "Give the experiment's folder to compare them at equal iterations."

@@ -22,8 +22,6 @@ _NAMES = (
     "solutions",
 )
 TOOLS: list[Tool] = [import_module(f"reportgen.read.tools.{name}").TOOL for name in _NAMES]
-# The rows of their tables are planned or listed, and have no order of time.
-DESIGN_TOOLS = frozenset({"ANSYS Workbench", "MetaTrader"})
 
 
 def stated_about(titles: Sequence[str]) -> Stated:

@@ -8,8 +8,7 @@ import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
-from reportgen.read.tools.amendments import Table, keep_rows, numbers_in, set_numbers, texts_in
-from reportgen.read.tools.base import Stated, Tool
+from reportgen.read.tools.base import Amendable, Stated, Tool
 from reportgen.read.tools.budgets import at_full_budget
 
 _SETTING = re.compile(r"(?i)^param_(?=.)")
@@ -32,30 +31,30 @@ def _states(titles: Sequence[str]) -> Stated | None:
     )
 
 
-def _join_rounds(table: Table, options: ReadOptions) -> None:
+def _join_rounds(table: Amendable, options: ReadOptions) -> None:
     """A halving search has a row for each candidate in each round, and only its last round decides."""
-    rounds, resources = numbers_in(table, "iter"), numbers_in(table, "n_resources")
+    rounds, resources = table.numbers_in("iter"), table.numbers_in("n_resources")
     if np.isnan(rounds).any() or not np.ptp(rounds):
         return
     # The resource may be a parameter, such as n_estimators, which the search then sets by the round.
-    spent = [title for title in table.stated.settings if (numbers_in(table, title) == resources).all()]
-    cells = [texts_in(table, title) for title in table.stated.settings if title not in spent]
+    spent = [title for title in table.stated.settings if (table.numbers_in(title) == resources).all()]
+    cells = [table.texts_in(title) for title in table.stated.settings if title not in spent]
     candidates: dict[tuple[str | None, ...], dict[float, int]] = {}
     for row, at in enumerate(rounds.tolist()):
         candidates.setdefault(tuple(column[row] for column in cells), {}).setdefault(at, row)
     last = [rows[max(rows)] for rows in candidates.values()]
     for title in table.stated.fitness:
-        scores = numbers_in(table, title).copy()
+        scores = table.numbers_in(title).copy()
         curves = [{at: scores[row] for at, row in rows.items()} for rows in candidates.values()]
         scores[last] = at_full_budget(curves, maximise=True)
-        set_numbers(table, title, scores)
+        table.set_numbers(title, scores)
     dropped = int((rounds[last] < rounds.max()).sum())
-    keep_rows(table, np.isin(np.arange(table.rows), last))
+    table.keep_rows(np.isin(np.arange(table.rows), last))
     for title in (*spent, "iter"):
-        del table.columns[title]
+        table.drop(title)
     # Candidates are listed by when they were dropped, which would pass for progress.
     first = np.array([min(rows.values()) for rows in candidates.values()], np.float64)
-    set_numbers(table, "candidate", first[np.argsort(last)].argsort().argsort() + 1.0)
+    table.set_numbers("candidate", first[np.argsort(last)].argsort().argsort() + 1.0)
     table.stated = replace(table.stated, order="candidate")
     table.notes.append(
         f"This is a halving search, so its last round decides. For the {count(dropped, 'candidate')} dropped "

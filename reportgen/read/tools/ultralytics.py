@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.read_options import ReadOptions
-from reportgen.read.tools.amendments import Table, numbers_in, set_numbers
-from reportgen.read.tools.base import Stated, Tool
+from reportgen.read.tools.base import Amendable, Stated, Tool
 
 _NESTED = re.compile(r"^hyperparameters\.(?=.)")
 _RESULT = re.compile(r"(?i)(metrics|val|train)/")
@@ -26,15 +25,15 @@ def _states(titles: Sequence[str]) -> Stated | None:
     )
 
 
-def _mark_crashes(table: Table, options: ReadOptions) -> None:
+def _mark_crashes(table: Amendable, options: ReadOptions) -> None:
     """The tuner writes a fitness of 0 for a training that gave no metrics."""
-    fitness = numbers_in(table, "fitness")
+    fitness = table.numbers_in("fitness")
     crashed = fitness == 0
-    for title, column in table.columns.items():
+    for title in table.titles:
         if title.startswith("datasets.") and "metrics/" in title:
-            crashed &= ~column.filled()
+            crashed &= ~table.filled(title)
     if crashed.any():
-        set_numbers(table, "fitness", np.where(crashed, np.nan, fitness))
+        table.set_numbers("fitness", np.where(crashed, np.nan, fitness))
         table.notes.append("A fitness of 0 without any metrics is how Ultralytics logs a crashed training.")
 
 
