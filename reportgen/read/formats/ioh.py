@@ -47,6 +47,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     logs: list[Log] = []
     for index in _old_indexes(path) if path.suffix == ".info" else [_index(path)]:
         runs = [(scenario, _traces(path, scenario)) for scenario in index["scenarios"]]
+        runs = [_as_sampled(*run) if _is_sampled(run[1]) else run for run in runs]
         verdicts = {_is_backwards(index["maximise"], traces, scenario["best"]) for scenario, traces in runs}
         if verdicts >= {True, False}:
             # One logger files functions of two suites that share an id under the first one's direction.
@@ -58,6 +59,24 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         index["maximise"] ^= index["inverted"]
         logs += [log for scenario, traces in runs for log in _scenario_logs(path, index, scenario, traces)]
     return logs
+
+
+def _is_sampled(traces: list[Trace]) -> bool:
+    """Logged only at set evaluations, as by the triggers Each and At, and so without most improvements."""
+    counts = [trace.evaluations for trace in traces if trace.evaluations is not None and len(trace.x)]
+    is_shared = len(counts) > 1 and all(np.array_equal(each, counts[0]) for each in counts)
+    return any(each[0] > 1 for each in counts) or (is_shared and 2 < len(counts[0]) < counts[0][-1])
+
+
+def _as_sampled(scenario: dict[str, Any], traces: list[Trace]) -> tuple[dict[str, Any], list[Trace]]:
+    """The index's best is then only the last improvement that was logged, and it omits a run without one."""
+    listed: list[Trace] = []
+    others: list[Trace] = []
+    best = scenario["best"]
+    for trace in traces:
+        is_next = len(listed) < len(best) and np.isclose(trace.fitness, best[len(listed)], 1e-9, 1e-9).any()
+        (listed if is_next else others).append(trace)
+    return {**scenario, "best": []}, [*listed, *others]
 
 
 def _old_indexes(path: Path) -> Iterator[dict[str, Any]]:
@@ -159,7 +178,8 @@ def _scenario_logs(
         notes.append("The problem was inverted, but raw_y is not, so it keeps its original direction.")
     notes += _mark_rejected(index["maximise"], traces, scenario["best"])
     if extra := len(traces) - len(instances):
-        notes.append(f"{count(extra, 'unfinished run')} {were(extra)} left out.")
+        kind = "unindexed run" if _is_sampled(traces) else "unfinished run"
+        notes.append(f"{count(extra, kind)} {were(extra)} left out.")
     by_instance: dict[int, list[Trace]] = defaultdict(list)
     for instance, trace in zip(instances, traces, strict=False):
         by_instance[instance].append(trace)
