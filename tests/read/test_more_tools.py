@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.formats.registry import format_of
@@ -264,3 +265,11 @@ def test_metatraders_passes(read, tmp_path):
     write(tmp_path / "cut.xml", path.read_text()[:900])
     with pytest.raises(InputError, match="not whole XML"):
         read(tmp_path / "cut.xml")
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "driver"),
+    [("tuner_project", {}, "cells"), ("calibration_db.csv", {"maximise": False}, "parleak")],
+)
+def test_the_planted_setting_matters_most(case, options, driver):
+    assert reportgen.explain(CASES / case, **options).sentences()[1].startswith(f"Why: {driver} mattered")
