@@ -1,11 +1,12 @@
 """The variables of a problem."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from reportgen.core.errors import InputError
 
@@ -26,6 +27,12 @@ class Variable:
     choices: tuple[str, ...] = ()
     log: bool = False
     unit: str = ""
+    step: float | None = None  # if its only values lie at whole steps from `low`
+
+
+def as_stored(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A `dict_factory` for `asdict`. It omits a blank step, which keeps earlier releases' keys and files."""
+    return {name: value for name, value in fields if name != "step" or value is not None}
 
 
 def check_declared(variable: Variable) -> None:
@@ -53,6 +60,14 @@ def check_declared(variable: Variable) -> None:
             f"{name} has log=True, but its range reaches 0, which has no logarithm. Give bounds above 0, or "
             "leave log= out."
         )
+    if (step := variable.step) is not None:
+        is_ranged = variable.kind in ("real", "integer") and low is not None
+        is_positive = isinstance(step, Real) and 0 < float(step) < math.inf
+        if not (is_ranged and is_positive) or (variable.kind == "integer" and step % 1):
+            raise InputError(
+                f"{name} has step={step!r}. A step is a number above 0, and whole for an integer. It needs "
+                "a real or integer variable with low=, from which the steps count."
+            )
 
 
 def numbered(count: int, kind: Kind, low: float | None, high: float | None) -> tuple[Variable, ...]:

@@ -91,7 +91,7 @@ def _pair(manifest: Manifest) -> Row:
 
 def _variables(manifest: Manifest) -> Iterator[Row]:
     for position, variable in enumerate(manifest.variables, 1):
-        row = {VARIABLE_COLUMNS[name]: value for name, value in dataclasses.asdict(variable).items()}
+        row = {column: getattr(variable, name) for name, column in VARIABLE_COLUMNS.items()}
         is_boolean = variable.kind == "binary" and variable.name in manifest.booleans
         labels = tuple(TRUTH_LABELS.values()) if is_boolean else variable.choices
         yield row | {"position": position, "choices": labels or None}

@@ -11,12 +11,13 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.grids import with_step_checked
 from reportgen.core.names import digest
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Coverage, Names, Recording, Run, pair_label
 from reportgen.core.shell import command_line
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import is_permutation
+from reportgen.core.variables import as_stored, is_permutation
 from reportgen.core.words import count, listing
 from reportgen.pipeline import identity
 from reportgen.pipeline.experiments.advising import stored_findings
@@ -168,7 +169,8 @@ def _analysed(
     names = recording.algorithm, recording.problem
     files = [_store(folder, recording, run, written).name for run in recording.runs]
     origins = {name: run.origin for name, run in zip(files, recording.runs, strict=True) if run.origin}
-    about = [[dataclasses.astuple(v) for v in recording.variables], recording.maximise, recording.coverage]
+    variables = [tuple(dataclasses.asdict(v, dict_factory=as_stored).values()) for v in recording.variables]
+    about = [variables, recording.maximise, recording.coverage]
     # Only what is set counts, which keeps the keys of format 1.
     flags = ("by_trial", "direction_assumed", "is_unordered", "settings_known")
     about += [flag for flag in flags if getattr(recording, flag)]
@@ -314,12 +316,13 @@ def _joined(
     results = tuple(dict.fromkeys((*recording.result_names, *earlier_results)))
     kept = with_results(kept, old.result_names, results)
     runs = tuple(numbered_after(kept, with_results(added, recording.result_names, results)))
+    checked = tuple(with_step_checked(v, (run.x[:, j] for run in runs)) for j, v in enumerate(variables))
     notes = (*recording.notes, JOINED)
     coverage = max(recording.coverage, old.coverage, key=get_args(Coverage).index)
     by_trial = recording.by_trial and coverage == "full"
     return dataclasses.replace(
         recording,
-        variables=variables,
+        variables=checked,
         runs=runs,
         notes=notes,
         coverage=coverage,
@@ -363,7 +366,9 @@ def _named_digest(names: tuple[str, ...], values: Floats) -> str:
 def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) -> Path:
     names, label = (recording.algorithm, recording.problem), _label(run)
     about: dict[str, object] = {
-        "variables": [dataclasses.asdict(variable) for variable in recording.variables]
+        "variables": [
+            dataclasses.asdict(variable, dict_factory=as_stored) for variable in recording.variables
+        ]
     }
     if run.constraints is not None:
         # After the plain label, so that a file with only their sum is still known as the same run's.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.constraints import by_name, in_order, numbered, stated
+from reportgen.core.grids import finer_step
 from reportgen.core.runs import Run
 from reportgen.core.variables import TRUTH_LABELS, Variable, is_permutation, short_label
 
@@ -37,6 +38,7 @@ def common_variables(old: Sequence[Variable], new: Sequence[Variable]) -> tuple[
                 log=variable.log and earlier.log,
                 low=variable.low if same_bounds else None,
                 high=variable.high if same_bounds else None,
+                step=finer_step(variable, earlier) if same_bounds else None,
             )
         )
     return tuple(merged)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError
+from reportgen.core.grids import on_grid
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.core.words import count, listing
@@ -53,6 +54,7 @@ class OwnObjective(UsersObjective):
         }
         self._items = _as_given(variables[0].choices) if is_permutation(variables) else None
         self._whole = [c for c, variable in enumerate(variables) if variable.kind in ("integer", "binary")]
+        self._stepped = [column for column, variable in enumerate(variables) if variable.step]
         self._has_words = any(
             not isinstance(value, Real) for values in self._choices.values() for value in values
         )
@@ -92,7 +94,10 @@ class OwnObjective(UsersObjective):
         """A fresh array, since the function may change what it is given."""
         if self._items is not None:
             return self._items[x.astype(np.intp)]
-        arguments = np.array(x, np.float64).astype(object if self._has_words else np.float64)
+        x = np.array(x, np.float64)
+        for column in self._stepped:
+            x[:, column] = on_grid(self._variables[column], x[:, column])
+        arguments = x.astype(object if self._has_words else np.float64)
         if self._has_words:
             for column in self._whole:
                 arguments[:, column] = [value if np.isnan(value) else int(value) for value in x[:, column]]

@@ -13,6 +13,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from reportgen.core.variables import as_stored
 from reportgen.read.formats.recorder_trials import SUFFIX, VERSION
 from reportgen.record.guard import Guard
 from reportgen.record.track import Setup
@@ -44,5 +45,7 @@ class Journal:
                 data = data[file.write(data) :]
 
     def _heading(self) -> dict[str, Any]:
-        stated = {key: value for key, value in asdict(self.setup).items() if key != "folder"}
+        stated = {
+            key: value for key, value in asdict(self.setup, dict_factory=as_stored).items() if key != "folder"
+        }
         return {"reportgen": VERSION if self.setup.objectives else 1, "tool": self.tool, **stated}

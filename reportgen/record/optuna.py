@@ -6,7 +6,8 @@ from typing import Any
 
 from reportgen.core.constraints import stated
 from reportgen.core.errors import InputError
-from reportgen.core.variables import Kind, Variable
+from reportgen.core.grids import stated_step
+from reportgen.core.variables import Kind, Variable, as_stored
 from reportgen.core.words import count
 from reportgen.read.parsing.optuna_studies import constraints_in, metric_names, violation_of
 from reportgen.read.phrases import quoted
@@ -66,7 +67,10 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
         variable = declared.get(name) or _variable(name, trial.distributions[name])
         if variable not in run.variables:
             run.variables.add(variable)
-            yield {"variable": asdict(variable), "pair": [setup.algorithm, setup.problem]}
+            yield {
+                "variable": asdict(variable, dict_factory=as_stored),
+                "pair": [setup.algorithm, setup.problem],
+            }
         x[name] = choice_label(value, variable) if variable.choices else value
     if trial.state.name == "PRUNED":
         yield {"pruned": trial.number}
@@ -97,4 +101,5 @@ def _variable(name: str, distribution: Any) -> Variable:
     if hasattr(distribution, "choices"):
         return Variable(name, "choice", choices=tuple(dict.fromkeys(map(str, distribution.choices))))
     kind: Kind = "integer" if type(distribution).__name__.startswith("Int") else "real"
-    return Variable(name, kind, distribution.low, distribution.high, log=distribution.log)
+    step = stated_step(kind, distribution.step)
+    return Variable(name, kind, distribution.low, distribution.high, log=distribution.log, step=step)

@@ -14,7 +14,7 @@ from reportgen.core.names import digest
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Coverage, Data, Names, Origin
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, as_stored
 from reportgen.store.atomic import write_bytes
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
 
@@ -91,7 +91,8 @@ class Manifest:
         return json.dumps({"format": FORMAT_VERSION, "digest": digest(values), **values}, indent=1).encode()
 
     def _plain(self) -> dict[str, Any]:
-        return dict(json.loads(json.dumps(dataclasses.asdict(self), default=lambda scalar: scalar.item())))
+        values = dataclasses.asdict(self, dict_factory=as_stored)
+        return dict(json.loads(json.dumps(values, default=lambda scalar: scalar.item())))
 
     @classmethod
     def from_bytes(cls, data: bytes, place: Path) -> "Manifest":

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.grids import stated_step
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.variables import Kind, Variable
 from reportgen.read.formats.base import Format
+from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.logs import Log
 from reportgen.read.parsing.documents import laid_out_by, read_documents
-from reportgen.read.parsing.trials import Trial, trial_log
+from reportgen.read.parsing.trials import Trial, label, trial_log, widest
 from reportgen.read.phrases import natural
 
 _TOOL = "KerasTuner"
@@ -38,10 +41,9 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             _trial(int(state["trial_id"]) if is_numbered else place, state)
             for place, state in enumerate(states, 1)
         ]
-        log = trial_log(source, _TOOL, trials, options)
         kept = [state for state in states if state["status"] in _ENDED]
+        log = trial_log(source, _TOOL, trials, options, _space(kept))
         log.fitness_name, log.maximise = _objective(kept)
-        log.bounds = _bounds(kept)
         rows = [_results(state) for state in kept]
         log.result_names = tuple(dict.fromkeys(key for row in rows for key in row if key != log.fitness_name))
         (trace,) = log.traces
@@ -100,13 +102,34 @@ def _results(state: Any) -> dict[str, float | None]:
     return results | ({_EPOCHS: values[_EPOCHS]} if _EPOCHS in values else {})
 
 
-def _bounds(states: list[Any]) -> dict[str, tuple[float, float]]:
+def _space(states: list[Any]) -> dict[str, Variable]:
     """The widest, since a name may be declared again under another condition."""
-    ends: dict[str, list[float]] = {}
-    for about in (entry["config"] for state in states for entry in state["hyperparameters"]["space"]):
-        if "min_value" in about:
-            ends.setdefault(about["name"], []).extend([about["min_value"], about["max_value"]])
-    return {name: (float(min(values)), float(max(values))) for name, values in ends.items()}
+    space: dict[str, Variable] = {}
+    for entry in (entry for state in states for entry in state["hyperparameters"]["space"]):
+        new = _variable(entry["class_name"], entry["config"])
+        space[new.name] = widest(space.get(new.name), new)
+    return space
+
+
+def _variable(stated: str, about: Any) -> Variable:
+    name = about["name"]
+    if stated == "Boolean":
+        return Variable(name, "binary", 0, 1)
+    if "min_value" not in about:
+        values = about["values"] if stated == "Choice" else [about["value"]]
+        return Variable(name, "choice", choices=tuple(dict.fromkeys(map(label, values))))
+    kind: Kind = "integer" if stated == "Int" else "real"
+    low, high, step = float(about["min_value"]), float(about["max_value"]), about.get("step")
+    sampling = about.get("sampling") or "linear"
+    if sampling == "linear":
+        return Variable(name, kind, low, high, step=stated_step(kind, step))
+    if sampling == "log" and step and step > 1 and low > 0 and math.log(high / low, step) < MAX_CHOICES - 1:
+        # Here the step is a factor, which leaves a few values.
+        powers = (low * math.pow(step, power) for power in range(int(math.log(high / low, step)) + 1))
+        return Variable(
+            name, "choice", choices=tuple(label(int(v) if stated == "Int" else v) for v in powers)
+        )
+    return Variable(name, kind, low, high, log=sampling == "log" and low > 0)
 
 
 FORMAT = Format(

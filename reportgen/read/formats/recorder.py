@@ -15,7 +15,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.constraints import by_name
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, as_stored
 from reportgen.read.formats import recorder_trials
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
@@ -44,7 +44,7 @@ class Heading:
     def schema(self) -> pa.Schema:
         columns = dict.fromkeys(("fitness", "violation", "evaluations"), pa.float64())
         columns["constraints"] = pa.list_(pa.float64())
-        stated = asdict(self)
+        stated = asdict(self, dict_factory=as_stored)
         about = {_CONSTRAINTS_KEY: json.dumps(stated.pop("constraint_names"))}
         if self.objectives:
             columns["objectives"] = pa.list_(pa.float64(), len(self.objectives))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.errors import InputError
+from reportgen.core.grids import finer_step
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
@@ -145,4 +146,5 @@ def _widest(old: Variable, new: Variable, path: Path) -> Variable:
         high=max((end for end in (old.high, new.high) if end is not None), default=None),
         choices=tuple(dict.fromkeys(old.choices + new.choices)),
         log=old.log and new.log,
+        step=finer_step(old, new),
     )

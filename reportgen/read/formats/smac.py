@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from reportgen.core.grids import stated_step
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
 from reportgen.core.words import count
@@ -126,7 +127,8 @@ def _space(path: Path, options: ReadOptions) -> dict[str, Variable]:
             if about.get("lower") is not None:
                 low, high = float(about["lower"]), float(about["upper"])
                 kind: Kind = "integer" if about["type"].endswith("int") else "real"
-                space[name] = Variable(name, kind, low, high, log=bool(about.get("log")) and low > 0)
+                is_log, step = bool(about.get("log")) and low > 0, stated_step(kind, about.get("q"))
+                space[name] = Variable(name, kind, low, high, log=is_log, step=step)
             elif listed := about.get("choices") or about.get("sequence"):
                 space[name] = Variable(name, "choice", choices=tuple(map(label, listed)))
             else:

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.grids import with_step_checked
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import TRUTH_LABELS, Kind, Variable, short_label
 from reportgen.core.words import count
@@ -56,7 +57,7 @@ def decide_variables(
     """Describes each variable, and recodes choices in place as indices into their sorted labels."""
     traces = [trace for log in logs for trace in log.traces]
     declared = logs[0].declared
-    if any(log.declared != declared for log in logs):
+    if len({tuple(replace(v, step=None) for v in log.declared or ()) for log in logs}) > 1:
         raise InputError(f"{where}: the runs describe their variables differently. Read them separately.")
     as_choices, as_log, as_linear = (
         {lookup.matching(name, titles) for name in given}
@@ -90,7 +91,7 @@ def decide_variables(
             if logs[0].tool or not declared:
                 variable = _readable(variable, any(title in log.booleans for log in logs))
             notes.append(f"{title} is a choice: {shortlist(variable.choices)}.")
-        variables.append(variable)
+        variables.append(with_step_checked(variable, (trace.x[:, index] for trace in traces)))
     if guessed:
         notes.append(
             f"A logarithmic scale is used for {shortlist(guessed)}, whose values spread over powers of "

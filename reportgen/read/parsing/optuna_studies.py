@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.constraints import numbered
+from reportgen.core.grids import stated_step
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Kind, Variable
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.trials import Trial, label, trial_log
+from reportgen.read.parsing.trials import Trial, label, trial_log, widest
 
 TOOL = "Optuna"
 STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # in the order of their codes
@@ -79,7 +80,7 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
         for name, (value, distribution) in stored.params.items():
             if (name, distribution) not in parsed:
                 parsed[name, distribution] = _variable(name, json.loads(distribution))
-                space[name] = _widest(space.get(name), parsed[name, distribution])
+                space[name] = widest(space.get(name), parsed[name, distribution])
             choices = parsed[name, distribution].choices
             trial.settings[name] = choices[int(value)] if choices else float(value)
         trials.append(trial)
@@ -103,14 +104,9 @@ def _variable(name: str, distribution: dict[str, Any]) -> Variable:
         return Variable(name, "choice", choices=tuple(map(label, about["choices"])))
     low, high = float(about["low"]), float(about["high"])
     is_log = bool(about.get("log") or "Log" in kind) and low > 0  # before Optuna 3, the class said so
-    return Variable(name, "integer" if kind.startswith("Int") else "real", low, high, log=is_log)
-
-
-def _widest(old: Variable | None, new: Variable) -> Variable:
-    """A range may change from trial to trial."""
-    if old is None or old.low is None or old.high is None or new.low is None or new.high is None:
-        return old or new
-    return replace(old, low=min(old.low, new.low), high=max(old.high, new.high), log=old.log and new.log)
+    own: Kind = "integer" if kind.startswith("Int") else "real"
+    step = stated_step(own, about.get("step", about.get("q")))
+    return Variable(name, own, low, high, log=is_log, step=step)
 
 
 def constraints_in(attributes: Mapping[str, Any]) -> dict[str, float]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
+from reportgen.core.grids import finer_step
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
@@ -49,6 +50,14 @@ def score_rows(results: Sequence[Any], objectives: int) -> Floats:
     for row, result in enumerate(results):
         scores[row] = result
     return scores
+
+
+def widest(old: Variable | None, new: Variable) -> Variable:
+    """A range may change from trial to trial."""
+    if old is None or old.low is None or old.high is None or new.low is None or new.high is None:
+        return old or new
+    low, high = min(old.low, new.low), max(old.high, new.high)
+    return replace(old, low=low, high=high, log=old.log and new.log, step=finer_step(old, new))
 
 
 def trial_log(
