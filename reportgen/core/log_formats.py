@@ -5,6 +5,7 @@
 LOG_FORMATS = (
     "csv",
     "json",
+    "ax",
     "bayes_opt",
     "nevergrad",
     "optuna_journal",
