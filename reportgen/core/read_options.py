@@ -10,7 +10,7 @@ from reportgen.core.names import checked_names
 ALLOWED = {
     "format": LOG_FORMATS,
     "coverage": ("full", "best-of-generation", "improvements"),
-    "data": ("search", "design", "final_set", "curve"),
+    "data": ("search", "design", "final_set", "curve", "final_results"),
     "files": ("runs", "algorithms", "problems"),
     "restarts": ("runs", "ignore"),
     "decimal": (".", ","),
@@ -67,7 +67,8 @@ class ReadOptions:
         default=(), metadata=_about("names", "columns that nobody can choose, such as a dataset")
     )
     data: str | None = field(
-        default=None, metadata=_about("str", "what the rows are: search, design, final_set or curve")
+        default=None,
+        metadata=_about("str", "what the rows are: search, design, final_set, curve or final_results"),
     )
     ignore: tuple[str, ...] = field(default=(), metadata=_about("names", "columns to leave out"))
     log: tuple[str, ...] = field(default=(), metadata=_about("names", "variables on a logarithmic scale"))

@@ -15,9 +15,9 @@ Coverage = Literal["full", "best-of-generation", "improvements"]
 Stop = Literal[
     "budget", "flat_fitness", "stagnation", "tiny_steps", "huge_steps", "ill_conditioned", "own_rule"
 ]
-# Rows that an optimiser chose in order; rows with no order of time; a last population or a front; or fitness
-# over time, with no settings.
-Data = Literal["search", "design", "final_set", "curve"]
+# Rows that an optimiser chose in order; rows with no order of time; a last population or a front; fitness
+# over time, with no settings; or a score for each run, and nothing else.
+Data = Literal["search", "design", "final_set", "curve", "final_results"]
 Names = tuple[str, str]  # of an algorithm and a problem
 
 

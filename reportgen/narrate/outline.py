@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from reportgen.narrate.layout import FirstOf, Line, Outline, Say, Section
+from reportgen.numerics.resampling import MIN_RUNS
 from reportgen.topics.advice import changes
 from reportgen.topics.advice.changes.findings import Advice, Suggestions
 from reportgen.topics.attribution import credit, front_credit, importance, parts
@@ -409,12 +410,34 @@ CURVE = Outline(
     sections=(),
 )
 
+# A score for each run, and nothing else.
+_ONLY_RESULTS = Say("only_results", when=lambda f, p: p.has_only_results)
+FINAL_RESULTS = Outline(
+    result=[
+        (*_NOTHING_FOUND, Say("final_results", Outcome), _UNKNOWN),
+        (Say("rank", when=lambda f, p: p.standing and p.pair["runs"] >= MIN_RUNS),),
+    ],
+    why=[(_ONLY_RESULTS,)],
+    sure=[(Say("one_value", when=lambda f, p: p.pair["runs"] == 1), Say("several_runs"))],
+    next=[(Say("see_rivals", when=lambda f, p: p.standing), Say("add_rivals"))],
+    chart=(),
+    sections=(),
+)
+
 # Where it is not known which way is better, only what holds either way.
 UNDIRECTED = Outline(
-    result=[(*_NOTHING_FOUND, Say("both_ends", when=lambda f, p: p.ends), _UNKNOWN)],
+    result=[
+        (
+            *_NOTHING_FOUND,
+            Say("final_results", Outcome, lambda f, p: p.has_only_results),
+            Say("both_ends", when=lambda f, p: p.ends),
+            _UNKNOWN,
+        )
+    ],
     why=[
         (
             *_NOTHING_TO_EXPLAIN,
+            _ONLY_RESULTS,
             _NO_SETTINGS,
             Say("moves_result", ImportanceFinding, lambda f, p: f.variables),
             *_NO_VARIETY,
@@ -424,7 +447,7 @@ UNDIRECTED = Outline(
     ],
     sure=[(*_NOTHING_SURE, Say("no_direction"))],
     next=[(*_NOTHING_FOUND, Say("state_direction"))],
-    chart=[Section(progress.TOPIC, "scatter")],
+    chart=[Section(progress.TOPIC, "scatter", lambda p: not p.has_only_results)],
     sections=[Section(progress.TOPIC, "both_ends", lambda p: p.shape == "plain")],
 )
 
@@ -595,6 +618,20 @@ CURVES = replace(
     why=[(_NO_SETTINGS,)],
 )
 
+_UNTESTED = Say("untested_results", Ranking, _is("too_few_runs"))
+RESULTS_PROBLEM = replace(
+    CURVES,
+    result=[
+        (_ALONE, Say("best_result", Ranking, _is("too_few_runs")), *_WINNER),
+        (Say("best_result", Ranking, _is("level")),),
+    ],
+    why=[(_ONLY_RESULTS,)],
+    sure=[(_ALONE, _UNTESTED, *_TESTS)],
+    next=[(_ALONE, replace(_UNTESTED, macro="give_each_run"), *_USE_WINNER)],
+    chart=[Section(ranking.TOPIC, "chart")],
+    sections=[Section(ranking.TOPIC)],
+)
+
 UNDIRECTED_PROBLEM = Outline(
     result=[(Say("ends_of_all", when=lambda f, p: len(p.context.algorithms) > 1 and p.ends), _LEADER)],
     why=[(_LEADER,)],
@@ -623,6 +660,7 @@ HOME = Outline(
             Say("league_mixed", when=lambda f, p: p.league),
             Say("common_variables", when=lambda f, p: p.common_variables),
             Say("no_common_variables", when=lambda f, p: p.has_variables),
+            _ONLY_RESULTS,
             _UNKNOWN,
         ),
         (Say("league_losses", when=lambda f, p: p.league and p.league.winner and p.commonest_loss),),
@@ -653,11 +691,24 @@ HOME = Outline(
     detail=[Section("study", "highlights", fold="What stands out")],
 )
 
+# Final results with too few runs for any test, such as means.
+UNTESTED_HOME = replace(
+    HOME,
+    result=[(Say("most_leads"),)],
+    why=[(_ONLY_RESULTS,)],
+    sure=[(Say("untested_results"),)],
+    next=[(Say("give_each_run"),)],
+    chart=(),
+    sections=[Section("study", "changes"), Section("study", "results")],
+    detail=(),
+)
+
 FUNCTION = replace(HOME, sections=HOME.sections[1:], detail=())
 
 ALGORITHM = Outline(
     result=[
         (
+            Say("algorithm_leads", when=lambda f, p: p.leads),
             Say("algorithm_wins", when=lambda f, p: len(p.contested) > 1),
             Say("algorithm_rank", when=lambda f, p: p.contested),
             Say("algorithm_ran", when=lambda f, p: p.assumed),
@@ -668,11 +719,13 @@ ALGORITHM = Outline(
         (
             Say("algorithm_losses", when=lambda f, p: p.commonest_loss),
             Say("algorithm_states", when=lambda f, p: p.states),
+            _ONLY_RESULTS,
             _UNKNOWN,
         )
     ],
     sure=[
         (
+            Say("untested_results", when=lambda f, p: p.leads),
             Say("algorithm_tests", when=lambda f, p: p.contested),
             Say("assumed_somewhere", when=lambda f, p: p.assumed),
             Say("not_compared"),
@@ -686,7 +739,7 @@ ALGORITHM = Outline(
             Say("open_a_problem"),
         )
     ],
-    chart=[Section("algorithm", "chart", lambda p: not p.assumed)],
+    chart=[Section("algorithm", "chart", lambda p: not (p.assumed or p.has_only_results))],
     sections=[Section("algorithm", "groups"), Section("algorithm", "problems"), Section("algorithm", "bias")],
     detail=[Section("algorithm", "top_variables", fold="What shaped the path")],
 )

@@ -79,9 +79,13 @@ def all_pages(report: Report, algorithm: str | None = None, problem: str | None 
 
 
 def answer_pages(report: Report, pairs: Sequence[Names]) -> list[Page]:
-    """One for each of these pairs, but one for all the instances of a function."""
+    """One for each of these pairs, but one for all the instances of a function, or for all final results."""
+    known = [names for names in pairs if names in report.pairs]
+    if len(known) > 1 and all(report.pairs[names]["data"] == "final_results" for names in known):
+        problems = list(dict.fromkeys(problem for _, problem in known))
+        return [HomePage(report, problems) if len(problems) > 1 else ProblemPage(report, problems[0])]
     function_of = {problem: name for name, problems in report.functions.items() for problem in problems}
-    subjects = dict.fromkeys(function_of.get(names[1], names) for names in pairs if names in report.pairs)
+    subjects = dict.fromkeys(function_of.get(names[1], names) for names in known)
     return [
         FunctionPage(report, each) if isinstance(each, str) else pair_page(report, each) for each in subjects
     ]

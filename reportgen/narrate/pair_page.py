@@ -45,6 +45,7 @@ class PairPage(Page):
         self.is_benchmark = self.pair["suite"] in (*BBOB_SUITES, "bits")
         # A folder that has not been upgraded tells it only in the finding.
         self.is_search = self.pair["data"] not in ("design", "final_set") and self.sampling.kind == "search"
+        self.has_only_results = self.pair["data"] == "final_results"
         self.is_directed = self.pair["direction_known"] is not False
         self.contexts: list[str] = self.pair.get("contexts") or []
         self._versions = {row["topic"]: row for row in self.rows("topic_versions")}
@@ -65,6 +66,8 @@ class PairPage(Page):
             return outline.UNDIRECTED_FRONT if self.shape == "front" else outline.UNDIRECTED
         if self.shape == "front":
             return outline.AGREEING if self.objectives_agree else outline.FRONT
+        if self.has_only_results:
+            return outline.FINAL_RESULTS
         if self.shape != "plain":
             return outline.CURVE if self.shape == "curve" else outline.PERMUTATION
         if self.in_full:
@@ -104,6 +107,8 @@ class PairPage(Page):
     @property
     def facts(self) -> list[str]:
         pair, notation = self.pair, self.notation
+        if self.has_only_results:
+            return [count(pair["runs"], "result")]
         if self.shape == "curve":
             return [count(pair["runs"], "run"), count(pair["planned_generations"], "step")]
         size = count(
@@ -153,6 +158,10 @@ class PairPage(Page):
     @functools.cached_property
     def _finals(self) -> list[float]:
         return [run["best_fitness"] for run in self._runs if run["best_fitness"] is not None]
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return min(self._finals), max(self._finals)
 
     @property
     def solved(self) -> int:

@@ -10,6 +10,7 @@ from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
 from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.report import Report, natural
+from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.warehouse.connection import Row
 
@@ -82,6 +83,38 @@ class PooledPage(Page):
         )
         total = sum(self.is_own(row["algorithm"], row["other"]) for row in defeats)
         return next((kind for kind, times in kinds.items() if 2 * times > total and kind != "moves"), None)
+
+    @property
+    def has_only_results(self) -> bool:
+        return {self.report.pairs[names]["data"] for names in self.pairs} == {"final_results"}
+
+    @functools.cached_property
+    def leads(self) -> Row | None:
+        """Where no final results can be tested: on how many contests each algorithm has the best median."""
+        contests = [problem for problem in self.problems if len(self.report.rivals[problem]) > 1]
+        if not (contests and self.has_only_results) or self.assumed:
+            return None
+        tested = (
+            f"FROM problem_findings WHERE topic = '{Ranking.topic}' AND kind IN ('winner', 'shared', 'level')"
+        )
+        if self.rows_of_problems(tested):
+            return None
+        rows = self.rows_of_problems(
+            """SELECT algorithm, problem FROM runs JOIN pairs USING (algorithm, problem)
+            WHERE best_fitness IS NOT NULL GROUP BY algorithm, problem, maximise
+            QUALIFY rank() OVER (
+              PARTITION BY problem ORDER BY if(maximise, -1, 1) * median(best_fitness)) = 1"""
+        )
+        firsts = [row for row in rows if row["problem"] in contests]
+        times = Counter(sorted((row["algorithm"] for row in firsts), key=natural))
+        most = max(times.values(), default=0)
+        leaders = [name for name in times if times[name] == most]
+        has_ties = len(firsts) > len({row["problem"] for row in firsts})
+        return (
+            {"times": times, "leaders": leaders, "contests": len(contests), "has_ties": has_ties}
+            if most
+            else None
+        )
 
     @property
     def has_variables(self) -> bool:

@@ -43,6 +43,19 @@ class ProblemPage(Page):
         return self.pair["suite"] in ("bbobtorch", "bbob", "bits", "permutations")
 
     @property
+    def has_only_results(self) -> bool:
+        return any(pair["data"] == "final_results" for pair in self.report.rivals[self.pair["problem"]])
+
+    @property
+    def best_medians(self) -> list[tuple[float, list[str]]]:
+        """Each median with the algorithms that have it, the best first."""
+        found = {median for median in self.medians.values() if median is not None}
+        return [
+            (median, [name for name, own in self.medians.items() if own == median])
+            for median in sorted(found, reverse=self.pair["maximise"])
+        ]
+
+    @property
     def is_directed(self) -> bool:
         return all(pair["direction_known"] is not False for pair in self.report.rivals[self.pair["problem"]])
 
@@ -62,7 +75,7 @@ class ProblemPage(Page):
         if not self.is_directed:
             return outline.UNDIRECTED_PROBLEM
         if self.shape == "curve":
-            return outline.CURVES
+            return outline.RESULTS_PROBLEM if self.has_only_results else outline.CURVES
         return outline.BENCHMARK_PROBLEM if self.is_benchmark else outline.OWN_PROBLEM
 
     @functools.cached_property

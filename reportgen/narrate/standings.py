@@ -40,6 +40,9 @@ def standings(report: Report, condition: str) -> list[Row]:
     )
     for row in rows:
         row["is_gap"] = report.notation(row["algorithm"], row["problem"]).shows_gap
-        if report.pairs[row["algorithm"], row["problem"]]["direction_known"] is False:
-            row |= {"rank": None, "won": False, "place": "middle", "median": None, "volume": None}
+        pair = report.pairs[row["algorithm"], row["problem"]]
+        if pair["direction_known"] is False:
+            # A run's best depends on the direction, unless it has only one value.
+            median = row["median"] if pair["data"] == "final_results" else None
+            row |= {"rank": None, "won": False, "place": "middle", "median": median, "volume": None}
     return sorted(rows, key=lambda row: (natural(row["problem"]), natural(row["algorithm"])))

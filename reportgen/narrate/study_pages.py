@@ -42,7 +42,7 @@ class HomePage(PooledPage):
 
     @property
     def outline(self) -> Outline:
-        return outline.HOME
+        return outline.UNTESTED_HOME if self.leads else outline.HOME
 
     def results(self) -> dict[tuple[int | None, tuple[str, ...]], list[Row]]:
         """Tables, by BBOB group and algorithms."""

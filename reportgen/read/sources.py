@@ -16,7 +16,9 @@ from reportgen.read.arrays import array_log
 from reportgen.read.folders import is_report, list_folder
 from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
+from reportgen.read.infer.final_results import final_results
 from reportgen.read.infer.tabular import table_logs
+from reportgen.read.infer.unnamed_curves import numbered_curve, state_logbook
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.objectives import choose_objectives, named_columns, state_objectives
 from reportgen.read.parsing.archives import is_archive, unpacked
@@ -145,7 +147,10 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
-        logs = table_logs(content, path, options)
+        if logs := final_results(content, path, options):
+            return logs
+        state_logbook(content, options)
+        logs = table_logs(content, path, numbered_curve(content, options))
         for log in logs if content.stated.is_design else ():
             log.data = "design"
         return logs

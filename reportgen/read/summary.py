@@ -13,6 +13,7 @@ _KINDS = {
     "design": "a design, with no order of time",
     "final_set": "a final set, with no order of time",
     "curve": "a curve, with no settings",
+    "final_results": "final results, with no settings",
 }
 
 

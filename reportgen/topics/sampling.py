@@ -57,7 +57,7 @@ def is_small(subject: Subject) -> bool:
 
 def sampling_pattern(subject: Subject) -> SamplingPattern:
     if subject.shape == "curve":
-        return SamplingPattern("search")
+        return SamplingPattern("unordered" if subject.data == "final_results" else "search")
     if subject.is_unordered or subject.data == "final_set":
         return SamplingPattern("unordered")
     if subject.is_cheap or (subject.data == "search" and not is_small(subject)):

@@ -90,7 +90,7 @@ class Subject:
     @property
     def has_time(self) -> bool:
         """The order of its rows tells how a search went."""
-        return self.data not in ("design", "final_set")
+        return self.data not in ("design", "final_set", "final_results")
 
     @functools.cached_property
     def encoding(self) -> Encoding:

@@ -19,7 +19,7 @@ from reportgen.read.limits import check_size
 from reportgen.read.logs import NotALogError
 from reportgen.read.objectives import named_columns
 from reportgen.read.parsing.columns import Column
-from reportgen.read.parsing.header import beyond_the_table, find_header, span, stacked_header
+from reportgen.read.parsing.header import bare_numbers, beyond_the_table, find_header, span, stacked_header
 from reportgen.read.parsing.numerals import decimal_mark, looks_numeric
 from reportgen.read.parsing.table import Batch, Table, batches_of
 from reportgen.read.parsing.text import count_lines, encoding_of, head_lines, open_bytes, open_text
@@ -49,6 +49,10 @@ def read_table(path: Path, options: ReadOptions, renamed: Mapping[str, str] | No
     elif stacked:
         index = stacked[0]
         rows[index - 1 : index + 1] = [[], stacked[1]]
+    elif options.header is None and (bare := _headless(rows)):
+        index = bare[0] + 1
+        rows, ends = [[], *rows], [0, *ends]
+        rows[index] = bare[1]
     elif options.header is None:
         index = find_header(rows, path.name)
     elif options.header in ends and span(rows[ends.index(options.header)]):
@@ -89,6 +93,15 @@ def read_table(path: Path, options: ReadOptions, renamed: Mapping[str, str] | No
     _check_quotes(table, delimiter)
     misfits.settle(cut_short=not _ends_with_newline(path, encoding) if misfits.pending else False)
     return table
+
+
+def _headless(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
+    """Unless a remark above the numbers names the columns, as NumPy's savetxt writes them."""
+    try:
+        find_header(rows, "")
+    except NotALogError:
+        return bare_numbers(rows)
+    return None
 
 
 def _check_quotes(table: Table, delimiter: str) -> None:

@@ -3,6 +3,7 @@
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.read import names
+from reportgen.read import contests, names
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.logs import NotALogError
 from reportgen.read.objectives import named_columns
@@ -31,6 +32,8 @@ def _read(path: Path, options: ReadOptions) -> Table:
         try:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = {sheet.title: sheet for sheet in book.worksheets}
+            if not options.sheet and (stacked := _contest(sheets, path.name, options)):
+                return stacked
             title = _chosen(sheets, path.name, options)
             unsaved = _unsaved_formulas(path, sheets[title], options)
             table = _read_sheet(sheets[title], path.name, options)
@@ -41,6 +44,38 @@ def _read(path: Path, options: ReadOptions) -> Table:
             ) from None
     if len(sheets) > 1:
         table.notes.append(f'Only the sheet "{title}" was read.')
+    return table
+
+
+def _contest(sheets: dict[str, Any], source: str, options: ReadOptions) -> Table | None:
+    """Sheets with one layout that compare algorithms, as one table with a column for the sheet's name."""
+    if len(sheets) < 2 or options.header:
+        return None
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for title, sheet in sheets.items():
+        rows = [_text(row, ".") for row in islice(_values(sheet), _SAMPLE_ROWS)]
+        with suppress(NotALogError):
+            index = find_header(rows, source)
+            layouts.setdefault(tuple(rows[index][: span(rows[index])]), {})[title] = index
+    header, alike = max(layouts.items(), key=lambda layout: len(layout[1]), default=((), {}))
+    if len(alike) < 2:
+        return None
+    if any(map(contests.names_algorithms, header)) or sum(map(contests.is_an_algorithm, header)) > 1:
+        role = None if "problem" in map(names.key, header) else "problem"
+    else:
+        role = "algorithm" if 2 * sum(map(contests.is_an_algorithm, alike)) > len(alike) else None
+    if not role:
+        return None
+    decimal, width = options.decimal or ".", len(header)
+    body = (
+        [title, *(_text(row, decimal) + [""] * width)[:width]]
+        for title, index in alike.items()
+        for row in islice(_values(sheets[title]), index + 1, None)
+        if any(cell is not None for cell in row)
+    )
+    table = Table(source, "row of all the sheets")
+    table.fill([role, *header], batches_of(body, width + 1), decimal, options)
+    table.notes.append(f"Each of the sheets {quoted(alike)} was taken as one {role}.")
     return table
 
 

@@ -18,6 +18,7 @@ from reportgen.core.runs import Data, Origin, Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.constraints import align_constraints
+from reportgen.read.infer.curves import keep_best_of_generations
 from reportgen.read.infer.direction import decide_direction, is_sorted
 from reportgen.read.infer.directions import are_sorted, decide_goals, is_final_set
 from reportgen.read.infer.evidence import stated_columns
@@ -31,20 +32,23 @@ from reportgen.read.objectives import asked_directions, state_objectives
 from reportgen.read.phrases import quoted, shortlist, were
 from reportgen.read.tools import lookup
 
+_DEPTHS: dict[Data | None, int] = {"curve": -1, "final_results": -2}  # any other log tells more
+
 
 def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[str] = ()) -> list[Recording]:
     known = list(dict.fromkeys(name for log in logs for name in log.names))
     for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
         for name in given:
             lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
-    if (curves := [log for log in logs if log.data == "curve"]) and len(curves) < len(logs):
-        # Beside a log, a curve is only its summary.
-        files = dict.fromkeys(log.source for log in curves)
+    depth = max((_DEPTHS.get(log.data, 0) for log in logs), default=0)
+    if summaries := [log for log in logs if _DEPTHS.get(log.data, 0) < depth]:
+        # Beside a log, a curve or a table of results is only its summary.
+        files = dict.fromkeys(log.source for log in summaries)
         shared_notes = [
             *shared_notes,
             f"{shortlist(files, 6)} held no settings and {were(len(files))} skipped.",
         ]
-        logs = [log for log in logs if log.data != "curve"]
+        logs = [log for log in logs if _DEPTHS.get(log.data, 0) == depth]
     pairs = group_pairs(joined_rounds(logs, options), options)
     recordings = []
     for (algorithm, problem), members in pairs.items():
@@ -72,7 +76,8 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
             log.notes = [note for note in log.notes if note not in log.variable_notes]
     notes = [*_merged_notes(logs), *about_order]
     failures = _clean(logs, where, notes)
-    _drop_repeats(logs, notes)
+    if logs[0].data != "final_results":  # where two runs may well end alike
+        _drop_repeats(logs, notes)
     traces = [trace for log in logs for trace in log.traces]
     goals: tuple[Goal, ...] = ()
     if logs[0].objectives:
@@ -80,8 +85,12 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         maximise, is_unordered, order = goals[0].maximise, are_sorted(traces), "an objective"
     else:
         direction = decide_direction(logs, asked_directions([logs[0].fitness_name], options, where)[0], where)
-        notes.append(direction.note)
         maximise, directed = direction.maximise, direction.evidence
+        # Where a table without settings showed the direction, its own notes say how.
+        if not titles and not logs[0].tool and logs[0].maximise is not None and options.maximise is None:
+            directed = "evident"
+        else:
+            notes.append(direction.note)
         is_unordered, order = is_sorted(traces, maximise), "fitness"
     is_unordered &= not options.coverage and not options.population
     if is_unordered:
@@ -93,6 +102,8 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
     # With several objectives no solution is the best of its generation, so no log is taken for a thin one.
     is_full = is_unordered or data in ("design", "final_set") or (bool(goals) and not options.coverage)
     coverage = "full" if is_full else decide_coverage(logs, options, where, notes)
+    if data == "curve" and directed != "guessed" and keep_best_of_generations(traces, maximise):
+        notes.append("The curve is that of each generation's best row.")
     generations = number_generations(traces, coverage, options, where, notes)
     by_trial = coverage == "full" and not options.population and traces[0].generation is None
     variables = places or decide_variables(logs, titles, coverage == "full", options, where, notes)
@@ -127,6 +138,9 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         notes.append(f"{count(failed, 'evaluation')} {lacking} and {were(failed)} counted as failed.")
     read_as = {column.name: column for log in logs for column in log.read_as or stated_columns(log)}
     solutions = count(sum(len(run.x) for run in runs), "solution")
+    held = (
+        count(len(runs), "result") if data == "final_results" else f"{solutions} in {count(len(runs), 'run')}"
+    )
     sources = shortlist(dict.fromkeys(log.source for log in logs), 5)
     return Recording(
         algorithm=algorithm,
@@ -142,7 +156,7 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         by_trial=by_trial,
         tool=logs[0].tool,
         fitness_name=logs[0].fitness_name,
-        notes=(f"{solutions} in {count(len(runs), 'run')} came from {sources}.", *notes),
+        notes=(f"{held} came from {sources}.", *notes),
         sources=tuple(dict.fromkeys(log.given for log in logs if log.given)),
         constraint_names=stated(limits),
         objectives=goals,

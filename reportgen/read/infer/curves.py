@@ -10,8 +10,10 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.reading import Roles
-from reportgen.read.infer.shapes import Shape
+from reportgen.read.infer.readouts import are_readouts
+from reportgen.read.infer.shapes import Shape, shapes_of
 from reportgen.read.infer.timeline import RunRows, indices
+from reportgen.read.infer.wide_results import A_RUN
 from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.parsing.columns import Column
 from reportgen.read.parsing.table import Table
@@ -19,19 +21,19 @@ from reportgen.read.phrases import HOW_TO_RECORD
 
 _FEWEST_POINTS = 3
 _CHARTED = re.compile(r"(.+) - (.+)")  # a run and a measure, as Weights & Biases exports a chart
-_A_RUN = re.compile(r"(run|seed|rep|trial|exp|experiment)\d+")
 _CLOCKS = names.GENERATION | names.STEP | names.EVALUATIONS
 
 
 def is_curve(
     table: Table, roles: Roles, variables: Sequence[str], runs: Sequence[RunRows], options: ReadOptions
 ) -> bool:
-    """No setting varies, and each row is a later moment. Without settings, any other table is refused."""
+    """No setting varies, and the rows follow a clock. Without settings, any other table is refused."""
     if variables and (roles.ordered or roles.named):
         return False
     clock = roles.generation or roles.evaluations
     moments = [table.scalar(clock).numbers[run.rows] for run in runs] if clock else []
-    is_timed = bool(moments) and all((np.diff(own) > 0).all() for own in moments)
+    is_single = all((np.diff(own) > 0).all() for own in moments)
+    is_timed = bool(moments) and (is_single or max(len(np.unique(own)) for own in moments) >= _FEWEST_POINTS)
     if not clock and isinstance(fitness := table.columns[roles.fitness], Column):
         is_timed = options.data == "curve" or (
             len(runs) == 1 and not variables and Shape.of(fitness).order != 0
@@ -39,13 +41,34 @@ def is_curve(
     is_timed &= not roles.objectives and max(len(indices(run.rows)) for run in runs) >= _FEWEST_POINTS
     if variables:
         columns = (table.columns[name] for name in variables)
-        return is_timed and all(isinstance(c, Column) and len(Shape.of(c).levels) < 2 for c in columns)
+        is_still = all(isinstance(c, Column) and len(Shape.of(c).levels) < 2 for c in columns)
+        may_report = is_single and not table.stated.settings and options.data is None
+        return is_timed and (is_still or (may_report and are_readouts(table, variables)))
     if not is_timed:
         raise NotALogError(
             f"{table.source} holds fitness but no positions, so there are no variables to explain. "
             f"{HOW_TO_RECORD} If it does hold them, name their columns with --variables."
         )
     return True
+
+
+def varying_amounts(table: Table, titles: Sequence[str]) -> list[str]:
+    return [name for name, s in shapes_of(table, titles).items() if not s.is_text and len(s.levels) > 1]
+
+
+def keep_best_of_generations(traces: Sequence[Trace], maximise: bool) -> bool:
+    """Whether any generation had more than one row."""
+    has_populations = False
+    for trace in traces:
+        if trace.generation is None or (np.diff(trace.generation) > 0).all():
+            continue
+        cost = np.nan_to_num(-trace.fitness if maximise else trace.fitness, nan=np.inf)
+        violation = np.zeros(len(cost)) if trace.violation is None else np.maximum(trace.violation, 0)
+        order = np.lexsort((cost, violation, trace.generation))
+        firsts = np.unique(trace.generation[order], return_index=True)[1]
+        trace.keep(np.isin(np.arange(len(cost)), order[firsts]))
+        has_populations = True
+    return has_populations
 
 
 def side_by_side_curves(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
@@ -59,7 +82,7 @@ def side_by_side_curves(table: Table, path: Path | None, options: ReadOptions) -
         return []
     charted = [found for name in curves if (found := _CHARTED.fullmatch(name))]
     is_chart = len(charted) == len(curves) and len({found[2] for found in charted}) == 1
-    are_runs = all(_A_RUN.fullmatch(names.key(name)) for name in curves)
+    are_runs = all(A_RUN.fullmatch(names.key(name)) for name in curves)
     if not (is_chart or are_runs or (names.key(titles[0]) in _CLOCKS and _are_rivals(curves))):
         return []
     labels = [found[1] for found in charted] if is_chart else list(curves)

@@ -13,13 +13,14 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
-from reportgen.read.infer.curves import is_curve, side_by_side_curves
+from reportgen.read.infer.curves import is_curve, side_by_side_curves, varying_amounts
 from reportgen.read.infer.evidence import table_columns
 from reportgen.read.infer.feasibility import read_constraints, read_flag
 from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.order_columns import split_cells
 from reportgen.read.infer.positions import Positions
 from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.readouts import label_pairs
 from reportgen.read.infer.roles import assign_roles
 from reportgen.read.infer.settings import sort_columns
 from reportgen.read.infer.shapes import Shape
@@ -38,6 +39,7 @@ def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Lo
     if curves := side_by_side_curves(table, path, options):
         return curves
     roles = assign_roles(table, options)
+    label_pairs(table, roles)
     split_cells(table, roles.named or roles.rest, roles.ordered, options)
     groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
     for name in filter(None, (roles.algorithm, roles.problem, *roles.instances)):
@@ -69,6 +71,8 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     runs = find_runs(table, roles, rows, options, notes)
     columns = sort_columns(table, roles, runs, options, notes)
     has_no_settings = is_curve(table, roles, columns.variables, runs, options)
+    if has_no_settings:
+        columns = replace(columns, results=[*columns.results, *varying_amounts(table, columns.variables)])
     positions = Positions(table, [] if has_no_settings else columns.variables, rows, options, roles.ordered)
     notes += positions.notes
     runs = _tried(table, roles, _finished(table, roles, runs, notes), notes)
@@ -236,17 +240,17 @@ def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str])
 
 def _scores(table: Table, roles: Roles, objectives: int, rows: Rows) -> Floats:
     if not objectives:
-        scores = _numbers(table, roles.fitness, rows)
+        scores = plain_numbers(table, roles.fitness, rows)
     elif len(roles.objectives) == 1 and isinstance(lists := table.columns[roles.objectives[0]], ListColumn):
         scores = lists.matrix(rows, objectives)
     else:
-        scores = np.column_stack([_numbers(table, title, rows) for title in roles.objectives])
+        scores = np.column_stack([plain_numbers(table, title, rows) for title in roles.objectives])
     if not roles.failures:
         return scores
     return np.where(_in_state(table, roles.failures.column, rows, roles.failures.failed), np.nan, scores.T).T
 
 
-def _numbers(table: Table, title: str, rows: Rows) -> Floats:
+def plain_numbers(table: Table, title: str, rows: Rows) -> Floats:
     column = table.scalar(title)
     # A word such as "error" is a failed evaluation; one with digits is a number that must not be lost.
     mangled = [code for code, word in enumerate(column.words) if re.search(r"\d", word) and word[0] != "#"]

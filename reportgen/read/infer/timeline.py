@@ -12,6 +12,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import moments
 from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.readouts import are_readouts
 from reportgen.read.limits import MAX_RUNS
 from reportgen.read.parsing.columns import Column, Rows
 from reportgen.read.parsing.table import Table
@@ -139,7 +140,9 @@ def _by_clock(
             f"{table.place(row_at(rows, falls[0]), name)} goes back, and some of its values occur twice. "
             "Add a column that tells the runs apart and name it with --run, or give --restarts ignore."
         )
-    if restarts and not options.restarts and (label is not None or single):
+    # Without positions, the pieces cannot be the members of one population.
+    are_curves = single and not members and not roles.named and are_readouts(table, roles.rest)
+    if restarts and not options.restarts and (label is not None or (single and not are_curves)):
         within = f" within run {label}" if label is not None else ""
         raise InputError(
             f"{table.place(row_at(rows, falls[0]), name)} starts again{within}. If a new run starts there, "

@@ -10,6 +10,9 @@ from reportgen.read import names
 from reportgen.read.logs import NotALogError
 from reportgen.read.parsing.numerals import looks_numeric
 
+_FEWEST_ROWS = 3
+_NO_NUMBER = ("", "nan", "inf", "-inf")
+
 
 def span(row: Sequence[str]) -> int:
     """The width of a row without its trailing blanks."""
@@ -43,6 +46,24 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
             "run,generation,fitness,x1,x2, or give its place with --header."
         )
     return max(candidates, key=lambda found: (found[0], found[1], -found[2]))[2]
+
+
+def bare_numbers(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
+    """For a table with no word in it: the row before its first, and numbers to head its columns."""
+    filled = [i for i, row in enumerate(rows) if span(row) and not row[0].lstrip().startswith(("#", "%"))]
+    cells = [[cell.strip() for cell in rows[index][: span(rows[index])]] for index in filled]
+    if len(cells) < _FEWEST_ROWS or len({len(row) for row in cells[:-1]}) > 1:
+        return None
+    if not all(looks_numeric(cell) or cell.casefold() in _NO_NUMBER for row in cells[1:] for cell in row):
+        return None
+    first = cells[0][not cells[0][0] :]
+    is_counted = first == [str(number) for number in range(len(first))]
+    # pandas numbers unnamed columns from 0. Among whole numbers, such a row may be data.
+    if is_counted and (not cells[0][0] or not all(cell.isdecimal() for row in cells for cell in row)):
+        return filled[0], cells[0]
+    if not all(map(looks_numeric, cells[0])):
+        return None
+    return filled[0] - 1, [str(number + 1) for number in range(len(cells[0]))]
 
 
 def _is_like_others(row: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:

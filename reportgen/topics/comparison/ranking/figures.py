@@ -46,7 +46,9 @@ def comparisons(context: ProblemContext) -> list[Row]:
 def has_curve(pair: Row, is_alone: bool) -> bool:
     """A design makes no progress. A log of trials is known only at the ends of groups, which can serve to
     compare it, but would misdraw its own course."""
-    return pair["data"] not in ("design", "final_set") and not (pair["by_trial"] and is_alone)
+    return pair["data"] not in ("design", "final_set", "final_results") and not (
+        pair["by_trial"] and is_alone
+    )
 
 
 def race(context: ProblemContext) -> Drawing | None:

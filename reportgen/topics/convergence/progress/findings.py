@@ -70,7 +70,7 @@ def findings(summaries: Summaries, inputs: Inputs) -> Iterator[Finding]:
             kind="maximised" if inputs.subject.maximise else "minimised",
             ends=tuple(_best(replace(inputs.subject, maximise=way)) for way in (False, True)),
         )
-    if inputs.subject.shape == "curve":
+    if inputs.subject.shape == "curve" and inputs.subject.has_time:
         yield course(summaries, inputs.subject)
     if summaries.is_constrained and inputs.subject.data == "search":
         firsts = [int(np.isfinite(run.best_cost).argmax()) for run in summaries.feasible]
