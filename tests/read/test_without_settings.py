@@ -107,7 +107,7 @@ def test_scores_without_a_sign_of_direction_are_not_ranked(read_all):
     [
         {"optimizer": ["adam", "sgd"] * 12, "lr": np.repeat([0.1, 0.01, 0.001], 8), "seed": [0, 0, 1, 1] * 6},
         {"method": np.repeat(["tpe", "random"], 12), "run": [*range(12)] * 2, "lr": np.sin(range(24)) + 2},
-        {"dim": [64, 16, 32] * 8},
+        {"n_nodes": [64, 16, 32] * 8},
         {"model": [f"net{n}" for n in range(24)], "depth": [2, 3, 4] * 8},
     ],
 )

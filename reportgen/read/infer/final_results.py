@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from reportgen.core.arrays import Floats, Ints
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.reading import LogColumn, Role
 from reportgen.read import contests, names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.fitness import choose_fitness, unnamed_fitness
-from reportgen.read.infer.shapes import Shape, shapes_of
+from reportgen.read.infer.result_layout import CLOCKS, MEANS, STATISTICS, Layout, find_layout, is_position
+from reportgen.read.infer.shapes import shapes_of
 from reportgen.read.infer.tabular import plain_numbers
 from reportgen.read.infer.timeline import indices, split_by
 from reportgen.read.infer.wide_results import lengthened
@@ -25,18 +25,7 @@ from reportgen.read.parsing.table import Table
 from reportgen.read.phrases import quoted, were
 from reportgen.read.tools import lookup
 
-_CLOCKS = names.GENERATION | names.STEP | names.EVALUATIONS
-_MEANS = names.words("mean avg ave average median")
-_STATISTICS = _MEANS | names.words("best worst std sd stdev min max")
 _TINY = 1e-8
-
-
-@dataclass(frozen=True)
-class Layout:
-    algorithm: str | None
-    problems: list[str]
-    run: str | None
-    measures: list[str]
 
 
 def final_results(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
@@ -51,7 +40,7 @@ def final_results(table: Table, path: Path | None, options: ReadOptions) -> list
     ):
         return []
     columns = _columns(table, options)
-    if not (layout := _layout(table, columns, options, is_certain=bool(options.data or wide))):
+    if not (layout := find_layout(table, columns, options, is_certain=bool(options.data or wide))):
         return []
     for name in options.ignore:
         lookup.find(name, list(as_given.columns), table.source, "--ignore")
@@ -61,7 +50,7 @@ def final_results(table: Table, path: Path | None, options: ReadOptions) -> list
         name
         for name in layout.measures
         if name not in (fitness, *table.stated.settings)
-        and not _is_position(name)
+        and not is_position(name)
         and np.isfinite(columns[name].numbers).any()
     ]
     notes = [*table.notes, _sentence(layout, fitness)]
@@ -118,133 +107,10 @@ def _columns(table: Table, options: ReadOptions) -> dict[str, Column]:
     }
 
 
-def _layout(
-    table: Table, columns: dict[str, Column], options: ReadOptions, is_certain: bool
-) -> Layout | None:
-    def given(flag: str, *wanted: str | None) -> list[str]:
-        return [lookup.find(name, list(table.columns), table.source, flag) for name in wanted if name]
-
-    measured = given("--results", *options.results)
-    if options.fitness:
-        if not is_certain and not lookup.matching(options.fitness, list(columns)):
-            return None
-        measured += given("--fitness", options.fitness)
-    problems = given("--problem-column", options.problem_column) + given("--context", *options.context)
-    runs, algorithms = given("--run", options.run), given("--algorithm-column", options.algorithm_column)
-    if any(name not in columns for name in (*problems, *runs, *algorithms)):
-        return None
-    free = [name for name in columns if name not in (*measured, *problems, *runs, *algorithms)]
-    shapes = {name: Shape.of(column) for name, column in columns.items()}
-    texts = [name for name in free if shapes[name].is_text]
-    algorithms += [name for name in texts if contests.names_algorithms(name)]
-    is_named = bool(algorithms)
-    problems += [name for name in free if contests.names_problems(name) and _is_label(columns[name])]
-    variants = [name for name in texts if names.key(name) in contests.VARIANT]
-    algorithms += variants or [name for name in texts if is_certain and name not in problems]
-    runs += sorted(
-        (n for n in free if contests.names_runs(n)), key=lambda n: names.key(n) not in names.RUN[0]
-    )
-    trials = [name for name in free if names.key(name) in names.TRIAL]
-    run = next(iter(runs or trials), None)
-    others = [name for name in texts if name not in (*problems, *runs)]
-    if not algorithms and problems and runs and len(others) == 1:
-        algorithms = others  # whatever it is called, nothing else tells the rivals apart
-    algorithm = algorithms[0] if algorithms else None
-    rest = [
-        name
-        for name in columns
-        if name not in (algorithm, run, *runs, *problems) and not names.ROW_INDEX.fullmatch(names.key(name))
-    ]
-    keys = [*filter(None, [algorithm]), *problems]
-    if not is_certain and not (keys and all(columns[name].filled().all() for name in keys)):
-        return None
-    pairs = _groups(table, keys)
-    each = _groups(table, [*keys, *filter(None, [run])])
-    is_once = each.max() + 1 == table.rows
-    # Every algorithm met the same numbered runs, so whatever goes with the number belongs to the problem.
-    instances = _groups(table, [*problems, *runs[:1]])
-    is_matched = bool(runs and is_once and algorithm and 2 * (instances.max() + 1) <= table.rows)
-    if is_matched:
-        for name in [name for name in rest if name not in measured and not _is_result(name)]:
-            split = _groups(table, [*keys, name])
-            is_crossed = pairs.max() < split.max() < table.rows / 3
-            if is_crossed and _is_label(columns[name]) and _goes_with(table, name, instances):
-                keys, problems, pairs = [*keys, name], [*problems, name], split
-    rest = [name for name in rest if name not in problems]
-    layout = Layout(algorithm, problems, run, [name for name in rest if not shapes[name].is_text])
-    if is_certain:
-        return layout
-    unknown = [name for name in rest if name not in measured and not _is_result(name)]
-    unknown = [name for name in unknown if len(shapes[name].levels) > 1]
-    if not layout.measures or not pairs.max() or any(names.key(name) in names.VIOLATION for name in rest):
-        return None
-    is_single = pairs.max() + 1 == table.rows
-    if algorithm and problems and _groups(table, problems).max() == pairs.max() and not runs:
-        return None  # no two algorithms met
-    if not algorithm and not any(map(contests.can_only_be_a_problem, problems)) and not runs:
-        return None
-    # A tuner's trials are often called runs.
-    is_tuned = any(
-        meanings.leaning(name, "", ()) < 0 and not _is_position(name) and not _goes_with(table, name, pairs)
-        for name in unknown
-    )
-    if (is_named and is_matched and not is_tuned) or (is_single and (is_named or not (algorithm or runs))):
-        return layout
-    # Else it may be a sweep or a search, so nothing may look like a setting or a clock.
-    lists = [name for name, column in table.columns.items() if not isinstance(column, Column)]
-    is_lone_score = len(unknown) == 1 and shapes[unknown[0]].is_varied and not shapes[unknown[0]].is_text
-    is_lone_score &= not measured and all(map(meanings.is_timer, set(layout.measures) - set(unknown)))
-    if lists or (unknown and not is_lone_score) or (run and not is_once):
-        return None
-    if not is_named and not (problems or (runs and algorithm)):
-        return None
-    is_timed = any(names.key(name) in _CLOCKS and _advances(columns[name].numbers, pairs) for name in rest)
-    is_curve = not runs and any(_advances(columns[name].numbers, pairs) for name in layout.measures)
-    return None if is_timed or is_curve else layout
-
-
-def _is_label(column: Column) -> bool:
-    return Shape.of(column).is_text or bool((np.nan_to_num(column.numbers, posinf=0.5) % 1 == 0).all())
-
-
-def _is_result(name: str) -> bool:
-    is_statistic = (
-        bool(_STATISTICS.intersection(meanings.split(name))) and meanings.leaning(name, "", ()) >= 0
-    )
-    is_named = names.is_known(name) or meanings.is_timer(name) or names.key(name) in _STATISTICS
-    return is_named or is_statistic or meanings.leaning(name, "", ()) > 0
-
-
-def _is_position(name: str) -> bool:
-    key = names.key(name)
-    return bool(names.NUMBERED.fullmatch(key.removeprefix("best"))) or key in ("bestx", "bestz")
-
-
-def _groups(table: Table, titles: Sequence[str]) -> Ints:
-    """Numbers the combinations of these columns' values from 0."""
-    groups = np.zeros(table.rows, np.int64)
-    for name in titles:
-        codes, labels = table.scalar(name).labelled()
-        groups = np.unique(groups * (len(labels) + 1) + codes + 1, return_inverse=True)[1]
-    return groups
-
-
-def _goes_with(table: Table, name: str, groups: Ints) -> bool:
-    return len(np.unique(groups * (table.rows + 1) + _groups(table, [name]))) == groups.max() + 1
-
-
-def _advances(values: Floats, groups: Ints) -> bool:
-    """Within its groups it moves mostly one way, as a clock or a best so far does."""
-    order = np.argsort(groups, kind="stable")
-    own, is_inside = values[order], np.diff(groups[order]) == 0
-    rises, falls = ((own[1:] > own[:-1]) & is_inside).sum(), ((own[1:] < own[:-1]) & is_inside).sum()
-    return bool(rises + falls >= 5 and 5 * min(rises, falls) <= max(rises, falls))
-
-
 def _fitness(table: Table, layout: Layout, options: ReadOptions) -> str:
     if options.fitness:
         return lookup.find(options.fitness, list(table.columns), table.source, "--fitness")
-    offered = [name for name in layout.measures if names.key(name) not in _CLOCKS and not _is_position(name)]
+    offered = [name for name in layout.measures if names.key(name) not in CLOCKS and not is_position(name)]
     if "bestx" in map(names.key, layout.measures) and len(offered) > 1:
         offered = [name for name in offered if names.key(name) != "besty"]
     if not offered:
@@ -253,8 +119,8 @@ def _fitness(table: Table, layout: Layout, options: ReadOptions) -> str:
     if len(untimed) == 1:
         return untimed[0]
     # Of the statistics of several runs, the mean is what they are compared by.
-    means = [name for name in untimed if _MEANS.intersection(meanings.split(name))]
-    if bare := [name for name in means if names.key(name) in _MEANS]:
+    means = [name for name in untimed if MEANS.intersection(meanings.split(name))]
+    if bare := [name for name in means if names.key(name) in MEANS]:
         return bare[0]
     if not (found := choose_fitness(table, offered)):
         raise unnamed_fitness(table, offered)
@@ -262,7 +128,7 @@ def _fitness(table: Table, layout: Layout, options: ReadOptions) -> str:
 
 
 def _stem(name: str) -> list[str]:
-    return [word for word in meanings.split(name) if word not in _STATISTICS]
+    return [word for word in meanings.split(name) if word not in STATISTICS]
 
 
 def _direction(columns: dict[str, Column], layout: Layout, fitness: str, notes: list[str]) -> bool | None:
@@ -270,7 +136,7 @@ def _direction(columns: dict[str, Column], layout: Layout, fitness: str, notes: 
     akin = [name for name in layout.measures if _stem(name) == _stem(fitness)]
     bests, others = (
         [name for name in akin if words.intersection(meanings.split(name))]
-        for words in ({"best"}, _MEANS | {"worst"})
+        for words in ({"best"}, MEANS | {"worst"})
     )
     if bests and others:
         best, other = columns[bests[0]].numbers, columns[others[0]].numbers
@@ -315,7 +181,11 @@ def _keys(layout: Layout) -> list[str]:
 
 
 def _sentence(layout: Layout, fitness: str) -> str:
-    roles = {"algorithm": [layout.algorithm], "problem": layout.problems, "run": [layout.run]}
+    roles: dict[str, Sequence[str | None]] = {
+        "algorithm": [layout.algorithm],
+        "problem": layout.problems,
+        "run": [layout.run],
+    }
     parts = [f"{quoted(filter(None, titles))} the {role}" for role, titles in roles.items() if any(titles)]
     return ", ".join([f'Each row is a final result: "{fitness}" gives the fitness', *parts]) + "."
 

@@ -1,6 +1,7 @@
 """Tells what an algorithm reports about itself from the settings that it tries."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def _is_measured(name: str, shape: Shape) -> bool:
     return is_named or meanings.is_timer(name) or bool(names.STATISTIC.fullmatch(names.key(name)))
 
 
-def label_pairs(table: Table, roles: Roles) -> None:
+def label_pairs(table: Table, roles: Roles) -> Roles:
     """A column that changes between runs but never within one gives the problem, or names a curve."""
     clock = roles.generation or roles.evaluations
     starts = np.zeros(table.rows - 1, bool)
@@ -52,22 +53,21 @@ def label_pairs(table: Table, roles: Roles) -> None:
     if roles.run:
         starts |= np.diff(table.scalar(roles.run).labelled()[0]) != 0
     if not starts.any() or starts.mean() > 1 / 3:
-        return
+        return roles
     labels = [
         name for name in roles.rest if name not in table.stated.settings and _labels(table, name, starts)
     ]
     is_curve = are_readouts(table, [name for name in roles.rest if name not in labels])
     variants = [name for name in labels if not contests.names_problems(name)]
-    for name in [name for name in labels if name not in variants]:
-        if table.scalar(name).words and not roles.problem:
-            roles.problem = name
-        else:
-            roles.instances.append(name)
-        roles.rest.remove(name)
+    problems = [name for name in labels if name not in variants]
+    if problems and table.scalar(problems[0]).words and not roles.problem:
+        roles = replace(roles, problem=problems[0])
+    instances = [*roles.instances, *(name for name in problems if name != roles.problem)]
     if variants and is_curve and not (roles.algorithm or roles.named):
-        roles.algorithm = ", ".join(variants)
-        table.columns[roles.algorithm] = _joined(table, variants, starts)
-        roles.rest = [name for name in roles.rest if name not in variants]
+        roles = replace(roles, algorithm=(title := ", ".join(variants)))
+        table.columns[title] = _joined(table, variants, starts)
+        problems = labels
+    return replace(roles, instances=instances, rest=[name for name in roles.rest if name not in problems])
 
 
 def _labels(table: Table, name: str, starts: Bools) -> bool:

@@ -39,7 +39,7 @@ def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Lo
     if curves := side_by_side_curves(table, path, options):
         return curves
     roles = assign_roles(table, options)
-    label_pairs(table, roles)
+    roles = label_pairs(table, roles)
     split_cells(table, roles.named or roles.rest, roles.ordered, options)
     groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
     for name in filter(None, (roles.algorithm, roles.problem, *roles.instances)):
