@@ -47,11 +47,15 @@ def penalty_in(x: Floats, cost: Floats) -> Penalty | None:
     return find_penalty(draw_sample(subject, run, False), subject, run)
 
 
-def names_any(x: Floats, cost: Floats, contexts: tuple[str, ...] = ()) -> bool:
+def named(x: Floats, cost: Floats, contexts: tuple[str, ...] = ()) -> set[str]:
     *_, answer = analyse(subject_of(x, cost, contexts), [importance.TOPIC])
     if answer.failed:
         raise RuntimeError("The analysis failed.")
-    return any(found.variables for found in answer.findings() if isinstance(found, ImportanceFinding))
+    return {name for f in answer.findings() if isinstance(f, ImportanceFinding) for name in f.variables}
+
+
+def names_any(x: Floats, cost: Floats, contexts: tuple[str, ...] = ()) -> bool:
+    return bool(named(x, cost, contexts))
 
 
 def false_claims(generator: Generator) -> Iterator[tuple[str, bool]]:
@@ -64,7 +68,16 @@ def false_claims(generator: Generator) -> Iterator[tuple[str, bool]]:
     for shape in ((2, 2), (3, 3), (2, 2, 2)):
         grid = np.array(list(itertools.product(*map(range, shape))), float)
         yield f"An effect, in a grid {shape} of noise", names_any(grid, generator.normal(size=len(grid)))
-    for count, size in ((3, 12), (8, 4), (15, 2)):
+    for name, x in (("one", [[0], [1], [2], [2], [2], [2]]), ("two", [[0, 0], [0, 1], [1, 0], [1, 1]] * 2)):
+        cost = generator.normal(size=len(x))
+        yield f"An effect, in noisy repeats of {name}", names_any(np.array(x, float), cost)
+    x = generator.integers(3, size=(48, 4)).astype(float)
+    cost = 20 * x[:, 0] + 2 * x[:, 0] * x[:, 1] + generator.normal(size=len(x))
+    yield (
+        "An idle setting, beside one that turns with the context",
+        bool({"x3", "x4"} & named(x, cost, ("x1",))),
+    )
+    for count, size in ((3, 12), (8, 4), (10, 3), (15, 2)):
         context, levels = np.repeat(np.arange(count), size), generator.normal(size=count)
         x = np.column_stack([context, generator.random((count * size, 3))])
         x[:, 1] += levels[context] / 4  # it goes with the level, and does nothing
@@ -75,7 +88,10 @@ def false_claims(generator: Generator) -> Iterator[tuple[str, bool]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=200, help="of each kind")
-    found = [dict(false_claims(np.random.default_rng(seed))) for seed in range(parser.parse_args().tables)]
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    seeds = range(arguments.seed, arguments.seed + arguments.tables)
+    found = [dict(false_claims(np.random.default_rng(seed))) for seed in seeds]
     for name in found[0]:
         print(f"| {name} | {np.mean([each[name] for each in found]):.1%} |")
 

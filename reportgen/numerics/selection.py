@@ -1,7 +1,7 @@
 """Which columns of a table of trials have an effect that the data support."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.anova_process import Fitter, Process, Space
 
 SUPPORT = 4.0  # nats of likelihood that one of five columns must add; among more, luck finds more
+SOME_SUPPORT = 1.0
 NEGLIGIBLE = 2e-3  # a variance, of the standardised target
 OFFSETS = (np.inf, 0.3, 0.03)  # of the range, under the logarithm; infinity is the plain scale
 STRAY = 4.5  # robust deviations
@@ -63,6 +64,19 @@ class Selection:
         """As costs."""
         y = self.process.y
         return self.warp.undone(y) - self.warp.undone(y - self.process.held_out()[0])
+
+    def without(self, columns: Sequence[int]) -> "Selection":
+        """They become doubtful."""
+        kept = [j for j in self.process.columns if j not in columns]
+        return replace(self, process=self._refitted(kept), doubtful=(*self.doubtful, *columns))
+
+    def admitting(self, column: int) -> "Selection":
+        """With a column for which there is other evidence, provided that it adds to the likelihood too."""
+        more = self._refitted(sorted([*self.process.columns, column]))
+        return replace(self, process=more) if more.evidence > self.process.evidence + SOME_SUPPORT else self
+
+    def _refitted(self, columns: Sequence[int]) -> Process:
+        return Fitter(self.process.space, self.process.x).fit(self.process.y, columns, self.process)
 
 
 def select(space: Space, x: Floats, cost: Floats, parents: Mapping[int, int], candidates: int) -> Selection:

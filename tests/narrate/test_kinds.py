@@ -119,7 +119,37 @@ def test_a_last_population_is_told_by_what_its_members_share():
     lines, pages = told(table(frame, ["gap", "spare"], ["cost"], "final_set"))
     low, high = map(float, re.search(r"have gap between ([\d.]+) and (\d+\.?\d*)", lines[1]).groups())
     assert frame.gap.between(low - 0.005, high + 0.005).mean() >= 0.9 and "spare" not in lines[1]
-    assert "best of 40 members" in lines[0] and not re.search(SEARCH_STORY, pair_text(pages))
+    assert "best of 40 distinct members" in lines[0] and not re.search(SEARCH_STORY, pair_text(pages))
+
+
+@pytest.mark.parametrize(
+    ("designs", "result", "why"),
+    [
+        (12, "best of 12 distinct members", "No one value"),
+        (1, "Every member is the same design", "Not known"),
+    ],
+)
+def test_copies_in_a_last_population_count_once(designs, result, why):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (designs, 3)), columns=["a", "b", "cost"])
+    lines, _ = told(table(frame.iloc[[0] * 200 + [*range(designs)]], ["a", "b"], ["cost"], "final_set"))
+    assert result in lines[0] and why in lines[1]
+
+
+def test_a_lucky_record_late_in_a_noisy_curve_is_no_progress():
+    noise = 10 + np.random.default_rng(0).normal(size=60)
+    noise[50] = 7
+    lines, _ = told(curves("a", [noise]))
+    assert "90%" not in lines[0] and "varied too much" in lines[2] and "longer" not in lines[3]
+    lines, _ = told(curves("a", [noise - np.arange(60)]))
+    assert "90%" in lines[0] and "was still improving" in lines[2]
+
+
+def test_a_few_members_agree_on_some_of_many_bits_by_chance():
+    bits = np.random.default_rng(0).integers(2, size=(6, 20))
+    bits[:, 0] = 1
+    frame = pd.DataFrame(bits).add_prefix("bit").assign(cost=np.arange(6))
+    lines, _ = told(table(frame, list(frame.columns[:-1]), ["cost"], "final_set"))
+    assert "No one value" in lines[1]
 
 
 def test_the_answer_names_the_context_of_the_best():
@@ -137,6 +167,7 @@ def test_objectives_that_agree_are_told_as_one():
     lines, pages = told(table(frame, list(frame.columns[:6]), ["mae", "rmse"], "design"))
     assert "objectives agree" in lines[0] and f"trial {frame.mae.argmin() + 1}" in lines[0]
     assert lines[1].startswith("Why: cells mattered most") and "## What mattered" in pair_text(pages)
+    assert "rate mattered less" in lines[1]
 
 
 def test_unrelated_objectives_never_agree_even_where_one_trial_is_best_in_both():

@@ -6,16 +6,19 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 from support import ROOT, blemishes, page_text, query
 
 import reportgen
 from reportgen.core.runs import Recording, Run
 from reportgen.core.variables import Variable
 from reportgen.narrate.pair_page import PairPage
+from reportgen.numerics.blocked import effect_p
 from reportgen.pipeline.reading import open_report
 from reportgen.store.folder import Folder
 from reportgen.topics.analysis import analyse
 from reportgen.topics.attribution import importance
+from reportgen.topics.attribution.importance import figures
 from reportgen.topics.convergence.trials.penalties import least_penalty
 from reportgen.topics.convergence.trials.sample import draw_sample
 from reportgen.topics.subject import Subject
@@ -74,8 +77,9 @@ def test_a_dataset_is_held_fixed(tmp_path, monkeypatch):
     frame = pd.read_csv(CASES / "dataset_column.csv")
     text = published(frame, tmp_path, monkeypatch, maximise=True, contexts=("dataset",))
     standings = {row["variable"]: row["standing"] for row in query(tmp_path, "FROM importance")}
-    assert [standings[name] for name in ("dataset", "norm")] == ["context", "named"]
-    assert standings["layers"] != "idle"
+    assert [standings[name] for name in ("dataset", "norm", "layers")] == ["context", "named", "named"]
+    assert "named" not in (standings["net"], standings["pool"])
+    assert "layers also mattered" in text
     suggested = [row["variable"] for row in query(tmp_path, "FROM next_space")]
     assert "norm" in suggested
     assert "dataset" not in suggested
@@ -168,3 +172,44 @@ def test_a_small_grid_of_noise_seldom_names_anything():
     frame = pd.DataFrame(itertools.product([1, 2, 4], repeat=2), columns=["a", "b"])
     noise = np.random.default_rng(0).normal(size=(60, 9))
     assert sum(bool(weighed(frame.assign(loss=loss)).variables) for loss in noise) <= 6
+
+
+def test_the_model_decides_among_repeats_of_three_models():
+    lines = str(reportgen.explain(CASES / "day_first_dates.csv"))
+    assert "Why: model mattered most" in lines and "model = Forest" in lines
+
+
+def test_uneven_repeats_of_a_grid_give_the_shares_of_least_squares():
+    frame = pd.DataFrame([(0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (1, 1), (1, 1)], columns=["a", "b"])
+    loss = 3 * frame.a + frame.b + 1e-4 * scatter(7).a
+    gains = np.array([3 * frame.a.mean(), frame.b.mean()])
+    found = weighed(frame.assign(loss=loss))
+    assert [share.value for share in found.shares] == pytest.approx(gains / gains.sum(), abs=1e-3)
+
+
+def test_two_trials_in_each_context_seldom_name_noise_and_still_name_an_effect():
+    false = true = 0
+    for seed in range(40):
+        generator, task = np.random.default_rng(seed), np.repeat(np.arange(15), 2)
+        levels, frame = generator.normal(size=15)[task], scatter(30, 100 + seed).assign(task=task)
+        frame["a"] += levels / 4
+        loss = 20 * levels + generator.normal(size=30)
+        false += bool(weighed(frame.assign(loss=loss), contexts=("task",)).variables)
+        if seed < 10:
+            true += "b" in weighed(frame.assign(loss=loss + 8 * frame.b), contexts=("task",)).variables
+    assert false <= 2 and true >= 8
+
+
+def test_the_test_within_blocks_is_the_paired_t_test_for_pairs():
+    y, x = np.random.default_rng(0).normal(size=20), np.tile([[0.0], [1.0]], (10, 1))
+    found = effect_p(x, y, np.arange(20) // 2, np.array([False]), 0, [])
+    assert found == pytest.approx(scipy.stats.ttest_rel(y[::2], y[1::2]).pvalue)
+
+
+def test_the_chart_ends_an_interval_where_the_text_does(tmp_path, monkeypatch):
+    text = published(pd.read_csv(CASES / "objectives_agree.csv").iloc[:, :-1], tmp_path, monkeypatch)
+    assert query(tmp_path, "FROM importance WHERE variable = 'cells'")[0]["high"] > 1.05
+    with open_report(Folder(tmp_path)) as report:
+        context = PairPage(report, ("a", "p")).context
+        top = context.rows(figures.importance(context).sql)[0]
+    assert top["high"] == 1 and f"between {top['low']:.0%} and 100%" in text

@@ -18,7 +18,9 @@ MOST_ACROSS = 6  # choices
 
 
 def importance(context: PairContext) -> Drawing:
-    sql = f"""SELECT variable, round(share, 4) AS share, round(low, 4) AS low, round(high, 4) AS high, named
+    """As in the text, an interval ends at the whole, unless the share itself is larger."""
+    sql = f"""SELECT variable, round(share, 4) AS share, round(low, 4) AS low,
+          round(if(round(share, 2) <= 1 AND high > 1, 1, high), 4) AS high, named
         FROM importance WHERE {context.where} AND share IS NOT NULL
         ORDER BY named DESC, share DESC, variable LIMIT {MOST_BARS}"""
     return Drawing(_shares_chart(), sql, {"height": _height([row["variable"] for row in context.rows(sql)])})

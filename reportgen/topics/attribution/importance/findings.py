@@ -82,8 +82,13 @@ class ImportanceFinding(Finding):
 
     @property
     def runners_up(self) -> tuple[str, ...]:
-        others = list(zip(self.variables, self.shares, strict=True))[self.leaders :]
-        return tuple(name for name, share in others if share.low is None or share.low > 0)
+        return self.variables[self.leaders :]
+
+    @property
+    def ranks_runners_up(self) -> bool:
+        """Each has a share that is well enough known to be called the smaller."""
+        least = (self.shares[0].low or 0) if self.shares else 0
+        return all(s.low is None or s.low > 0 or (s.high or 0) < least for s in self.shares[self.leaders :])
 
     @property
     def has_plain_shares(self) -> bool:

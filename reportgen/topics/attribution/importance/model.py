@@ -11,6 +11,7 @@ from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.sampling import first_of_each, spread_over
 from reportgen.numerics.selection import OFFSETS, SUPPORT, Warp, select
 from reportgen.topics.attribution.importance.conditions import Conditions
+from reportgen.topics.attribution.importance.context_tests import has_small_contexts, overlooked, unsupported
 from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
 
@@ -64,9 +65,10 @@ class TrialModel:
         encoding: Encoding,
         varying: Sequence[int],
         conditions: Conditions,
-        levels: int = 1,
+        contexts: Sequence[int] = (),
     ) -> None:
-        """`levels` have been taken out of the costs, one for each context."""
+        """`contexts` are among the `varying`. Each one's level has been taken out of the costs."""
+        levels = len(np.unique(sample.run)) if contexts else 1
         self._encoding = encoding
         rows = np.union1d(spread_over(len(sample.x), MODEL_ROWS), sample.good[: MODEL_ROWS // 20])
         rows = rows[first_of_each(np.column_stack([sample.x[rows], sample.cost[rows]]))]
@@ -87,6 +89,8 @@ class TrialModel:
         repeated = (levels - 1) / max(len(sample.x) - levels, levels)
         candidates = round(max(len(varying), 5 * (levels > 1)) * np.exp(SUPPORT * repeated))
         self._selection = select(space, self._features(sample.x[rows]), cost, parents, candidates)
+        if contexts:
+            self._check_within(contexts, sample, conditions)
         self.players = tuple(self._columns[j] for j in self._selection.process.columns)
         self.doubtful = tuple(self._columns[j] for j in self._selection.doubtful)
         self.fit = self._selection.held_out_fit
@@ -100,6 +104,23 @@ class TrialModel:
                 < np.abs(self._selection.held_out_errors).mean()
             ):
                 self.dense, self.players, self.fit = dense, tuple(varying), dense.fit
+
+    def _check_within(self, contexts: Sequence[int], sample: Sample, conditions: Conditions) -> None:
+        chosen, is_choice = (
+            [self._columns[j] for j in self._selection.process.columns],
+            self._encoding.is_choice,
+        )
+        players, settings = ([j for j in own if j not in contexts] for own in (chosen, self._columns))
+        if has_small_contexts(sample):
+            # A conditional variable and its parent hold each other's evidence.
+            parents = {c.parent for j, c in conditions.items() if j in players}
+            doubted = unsupported(sample, is_choice, [j for j in players if j not in parents], len(settings))
+            if doubted:
+                self._selection = self._selection.without([self._columns.index(j) for j in doubted])
+        elif len(players) < len(chosen):
+            for j in overlooked(sample, is_choice, settings, players):
+                if j not in conditions:
+                    self._selection = self._selection.admitting(self._columns.index(j))
 
     def _features(self, x: Floats) -> Floats:
         """Halfway between a number's place in its range and its rank, for detail where the trials crowd."""

@@ -1,4 +1,4 @@
-"""The main effects of a full grid that has too few trials for a general model."""
+"""The main effects of a full grid, with or without repeats, that has too few trials for a general model."""
 
 import math
 from collections.abc import Sequence
@@ -6,49 +6,65 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.numerics.blocked import effect_p
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
 
-FALSE_ALARM = 0.05  # for all the variables together
+FALSE_ALARM = 0.04  # for all the variables together
+
+
+def own_factors(sample: Sample, varying: Sequence[int]) -> list[int]:
+    """Without those that have one value where they apply, if another variable tells where that is."""
+    blank = np.isnan(sample.x)
+    whole = [sample.x[:, j] for j in varying if not blank[:, j].any()]
+    return [
+        j
+        for j in varying
+        if len(np.unique(sample.x[~blank[:, j], j])) > 1
+        or not any(not np.isin(other[blank[:, j]], other[~blank[:, j]]).any() for other in whole)
+    ]
 
 
 def is_full_grid(sample: Sample, varying: Sequence[int]) -> bool:
-    """Every combination of two or more variables' values, once each."""
+    """Every combination of the variables' values, with trials to spare for measuring the scatter."""
     x = sample.x[:, varying]
-    if len(varying) < 2 or np.isnan(x).any() or not sample.is_feasible.all():
+    if np.isnan(x).any() or not sample.is_feasible.all():
         return False
-    return len(np.unique(x, axis=0)) == len(x) == math.prod(len(np.unique(column)) for column in x.T)
+    sizes = [len(np.unique(column)) for column in x.T]
+    has_spare = len(x) > 1 + sum(size - 1 for size in sizes)
+    return has_spare and min(sizes) > 1 and len(np.unique(x, axis=0)) == math.prod(sizes)
 
 
 class MainEffects:
     """An analysis of variance, in which what the variables do only together counts as scatter."""
 
     def __init__(self, sample: Sample, varying: Sequence[int]) -> None:
-        from scipy.special import fdtrc
-
-        count, self._mean, self._unit = len(sample.x), sample.cost.mean(), np.ptp(sample.cost)
-        cost = (sample.cost - self._mean) / self._unit
-        self._best = sample.x[sample.good[0]]
+        count, self._unit = len(sample.x), np.ptp(sample.cost)
+        cost = (sample.cost - sample.cost.mean()) / self._unit
+        self._mean, self._best = sample.cost.mean(), sample.x[sample.good[0]]
         self._levels = {j: np.unique(sample.x[:, j]) for j in varying}
-        at = {j: sample.x[:, j, None] == levels for j, levels in self._levels.items()}
-        effects = {j: cost @ own / own.sum(axis=0) for j, own in at.items()}
-        freedom = count - 1 - sum(len(own) - 1 for own in effects.values())
-        scatter = max(float(np.sum((cost - sum(at[j] @ effects[j] for j in varying)) ** 2)), 1e-24)
+        at = {j: 1.0 * (sample.x[:, j, None] == levels) for j, levels in self._levels.items()}
+        terms = np.hstack([own - own.mean(axis=0) for own in at.values()])
+        solver = np.linalg.pinv(terms, rcond=1e-8)
+        freedom = count - 1 - sum(len(own) - 1 for own in self._levels.values())
+        scatter = max(float(np.sum((cost - terms @ solver @ cost) ** 2)), 1e-24)
         self.fit = float(1 - scatter * (count / freedom) ** 2 / (cost @ cost))  # held out
+        block, by_level = np.zeros(count, np.intp), np.ones(sample.x.shape[1], bool)
         self.clear = [
             j
-            for j, own in effects.items()
-            if fdtrc(len(own) - 1, freedom, count * np.mean(own**2) / (len(own) - 1) * freedom / scatter)
+            for j in varying
+            if effect_p(sample.x, cost, block, by_level, j, [other for other in varying if other != j])
             < FALSE_ALARM / len(varying)
         ]
         generator = np.random.default_rng(0)
         deviations = np.sqrt(scatter / generator.chisquare(freedom, (DRAWS // 2, 1)))
-        self._draws = {}
-        for j, own in effects.items():
-            errors = deviations * generator.normal(size=(DRAWS // 2, len(own))) * (len(own) / count) ** 0.5
-            errors -= errors.mean(axis=1, keepdims=True)
-            self._draws[j] = own + np.vstack([errors, -errors])
+        errors = deviations * generator.normal(size=(DRAWS // 2, count))
+        drawn = (cost + np.vstack([errors, -errors])) @ solver.T
+        parts = np.split(drawn, np.cumsum([own.shape[1] for own in at.values()])[:-1], axis=1)
+        self._draws = {
+            j: own - (own @ at[j].mean(axis=0))[:, None] for j, own in zip(varying, parts, strict=True)
+        }
 
     def _effect(self, j: int, values: Floats) -> Floats:
         return np.array([np.interp(values, self._levels[j], own) for own in self._draws[j]])

@@ -13,7 +13,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.model import TrialModel
 from reportgen.topics.attribution.importance.shares import Costs, credits
-from reportgen.topics.attribution.importance.small_grid import MainEffects, is_full_grid
+from reportgen.topics.attribution.importance.small_grid import MainEffects, is_full_grid, own_factors
 from reportgen.topics.convergence.trials.contexts import context_columns
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.meter import Meter
@@ -72,16 +72,16 @@ def _weigh(
     if len(sample.x) > 1 and not np.ptp(sample.cost):
         return Weights("equal")
     if len(sample.x) < LEAST_TRIALS or not varying:
-        is_grid = varying and is_full_grid(sample, [*varying, *contexts])
-        return _by_main_effects(sample, varying, contexts) if is_grid else Weights("few_trials")
+        factors = own_factors(sample, varying)
+        is_grid = factors and is_full_grid(sample, [*factors, *contexts])
+        return _by_main_effects(sample, factors, contexts) if is_grid else Weights("few_trials")
     if not sample.gain > 0:
         return Weights("equal" if not np.ptp(sample.tamed(sample.cost)) else "noise")
     if inputs.meter and not contexts and (found := _by_objective(inputs.meter, sample, varying, conditions)):
         return found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
-    levels = len(np.unique(sample.run)) if contexts else 1
-    model = TrialModel(sample, inputs.subject.encoding, [*varying, *contexts], conditions, levels)
+    model = TrialModel(sample, inputs.subject.encoding, [*varying, *contexts], conditions, contexts)
     if set(model.players) <= set(contexts):
         return Weights("noise", "model", fit=model.fit)
     found = _by_model(model, sample, conditions)

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
-from reportgen.numerics.sampling import ranks
+from reportgen.numerics.blocked import block_means, effect_terms
 from reportgen.topics.convergence.trials.contexts import context_columns, context_of
 from reportgen.topics.convergence.trials.sample import Sample, early_and_good, fences
 from reportgen.topics.subject import Subject
 
-FEW_LEVELS = 8
 RIDGES = (0.01, 0.1, 1, 10, 100, np.inf)
 WORTH_IT = 0.8  # of the error that is left without the settings
 UNLIKE = 3  # times another context's spread
@@ -55,33 +54,21 @@ def is_comparable(j: int, sample: Sample, subject: Subject) -> bool:
 
 def _terms(x: Floats, subject: Subject) -> Floats:
     """(rows, terms) a rough sum of the settings' effects."""
-    terms = [np.zeros((len(x), 1))]
-    for j in np.setdiff1d(np.arange(x.shape[1]), context_columns(subject)):
-        column = np.nan_to_num(x[:, j], nan=np.inf)
-        if len(levels := np.unique(column)) <= FEW_LEVELS or subject.variables[j].choices:
-            terms.append(1.0 * (column[:, None] == levels[: FEW_LEVELS**2]))
-        else:
-            terms.append((2 * ranks(column) / len(x) - 1)[:, None] ** np.arange(1, 4))
-    return np.hstack(terms)
-
-
-def _means(values: Floats, context: Ints) -> Floats:
-    """(rows, columns) each row's context's."""
-    sums = np.zeros((context.max() + 1, values.shape[1]))
-    np.add.at(sums, context, values)
-    return np.asarray((sums / np.bincount(context)[:, None])[context])
+    settings = np.setdiff1d(np.arange(x.shape[1]), context_columns(subject))
+    terms = (effect_terms(x[:, j], bool(subject.variables[j].choices)) for j in settings)
+    return np.hstack([np.zeros((len(x), 1)), *terms])
 
 
 def _levelled(cost: Floats, terms: Floats, context: Ints) -> Floats:
     """As if every trial had been made in a typical context."""
-    level = _means(cost[:, None], context)[:, 0]
+    level = block_means(cost[:, None], context)[:, 0]
     apart, sizes = cost - level, np.bincount(context)
     spreads = np.array([apart[context == each].std() for each in range(len(sizes))])
     telling = (sizes >= LEAST_FOR_SPREAD) & (spreads > 0)
     if telling.any() and spreads[telling].max() > UNLIKE * spreads[telling].min():
         apart *= np.where(telling, np.median(spreads[telling]) / np.where(telling, spreads, 1), 1)[context]
     # A context that was tried with better settings has a better mean, which is no part of its level.
-    usual = _means(terms, context)
+    usual = block_means(terms, context)
     due = (usual - terms.mean(axis=0)) @ _slopes(terms - usual, apart, len(cost) - len(sizes))
     return np.asarray(apart + due + np.median(level))
 

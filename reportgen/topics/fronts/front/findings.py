@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 from reportgen.numerics.rounding import place
-from reportgen.numerics.sampling import ranks
+from reportgen.numerics.sampling import first_of_each, ranks
 from reportgen.topics.finding import Finding
 from reportgen.topics.fronts.front.compute import STILL_MOVING, Found
-from reportgen.topics.objective_space import AGREE, LEAST_POINTS
+from reportgen.topics.objective_space import AGREE, LEAST_POINTS, feasible_rows
+from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs
 
 
@@ -27,6 +28,7 @@ class FrontFinding(Finding):
     constant: tuple[str, ...]
     agreeing: tuple[tuple[str, str], ...]  # objectives that do not conflict with each other
     direction_assumed: bool
+    members: int = 0  # the distinct feasible designs of a final set
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +68,7 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
             and np.corrcoef(ranks(costs[:, one]), ranks(costs[:, other]))[0, 1] >= AGREE
         ),
         direction_assumed=inputs.subject.direction_assumed,
+        members=_members(inputs.subject) if inputs.subject.data == "final_set" else 0,
     )
     for design in (design for design in found.designs if design.role == "knee"):
         rates = () if design.rates is None else tuple(design.rates.tolist())
@@ -83,3 +86,12 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
             moving=sum(each > STILL_MOVING for each in moves),
             move=move,
         )
+
+
+def _members(subject: Subject) -> int:
+    """Without settings, only the objectives tell designs apart."""
+    parts = (
+        (run.x if subject.variables or run.objectives is None else run.objectives)[feasible_rows(run)]
+        for run in subject.runs
+    )
+    return len(first_of_each(np.concatenate(list(parts)) + 0.0))

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.core.variables import Variable
+from reportgen.numerics.sampling import first_of_each
 from reportgen.topics.finding import Finding
 from reportgen.topics.objective_space import feasible_rows
 from reportgen.topics.subject import Subject
@@ -14,6 +16,7 @@ from reportgen.topics.subject import Subject
 NEARLY_ALL = 0.9  # of the members
 NARROW = 0.1  # of a variable's bounds, or else of its size
 LEAST_MEMBERS = 5
+FALSE_ALARM = 0.04  # for all the variables together
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,8 @@ class Common:
 class Members(Finding):
     topic = "members"
 
-    kind: Literal["found"]
-    count: int  # the feasible ones
+    kind: Literal["found", "too_few"]
+    count: int  # the distinct feasible designs
     best: float
     worst: float
     shared: tuple[Common, ...]  # each by nearly all of them
@@ -37,10 +40,11 @@ class Members(Finding):
 def members(subject: Subject) -> Members:
     feasible = [(run.x[rows], run.fitness[rows]) for run in subject.runs for rows in [feasible_rows(run)]]
     x, fitness = (np.concatenate(part).astype(np.float64) for part in zip(*feasible, strict=True))
-    found = map(_common, subject.variables, x.T) if len(x) >= LEAST_MEMBERS else ()
-    shared = tuple(filter(None, found))
+    x = x[first_of_each(x + 0.0)]  # which makes -0.0 the same as 0.0
+    found = (_common(variable, x[:, j], x.shape[1]) for j, variable in enumerate(subject.variables))
+    shared = tuple(filter(None, found)) if len(x) >= LEAST_MEMBERS else ()
     return Members(
-        kind="found",
+        kind="found" if len(x) >= LEAST_MEMBERS else "too_few",
         variables=tuple(each.variable for each in shared),
         count=len(x),
         best=subject.sign * float((subject.sign * fitness).min()),
@@ -49,8 +53,8 @@ def members(subject: Subject) -> Members:
     )
 
 
-def _common(variable: Variable, column: Floats) -> Common | None:
-    """The narrowest range that holds nearly all members, if it is narrow."""
+def _common(variable: Variable, column: Floats, tests: int) -> Common | None:
+    """The narrowest range that holds nearly all members, if it is narrow, and more so than by chance."""
     values, needed = np.sort(column[~np.isnan(column)]), int(np.ceil(NEARLY_ALL * len(column)))
     if len(values) < needed:
         return None
@@ -59,4 +63,14 @@ def _common(variable: Variable, column: Floats) -> Common | None:
     size = min(abs(low), abs(high))
     if variable.low is not None and variable.high is not None and not variable.log:
         size = variable.high - variable.low
-    return Common(variable.name, low, high) if high - low <= NARROW * size * (not variable.choices) else None
+    if high - low > NARROW * size * (not variable.choices):
+        return None
+    covered = (high - low) / size if size else 0.0  # of the values that it might have had
+    if variable.choices:
+        covered = 1 / max(len(variable.choices), 2)
+    elif variable.kind != "real" or (low == high and low.is_integer()):
+        covered = min((high - low + 1) / (size + 1), 0.5)
+    # Were they scattered evenly: one member fixes the range, and enough of the others fall into it.
+    starts = len(column) if low < high else len(column) / needed
+    chance = starts * scipy.special.bdtrc(needed - 2, len(column) - 1, covered)
+    return Common(variable.name, low, high) if chance < FALSE_ALARM / tests else None
