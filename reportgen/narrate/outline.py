@@ -646,6 +646,7 @@ HOME = Outline(
     result=[
         (
             Say("no_runs", when=lambda f, p: not p.problems),
+            Say("leads_either_way", when=lambda f, p: p.leads_either_way),
             Say("league_winner", when=lambda f, p: p.league and p.league.winner),
             Say("league_level", when=lambda f, p: p.league),
             Say("over_instances", when=lambda f, p: p.is_one_function),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from reportgen.core.runs import Names
 from reportgen.core.words import count
+from reportgen.narrate.leads import Leads, count_leads
 from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
 from reportgen.numerics.rank_tests import SIGNIFICANT
@@ -89,32 +90,24 @@ class PooledPage(Page):
         return {self.report.pairs[names]["data"] for names in self.pairs} == {"final_results"}
 
     @functools.cached_property
-    def leads(self) -> Row | None:
-        """Where no final results can be tested: on how many contests each algorithm has the best median."""
-        contests = [problem for problem in self.problems if len(self.report.rivals[problem]) > 1]
-        if not (contests and self.has_only_results) or self.assumed:
+    def leads(self) -> Leads | None:
+        """Who has the best median most often, where no final results can be tested."""
+        if not self.has_only_results or self.assumed:
             return None
-        tested = (
-            f"FROM problem_findings WHERE topic = '{Ranking.topic}' AND kind IN ('winner', 'shared', 'level')"
+        decided = f"topic = '{Ranking.topic}' AND kind IN ('winner', 'shared', 'level')"
+        is_tested = self.rows_of_problems(f"FROM problem_findings WHERE {decided}")
+        return None if is_tested else count_leads(self.report, self.problems, "best")
+
+    @functools.cached_property
+    def leads_either_way(self) -> list[Leads]:
+        """Who has the lowest median most often, and who the highest, where either may be the best."""
+        if not self.has_only_results or len(self.assumed) < len(self.problems):
+            return []
+        ends = (
+            count_leads(self.report, self.problems, "lowest"),
+            count_leads(self.report, self.problems, "highest"),
         )
-        if self.rows_of_problems(tested):
-            return None
-        rows = self.rows_of_problems(
-            """SELECT algorithm, problem FROM runs JOIN pairs USING (algorithm, problem)
-            WHERE best_fitness IS NOT NULL GROUP BY algorithm, problem, maximise
-            QUALIFY rank() OVER (
-              PARTITION BY problem ORDER BY if(maximise, -1, 1) * median(best_fitness)) = 1"""
-        )
-        firsts = [row for row in rows if row["problem"] in contests]
-        times = Counter(sorted((row["algorithm"] for row in firsts), key=natural))
-        most = max(times.values(), default=0)
-        leaders = [name for name in times if times[name] == most]
-        has_ties = len(firsts) > len({row["problem"] for row in firsts})
-        return (
-            {"times": times, "leaders": leaders, "contests": len(contests), "has_ties": has_ties}
-            if most
-            else None
-        )
+        return [end for end in ends if end]
 
     @property
     def has_variables(self) -> bool:
