@@ -7,9 +7,11 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.runs import Run
+from reportgen.numerics.additive import Additive
+from reportgen.numerics.anova_process import Fitter, Space
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.magnitude import rescaled
-from reportgen.numerics.sampling import first_of_each
+from reportgen.numerics.sampling import first_of_each, ranks
 
 MAX_VARIABLES = 40
 MAX_FOR_PRODUCTS = 15
@@ -17,6 +19,26 @@ MAX_RUNS = 30
 MIN_ROWS = 150
 ROWS_PER_TERM = 4
 UNEXPLAINED = 0.05  # of a variable's variance from one solution to the next
+EARLY_ROWS, LEAST_ROWS, MOST_COLUMNS = 80, 20, 16
+
+
+def unexplained(values: Floats, x: Floats, is_choice: Bools) -> float:
+    """The share of the early values' variance that x does not predict, by ranks; NaN if they are too few."""
+    kept = first_of_each(np.column_stack([values, x])[: 20 * EARLY_ROWS])[:EARLY_ROWS]
+    target, features = ranks(values[kept]), x[kept].astype(np.float64)
+    if len(target) < LEAST_ROWS or not np.ptp(target):
+        return np.nan
+    for column in np.flatnonzero(~is_choice):
+        known = ~np.isnan(features[:, column])
+        features[known, column] = ranks(features[known, column]) / max(1, known.sum())
+    target = (target - target.mean()) / target.std()
+    if len(is_choice) > MOST_COLUMNS:
+        errors = Additive(features, target, is_choice, []).errors
+    else:
+        fitter = Fitter(Space(is_choice, np.zeros(len(is_choice), bool)), features)
+        errors = fitter.fit(target, range(len(is_choice)), steps=20).held_out()[0]
+    # Along a search, a value is also predicted by the one before it.
+    return float(np.mean(errors**2) / min(1, np.mean(np.diff(target) ** 2) / 2))
 
 
 def dependent_variables(

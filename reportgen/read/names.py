@@ -41,7 +41,8 @@ PROBLEM = (words("problem problemname problemid"), words("function func fid func
 INSTANCE = words("instance iid instanceid dim dimension dimensions")
 CONTEXT = words(
     "dataset datasetname datasets task taskname env envname environment corpus workload ticker symbol "
-    "station subject patient scenario problemsize inputsize matrixsize"
+    "station subject patient scenario problemsize inputsize matrixsize benchmark file filename cities ncities "
+    "numcities testcase asset"
 )
 REPEAT = words("seed randomseed rngseed randomstate fold cvfold rep repetition replicate replication")
 VIOLATION = words("violation violations cv maxcv constraintviolation constrviolation totalviolation")
@@ -55,6 +56,9 @@ MAYBE_VARIABLES = words("step round epoch it number iterations repeat")
 POSITION = words(
     "x solution position genome genotype chromosome genes individual bits bitstring params xbest"
 )
+PHASE = words(
+    "phase stage source sampler pointtype trialtype"
+)  # of the search, where it labels blocks of rows
 MEMBER = words("individual ind indiv member particle agent candidate solution popindex")
 
 ROW_INDEX = re.compile(r"unnamed(0|index)|indexlevel0|index|idx|id|row|no|nr")
@@ -65,7 +69,10 @@ TIME = re.compile(
     r"(wall|wallclock|cpu|run|elapsed|eval|evaluation|total|start|end|exec|execution|compute|fit)?"
     r"(time|clock|duration|elapsed|seconds|secs)(s|ms|sec|secs|seconds|taken|elapsed)?|timestamp.*|date|datetime.*"
 )
-CONSTRAINT = re.compile(r"(constraints?|constr|cons|con|ineq|eq|cv)\d*|.*(constraint|violation).*|penalty")
+CONSTRAINT = re.compile(
+    r"(constraints?|constr|cons|con|ineq|eq|cv)\d*|.*(constraint|violation).*(?<!factor)(?<!weight)"
+    r"|(best|total)?penalty"
+)
 OBJECTIVE = re.compile(r"(f|obj|objective|fitness|fit|values?)\d+")
 STATISTIC = re.compile(
     r"(best|worst|mean|avg|average|median|std|min|max)(sofar)?(f|fit|value|cost|loss|score|obj|objective|y)?"

@@ -159,3 +159,41 @@ def test_kinds_of_table(read, read_all):
     assert {(each.algorithm, each.data, each.fitness_name) for each in curves} == {
         (name, "curve", "eval_gap") for name in ("calm-hill-3", "odd-lake-2", "warm-fox-1")
     }
+
+
+def test_the_reading_is_a_table_of_the_warehouse():
+    found = reportgen.explain(CASES / "rig_replicates.csv", fitness="runtime_ms")
+    rows = {row["name"]: (row["role"], row["evidence"]) for row in found.table("log_columns").to_pylist()}
+    assert list(rows) == list(pd.read_csv(CASES / "rig_replicates.csv"))
+    assert rows["runtime_ms"] == ("fitness", "stated") and rows["gain"] == ("setting", "evident")
+    assert rows["made_it"][0] == "result"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_best_lies_on_the_good_side_of_the_mean(read, sign):
+    rng = np.random.default_rng(3)
+    best = rng.random(8)
+    table = pd.DataFrame({"generation": range(8), "best_fitness": best, "avg_fitness": best - sign})
+    recording = read(table)
+    assert (recording.maximise, recording.direction_assumed) == (sign > 0, False)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_figure_of_merit_goes_with_the_measures_in_it(read, sign):
+    rng = np.random.default_rng(4)
+    rate, accuracy = rng.random((2, 40))
+    merit = sign * (accuracy + 0.2 * rng.random(40))
+    recording = read(pd.DataFrame({"rate": rate, "accuracy": accuracy, "composite": merit}))
+    assert (recording.fitness_name, recording.maximise) == ("composite", sign > 0)
+    assert not recording.direction_assumed
+
+
+def test_a_column_computed_from_the_fitness_is_never_a_setting_in_silence(read):
+    rng = np.random.default_rng(5)
+    for computed in (np.exp, np.negative, np.sqrt) * 4:
+        table, chosen = planted(rng)
+        table.insert(len(chosen), "zed", computed(table.loss - table.loss.min()))
+        try:
+            assert "zed" not in settings(read(table))
+        except Question as asked:
+            assert "--variables" in str(asked)

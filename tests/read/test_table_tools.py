@@ -111,7 +111,7 @@ def test_several_metrics_name_the_tool_and_a_flag_that_works(read):
     frame = EXPORTS["MLflow"].assign(**{"metrics.val loss": X[:, 3]})
     with pytest.raises(InputError, match="from MLflow") as refusal:
         read(frame)
-    (column,) = shlex.split(re.search(r"alone with --fitness (.*)\.$", str(refusal.value))[1])
+    (column,) = shlex.split(re.search(r"alone with --fitness (.*)\. A guess", str(refusal.value))[1])
     assert read(frame, fitness=column).maximise and not read(frame, fitness="val loss").maximise
 
 
@@ -183,10 +183,11 @@ def test_rows_sorted_best_first_are_not_taken_for_a_search():
 
 
 @pytest.mark.slow
-def test_a_column_that_may_be_a_result_is_asked_about_and_the_flag_works():
-    table = pd.DataFrame(
-        {**settings(), "sigma": np.abs(X[:, 0] - 0.7) * np.exp(np.sin(3 * X[:, 2])), "loss": LOSS}
-    )
+def test_a_column_that_may_be_a_result_is_asked_about_and_the_flag_works(read):
+    smooth = np.abs(X[:, 0] - 0.7) * np.exp(np.sin(3 * X[:, 2]))
+    assert read(pd.DataFrame({**settings(), "sigma": smooth, "loss": LOSS})).result_names == ("sigma",)
+    rough = smooth * np.random.default_rng(1).lognormal(0, 0.6, 60)
+    table = pd.DataFrame({**settings(), "sigma": rough, "loss": LOSS})
     with pytest.raises(InputError, match=r'"sigma".*--results'):
         reportgen.explain(table)
     assert reportgen.explain(table, results="sigma").sentences()[1].startswith("Why: span mattered")

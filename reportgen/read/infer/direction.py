@@ -9,14 +9,22 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.reading import Evidence
 from reportgen.numerics.sampling import MOST_GRID_ROWS, is_grid, ranks
-from reportgen.read.infer.meanings import direction_in
-from reportgen.read.infer.shapes import MOST_ROWS, Shape
+from reportgen.read.infer.meanings import (
+    centre_beside,
+    direction_in,
+    is_aside,
+    is_measure,
+    is_summary,
+    is_timer,
+    sums_up,
+)
+from reportgen.read.infer.shapes import MOST_ROWS, Shape, agreement
 from reportgen.read.logs import Log, Trace
 
 _HINT, _PLAIN = 1.64, 3.0  # standard errors
 _APART = 33  # six late rows all beyond six early ones, which chance gives twice in a thousand
 _FIRST_TRIALS, _MOST_TRIALS = 10, 300
-_PLAIN_LEAN, _REPEATED = 0.1, 0.3
+_PLAIN_LEAN, _REPEATED, _FOLLOWS = 0.1, 0.3, 0.6
 
 
 def usable_fitness(trace: Trace) -> Floats:
@@ -141,6 +149,8 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             np.isfinite(trace.fitness).all() for trace in traces
         )  # it may flee failures instead
         return Direction(said > 0, "was taken as {way}, going by its name", is_doubted)
+    if beside := _by_other_results(logs[0], said, seen):
+        return beside
     if sorting:
         is_plain = said == -sorting or (not said and (logs[0].sorted_as or _gathers(traces[0].x[::-1])))
         return Direction(
@@ -149,7 +159,8 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             not is_plain,
         )
     if said and said * seen > -_HINT:
-        return Direction(said > 0, "was taken as {way}, going by its name", said * seen < _HINT)
+        is_plain = said * seen >= _HINT or (said > 0 and _is_a_models_score(logs[0].fitness_name, traces))
+        return Direction(said > 0, "was taken as {way}, going by its name", not is_plain)
     if abs(seen) >= _PLAIN or (seen <= -_HINT and len(traces) > 1):
         reason = f"was taken as {{way}}, since it {'rises' if seen > 0 else 'falls'} as the search goes on"
         # A list of experiments by hand also drifts, with what its author tried next.
@@ -166,6 +177,36 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             False, "is {way}, by default, as it does not plainly rise; maximise=True overrules this"
         )
     return Direction(maximise, is_assumed=True)
+
+
+def _by_other_results(log: Log, said: int, seen: float) -> Direction | None:
+    """The best lies on the good side of the mean, and a figure of merit goes with the measures in it."""
+    trace = log.traces[0]
+    if trace.results is None:
+        return None
+    results = dict(zip(log.result_names, trace.results[:MOST_ROWS].T, strict=True))
+    fitness = Shape(trace.fitness[:MOST_ROWS], False)
+    if centre := centre_beside(log.fitness_name, log.result_names):
+        above, below = (fitness.values > results[centre]).sum(), (fitness.values < results[centre]).sum()
+        if bool(above) != bool(below):
+            return Direction(bool(above), "was taken as {way}, going by which side of the mean the best lies")
+    ways = {
+        int(np.sign(follows)) * direction_in(name)[0]
+        for name, values in results.items()
+        if is_measure(name) and direction_in(name)[1] and not is_aside(name) and not is_timer(name)
+        if abs(follows := agreement(Shape(values, False), fitness)) >= _FOLLOWS
+    }
+    if len(ways) != 1 or len(fitness.known) < 2 * _FIRST_TRIALS or not (said or sums_up(log.fitness_name)):
+        return None
+    (way,) = ways
+    is_opposed = way * said < 0 or way * seen <= -_HINT
+    return None if is_opposed else Direction(way > 0, "was taken as {way}, going by the other results")
+
+
+def _is_a_models_score(name: str, traces: Sequence[Trace]) -> bool:
+    """A best, mean or validation score that stays within a percentage's range."""
+    scores = np.concatenate([usable_fitness(trace) for trace in traces])
+    return is_summary(name) and bool(((scores >= 0) & (scores <= 100)).all())
 
 
 def _is_typed(x: Floats) -> bool:

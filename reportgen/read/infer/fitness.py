@@ -108,7 +108,10 @@ def _named(table: Table, keys: dict[str, str]) -> list[str]:
     is_place = any(
         key == "z" or (key == "x" and isinstance(table.columns[name], Column)) for name, key in keys.items()
     )
-    best = called(names.FITNESS[2]) or meanings.best_of_statistics(list(shapes))
+    best = [
+        name for name in called(names.FITNESS[2]) if keys[name] != "besty" or "bestx" not in keys.values()
+    ]
+    best = best or meanings.best_of_statistics(list(shapes))
     if not usual and (last := ([] if is_place else called(names.words("y"))) or best):
         return last if len(last) == 1 else _narrowed(table, last)
     rivals = [name for name in keys if name in (*usual, *measures, *numbered)]
@@ -145,6 +148,8 @@ def _narrowed(table: Table, found: list[str]) -> list[str]:
         key=lambda name: (meanings.standing(name)[0], names.key(name) != "cost", meanings.standing(name)),
     )
     found = [name for name in found if not meanings.is_aside(name)] or found
+    if any(meanings.standing(name)[1] < meanings.UNPREFERRED for name in found):
+        found = [name for name in found if not meanings.is_one_sided(name)] or found
     ordering = [name for name in found if shapes[name].order * meanings.direction_in(name)[0] < 0]
     is_timed = any(names.key(name) in names.GENERATION | names.STEP for name in table.columns)
     if ordering and not is_timed and not table.stated.tool:

@@ -14,15 +14,19 @@ from reportgen.read.infer import meanings
 from reportgen.read.infer.shapes import Shape, agreement, explained, explained_in_steps
 
 _BESIDE_SETTINGS, _BEYOND_FITNESS, _AMONG_SETTINGS, _UNPLACED = -1.0, 2.0, -3.5, -2.5
+_NUMBERED = -5.0
 _MOST_COLUMNS = 60  # next to the fitness; no table has more results than that
 _EARLY_ROWS = 120  # later on, a search ties its settings together
-_DOUBT, _LEADS, _ENOUGH_ROWS = 0.75, 0.7, 12
+_SURE_SETTING, _DOUBT, _ENOUGH_ROWS = -2.6, 0.75, 12
+_GOES_WITH, _LEADS, _FOLLOWS, _ECHOES = 0.25, 0.7, 0.85, 0.95  # rank correlations with the fitness
+_PREDICTED, _PARTLY = 0.15, 0.5  # shares of a column's variance that the settings leave
 
 
 @dataclass(frozen=True)
 class Split:
     results: list[str]
-    doubted: str | None = None  # it follows the fitness closely, and may be either
+    guessed: Sequence[str] = ()  # each may be a setting or a result
+    doubted: str | None = None  # one of those, which goes with the fitness
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,66 @@ class Weighing:
             scores |= {name: score for name, score in self._beside(settings[::-1]).items() if score > 0}
         else:
             scores = self._along(before, after)
-        results = [name for name in self.shapes if scores.get(name, 0) > 0]
-        doubts = (name for name, score in scores.items() if abs(score) < _DOUBT and self._leads(name))
-        return Split(results, next(doubts, None))
+        return self._settled(scores)
+
+    def _settled(self, scores: Mapping[str, float]) -> Split:
+        """Looks again at each close call, the likeliest result first."""
+        results = {name for name, score in scores.items() if score > 0}
+        varying = [name for name, shape in self.shapes.items() if len(shape.levels) > 1]
+        weighed = [name for name in reversed(varying) if name in scores and not self.shapes[name].is_text]
+        last = next((name for name in weighed if name not in results), None)
+        close = [n for n in weighed if _SURE_SETTING < scores[n] < _DOUBT or (n == last and self._echoes(n))]
+        guessed, doubted = [], None
+        for name in sorted(close, key=lambda name: -scores[name]):
+            settings = [other for other in varying if other != name and other not in results]
+            left = self._left_by(name, settings)
+            if left < _PREDICTED:
+                results.add(name)
+            elif abs(scores[name]) < _DOUBT and self._leads(name):
+                guessed.append(name)
+                doubted = doubted or name
+            elif name not in results and (left < _PARTLY or self._is_suspect(name, settings, results)):
+                guessed.append(name)
+                doubted = doubted or (name if self._goes_with_fitness(name) else None)
+        return Split([name for name in self.shapes if name in results], guessed, doubted)
+
+    def _left_by(self, name: str, settings: Sequence[str]) -> float:
+        """The share of its variance that the settings leave unexplained; NaN if that cannot be told."""
+        shape, others = self.shapes[name], [self.shapes[other] for other in settings]
+        is_plain = not self.are_tied and not self.is_thin and shape.is_varied and not shape.fills_a_range
+        if not others or not is_plain or _completes_a_mixture(shape, others):
+            return np.nan
+        from reportgen.numerics.dependence import unexplained  # SciPy is slow to import
+
+        rows, x = ~np.isnan(shape.values), np.column_stack([other.values for other in others])
+        return unexplained(shape.values[rows], x[rows], np.array([other.is_text for other in others]))
+
+    def _is_suspect(self, name: str, settings: Sequence[str], results: Collection[str]) -> bool:
+        """Something speaks for a result: it is neither planned nor drawn, and its name or its company is odd."""
+        shape = self.shapes[name]
+        if not settings and not self.is_thin and not self.is_labelled:
+            return False
+        if shape.is_chosen and shape.is_even:
+            return False
+        is_beside_levels = any(self.shapes[other].is_chosen for other in settings)
+        if self.is_labelled or (is_beside_levels and abs(agreement(shape, self.fitness)) > _FOLLOWS):
+            return True
+        ends = shape, Shape(shape.values[::-1], False)  # the newest row may stand first
+        is_drawn = any(end.fills_a_range for end in ends) and len(shape.known) >= _ENOUGH_ROWS
+        is_named = meanings.leaning(name, self.fitness_name, settings) > 0
+        return (is_named or bool(results or self.known)) and not is_drawn
+
+    def _echoes(self, name: str) -> bool:
+        shape = self.shapes[name]
+        is_judged = (
+            shape.is_varied and len(shape.known) > 3 and not meanings.is_one_of_many(name, self.shapes)
+        )
+        return is_judged and abs(agreement(shape, self.fitness)) >= _ECHOES
+
+    def _goes_with_fitness(self, name: str) -> bool:
+        """Enough to be named on the page."""
+        shape = self.shapes[name]
+        return abs(agreement(shape, self.fitness)) >= max(_GOES_WITH, len(shape.known) ** -0.5)
 
     def _among(self, titles: Sequence[str]) -> list[str]:
         return [name for name in titles if name in self.shapes]
@@ -92,7 +153,8 @@ class Weighing:
 
     def _score(self, name: str, settings: Sequence[str]) -> float:
         shape, settings = self.shapes[name], [other for other in settings if other != name]
-        by_name = meanings.leaning(name, self.fitness_name, settings)
+        is_one_of_many = meanings.is_one_of_many(name, self.shapes)
+        by_name = _NUMBERED if is_one_of_many else meanings.leaning(name, self.fitness_name, settings)
         if len(shape.levels) < 2:
             return 0.0 if by_name > 0 else min(by_name, -_BEYOND_FITNESS)
         if shape.is_text:
@@ -136,7 +198,7 @@ class Weighing:
             score = min(score, 1) if shape.drifts else score  # along a valley, settings move together
         follows = abs(agreement(shape, self.fitness))
         is_odd = shape.is_varied and not shape.fills_a_range and any(other.is_chosen for other in others)
-        score += 1.5 if follows > 0.85 and is_odd else follows > 0.95 and score > 0
+        score += 1.5 if follows > _FOLLOWS and is_odd else follows > _ECHOES and score > 0
         # A level of one setting often goes with that of another.
         return min(score, 0) if self.are_tied or self.is_thin else min(score, 1) if shape.is_chosen else score
 

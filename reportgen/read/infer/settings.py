@@ -12,7 +12,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.fitness import which_counts
-from reportgen.read.infer.measured import Weighing
+from reportgen.read.infer.measured import Split, Weighing
 from reportgen.read.infer.moments import EARLIEST_STAMP
 from reportgen.read.infer.objective_columns import leading_values
 from reportgen.read.infer.order_columns import side_by_side
@@ -57,14 +57,15 @@ def sort_columns(
     table: Table, roles: Roles, runs: Sequence[RunRows], options: ReadOptions, notes: list[str]
 ) -> Columns:
     present = [name for name in roles.rest if any(table.columns[name].filled(run.rows).any() for run in runs)]
+    guessed: Sequence[str] = ()
     if roles.named:
-        chosen = roles.named
-        results = [name for name in present if _why_not_by_name(table, roles, runs, name) in _MEASURED]
+        chosen = list(roles.named)
+        results = [name for name in present if _may_be_result(table, roles, runs, name)]
     elif table.stated.settings:
         chosen = [name for name in present if name in table.stated.settings and not _counts_rows(table, name)]
         results = [name for name in present if name in table.stated.fitness]
     else:
-        chosen, results = _inferred(table, roles, runs, present, notes, bool(options.results))
+        chosen, results, guessed = _inferred(table, roles, runs, present, notes, bool(options.results))
     if options.data == "curve":
         chosen, results = [], [*chosen, *results]
     if all(name.isdecimal() for name in chosen) and not roles.named:
@@ -85,12 +86,12 @@ def sort_columns(
         notes.append(f"{quoted(results)} {were(len(results))} kept as what else was measured.")
     if contexts:
         notes.append(f"Nobody chooses {quoted(contexts)}, so settings are compared within each value.")
-    return Columns(list(dict.fromkeys([*roles.ordered, *chosen, *contexts])), results, contexts)
+    return Columns(list(dict.fromkeys([*roles.ordered, *chosen, *contexts])), results, contexts, guessed)
 
 
 def _inferred(
     table: Table, roles: Roles, runs: Sequence[RunRows], present: list[str], notes: list[str], is_told: bool
-) -> tuple[list[str], list[str]]:
+) -> tuple[list[str], list[str], Sequence[str]]:
     places = side_by_side(table, present)
     reasons = {name: None if name in places else _why_not(table, roles, runs, name) for name in present}
     _doubt_lettered(reasons)
@@ -98,15 +99,13 @@ def _inferred(
     results = [name for name in present if reasons[name] in _MEASURED]
     chosen = [name for name in present if not reasons[name]]
     labels = [name for name in present if reasons[name] == _AS_FREE_TEXT and not roles.generation]
-    labels = labels[:1] if table.rows <= MAX_CHOICES else []
-    if not is_told:
-        weighed = _weighed(
-            table, roles, [name for name in chosen if name not in places], chosen, bool(labels)
-        )
-        reasons |= dict.fromkeys(weighed, _AS_A_RESULT)
-        chosen, results = [name for name in chosen if name not in weighed], [*results, *weighed]
-    reasons |= stray_lists(table, chosen, roles.fitness, runs)
-    chosen = [name for name in chosen if not reasons[name]]
+    is_labelled, labels = bool(labels), labels[:1] if table.rows <= MAX_CHOICES else []
+    weighed = [] if is_told else [name for name in chosen if name not in places]
+    is_beside_others = is_labelled or any(isinstance(table.columns[name], ListColumn) for name in chosen)
+    split = _weighed(table, roles, weighed, chosen, is_beside_others)
+    reasons |= dict.fromkeys(split.results, _AS_A_RESULT)
+    reasons |= stray_lists(table, [name for name in chosen if not reasons[name]], roles.fitness, runs)
+    chosen, results = [name for name in chosen if not reasons[name]], [*results, *split.results]
     if not any(_varies(table.columns[name]) for name in chosen):
         chosen = [*labels, *chosen]  # each row is a variant with a name
     for reason in dict.fromkeys(filter(None, reasons.values())):
@@ -114,13 +113,24 @@ def _inferred(
         if left := [n for n in left if n not in results or not _is_measurement(table.columns[n])]:
             subject, each = ("Column", "") if len(left) == 1 else ("Columns", ", each")
             notes.append(f"{subject} {quoted(left)} {were(len(left))} left out{each} {reason}.")
-    return chosen, results
+    return chosen, results, split.guessed
+
+
+def _may_be_result(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> bool:
+    """Beside the settings that the user named. One with a few round values was only left out."""
+    column, reason = table.columns[name], _why_not_by_name(table, roles, runs, name)
+    if reason or not isinstance(column, Column) or name in table.stated.settings:
+        return reason in _MEASURED
+    shape = Shape.of(column)
+    is_setting = meanings.leaning(name, roles.fitness, roles.named) < 0 or (shape.is_chosen and shape.is_even)
+    return len(shape.levels) > 1 and not is_setting and names.key(name) not in names.REPEAT
 
 
 def _check_own_merit(table: Table, roles: Roles, results: Sequence[str], present: Sequence[str]) -> None:
     """A fitness that was picked for a measure's name may have lost to the author's own figure of merit."""
     fitness = table.columns[roles.fitness]
     is_plain = names.is_known(roles.fitness) or meanings.sums_up(roles.fitness) or roles.generation
+    is_plain = is_plain or meanings.is_held_out(roles.fitness)
     if is_plain or isinstance(fitness, ListColumn) or (own := Shape.of(fitness)).order:
         return
     shapes = shapes_of(table, (name for name in results if not meanings.is_familiar(name)))
@@ -132,12 +142,10 @@ def _varies(column: Column | ListColumn) -> bool:
     return isinstance(column, ListColumn) or len(Shape.of(column).levels) > 1
 
 
-def _weighed(
-    table: Table, roles: Roles, titles: list[str], chosen: list[str], is_labelled: bool
-) -> list[str]:
+def _weighed(table: Table, roles: Roles, titles: list[str], chosen: list[str], is_labelled: bool) -> Split:
     shapes = shapes_of(table, titles)
     if not shapes:
-        return []
+        return Split([])
     fitness = leading_values(table, roles.fitness)[:MOST_ROWS]
     clock = table.scalar(roles.generation).numbers[:MOST_ROWS] if roles.generation else np.zeros(2)
     is_thin = bool((np.diff(clock) != 0).all()) and names.key(roles.fitness).startswith(
@@ -161,7 +169,7 @@ def _weighed(
             Reply("It was chosen", {"variables": tuple(name for name in chosen if name not in results)}),
         ]
         raise Question(
-            f'{table.source}: "{doubted}" follows "{roles.fitness}" closely, and may be a setting or another '
+            f'{table.source}: "{doubted}" goes with "{roles.fitness}", and may be a setting or another '
             "result. Name the other results with --results, or all the settings with --variables.",
             f'Was "{doubted}" chosen before each trial, or measured in it?',
             replies if doubted in split.results else replies[::-1],
@@ -172,7 +180,7 @@ def _weighed(
                 Part("setting or result", (doubted,), "guessed"),
             ],
         )
-    return split.results
+    return split
 
 
 def _is_measurement(column: Column | ListColumn) -> bool:
@@ -201,10 +209,18 @@ def _recurs(column: Column) -> bool:
     return shape.is_chosen and len(shape.levels) <= _FEW and shape.is_even and not is_cyclic
 
 
+def _is_in_stretches(column: Column | ListColumn) -> bool:
+    if isinstance(column, ListColumn) or not column.words:
+        return False
+    return 10 * int(np.count_nonzero(np.diff(column.codes))) < len(column.codes)
+
+
 def _why_not(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> str | None:
     column, key = table.columns[name], names.key(name)
     if key in names.REPEAT:
         return "as telling repeats apart"
+    if key in names.PHASE and (roles.generation or roles.trial) and _is_in_stretches(column):
+        return "as a phase of the search"
     reason = _why_not_by_name(table, roles, runs, name)
     if isinstance(column, ListColumn) or names.NUMBERED.fullmatch(key):
         return reason
@@ -237,6 +253,8 @@ def _why_not_by_name(table: Table, roles: Roles, runs: Sequence[RunRows], name: 
         return _AS_A_DATE
     if names.TIME.fullmatch(key):
         return _AS_A_DATE if column.numbers[0] >= EARLIEST_STAMP else "as a time"
+    if key.startswith("unnamed") and column.words and name == next(iter(table.columns)):
+        return None  # an index of labels
     if key.startswith("unnamed") and key not in ("unnamed0", "unnamedindex"):
         return "as having no name"
     counters = (names.MEMBER, names.EVALUATIONS, names.GENERATION, *names.RUN)

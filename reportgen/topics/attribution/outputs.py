@@ -1,4 +1,7 @@
-"""Columns of a log that look like results of the others, as a simulator's stress is."""
+"""Variables that look like results of the others, as a simulator's stress is.
+
+A table's reading settles that. This is for what has had none: arrays, and logs stored before format 3.
+"""
 
 import itertools
 import re
@@ -7,9 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.additive import Additive
-from reportgen.numerics.anova_process import Fitter, Space
-from reportgen.numerics.sampling import first_of_each, ranks
+from reportgen.numerics.dependence import unexplained
+from reportgen.numerics.sampling import first_of_each
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs
@@ -78,23 +80,12 @@ def likely_results(
         if not others or variable.low is not None or variable.choices or not is_amount:
             continue
         # With one other column, a sweep and its result cannot be told apart.
-        unexplained = _unexplained(x, j, others, subject) if len(others) > 1 or is_named[j] else 1
-        if unexplained < (UNEXPLAINED_IF_NAMED if is_named[j] else UNEXPLAINED) or (j in known and not found):
+        share = _unexplained(x, j, others, subject) if len(others) > 1 or is_named[j] else 1
+        if share < (UNEXPLAINED_IF_NAMED if is_named[j] else UNEXPLAINED) or (j in known and not found):
             found.append(j)
             left = others
     return tuple(sorted(found))
 
 
 def _unexplained(x: Floats, j: int, others: list[int], subject: Subject) -> float:
-    is_choice, features = subject.encoding.is_choice[others], x[:, others]
-    for column in np.flatnonzero(~is_choice):
-        known = ~np.isnan(features[:, column])
-        features[known, column] = ranks(features[known, column]) / max(1, known.sum())
-    target = ranks(x[:, j])
-    target = (target - target.mean()) / target.std()
-    if len(others) > MOST_COLUMNS:
-        errors = Additive(features, target, is_choice, []).errors
-    else:
-        fitter = Fitter(Space(is_choice, np.zeros(len(others), bool)), features)
-        errors = fitter.fit(target, range(len(others)), steps=20).held_out()[0]
-    return float(np.mean(errors**2) / min(1, np.mean(np.diff(target) ** 2) / 2))
+    return unexplained(x[:, j], x[:, others], subject.encoding.is_choice[others])
