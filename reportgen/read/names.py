@@ -41,8 +41,8 @@ PROBLEM = (words("problem problemname problemid"), words("function func fid func
 INSTANCE = words("instance iid instanceid dim dimension dimensions")
 CONTEXT = words(
     "dataset datasetname datasets task taskname env envname environment corpus workload ticker symbol "
-    "station subject patient scenario problemsize inputsize matrixsize benchmark file filename cities ncities "
-    "numcities testcase asset"
+    "station subject patient scenario problemsize inputsize matrixsize benchmark file filename cities "
+    "ncities numcities testcase asset"
 )
 REPEAT = words("seed randomseed rngseed randomstate fold cvfold rep repetition replicate replication")
 VIOLATION = words("violation violations cv maxcv constraintviolation constrviolation totalviolation")

@@ -8,6 +8,7 @@ from reportgen.flows.cli import run_command
 from support import blemishes, query, unpack_fixture
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
+RESULTS = "SELECT problem, run, trial, fitness, position, name, value FROM results ORDER BY ALL"
 READING = "SELECT problem, data, direction_known, contexts, result_names, maximise FROM pairs ORDER BY ALL"
 
 

@@ -14,6 +14,7 @@ from reportgen.read.infer.meanings import (
     direction_in,
     is_aside,
     is_measure,
+    is_one_sided,
     is_summary,
     is_timer,
     sums_up,
@@ -141,6 +142,7 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             reason += f", although it plainly {'falls' if maximise else 'rises'} as the search goes on"
         return Direction(maximise, reason, is_stated=True)
     said, is_firm = direction_in(logs[0].fitness_name)
+    is_firm |= said > 0 and any(map(is_one_sided, logs[0].result_names))  # f1, beside precision and recall
     sorting = logs[0].sorted_as or sorted_as(traces)
     if is_firm:
         # A search that plainly goes the other way may have been given the measure's negative.

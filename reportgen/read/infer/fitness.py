@@ -76,6 +76,15 @@ def _holds_numbers(table: Table, name: str) -> bool:
     return isinstance(column, ListColumn) or not np.isnan(column.numbers).all()
 
 
+def _is_a_label(table: Table, name: str) -> bool:
+    column, ended = table.columns[name], names.FAILED | names.UNTRIED
+    if isinstance(column, ListColumn) or _holds_numbers(table, name):
+        return False
+    return all(word.isidentifier() or ":" in word for word in column.words) and not ended.intersection(
+        map(names.state, column.words)
+    )
+
+
 def _stated(table: Table, keys: dict[str, str]) -> list[str]:
     offered = [name for name in keys if name in table.stated.fitness and _holds_numbers(table, name)]
     offered = [name for name in offered if not meanings.is_timer(name)] or offered
@@ -87,7 +96,8 @@ def _named(table: Table, keys: dict[str, str]) -> list[str]:
     def called(group: frozenset[str]) -> list[str]:
         return [name for name, key in keys.items() if key in group]
 
-    if plain := called(names.FITNESS[0]):
+    # A model's "objective" may be the name of its loss.
+    if plain := [name for name in called(names.FITNESS[0]) if not _is_a_label(table, name)]:
         return plain
     lettered = {"d", "e"} <= set(keys.values())  # then f is the sixth variable
     usual = [name for name in called(names.FITNESS[1]) if not (keys[name] == "f" and lettered)]
@@ -97,9 +107,9 @@ def _named(table: Table, keys: dict[str, str]) -> list[str]:
         usual = [name for name in usual if name not in shapes or not shapes[name].is_chosen]
         usual = [name for name in usual if _holds_numbers(table, name)]
     summing = [name for name in shapes if meanings.sums_up(name) and shapes[name].is_varied]
-    if len(summing) == 1 and not usual and not names.OBJECTIVE.fullmatch(keys[summing[0]]):
-        return summing
     overall = [name for name in usual if keys[name] in names.OVERALL]
+    if len(summing) == 1 and not overall and not names.OBJECTIVE.fullmatch(keys[summing[0]]):
+        return summing
     if len(overall) == 1 == len(usual):
         return overall
     numbered = [name for name, key in keys.items() if names.OBJECTIVE.fullmatch(key)]

@@ -89,14 +89,16 @@ class Weighing:
         return unexplained(shape.values[rows], x[rows], np.array([other.is_text for other in others]))
 
     def _is_suspect(self, name: str, settings: Sequence[str], results: Collection[str]) -> bool:
-        """Something speaks for a result: it is neither planned nor drawn, and its name or its company is odd."""
+        """It is neither planned nor drawn, and its name or its company speaks for a result."""
         shape = self.shapes[name]
         if not settings and not self.is_thin and not self.is_labelled:
             return False
         if shape.is_chosen and shape.is_even:
             return False
         is_beside_levels = any(self.shapes[other].is_chosen for other in settings)
-        if self.is_labelled or (is_beside_levels and abs(agreement(shape, self.fitness)) > _FOLLOWS):
+        if (self.is_labelled and len(settings) < 2) or (
+            is_beside_levels and abs(agreement(shape, self.fitness)) > _FOLLOWS
+        ):
             return True
         ends = shape, Shape(shape.values[::-1], False)  # the newest row may stand first
         is_drawn = any(end.fills_a_range for end in ends) and len(shape.known) >= _ENOUGH_ROWS
