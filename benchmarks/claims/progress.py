@@ -30,7 +30,9 @@ def outcome(page: PairPage) -> Checks:
     for f in page.findings("course"):
         yield near("the best run's result", f.best, page.sign * page.finals.min())
     for f in page.findings("members"):
-        (row,) = page.rows(f"SELECT count(fitness) AS members FROM solutions WHERE {page.feasible}")
+        (row,) = page.rows(
+            f"SELECT count(DISTINCT x) AS members FROM solutions WHERE isfinite(fitness) AND {page.feasible}"
+        )
         yield equal("the number of members", f.count, row["members"])
         yield near("the best member", f.best, page.sign * page.finals.min())
 

@@ -29,6 +29,10 @@ class Variable:
     unit: str = ""
     step: float | None = None  # if its only values lie at whole steps from `low`
 
+    @property
+    def is_continuous(self) -> bool:
+        return self.kind == "real" and not self.step
+
 
 def as_stored(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """A `dict_factory` for `asdict`. It omits a blank step, which keeps earlier releases' keys and files."""

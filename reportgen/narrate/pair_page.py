@@ -116,6 +116,10 @@ class PairPage(Page):
         )
         row = "member" if pair["data"] == "final_set" else "trial"
         facts = [count(pair["evaluations"] or 0, row)] * bool(pair["by_trial"])
+        if distinct := getattr(
+            self.finding("members"), "count", getattr(self.finding("front"), "members", 0)
+        ):
+            facts = [count(distinct, "distinct " + "feasible " * self.is_constrained + "member")]
         facts += [count(pair["runs"], "run")] * (pair["runs"] > 1 or not pair["by_trial"])
         return [*facts, size, *([count(len(pair["objectives"]), "objective")] if pair["objectives"] else [])]
 

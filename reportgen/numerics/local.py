@@ -45,7 +45,7 @@ class Patch:
         self, values: Values, x: Floats, low: Floats, high: Floats, encoding: Encoding, by_range: bool = False
     ) -> None:
         """`by_range` measures changes against the range instead, for a search that may go far."""
-        is_real = np.array([variable.kind == "real" for variable in encoding.variables])
+        is_real = np.array([variable.is_continuous for variable in encoding.variables])
         self.free = np.flatnonzero(is_real & (high > low) & ~np.isnan(x))
         self.x, self._values, self._is_log = x, values, encoding.is_log[self.free]
         self._size = sizes(x, low, high, encoding)[self.free]

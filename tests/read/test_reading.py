@@ -197,3 +197,26 @@ def test_a_column_computed_from_the_fitness_is_never_a_setting_in_silence(read):
             assert "zed" not in settings(read(table))
         except Question as asked:
             assert "--variables" in str(asked)
+
+
+def test_a_choice_after_the_fitness_does_not_turn_the_settings_into_results(read):
+    rng = np.random.default_rng(6)
+    table = pd.DataFrame(rng.random((40, 3)), columns=["span", "sweep", "loss"])
+    assert settings(read(table.assign(foil=rng.choice(["thin", "thick"], 40)))) == ["span", "sweep", "foil"]
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "leader"),
+    [
+        ("lab_rounds", {"fitness": "yield"}, "medium_index"),
+        ("choice_named_penalty.csv", {}, "penalty"),
+        ("labels_differ_in_case.csv", {}, "unit"),
+        ("simulator_outputs.csv", {}, "drive"),
+        ("setting_taken_for_result.csv", {}, "drive"),
+    ],
+)
+def test_what_was_read_as_a_setting_is_found_to_matter(case, options, leader):
+    found = reportgen.explain(CASES / case, **options)
+    assert (
+        found.sql("SELECT variable FROM importance WHERE named ORDER BY share DESC")[0][0].as_py() == leader
+    )

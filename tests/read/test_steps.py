@@ -15,6 +15,7 @@ from reportgen.pipeline.merging import common_variables
 from reportgen.read.sources import read_frame
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import all_manifests
+from reportgen.topics.meter import Meter
 
 SHARES, WIDTHS = {0.1, 0.35, 0.6, 0.85, 1.1}, set(range(8, 105, 16))
 
@@ -55,12 +56,15 @@ def test_optunas_steps_are_read(read, tmp_path, form):
     assert steps(read(path)) == {"share": 0.25, "width": 16, "free": None, "layers": None}
 
 
-def test_the_objective_is_only_called_on_the_grid():
-    calls = []
+def test_the_objective_is_only_called_on_the_grid(monkeypatch):
+    calls, asked, evaluate = [], [], Meter.evaluate
+    monkeypatch.setattr(Meter, "evaluate", lambda meter, x: asked.extend(x.tolist()) or evaluate(meter, x))
     reportgen.explain(searched(40), objective=lambda x: calls.append(list(x)) or cost(x))
     share, width, free, _ = np.transpose(calls)
     assert set(share) == SHARES and set(width) == WIDTHS
     assert len(set(free)) > 40
+    # Nor does a topic take a result for that of a solution between the steps.
+    assert {round(x[0], 9) for x in asked} == SHARES and {x[1] for x in asked} == WIDTHS
 
 
 @pytest.mark.filterwarnings("ignore")

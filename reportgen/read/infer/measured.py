@@ -146,7 +146,9 @@ class Weighing:
         }
 
     def _as_settings(self, names: Sequence[str]) -> float:
-        return sum(max(0.0, 0.5 - self._score(name, ())) for name in self._among(names)[:_MOST_COLUMNS])
+        """No single column, such as a label at the end, decides on which side the settings stand."""
+        scores = [self._score(name, ()) for name in self._among(names)[:_MOST_COLUMNS]]
+        return float(np.clip(0.5 - np.array(scores), 0, 2).sum())
 
     def _leads(self, name: str) -> bool:
         shape = self.shapes[name]

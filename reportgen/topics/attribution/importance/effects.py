@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.grids import on_grid
 from reportgen.core.variables import Variable
 from reportgen.topics.attribution.importance.conditions import Conditions, completed, masked
 from reportgen.topics.attribution.importance.shares import Costs
@@ -47,6 +48,7 @@ def effect(j: int, variable: Variable, costs: Costs, sample: Sample, conditions:
     if variable.kind in ("real", "integer"):
         values = (np.geomspace if variable.log else np.linspace)(tried[0], tried[-1], STEPS)
         values = np.unique(np.round(values)) if variable.kind == "integer" else values
+        values = np.unique(on_grid(variable, values)) if variable.step else values
     best_first = np.argsort(np.where(sample.is_feasible, sample.cost, np.inf), kind="stable")
     applying = best_first[~np.isnan(sample.x[best_first, j])][: len(sample.good)]
     bases = sample.x[applying[np.unique(np.linspace(0, len(applying) - 1, BASES).astype(np.intp))]]
@@ -82,7 +84,7 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     low, high = good.min(), good.max()
     if is_open:
         near = np.flatnonzero(is_near)
-        step = int(variable.kind == "real" or len(values) == STEPS)  # the next value is known to be worse
+        step = int(variable.is_continuous or len(values) == STEPS)  # the next value is known to be worse
         low, high = values[max(0, near[0] - step)], values[min(len(values) - 1, near[-1] + step)]
     scale: Callable[..., Floats] = np.log if variable.log else np.asarray
     stray = np.maximum(scale(low) - scale(good), scale(good) - scale(high))
@@ -95,6 +97,9 @@ def good_range(found: Effect, variable: Variable, sample: Sample) -> GoodRange |
     if scale(high) - scale(low) > NARROWER * width:
         return None
     low, high = rounded_outwards(float(low), float(high), variable)
+    if variable.step:
+        allowed = on_grid(variable, np.array([low, high]) + np.array([0.499, -0.499]) * variable.step)
+        low, high = float(allowed[0]), float(allowed[1])
     levels = sample.x[(sample.x[:, j] >= low) & (sample.x[:, j] <= high), j]
     if is_listed(variable, sample.x[:, j]):
         low, high = float(levels.min()), float(levels.max())

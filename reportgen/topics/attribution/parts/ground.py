@@ -23,7 +23,7 @@ class Ground:
     @functools.cached_property
     def is_real(self) -> Bools:
         """And free to move."""
-        kinds = [variable.kind == "real" for variable in self.inputs.subject.variables]
+        kinds = [variable.is_continuous for variable in self.inputs.subject.variables]
         return np.asarray(kinds & (self.inputs.summaries.width > 0))
 
     def shares(self, x: Floats) -> Floats:

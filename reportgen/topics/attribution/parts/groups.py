@@ -47,11 +47,13 @@ def _places(ground: Ground) -> Iterator[tuple[Floats, Floats, bool]]:
     """A solution, another that differs in every variable, and whether all the problem's pairs use them."""
     subject, summaries = ground.inputs.subject, ground.inputs.summaries
     (low, high), generator = ground.inputs.shared.range, np.random.default_rng(0)
-    is_real = np.array([variable.kind == "real" for variable in subject.variables])
-    levels = np.maximum(high - low + 1, 1)
+    is_real = np.array([variable.is_continuous for variable in subject.variables])
+    strides = np.array([variable.step or 1 for variable in subject.variables])
+    levels = np.maximum(np.floor((high - low) / strides + 1e-8) + 1, 1)
 
     def other(x: Floats) -> Floats:
-        return np.asarray(low + (x - low + np.ceil(generator.random(len(x)) * (levels - 1))) % levels)
+        level = np.round((x - low) / strides) + np.ceil(generator.random(len(x)) * (levels - 1))
+        return np.asarray(low + strides * (level % levels))
 
     if not ground.is_real.any():
         best = ground.ends[ground.gains.argmax(), 1]
@@ -64,7 +66,7 @@ def _places(ground: Ground) -> Iterator[tuple[Floats, Floats, bool]]:
         reals = np.clip(
             subject.encoding.unscaled(summaries.low + np.array([start, end]) * summaries.width), low, high
         )
-        whole = low + np.floor(generator.random(len(low)) * levels)
+        whole = low + strides * np.floor(generator.random(len(low)) * levels)
         yield np.where(is_real, reals[0], whole), np.where(is_real, reals[1], other(whole)), True
 
 

@@ -17,7 +17,7 @@ FURTHER = np.array([[0.25], [0.5], [1], [2]])
 
 def probe_size(inputs: Inputs) -> int:
     """The most evaluations that `probed` spends."""
-    sizes = (len(STEPS) if v.kind == "real" else len(v.choices) or 2 for v in inputs.subject.variables)
+    sizes = (len(STEPS) if v.is_continuous else len(v.choices) or 2 for v in inputs.subject.variables)
     return sum(sizes) + len(FURTHER)
 
 
@@ -25,7 +25,7 @@ def probed(x: Floats, cost: float, inputs: Inputs) -> float:
     """The lowest cost from moving each variable alone, and then all the real ones that helped together."""
     assert inputs.meter
     encoding, summaries, (low, high) = inputs.subject.encoding, inputs.summaries, inputs.shared.range
-    is_real = np.array([variable.kind == "real" for variable in encoding.variables])
+    is_real = np.array([variable.is_continuous for variable in encoding.variables])
     real, scaled = np.flatnonzero(is_real & (high > low) & ~np.isnan(x)), encoding.scaled(x)
 
     def costs(moves: Floats) -> Floats:

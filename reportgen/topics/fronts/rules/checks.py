@@ -60,7 +60,7 @@ class Checks:
 
     def polished(self, front: Front, reserve: float) -> Front | None:
         """Each solution moved to the true front nearby, in order; None if too few could be."""
-        meter, reals = self._inputs.meter, sum(v.kind == "real" for v in self._inputs.subject.variables)
+        meter, reals = self._inputs.meter, sum(v.is_continuous for v in self._inputs.subject.variables)
         if not meter or not 0 < reals <= MOST_POLISHED:
             return None
         done: dict[int, tuple[Floats, Floats]] = {}

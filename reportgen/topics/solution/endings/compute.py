@@ -77,7 +77,7 @@ def _groups(
         groups.append(free[near])
         free = free[~near]
     largest = sorted(range(1, len(groups)), key=lambda n: -len(groups[n]))[:TESTED_GROUPS]
-    is_continuous = all(variable.kind == "real" for variable in encoding.variables) and not np.isnan(x).any()
+    is_continuous = all(variable.is_continuous for variable in encoding.variables) and not np.isnan(x).any()
     result = []
     for n, group in enumerate(groups):
         barrier = None

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.grids import on_grid
 from reportgen.numerics.sampling import spread_over
 from reportgen.topics.attribution import credit, importance
 from reportgen.topics.solution import settling
@@ -91,5 +92,6 @@ def _ticks(j: int, best: Floats, count: int, inputs: Inputs) -> Floats:
     if summaries.is_constrained:
         offsets[:, j] *= offsets[:, j] / np.where(offsets[:, j] < 0, offsets[0, j], offsets[-1, j] or 1)
     ticks = np.clip(encoding.unscaled(centre + offsets), *inputs.shared.range)[:, j]
+    ticks = on_grid(encoding.variables[j], ticks)
     ticks[nearest] = best[j]
     return np.unique(np.round(ticks) if encoding.variables[j].kind == "integer" else ticks)

@@ -52,7 +52,7 @@ def compute(inputs: Inputs) -> Limits:
         reason = "noise"
     elif not settled.leeway and settled.no_leeway != "budget":
         reason = "functions"
-    elif sum(variable.kind == "real" for variable in inputs.subject.variables) > MOST_POLISHED:
+    elif sum(variable.is_continuous for variable in inputs.subject.variables) > MOST_POLISHED:
         reason = "size"
     elif not settled.unseen_constraints:
         with suppress(OutOfBudget):

@@ -36,8 +36,9 @@ class Limit:
 
 def units(x: Floats, inputs: Inputs) -> Floats:
     """Each variable's change for a distance of 1."""
-    is_real = [variable.kind == "real" for variable in inputs.subject.variables]
-    return np.where(is_real, sizes(x, *inputs.shared.range, inputs.subject.encoding), 1 / STEP)
+    is_real = [variable.is_continuous for variable in inputs.subject.variables]
+    strides = np.array([variable.step or 1 for variable in inputs.subject.variables])
+    return np.where(is_real, sizes(x, *inputs.shared.range, inputs.subject.encoding), strides / STEP)
 
 
 def constraints(names: Sequence[str], values: Floats, scales: Floats) -> Iterator[Limit]:

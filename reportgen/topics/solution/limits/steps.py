@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.grids import on_grid
 from reportgen.numerics.local import descend, feasible
 from reportgen.topics.solution.limits.limit import Limit
 from reportgen.topics.topic import Inputs
@@ -14,11 +15,12 @@ MOST_BOUNDS = 10
 
 
 def neighbours(x: Floats, inputs: Inputs) -> Floats:
-    """The solutions one step away in one variable that is not real."""
+    """The solutions one step away in one variable that is not continuous."""
     (low, high), found = inputs.shared.range, []
     for j, variable in enumerate(inputs.subject.variables):
-        if variable.kind != "real" and not np.isnan(x[j]):
-            near = [value for value in (x[j] - 1, x[j] + 1) if low[j] <= value <= high[j]]
+        if not variable.is_continuous and not np.isnan(x[j]):
+            beside = on_grid(variable, x[j] + np.array([-1, 1]) * (variable.step or 1))
+            near = [value for value in beside if low[j] <= value <= high[j] and value != x[j]]
             others = [index for index in range(len(variable.choices)) if index != x[j]]
             found += [np.where(np.arange(len(x)) == j, value, x) for value in others or near]
     return np.array(found).reshape(-1, len(x))
@@ -34,13 +36,15 @@ def with_integer_bounds(
         for n, limit in enumerate(limits)
         if limit.kind != "constraint"
         and limit.slack == 0
-        and inputs.subject.variables[limit.index].kind == "integer"
+        and not inputs.subject.variables[limit.index].is_continuous
     ]
     for count, (n, limit) in enumerate(reached):
-        losses = [float("nan")] * 2
-        for steps in (1, 2) if count < MOST_BOUNDS and high[limit.index] - low[limit.index] >= 2 else ():
+        losses, stride = [float("nan")] * 2, inputs.subject.variables[limit.index].step or 1.0
+        for steps in (
+            (1, 2) if count < MOST_BOUNDS and high[limit.index] - low[limit.index] >= 2 * stride else ()
+        ):
             moved = x.copy()
-            moved[limit.index] += steps if limit.kind == "lower bound" else -steps
+            moved[limit.index] += stride * (steps if limit.kind == "lower bound" else -steps)
             patch = inputs.patch(moved)
             ceilings = feasible(len(patch.at(patch.origin).values))
             if found := descend(patch, patch.origin, ceilings, worthwhile, iterations=30):
@@ -49,5 +53,5 @@ def with_integer_bounds(
         if np.isnan(saving):
             result[n] = replace(limit, binding=None)
         elif losses[0] > 0 and saving > losses[0] / 2:
-            result[n] = replace(limit, binding=True, price=saving, step=1.0, saving=saving)
+            result[n] = replace(limit, binding=True, price=saving / stride, step=stride, saving=saving)
     return result

@@ -62,8 +62,7 @@ def compute(inputs: Inputs) -> Settled:
         rooms = leeway(best_x, tolerance, summaries.low, summaries.high, encoding, meter)
     shown = Printed(best_x) if summaries.is_constrained else None
     if rooms:
-        is_whole = [variable.kind != "real" for variable in encoding.variables]
-        shown = printed(inputs.patch(best_x), rooms, tolerance, is_whole)
+        shown = printed(inputs.patch(best_x), rooms, tolerance, encoding.variables)
     gain = summaries.best.first_cost - summaries.best.best_cost[-1]
     worthwhile = tolerance if asked is not None else max(tolerance, LEAST_WORTHWHILE * float(gain))
     names = inputs.subject.limit_names(meter.constraints if meter else 0)

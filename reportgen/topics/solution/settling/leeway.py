@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.grids import on_grid
 from reportgen.numerics.encoding import Encoding
 from reportgen.topics.meter import Meter
 from reportgen.topics.summary import RunSummary
@@ -70,11 +71,15 @@ def leeway(
     origin, far = encoding.scaled(x)[columns], np.concatenate([low[numeric], high[numeric]])
     lowest, highest = encoding.plain_range(low, high)
     is_whole = np.array([variable.kind != "real" for variable in encoding.variables])[columns]
+    stepped = [j for j in numeric if encoding.variables[j].step]
 
     def values(share: Floats) -> Floats:
         scaled = origin + share * (far - origin)
         plain = np.where(encoding.is_log[columns], np.exp(np.minimum(scaled, 700)), scaled)
-        return np.where(is_whole, np.round(plain), np.clip(plain, lowest[columns], highest[columns]))
+        plain = np.where(is_whole, np.round(plain), np.clip(plain, lowest[columns], highest[columns]))
+        for j in stepped:
+            plain[columns == j] = on_grid(encoding.variables[j], plain[columns == j])
+        return plain
 
     # Walk out to the first step that is too bad, then bisect between it and the last good one.
     good, bad = np.zeros(len(columns)), np.full(len(columns), np.nan)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.grids import on_grid
 from reportgen.core.objective import OutOfBudget
+from reportgen.core.variables import Variable
 from reportgen.numerics.local import Patch, feasible
 from reportgen.numerics.rounding import MOST_DIGITS, place, printable, towards
 from reportgen.topics.solution.settling.leeway import Leeway
@@ -23,7 +25,9 @@ class Printed:
     rooms: tuple[tuple[float, float] | None, ...] = ()  # each end was evaluated in that solution
 
 
-def printed(patch: Patch, leeway: Sequence[Leeway], tolerance: float, is_whole: Sequence[bool]) -> Printed:
+def printed(
+    patch: Patch, leeway: Sequence[Leeway], tolerance: float, variables: Sequence[Variable]
+) -> Printed:
     """Where the evaluations run out, the solution keeps every digit."""
     x = patch.x
     with suppress(OutOfBudget):
@@ -31,7 +35,7 @@ def printed(patch: Patch, leeway: Sequence[Leeway], tolerance: float, is_whole: 
         x = printable(patch, feasible(len(best.values), best.cost + PRINTING_LOSS * tolerance))
         ceilings = feasible(len(best.values), best.cost + tolerance)
         return Printed(
-            x, tuple(_room(patch, x, j, room, ceilings, is_whole[j]) for j, room in enumerate(leeway))
+            x, tuple(_room(patch, x, j, room, ceilings, variables[j]) for j, room in enumerate(leeway))
         )
     return Printed(x)
 
@@ -53,18 +57,19 @@ def shortened(low: float, high: float) -> tuple[float, float]:
 
 
 def _room(
-    patch: Patch, x: Floats, j: int, room: Leeway, ceilings: Floats, is_whole: bool
+    patch: Patch, x: Floats, j: int, room: Leeway, ceilings: Floats, variable: Variable
 ) -> tuple[float, float] | None:
     if room.low is None or room.high is None or room.stops is None:
         return None
-    value = float(x[j])
+    value, is_whole = float(x[j]), not variable.is_continuous
 
     def safe(end: float, is_constraint: bool) -> float:
         if end == value or (is_constraint and not is_whole and abs(end - value) < LEAST_ROOM * abs(value)):
             return value
         power = 0 if is_whole else end_place(end, value)
         for retreat in RETREATS:
-            tried = towards(end + retreat * (value - end), value, power)
+            near = end + retreat * (value - end)
+            tried = float(on_grid(variable, np.array(near))) if variable.step else towards(near, value, power)
             if (patch.values_of(np.where(np.arange(len(x)) == j, tried, x)) <= ceilings).all():
                 return tried
         return value
