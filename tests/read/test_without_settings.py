@@ -189,3 +189,18 @@ def test_other_bare_numbers_ask_for_the_fitness(saved, read):
     assert asked.value.replies[0].options == {"fitness": "4"}
     recording = read(path, fitness="4")
     np.testing.assert_allclose(np.column_stack([recording.runs[0].x, recording.runs[0].fitness]), values)
+
+
+def test_a_curve_that_strays_is_judged_as_its_rivals_are(saved, read_all):
+    curves = {f"run-{n} - measure": FALLING + n for n in range(5)} | {"odd - measure": FALLING[::-1]}
+    recordings = read_all(saved(pd.DataFrame({"Step": range(20)} | curves)))
+    assert len(recordings) == 6 and not any(each.maximise for each in recordings)
+
+
+def test_bare_seconds_are_a_clock_but_even_steps_are_a_setting(saved, read):
+    rng = np.random.default_rng(0)
+    scores = rng.random(60)
+    timed = pd.DataFrame({0: np.cumsum(rng.uniform(1, 3, 60)), 1: scores})
+    assert read(saved(timed, header=False)).data == "curve"
+    with pytest.raises(Question):
+        read(saved(pd.DataFrame({0: np.linspace(0.1, 3, 60), 1: scores}), header=False))

@@ -50,17 +50,24 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
         ]
         logs = [log for log in logs if _DEPTHS.get(log.data, 0) == depth]
     pairs = group_pairs(joined_rounds(logs, options), options)
+    # One measure is better one way, even where a rival's curve strays the other.
+    rivals: dict[tuple[str, str], list[Log]] = defaultdict(list)
+    for (_, problem), members in pairs.items():
+        rivals[problem, members[0].fitness_name] += [log for log in members if log.data == "curve"]
     recordings = []
     for (algorithm, problem), members in pairs.items():
         where = shortlist(dict.fromkeys(log.source for log in members), 4)
         if len(pairs) > 1:
             where += f" ({algorithm} on {problem})"
-        recording = _recording(algorithm, problem, members, options, where)
+        curves = rivals[problem, members[0].fitness_name]
+        recording = _recording(algorithm, problem, members, curves, options, where)
         recordings.append(replace(recording, notes=(*recording.notes, *shared_notes)))
     return recordings
 
 
-def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptions, where: str) -> Recording:
+def _recording(
+    algorithm: str, problem: str, logs: list[Log], curves: list[Log], options: ReadOptions, where: str
+) -> Recording:
     _align_objectives(logs, where)
     if len({names.key(log.fitness_name) for log in logs}) > 1:
         called = shortlist(dict.fromkeys(log.fitness_name for log in logs))
@@ -84,7 +91,9 @@ def _recording(algorithm: str, problem: str, logs: list[Log], options: ReadOptio
         goals, directed = decide_goals(logs, options, where, notes)
         maximise, is_unordered, order = goals[0].maximise, are_sorted(traces), "an objective"
     else:
-        direction = decide_direction(logs, asked_directions([logs[0].fitness_name], options, where)[0], where)
+        direction = decide_direction(
+            curves or logs, asked_directions([logs[0].fitness_name], options, where)[0], where
+        )
         maximise, directed = direction.maximise, direction.evidence
         # Where a table without settings showed the direction, its own notes say how.
         if not titles and not logs[0].tool and logs[0].maximise is not None and options.maximise is None:

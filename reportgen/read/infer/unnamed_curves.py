@@ -12,7 +12,7 @@ from reportgen.read.parsing.table import Table
 
 _STEADY = 0.7  # a rank correlation with time
 _PLAIN = 3.0  # standard errors
-_MOST_CURVES = 3
+_MOST_CURVES, _ENOUGH_ROWS = 3, 50
 
 
 def numbered_curve(table: Table, options: ReadOptions) -> ReadOptions:
@@ -28,6 +28,11 @@ def numbered_curve(table: Table, options: ReadOptions) -> ReadOptions:
         return options
     (clock, time), *curves = shapes.items()
     steps = np.diff(time.values)
+    # Seconds rise unevenly, unlike a swept setting. In a sorted front, the second column would be in order.
+    is_elapsed = len(steps) >= _ENOUGH_ROWS and time.values[0] >= 0 and (steps > 0).all()
+    is_elapsed = is_elapsed and not np.allclose(steps[1:] / steps[:-1], steps[1] / steps[0], rtol=0.05)
+    if is_elapsed and len(curves) == 1 and not curves[0][1].order and options.fitness != clock:
+        return replace(options, data="curve", generation=clock, fitness=curves[0][0])
     if not (time.values[0] % 1 == 0 and len(set(steps)) == 1 and steps[0] >= 1):
         return options
     leans = [shape.order or agreement(shape, time) for _, shape in curves]
