@@ -204,3 +204,10 @@ def test_bare_seconds_are_a_clock_but_even_steps_are_a_setting(saved, read):
     assert read(saved(timed, header=False)).data == "curve"
     with pytest.raises(Question):
         read(saved(pd.DataFrame({0: np.linspace(0.1, 3, 60), 1: scores}), header=False))
+
+
+def test_columns_with_unfamiliar_names_beside_a_clock_stay_settings(read):
+    tried = np.random.default_rng(0).random((20, 2))
+    frame = pd.DataFrame({"iteration": range(20), "chord": tried[:, 0], "twist": tried[:, 1]})
+    recording = read(frame.assign(cost=tried.sum(axis=1)))
+    assert [variable.name for variable in recording.variables] == ["chord", "twist"]

@@ -40,7 +40,7 @@ def _is_measured(name: str, shape: Shape) -> bool:
         return bool(10 * (steps > 0).sum() < (steps < 0).sum())
     if names.key(name) in ("bestpenalty", "bestviolation"):
         return True
-    is_named = meanings.leaning(name, "", ()) > 0 and not shape.is_chosen
+    is_named = meanings.leaning(name, "fitness", ()) > 0 and not shape.is_chosen
     return is_named or meanings.is_timer(name) or bool(names.STATISTIC.fullmatch(names.key(name)))
 
 

@@ -94,7 +94,9 @@ def find_layout(
         return None
     # A tuner's trials are often called runs.
     is_tuned = any(
-        meanings.leaning(name, "", ()) < 0 and not is_position(name) and not _goes_with(table, name, pairs)
+        meanings.leaning(name, "fitness", ()) < 0
+        and not is_position(name)
+        and not _goes_with(table, name, pairs)
         for name in unknown
     )
     if (is_named and is_matched and not is_tuned) or (is_single and (is_named or not (algorithm or runs))):
@@ -117,9 +119,11 @@ def _is_label(column: Column) -> bool:
 
 
 def _is_result(name: str) -> bool:
-    is_statistic = bool(STATISTICS.intersection(meanings.split(name))) and meanings.leaning(name, "", ()) >= 0
+    is_statistic = (
+        bool(STATISTICS.intersection(meanings.split(name))) and meanings.leaning(name, "fitness", ()) >= 0
+    )
     is_named = names.is_known(name) or meanings.is_timer(name) or names.key(name) in STATISTICS
-    return is_named or is_statistic or meanings.leaning(name, "", ()) > 0
+    return is_named or is_statistic or meanings.leaning(name, "fitness", ()) > 0
 
 
 def is_position(name: str) -> bool:
