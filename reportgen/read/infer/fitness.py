@@ -54,7 +54,7 @@ def unnamed_fitness(table: Table, free: Sequence[str]) -> InputError:
         key=lambda name: (
             not shapes[name].is_varied,
             meanings.is_timer(name),
-            meanings.leaning(name, "", ()) < 0,
+            meanings.leaning(name, "fitness", ()) < 0,
         )
     )
     is_log = table.stated.settings or any(map(names.is_known, table.columns))
