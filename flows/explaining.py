@@ -73,8 +73,7 @@ def explain_logs(args: Namespace) -> int:
     if how.constrain:
         say("Evaluating the constraint function on the recorded solutions.")
         recordings = list(map(how.constrain, recordings))
-    for recording in recordings:
-        show(understood(recording))
+    show(understood(recordings))
 
     def tell(computed: Sequence[Names]) -> None:
         if not computed and not changes:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from reportgen.core.errors import InputError
@@ -58,5 +59,13 @@ def _read_source(source: RecordedSource, say: Say) -> list[Recording]:
     return read_paths(source.paths, source.options) if source.paths else []
 
 
-def understood(recording: Recording) -> str:
-    return "\n  ".join([f"Read {pair_label((recording.algorithm, recording.problem))}:", *recording.notes])
+def understood(recordings: Sequence[Recording]) -> str:
+    """The reader's notes. Those that hold for every pair are said once."""
+    first, lines = recordings[0].notes, []
+    shared = [n for n in first if len(recordings) > 1 and all(n in each.notes for each in recordings)]
+    for each in recordings:
+        if own := [note for note in each.notes if note not in shared]:
+            lines.append("\n  ".join([f"Read {pair_label((each.algorithm, each.problem))}:", *own]))
+    if shared:
+        lines.append("\n  ".join([f"For each of {len(recordings)} pairs:", *shared]))
+    return "\n".join(lines)

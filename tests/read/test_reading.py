@@ -220,3 +220,12 @@ def test_what_was_read_as_a_setting_is_found_to_matter(case, options, leader):
     assert (
         found.sql("SELECT variable FROM importance WHERE named ORDER BY share DESC")[0][0].as_py() == leader
     )
+
+
+def test_a_file_called_a_front_is_not_judged_by_one_of_its_objectives(read, tmp_path):
+    width = np.random.default_rng(8).random(30)
+    table = pd.DataFrame({"width": width, "cost": width**2, "emissions": 1 - width})
+    table.to_csv(tmp_path / "pareto_front.csv", index=False)
+    with pytest.raises(Question) as asked:
+        read(tmp_path / "pareto_front.csv")
+    assert asked.value.proposal.options["objectives"] == ("cost:min", "emissions:min")

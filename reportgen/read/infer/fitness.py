@@ -20,6 +20,7 @@ from reportgen.read.phrases import quoted
 
 _MOST_OFFERED = 9
 _AGREE, _ENOUGH_ROWS = 0.8, 9
+_A_FRONT = re.compile(r"(?i)pareto|(?<![a-z])front(?![a-z])")  # in a file's name: one result is not all
 _HOW_TO_DIRECT = "Where a name does not say which way is better, add --maximise or --minimise."
 
 
@@ -31,6 +32,8 @@ def choose_fitness(table: Table, free: Sequence[str]) -> str | None:
     """Among the filled columns that have no role; None if no name suggests one."""
     keys = {name: names.key(name) for name in free if name not in table.stated.settings}
     found = _stated(table, keys) or _named(table, keys)
+    if len(found) == 1 and not table.stated.tool and _A_FRONT.search(table.source):
+        found += [name for name in keys if name not in found and meanings.direction_in(name)[0]]
     if len(found) > 1:
         raise which_counts(table, found, free)
     if found and isinstance(table.columns[found[0]], ListColumn):
@@ -181,7 +184,9 @@ def which_counts(table: Table, found: list[str], free: Sequence[str]) -> Questio
     replies = [Reply(name, {"fitness": name}) for name in found[:_MOST_OFFERED]]
     together: dict[str, Value] = {"objectives": tuple(map(_directed, found))}
     if len(found) <= MAX_OBJECTIVES:
-        are_goals = all(names.OBJECTIVE.fullmatch(names.key(name)) for name in found)
+        are_goals = _A_FRONT.search(table.source) or all(
+            names.OBJECTIVE.fullmatch(names.key(n)) for n in found
+        )
         replies.insert(0 if are_goals else len(replies), Reply("all of them, as a trade-off", together))
     return Question(
         f"{_called(table)} has several objectives: {quoted(found)}. {_HOW_TO_DIRECT} {how_to_choose(found)}",

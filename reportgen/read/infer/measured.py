@@ -14,7 +14,7 @@ from reportgen.read.infer import meanings
 from reportgen.read.infer.shapes import Shape, agreement, explained, explained_in_steps
 
 _BESIDE_SETTINGS, _BEYOND_FITNESS, _AMONG_SETTINGS, _UNPLACED = -1.0, 2.0, -3.5, -2.5
-_NUMBERED = -5.0
+_NUMBERED, _NAMED = -5.0, 3.0
 _MOST_COLUMNS = 60  # next to the fitness; no table has more results than that
 _EARLY_ROWS = 120  # later on, a search ties its settings together
 _SURE_SETTING, _DOUBT, _ENOUGH_ROWS = -2.6, 0.75, 12
@@ -67,7 +67,8 @@ class Weighing:
         for name in sorted(close, key=lambda name: -scores[name]):
             settings = [other for other in varying if other != name and other not in results]
             left = self._left_by(name, settings)
-            if left < _PREDICTED:
+            is_named = meanings.leaning(name, self.fitness_name, settings) >= _NAMED and bool(self.known)
+            if left < _PREDICTED or (is_named and settings):
                 results.add(name)
             elif abs(scores[name]) < _DOUBT and self._leads(name):
                 guessed.append(name)

@@ -56,11 +56,18 @@ def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Lo
         log.algorithm = labels.get(roles.algorithm or "")
         log.problem = labels.get(roles.problem or "")
         if varied:
-            stem = log.problem or (path.name.split(".")[0] if path else "problem")
-            log.problem = "-".join([stem, *(names.key(name)[0] + labels[name] for name in varied)])
+            log.problem = _instance_name(log.problem, path, {name: labels[name] for name in varied})
             log.notes.append(f"Each value of {quoted(varied)} was taken as a separate problem.")
         logs.append(log)
     return logs
+
+
+def _instance_name(problem: str | None, path: Path | None, labels: dict[str, str]) -> str:
+    """A number takes its column's initial, as in sphere-d10. A name stands for itself."""
+    parts = [names.key(name)[0] * label.isdecimal() + label for name, label in labels.items()]
+    if not problem and all(label.isdecimal() for label in labels.values()):
+        problem = path.name.split(".")[0] if path else "problem"
+    return "-".join(filter(None, [problem, *parts]))
 
 
 def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
