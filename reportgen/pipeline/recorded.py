@@ -41,9 +41,8 @@ def import_sources(
             failures.append(Failure(None, None, str(error), is_bad_input=True, public=UNREADABLE))
             continue
         results += imported
-        for recording in recordings:
-            if (recording.algorithm, recording.problem) in imported:
-                say(understood(recording))
+        if read := [each for each in recordings if (each.algorithm, each.problem) in imported]:
+            say(understood(read))
     return results, failures
 
 

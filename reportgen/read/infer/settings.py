@@ -101,7 +101,9 @@ def _inferred(
     labels = [name for name in present if reasons[name] == _AS_FREE_TEXT and not roles.generation]
     is_labelled, labels = bool(labels), labels[:1] if table.rows <= MAX_CHOICES else []
     weighed = [] if is_told else [name for name in chosen if name not in places]
-    is_beside_others = is_labelled or any(isinstance(table.columns[name], ListColumn) for name in chosen)
+    lists = [column for name in chosen if isinstance(column := table.columns[name], ListColumn)]
+    # A shorter list may only repeat the other columns.
+    is_beside_others = is_labelled or any(own.lengths(runs[0].rows).max() > len(weighed) for own in lists)
     split = _weighed(table, roles, weighed, chosen, is_beside_others)
     reasons |= dict.fromkeys(split.results, _AS_A_RESULT)
     reasons |= stray_lists(table, [name for name in chosen if not reasons[name]], roles.fitness, runs)
