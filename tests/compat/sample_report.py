@@ -62,5 +62,7 @@ def make_warehouse(out, scratch):
             write(sources / name)
             reportgen.explain(sources / name, out=out)
         reportgen.explain(sources / "sweep.csv", maximise=False, problem="directed sweep", out=out)
+        rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
+        reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         Explanation(curve_and_final_set(), Import(AnalysisSettings(), "by hand", "error"), out)
     return Folder(out)

@@ -96,7 +96,7 @@ class Weighing:
             return False
         if shape.is_chosen and shape.is_even:
             return False
-        is_beside_levels = any(self.shapes[other].is_chosen for other in settings)
+        is_beside_levels = shape.is_varied and any(self.shapes[other].is_chosen for other in settings)
         if (self.is_labelled and len(settings) < 2) or (
             is_beside_levels and abs(agreement(shape, self.fitness)) > _FOLLOWS
         ):

@@ -131,8 +131,8 @@ def _may_be_result(table: Table, roles: Roles, runs: Sequence[RunRows], name: st
 def _check_own_merit(table: Table, roles: Roles, results: Sequence[str], present: Sequence[str]) -> None:
     """A fitness that was picked for a measure's name may have lost to the author's own figure of merit."""
     fitness = table.columns[roles.fitness]
-    is_plain = names.is_known(roles.fitness) or meanings.sums_up(roles.fitness) or roles.generation
-    is_plain = is_plain or meanings.is_held_out(roles.fitness)
+    is_plain = names.is_known(roles.fitness) or meanings.sums_up(roles.fitness) or bool(roles.generation)
+    is_plain |= meanings.is_held_out(roles.fitness)
     if is_plain or isinstance(fitness, ListColumn) or (own := Shape.of(fitness)).order:
         return
     shapes = shapes_of(table, (name for name in results if not meanings.is_familiar(name)))
