@@ -86,3 +86,6 @@ class Recording:
     result_names: tuple[str, ...] = ()  # of the runs' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose, such as a dataset
     reading: Reading | None = None  # unknown for runs that were stored before format 3
+    folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
+    cost: str | None = None  # the result that says what a trial cost, such as its duration
+    baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat

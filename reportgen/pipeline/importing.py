@@ -178,9 +178,8 @@ def _analysed(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
     about += [["booleans", *recording.booleans]] if recording.booleans else []
-    about += [
-        [name, read] for name in ("data", "result_names", "contexts") if (read := getattr(recording, name))
-    ]
+    readings = ("data", "result_names", "contexts", "folds", "cost", "baseline")
+    about += [[name, read] for name in readings if (read := getattr(recording, name))]
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
     objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
@@ -219,6 +218,9 @@ def _analysed(
         data=recording.data,
         result_names=recording.result_names,
         contexts=recording.contexts,
+        folds=recording.folds,
+        cost=recording.cost,
+        baseline=recording.baseline,
         reading=recording.reading,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)

@@ -101,6 +101,9 @@ class Held:
             data=old.data,
             result_names=old.result_names,
             contexts=old.contexts,
+            folds=old.folds,
+            cost=old.cost,
+            baseline=old.baseline,
             reading=old.reading,
         )
 

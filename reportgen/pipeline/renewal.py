@@ -89,6 +89,9 @@ def renew(
         data="search" if manifest.provenance.get("kind") in ALGORITHMS else manifest.data,
         result_names=manifest.result_names,
         contexts=manifest.contexts,
+        folds=manifest.folds,
+        cost=manifest.cost,
+        baseline=manifest.baseline,
         objectives=manifest.objectives,
     )
     due, stamps = _planned(manifest, subject.misses_objective)

@@ -95,6 +95,8 @@ class Log:
     data: Data | None = None
     result_names: tuple[str, ...] = ()  # of the traces' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
+    folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
+    cost: str | None = None  # the result that says what a trial cost, such as its duration
     sorted_as: int = (
         0  # 1 if the file was sorted by rising fitness, and -1 by falling, out of its order in time
     )

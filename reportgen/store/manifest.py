@@ -62,6 +62,9 @@ class Manifest:
     data: Data | None = None  # as it was read; None leaves it to the analysis
     result_names: tuple[str, ...] = ()
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
+    folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
+    cost: str | None = None  # the result that says what a trial cost, such as its duration
+    baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
     reading: Reading | None = None  # of an imported log, from format 3 on
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them

@@ -62,6 +62,9 @@ class Subject:
     data: Data | None = None  # where it is not known, the analysis tests it
     result_names: tuple[str, ...] = ()  # of the runs' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose, such as a dataset
+    folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
+    cost: str | None = None  # the result that says what a trial cost, such as its duration
+    baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
     settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()

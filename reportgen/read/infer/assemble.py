@@ -172,6 +172,8 @@ def _recording(
         booleans=tuple(title for title in titles if any(title in log.booleans for log in logs)),
         data=data,
         result_names=result_names,
+        folds=logs[0].folds if all(log.folds == logs[0].folds for log in logs) else (),
+        cost=next((log.cost for log in logs if log.cost), None),
         contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
         reading=Reading(tuple(read_as.values()), "stated" if options.data else "evident", directed),
     )
