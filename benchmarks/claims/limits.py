@@ -32,7 +32,8 @@ def slacks(page: PairPage) -> Checks:
                 if bound is not None:
                     yield near(f"the slack of {name}", slack, abs(best["x"][limit["index"]] - bound), 1e-9)
             elif best["constraints"] and slack is not None:
-                yield near(f"the slack of {name}", slack, -best["constraints"][limit["index"]], 1e-6)
+                if not f.is_fitted:  # else it is a mean of calls that are not stored
+                    yield near(f"the slack of {name}", slack, -best["constraints"][limit["index"]], 1e-6)
                 if name in printed:
                     yield near(
                         f"the printed slack of {name}", value(printed[name]), slack, last_place(printed[name])

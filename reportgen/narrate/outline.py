@@ -87,9 +87,7 @@ _NO_VARIETY = (
 )
 _UNKNOWN = Say("unknown")
 
-_ACTIVE_LIMITS = Say(
-    "active_limits", LimitsFinding, lambda f, p: f.kind in ("priced", "observed") and f.active
-)
+_ACTIVE_LIMITS = Say("active_limits", LimitsFinding, lambda f, p: f.kind != "infeasible" and f.active)
 _ACTIVE_CONSTRAINTS = replace(
     _ACTIVE_LIMITS, when=lambda f, p: f.is_constrained and _ACTIVE_LIMITS.when(f, p)
 )

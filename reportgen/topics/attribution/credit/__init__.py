@@ -8,7 +8,7 @@ from reportgen.topics.trajectory import path
 
 TOPIC = PairTopic(
     package=__name__,
-    version=5,
+    version=6,
     needs=(path.TOPIC,),
     compute=compute,
     tables=tables,

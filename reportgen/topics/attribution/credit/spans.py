@@ -1,6 +1,7 @@
 """Credit for each span of a pair: by the objective where the budget allows, else by a surrogate."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.objective import Cost
 from reportgen.numerics.shapley import MAX_EXACT, Move, least_evaluations
 from reportgen.numerics.surrogate import MAX_ERROR, Surrogate
+from reportgen.topics.attribution.credit.noise import repeats_for, strays
 from reportgen.topics.attribution.credit.verdict import (
     Verdict,
     follow_up_evaluations,
@@ -19,7 +21,7 @@ from reportgen.topics.attribution.credit.verdict import (
     weigh,
 )
 from reportgen.topics.attribution.outputs import computed_columns, surrogate_without
-from reportgen.topics.meter import Meter
+from reportgen.topics.meter import REPEATS, Meter
 from reportgen.topics.summary import RunSummary
 from reportgen.topics.topic import Inputs
 from reportgen.topics.trajectory import path
@@ -139,6 +141,50 @@ def _moves(span: Span, cost: Cost, runs: int, allowance: int) -> list[Move]:
 
 def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: float) -> SpanCredit | None:
     """None if the budget does not cover even one run."""
+    spent, infeasible, verdict = meter.spent, meter.infeasible, None
+    if not meter.is_noisy:
+        if not (moves := _planned(span, meter.cost, budget)):
+            return None
+        verdict = _judged(span, leading, *moves)
+        if meter.is_noisy is None and (verdict.reason == "noise" or strays(moves[0], span.costs)):
+            meter.noise(span.ends[0, 0])
+        if verdict.reason == "noise" and meter.is_noisy is False:
+            verdict = replace(verdict, reason="mismatch")
+    if meter.is_noisy:
+        verdict = _on_average(span, leading, meter, min(budget, meter.left), verdict)
+    return verdict and span.judged(
+        verdict,
+        method="objective",
+        evaluations=meter.spent - spent,
+        infeasible=meter.infeasible - infeasible,
+        path_broken=any(map(meter.was_infeasible, verdict.path_mixtures)),
+    )
+
+
+def _on_average(
+    span: Span, leading: Sequence[int], meter: Meter, budget: float, single: Verdict | None
+) -> Verdict | None:
+    """From the means of as many calls as the noise needs. `single` is what single calls gave, if any."""
+    runs, _, variables = span.ends.shape
+    if budget < 2 * REPEATS:
+        return single and Verdict("unclear", single.runs, "noise")
+    ends = meter.averages(span.ends[0], REPEATS)
+    if np.isnan(ends.mean).any():
+        return Verdict("unclear", runs, "failures")
+    budget -= 2 * REPEATS
+    noise = math.hypot(*ends.sd[:, 0]) / math.sqrt(2) / float(np.median(span.costs[:, 0] - span.costs[:, 1]))
+    least = least_evaluations(variables) + follow_up_evaluations(variables)
+    repeats = repeats_for(noise, variables, runs, budget / least)
+    if not repeats:
+        return Verdict("unclear", runs, "noise")
+    if repeats == 1 and single:
+        return single
+    moves = _planned(span, functools.partial(meter.mean_cost, repeats=repeats), budget / repeats)
+    return moves and _judged(span, leading, *moves)
+
+
+def _planned(span: Span, cost: Cost, budget: float) -> tuple[list[Move], bool] | None:
+    """The moves that the budget covers, and whether it also covers pairs of variables."""
     gaining, _, variables = span.ends.shape
     runs, allowance, with_pairs = gaining, _allowance(gaining, variables), True
     follow_up = follow_up_evaluations(variables)
@@ -151,17 +197,11 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
         with_pairs = budget // runs >= least + 2 * pairing_evaluations(variables)
         affordable = int(budget // runs) - follow_up - with_pairs * pairing_evaluations(variables)
         allowance = min(allowance, affordable)
-    spent, infeasible = meter.spent, meter.infeasible
-    verdict = judge(_moves(span, meter.cost, runs, allowance), span.costs[:runs], leading, with_pairs)
-    if verdict.reason == "noise" and meter.noise(span.ends[0, 0]) == 0:
-        verdict = replace(verdict, reason="mismatch")
-    return span.judged(
-        verdict,
-        method="objective",
-        evaluations=meter.spent - spent,
-        infeasible=meter.infeasible - infeasible,
-        path_broken=any(map(meter.was_infeasible, verdict.path_mixtures)),
-    )
+    return _moves(span, cost, runs, allowance), with_pairs
+
+
+def _judged(span: Span, leading: Sequence[int], moves: list[Move], with_pairs: bool) -> Verdict:
+    return judge(moves, span.costs[: len(moves)], leading, with_pairs)
 
 
 def _by_surrogate(span: Span, leading: Sequence[int], surrogate: Surrogate) -> SpanCredit:

@@ -3,6 +3,7 @@
 Omidvar, Li, Mei and Yao (2014), Cooperative co-evolution with differential grouping.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -80,15 +81,15 @@ def find_groups(ground: Ground) -> Grouping | None:
     strengths, has_effect = np.zeros((size, size)), np.zeros(size, bool)
     floor, places = (1 - BUDGET) * meter.left, 0
     for start, end, is_shared in _places(ground):
-        if meter.left - len(masks) < floor and np.isfinite(floor):
+        if meter.left - len(masks) * (2 if ground.noise else 1) < floor and np.isfinite(floor):
             break
         points = np.where(masks, end, start)
-        costs = meter.shared_cost(points) if is_shared else meter.cost(points)
+        costs, noise = _measured(points, is_shared, ground)
         if np.isnan(costs).mean() > 0.1:
             continue
         alone = costs[1 : size + 1] - costs[0]
         second = np.abs(costs[size + 1 :] - costs[0] - alone[one] - alone[other])
-        rounding = max(meter.rounding * np.nanmax(np.abs(costs)), ABOVE_NOISE * ground.noise)
+        rounding = max(meter.rounding * np.nanmax(np.abs(costs)), ABOVE_NOISE * noise)
         sizes = np.abs([alone[one], alone[other]])
         seen = second > np.maximum(rounding, WEAKEST * sizes.min(axis=0))
         found = np.where(seen, second / np.where(seen, second + sizes.sum(axis=0), 1), 0)
@@ -101,6 +102,14 @@ def find_groups(ground: Ground) -> Grouping | None:
     groups: list[Ints] = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups = [members for members in groups if len(members) > 1 or has_effect[members[0]]]
     return Grouping(strengths, groups, _shares(groups, ground) if strengths.any() else None)
+
+
+def _measured(points: Floats, is_shared: bool, ground: Ground) -> tuple[Floats, float]:
+    """Their costs, and the noise among them, which may be far larger than at the best solution."""
+    if not ground.noise:
+        return (ground.meter.shared_cost if is_shared else ground.meter.cost)(points), 0.0
+    found = ground.meter.averages(points, 2)
+    return found.mean[:, 0], math.hypot(*np.nan_to_num(found.sd[:, 0])) / math.sqrt(len(points))
 
 
 def _shares(groups: list[Ints], ground: Ground) -> list[Estimate] | None:

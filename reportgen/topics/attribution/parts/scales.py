@@ -10,6 +10,7 @@ from reportgen.numerics.resampling import Estimate, estimates
 from reportgen.numerics.shapley import Move, least_evaluations
 from reportgen.topics.attribution.credit.verdict import weigh
 from reportgen.topics.attribution.parts.ground import MOST_VARIABLES, Ground
+from reportgen.topics.meter import REPEATS
 
 BLUR = 0.03  # of the range
 BLURS = (BLUR, 0.003, 0.01, 0.1)  # in the order of their use
@@ -17,6 +18,7 @@ JITTERS, ALL_JITTERS = 16, 1_024  # for each run, and at the least for all toget
 CROSSING = np.linspace(0.1, 0.9, 9)
 LEADING_RUNS, LEADING_ORDERS = 20, 4
 MORE = 16
+ABOVE_NOISE = 5  # standard deviations, for a ridge
 NONE, SURELY_LITTLE, ALL = 0.15, 0.3, 0.9
 
 
@@ -71,11 +73,13 @@ def find_scales(ground: Ground) -> Scales | None:
     if BLUR not in survives:
         return None
     crossed = None
-    if meter.left >= runs * (len(CROSSING) + 1) and ground.is_real.all():
+    if meter.left >= runs * (len(CROSSING) + 1) + REPEATS * bool(ground.noise) and ground.is_real.all():
         shares = ground.shares(ends)
         way = shares[:, :1] + np.append(0, CROSSING)[:, None] * np.diff(shares, axis=1)
         costs = ground.costs(ground.placed(ends[:, :1], way))
-        crossed = int((costs[:, 1:].max(axis=1) > costs[:, 0] + 0.01 * ground.gains[:runs]).sum())
+        noise = ground.noise and max(ground.noise, meter.noise(ends[0, 0]) or 0)
+        margins = np.maximum(0.01 * ground.gains[:runs], ABOVE_NOISE * noise)
+        crossed = int((costs[:, 1:].max(axis=1) > costs[:, 0] + margins).sum())
     leaders = _leaders(ends[:LEADING_RUNS], ground) if NONE < survives[BLUR].value < ALL else ()
     return Scales(survives, crossed, runs, leaders)
 

@@ -9,11 +9,12 @@ from reportgen.core.arrays import Floats
 from reportgen.core.runs import Stop
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.orders import moves
-from reportgen.topics.convergence.diagnosis.probe import polished, probe_size, probed
+from reportgen.topics.convergence.diagnosis.probe import gain_on_average, polished, probe_size, probed
 from reportgen.topics.convergence.diagnosis.trend import SHORT_STRETCH, Trend, trend
 from reportgen.topics.convergence.diagnosis.vitals import Vitals
 from reportgen.topics.permutations.links.costs import reproduces
 from reportgen.topics.solution import limits, settling
+from reportgen.topics.solution.limits.compute import BLURS
 from reportgen.topics.solution.settling.compute import ABOVE_NOISE
 from reportgen.topics.solution.settling.leeway import DEFAULT_TOLERANCE
 from reportgen.topics.summary import RunSummary
@@ -71,7 +72,9 @@ def compute(inputs: Inputs) -> Diagnosis:
 def _tolerance(inputs: Inputs) -> float:
     """1% of what the median run has left to gain, where that can be guessed; else of what it gained."""
     subject, runs = inputs.subject, inputs.summaries.feasible
-    noise = 0 if subject.ordering else ABOVE_NOISE * inputs.result(settling.TOPIC).noise
+    noise, held = 0.0, inputs.result(limits.TOPIC)
+    if not subject.ordering:
+        noise = max(ABOVE_NOISE * inputs.result(settling.TOPIC).noise, BLURS * held.blur if held else 0)
     if subject.settings.tolerance is not None:
         return max(subject.settings.tolerance, noise)
     final = float(np.median([run.best_cost[-1] for run in runs]))
@@ -107,7 +110,11 @@ def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) 
                 neighbours = ordering.courses[number].best[near].astype(np.float64)
                 reached[number] = float(inputs.meter.feasible_cost(neighbours).min(initial=cost))
         elif run is inputs.summaries.best and held and held.cost is not None:
-            reached[number] = held.cost  # its limits were found by a local search
+            # Its limits were found by a local search. Under noise only the gain compares with a lucky record.
+            reached[number] = held.cost if held.fitted_gain is None else cost - held.fitted_gain
+        elif inputs.result(settling.TOPIC).is_noisy:
+            if not reached and (gain := gain_on_average(run.best_x, cost, tolerance, inputs)) is not None:
+                reached[number] = cost - gain
         elif probe_size(inputs) <= min(inputs.meter.left, MOST_PROBING - inputs.meter.spent):
             found = probed(run.best_x, cost, inputs)
             if found >= cost - tolerance and not reached:

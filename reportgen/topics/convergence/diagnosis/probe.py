@@ -7,6 +7,9 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import OutOfBudget
 from reportgen.numerics.local import descend, feasible
+from reportgen.numerics.response import MOST_VARIABLES
+from reportgen.topics.solution import settling
+from reportgen.topics.solution.limits.averaged import searched
 from reportgen.topics.solution.limits.compute import MOST_POLISHED
 from reportgen.topics.solution.limits.steps import neighbours
 from reportgen.topics.topic import Inputs
@@ -39,6 +42,18 @@ def probed(x: Floats, cost: float, inputs: Inputs) -> float:
     found = [alone.ravel(), inputs.meter.feasible_cost(neighbours(x, inputs))]
     found += [costs(FURTHER * together)] if together.any() else []
     return float(np.concatenate(found).min(initial=cost))
+
+
+def gain_on_average(x: Floats, cost: float, tolerance: float, inputs: Inputs) -> float | None:
+    """What a local search gains on a noisy objective; None if it cannot tell."""
+    assert inputs.meter
+    # The tolerance is far above the noise in the cost, so single calls do where the constraints are exact.
+    if not any(inputs.result(settling.TOPIC).constraint_noise) and probe_size(inputs) <= inputs.meter.left:
+        gain = cost - probed(x, cost, inputs)
+        if gain > tolerance or not 0 < len(inputs.patch(x).free) <= MOST_VARIABLES:
+            return gain
+    search = searched(x, tolerance, inputs)
+    return search.gain if search and (search.descent.has_arrived or search.gain > tolerance) else None
 
 
 def polished(x: Floats, cost: float, tolerance: float, inputs: Inputs) -> float:

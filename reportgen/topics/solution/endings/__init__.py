@@ -9,7 +9,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=5,
+    version=6,
     needs=(credit.TOPIC, settling.TOPIC, importance.TOPIC),
     applies=has_solution,
     compute=compute,

@@ -37,7 +37,7 @@ class Endings:
 def compute(inputs: Inputs) -> Endings:
     encoding, summaries = inputs.subject.encoding, inputs.summaries
     settled, weighed = inputs.result(settling.TOPIC), inputs.result(importance.TOPIC)
-    is_exact = inputs.meter and inputs.result(credit.TOPIC).objective_matches and not settled.noise
+    is_exact = inputs.meter and inputs.result(credit.TOPIC).objective_matches and not settled.is_noisy
     # A variable with next to no effect drifts, and would set every run apart.
     if settled.leeway:
         matters = np.array([not room.is_free for room in settled.leeway])

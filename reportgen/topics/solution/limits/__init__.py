@@ -7,7 +7,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     needs=(settling.TOPIC,),
     applies=applies,
     compute=compute,

@@ -1,5 +1,6 @@
 """The limits at the best solution: priced where the functions allow, else as recorded."""
 
+import math
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
@@ -12,6 +13,8 @@ from reportgen.numerics.local import descend, feasible
 from reportgen.numerics.rounding import printable
 from reportgen.topics.solution import settling
 from reportgen.topics.solution.limits import record
+from reportgen.topics.solution.limits.averaged import searched
+from reportgen.topics.solution.limits.fitted import fitted_limits
 from reportgen.topics.solution.limits.limit import STEP, Limit, bounds, constraints
 from reportgen.topics.solution.limits.prices import priced
 from reportgen.topics.solution.limits.steps import neighbours, with_integer_bounds
@@ -20,6 +23,7 @@ from reportgen.topics.topic import Inputs, Rows, Tables
 
 NEAR_BOUND = 0.02  # of the range
 MOST_POLISHED = 100  # variables
+BLURS = 3  # a search on single calls cannot be expected to end nearer the optimum
 
 State = Literal["priced", "observed", "unconverged", "infeasible"]
 NoPrices = Literal["functions", "noise", "budget", "size"]
@@ -32,6 +36,8 @@ class Limits:
     x: Floats | None = None  # the better solution that a local search found, or the least infeasible one
     cost: float | None = None  # of that, or of the polished solution
     no_prices: NoPrices | None = None
+    fitted_gain: float | None = None  # under noise, what the local search gained on fresh calls
+    blur: float = 0.0  # the noise in the active constraints, as a cost
 
 
 def applies(inputs: Inputs) -> bool:
@@ -48,8 +54,10 @@ def compute(inputs: Inputs) -> Limits:
         return _nearest(inputs)
     settled = inputs.result(settling.TOPIC)
     reason: NoPrices = "budget"
-    if settled.noise:
+    if settled.is_noisy:
         reason = "noise"
+        if not settled.unseen_constraints and (found := _by_fit(inputs)):
+            return found
     elif not settled.leeway and settled.no_leeway != "budget":
         reason = "functions"
     elif sum(variable.is_continuous for variable in inputs.subject.variables) > MOST_POLISHED:
@@ -63,7 +71,12 @@ def compute(inputs: Inputs) -> Limits:
         *constraints(names, best.constraints, record.recorded_scales(best, inputs)),
         *bounds(best.x, inputs),
     ]
-    observed = (replace(limit, binding=None if limit.slack is None else limit.is_reached) for limit in seen)
+    noisy = {index for index, sd in enumerate(settled.constraint_noise) if sd}
+
+    def is_open(limit: Limit) -> bool:
+        return limit.slack is None or (limit.kind == "constraint" and limit.index in noisy)
+
+    observed = (replace(limit, binding=None if is_open(limit) else limit.is_reached) for limit in seen)
     return Limits("observed", tuple(limit for limit in observed if limit.is_declared), no_prices=reason)
 
 
@@ -73,6 +86,22 @@ def _nearest(inputs: Inputs) -> Limits:
     limits = constraints(inputs.subject.limit_names(len(values)), values, np.zeros(len(values)))
     cost = inputs.subject.sign * float(nearest.run.fitness[nearest.index])
     return Limits("infeasible", tuple(limits), nearest.x, cost)
+
+
+def _by_fit(inputs: Inputs) -> Limits | None:
+    settled = inputs.result(settling.TOPIC)
+    if (search := searched(settled.best_x, settled.worthwhile, inputs)) is None:
+        return None
+    optimum, limits = search.descent.optimum, list(fitted_limits(search, inputs))
+    blur = math.hypot(*(optimum.prices * settled.constraint_noise))
+    if not search.descent.has_arrived:  # what holds it on the way says nothing of the optimum
+        limits = [replace(limit, binding=None, price=None, step=None, saving=None) for limit in limits]
+    kept = tuple(limit for limit in limits if limit.is_declared or limit.binding)
+    if search.gain > max(settled.worthwhile, BLURS * math.hypot(blur, settled.noise)):
+        return Limits("unconverged", kept, search.x, search.cost, fitted_gain=search.gain, blur=blur)
+    if not search.descent.has_arrived:
+        return None
+    return Limits("priced", kept, cost=search.cost, fitted_gain=search.gain, blur=blur)
 
 
 def _by_functions(inputs: Inputs) -> Limits:

@@ -24,6 +24,8 @@ class LimitsFinding(Finding):
     gain: float | None  # from polishing
     x: tuple[float | None, ...]
     no_prices: NoPrices | None
+    is_fitted: bool = False  # to a noisy objective; the slacks are then means of fresh calls
+    undecided: tuple[Limit, ...] = ()  # the noise leaves it open whether they bind
 
     @property
     def needed_polish(self) -> bool:
@@ -64,7 +66,10 @@ def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
             (limit for limit in found.limits if limit.binding), key=lambda each: -(each.saving or 0)
         )
     stated = [limit for limit in found.limits if limit.kind == "constraint"]
-    is_polished = found.cost is not None and found.state != "infeasible"
+    gain = found.fitted_gain
+    if gain is None and found.cost is not None and found.state != "infeasible":
+        gain = max(0.0, float(summaries.best.best_cost[-1] - found.cost))
+    is_open = found.no_prices == "noise" or (found.state == "priced" and found.fitted_gain is not None)
     yield LimitsFinding(
         kind=found.state,
         variables=tuple(limit.name for limit in named if limit.kind != "constraint"),
@@ -72,9 +77,11 @@ def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
         loose=tuple(_finite(limit) for limit in stated if limit not in named),
         is_constrained=summaries.is_constrained,
         fitness=None if found.cost is None else subject.sign * found.cost,
-        gain=max(0.0, float(summaries.best.best_cost[-1] - found.cost)) if is_polished else None,
+        gain=gain,
         x=() if found.x is None else tuple(None if np.isnan(value) else value for value in found.x.tolist()),
         no_prices=found.no_prices,
+        is_fitted=found.fitted_gain is not None,
+        undecided=tuple(_finite(limit) for limit in found.limits if is_open and limit.binding is None),
     )
     hurdles = record.hurdles(inputs) if summaries.is_constrained and not subject.is_unordered else []
     if hurdles and max(hurdles) < len(stated):

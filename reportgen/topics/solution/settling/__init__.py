@@ -7,7 +7,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     needs=(credit.TOPIC,),
     applies=has_solution,
     gatherer=SettlingTimes,

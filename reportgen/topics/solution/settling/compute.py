@@ -22,7 +22,7 @@ from reportgen.warehouse.connection import Row
 ABOVE_NOISE = 10  # standard deviations, for a tolerance
 LEAST_WORTHWHILE = 1e-4  # of the gain: near an optimum of 0, any polish halves the fitness
 
-NoLeeway = Literal["noise", "constraints", "budget"]
+NoLeeway = Literal["noise", "noisy_constraints", "constraints", "budget"]
 
 
 @dataclass(frozen=True)
@@ -32,26 +32,37 @@ class Settled:
     tolerance: float
     leeway: tuple[Leeway, ...]
     no_leeway: NoLeeway | None  # though the objective is at hand
-    noise: float
+    noise: float  # the standard deviation of the cost
+    constraint_noise: tuple[float, ...]
     unseen_constraints: bool  # the runs had constraints, which could not be evaluated
     printed: Printed | None  # None where it could not be checked, and rounding is taken to be harmless
     worthwhile: float  # a smaller gain from searching on does not make a run unconverged
     limit_names: tuple[str, ...]
     is_trusted: bool  # the objective is at hand, and gives the recorded values again
 
+    @property
+    def is_noisy(self) -> bool:
+        return bool(self.noise) or any(self.constraint_noise)
+
 
 def compute(inputs: Inputs) -> Settled:
     summaries, encoding, asked = inputs.summaries, inputs.subject.encoding, inputs.subject.settings.tolerance
     best_x = summaries.best.best_x
     assert best_x is not None
-    meter = inputs.meter if inputs.result(credit.TOPIC).objective_matches else None
+    credited = inputs.result(credit.TOPIC)
+    meter = None if credited.whole.verdict.reason == "mismatch" else inputs.meter
     tolerance = default_tolerance(summaries.best) if asked is None else asked
-    noise = (meter.noise(best_x) or 0) if meter else 0
-    is_seen = meter and (meter.sees_constraints or not inputs.result(credit.TOPIC).unseen_constraints)
+    noises = meter.noises(best_x) if meter else None
+    noise, *constraint_noise = [0.0] if noises is None else noises.tolist()
+    is_seen = meter and (meter.sees_constraints or not credited.unseen_constraints)
     unseen_constraints = summaries.is_constrained and not is_seen
     rooms: list[Leeway] = []
     no_leeway: NoLeeway | None = None
-    if meter and meter.left < leeway_evaluations(encoding):
+    if meter and not credited.objective_matches:
+        no_leeway = "noise"
+    elif any(constraint_noise):
+        no_leeway = "noisy_constraints"
+    elif meter and meter.left < leeway_evaluations(encoding):
         no_leeway = "budget"
     elif meter and unseen_constraints:
         no_leeway = "constraints"
@@ -62,7 +73,7 @@ def compute(inputs: Inputs) -> Settled:
         rooms = leeway(best_x, tolerance, summaries.low, summaries.high, encoding, meter)
     shown = Printed(best_x) if summaries.is_constrained else None
     if rooms:
-        shown = printed(inputs.patch(best_x), rooms, tolerance, encoding.variables)
+        shown = printed(inputs.patch(best_x), rooms, tolerance, noise, encoding.variables)
     gain = summaries.best.first_cost - summaries.best.best_cost[-1]
     worthwhile = tolerance if asked is not None else max(tolerance, LEAST_WORTHWHILE * float(gain))
     names = inputs.subject.limit_names(meter.constraints if meter else 0)
@@ -73,11 +84,12 @@ def compute(inputs: Inputs) -> Settled:
         tuple(rooms),
         no_leeway,
         noise,
+        tuple(constraint_noise),
         unseen_constraints,
         shown,
         worthwhile,
         names,
-        meter is not None,
+        meter is not None and credited.objective_matches,
     )
 
 

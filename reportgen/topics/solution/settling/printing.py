@@ -15,6 +15,7 @@ from reportgen.numerics.rounding import MOST_DIGITS, place, printable, towards
 from reportgen.topics.solution.settling.leeway import Leeway
 
 PRINTING_LOSS = 0.1  # of the tolerance
+BY_CHANCE = 4  # standard deviations, between two calls
 RETREATS = (0, 0.02, 0.1, 0.3, 0.6)  # of the way back to the printed value
 LEAST_ROOM = 1e-3  # of the value, before a constraint: less is only what the search or the rounding left
 
@@ -26,13 +27,14 @@ class Printed:
 
 
 def printed(
-    patch: Patch, leeway: Sequence[Leeway], tolerance: float, variables: Sequence[Variable]
+    patch: Patch, leeway: Sequence[Leeway], tolerance: float, noise: float, variables: Sequence[Variable]
 ) -> Printed:
     """Where the evaluations run out, the solution keeps every digit."""
     x = patch.x
     with suppress(OutOfBudget):
         best = patch.at(patch.origin)
-        x = printable(patch, feasible(len(best.values), best.cost + PRINTING_LOSS * tolerance))
+        loss = max(PRINTING_LOSS * tolerance, BY_CHANCE * noise)
+        x = printable(patch, feasible(len(best.values), best.cost + loss))
         ceilings = feasible(len(best.values), best.cost + tolerance)
         return Printed(
             x, tuple(_room(patch, x, j, room, ceilings, variables[j]) for j, room in enumerate(leeway))
