@@ -95,5 +95,6 @@ def problem_answer(page: ProblemPage) -> Checks:
     if found := re.search(r"^(.*?) did best, with a median", said):
         yield equal("the winner", [found[1]], [name for name, rank in ranks.items() if rank == 1])
     if found := re.search(rf"^The (lowest|highest) .*? is ({NUMBER})(?:, at trial|\.( |$))", said):
-        best = min(page.costs[name].min() for name in ranks)
+        runs, sign = page.stored("runs", "best_fitness IS NOT NULL"), -1 if found[1] == "highest" else 1
+        best = min(sign * run["best_fitness"] for run in runs if run["algorithm"] in ranks)
         yield _no_better("the best of all", found[2], best, -1 if found[1] == "highest" else 1)

@@ -13,13 +13,22 @@ def _signs(page: Page) -> np.ndarray:
     return np.where(page.stored("pairs")[0]["maximised"], -1, 1)
 
 
+def _designs(page: PairPage) -> str:
+    """The feasible solutions, or where repeats differ their means."""
+    if not getattr(page.findings("front")[0], "is_averaged", False):
+        return f"(FROM solutions WHERE {page.feasible})"
+    means = ", ".join(f"avg(objectives[{j + 1}])" for j in range(len(_signs(page))))
+    return f"""(SELECT [{means}] AS objectives FROM solutions WHERE {page.where} AND fitness IS NOT NULL
+        GROUP BY x HAVING 2 * count_if({page.feasible}) >= count(*))"""
+
+
 def _beaten(page: PairPage, values: list[float], margin: np.ndarray) -> int:
     """The feasible solutions that are better in every objective, by more than the margin."""
     better = " AND ".join(
         f"{sign} * objectives[{j}] < {float(sign * value - room)!r}"
         for j, (sign, value, room) in enumerate(zip(_signs(page), values, margin, strict=True), 1)
     )
-    return page.rows(f"SELECT count(*) AS n FROM solutions WHERE {page.feasible} AND {better}")[0]["n"]
+    return page.rows(f"SELECT count(*) AS n FROM {_designs(page)} WHERE {better}")[0]["n"]
 
 
 @claim(PairPage, "front", "knee")
@@ -33,9 +42,7 @@ def designs(page: PairPage) -> Checks:
                 0,
             )
         for j, sign in enumerate(_signs(page) if f.kind == "front" and len(extent) <= 3 else ()):
-            (true,) = page.rows(
-                f"SELECT min({sign} * objectives[{j + 1}]) AS best FROM solutions WHERE {page.feasible}"
-            )
+            (true,) = page.rows(f"SELECT min({sign} * objectives[{j + 1}]) AS best FROM {_designs(page)}")
             yield near(f"the best of objective {j + 1}", sign * f.best[j], true["best"], 0.05 * extent[j])
         for table in page.tables("Design"):
             for printed, row in zip(table, sorted(rows, key=lambda row: row["position"]), strict=True):

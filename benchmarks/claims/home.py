@@ -9,6 +9,7 @@ from claims.claim import Checks, claim, equal, near
 from claims.comparison import LEAST_GAP
 from claims.pages import HomePage, plain
 from claims.printed import NUMBER, last_place, numbers, value
+from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 
 
 def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str, int]]:
@@ -37,8 +38,8 @@ def study_size(page: HomePage) -> Checks:
 def medians(page: HomePage) -> Checks:
     """The cells of the table of results that are about one problem."""
     rows = page.rows(
-        """SELECT algorithm, problem, coalesce(100 * median(share), median(best_fitness)) AS result
-        FROM runs LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL"""
+        f"""SELECT algorithm, problem, coalesce(100 * median(share), median(best_fitness)) AS result
+        FROM {RANKED_RUNS} LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL"""
     )
     true = {(row["algorithm"], row["problem"]): row["result"] for row in rows}
     optima = {row["problem"]: row["optimum"] for row in page.stored("pairs", "suite LIKE 'bbob%'")}

@@ -93,10 +93,17 @@ def good_ranges(page: PairPage) -> Checks:
             f" AND cost < {page.sign * p['fitness']!r}::DOUBLE" for p in penalties if p["is_left_out"]
         )
         among = least = most = 0
+        is_averaged = getattr(page.findings("importance")[0], "is_averaged", False)
+        if is_averaged and (
+            len(page.ended) > 1
+            or page.rows(f"FROM solutions WHERE {page.where} AND NOT ({page.feasible}) LIMIT 1")
+        ):
+            continue  # a design's tests may lie in several runs, or on both sides of a limit
         for run in page.ended:
             rows = page.rows(
-                f"""SELECT DISTINCT x, {page.sign} * fitness AS cost FROM solutions
-                WHERE {page.feasible} AND run = {run["run"]}{rest} ORDER BY cost"""
+                f"""SELECT x, {"avg(cost)" if is_averaged else "cost"} AS cost
+                FROM (SELECT x, {page.sign} * fitness AS cost FROM solutions
+                  WHERE {page.feasible} AND run = {run["run"]}{rest}) GROUP BY ALL ORDER BY 2"""
             )
             if not rows:
                 continue

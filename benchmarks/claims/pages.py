@@ -11,6 +11,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.present.report import Report
+from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
 
@@ -112,7 +113,7 @@ class ProblemPage(Page):
             f"""SELECT algorithm,
               list(coalesce(if(maximise, -1, 1) * best_fitness, 1e300) ORDER BY run) AS costs,
               list(if(best_fitness IS NULL, coalesce(least_violation, 1e300), 0) ORDER BY run) AS violations
-            FROM runs JOIN pairs USING (algorithm, problem) WHERE {self.where} GROUP BY ALL"""
+            FROM {RANKED_RUNS} JOIN pairs USING (algorithm, problem) WHERE {self.where} GROUP BY ALL"""
         )
         self.costs = {row["algorithm"]: np.array(row["costs"]) for row in rows}
         if volumes := self.stored("hypervolumes", "true ORDER BY run"):

@@ -474,6 +474,7 @@ FRONT = Outline(
     sure=[
         (
             *_NOTHING_SURE,
+            Say("noisy_front", FrontFinding, lambda f, p: f.noise),
             _ONLY_THE_END,
             Say("front_progress", FrontProgress, lambda f, p: p.is_search),
             Say("only_those_tried"),
@@ -487,6 +488,7 @@ FRONT = Outline(
             Say("knee", Knee),
             Say("choose"),
         ),
+        (Say("repeat_choice", FrontFinding, lambda f, p: f.is_uncertain),),
         (Say("longer_front", FrontProgress, lambda f, p: f.kind == "moving" and p.is_search),),
     ],
     chart=[Section(front.TOPIC, "chart")],
@@ -560,6 +562,12 @@ _TESTS = (
     Say("not_apart", Ranking),
     _UNKNOWN,
 )
+_BASIS = (
+    Say("lucky_ranking", Ranking, lambda f, p: f.basis == "lucky"),
+    Say("fresh_ranking", Ranking, lambda f, p: f.basis == "fresh"),
+)
+# One sentence, so that a winner is never named without this doubt.
+_LUCKY_WINNER = Say("lucky_winner", Ranking, lambda f, p: f.basis == "lucky" and f.beaten)
 _UNEVEN = (Say("uneven_budgets", Ranking, lambda f, p: f.unequal_budgets),)
 _WINNER = (
     Say("winner", Ranking, _is("winner")),
@@ -589,7 +597,7 @@ BENCHMARK_PROBLEM = Outline(
             Say("loss", Loss, lambda f, p: f.ended),
         ),
     ],
-    sure=[(_ALONE, *_TESTS), _UNEVEN],
+    sure=[(_ALONE, *_TESTS), _BASIS, _UNEVEN],
     next=[(_ALONE, *_USE_WINNER)],
     chart=[Section(attainment.TOPIC, "chart"), Section(ranking.TOPIC, "chart")],
     sections=[
@@ -605,7 +613,7 @@ OWN_PROBLEM = replace(
     BENCHMARK_PROBLEM,
     result=[(_LEADER,), (Say("finders", when=lambda f, p: len(p.context.algorithms) > 1 and p.finders),)],
     why=[(_LEADER,), (Say("leader_further"),)],
-    sure=[(_LEADER,), (_ALONE, *_WINNER), _UNEVEN],
+    sure=[(_LEADER,), (_ALONE, _LUCKY_WINNER, *_WINNER), _BASIS[1:], _UNEVEN],
     next=[(_LEADER,)],
 )
 

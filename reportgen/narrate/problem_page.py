@@ -12,6 +12,7 @@ from reportgen.narrate.pair_page import PairPage
 from reportgen.present import text
 from reportgen.present.chart_context import ProblemContext
 from reportgen.present.report import Report
+from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings
@@ -82,9 +83,11 @@ class ProblemPage(Page):
     def _results(self) -> list[Row]:
         """The best ranked first."""
         return self.report.rows(
-            f"""SELECT algorithm, rank, median(best_fitness) AS median,
+            f"""SELECT algorithm, rank, median(result) AS median,
               {"max" if self.pair["maximise"] else "min"}(best_fitness) AS best
-            FROM runs LEFT JOIN rankings USING (algorithm, problem) WHERE {self.context.where}
+            FROM runs JOIN (SELECT algorithm, problem, run, best_fitness AS result FROM {RANKED_RUNS})
+              USING (algorithm, problem, run)
+            LEFT JOIN rankings USING (algorithm, problem) WHERE {self.context.where}
             GROUP BY algorithm, rank, position ORDER BY position, algorithm"""
         )
 
@@ -95,6 +98,8 @@ class ProblemPage(Page):
     @functools.cached_property
     def _best(self) -> Row:
         found = [row for row in self._results if row["best"] is not None and self.shape != "front"]
+        if found and any(f.basis == "fresh" for f in self.of_type(Ranking)):
+            return found[0]  # the best value of all is only the luckiest
         choose = max if self.pair["maximise"] else min
         return choose(found, key=lambda row: row["best"]) if found else self._results[0]
 
@@ -122,6 +127,8 @@ class ProblemPage(Page):
     @property
     def finders(self) -> list[str]:
         """The algorithms whose best solution is within the tolerance of the best of all."""
+        if any(f.basis != "seen" for f in self.of_type(Ranking)):
+            return []
         found = (row for row in self._results if row["best"] is not None and self.shape != "front")
         return [
             row["algorithm"]

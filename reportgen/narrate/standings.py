@@ -2,6 +2,7 @@
 
 from reportgen.present.axes import BBOB_SUITES
 from reportgen.present.report import Report, best_informed, natural
+from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.warehouse.connection import Row
 
@@ -33,7 +34,7 @@ def standings(report: Report, condition: str) -> list[Row]:
         FROM pairs LEFT JOIN rankings USING (algorithm, problem) JOIN answers USING (algorithm, problem)
         JOIN (SELECT algorithm, problem, median(best_fitness) AS median, median(share) AS volume,
             count(best_fitness) AS feasible_runs
-          FROM runs LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL)
+          FROM {RANKED_RUNS} LEFT JOIN hypervolumes USING (algorithm, problem, run) GROUP BY ALL)
           USING (algorithm, problem)
         WINDOW problems AS (PARTITION BY problem)
         ) WHERE {condition}"""

@@ -15,6 +15,7 @@ from reportgen.topics.meter import Meter
 from reportgen.topics.objective_space import ObjectiveSpace, Scalarised
 from reportgen.topics.ordering import AsLinks, Ordering
 from reportgen.topics.registry import PAIR_TOPICS
+from reportgen.topics.repeated_designs import Averaged, noisy_pool
 from reportgen.topics.sampling import is_small, sampling_pattern
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView, summarise
@@ -78,6 +79,16 @@ def _as_one(recorded: Subject, shared: Shared) -> Shared | None:
     return as_one
 
 
+def _unaveraged(subject: Subject, recorded: Subject) -> Subject:
+    """Among means, a design's tests would pass for a search that stays where it is."""
+    space = subject.space
+    return (
+        replace(subject, runs=Scalarised(recorded.runs, space, space.middle))
+        if space and space.pool
+        else subject
+    )
+
+
 def analyse(
     subject: Subject,
     topics: Iterable[PairTopic[Any]] = PAIR_TOPICS,
@@ -88,10 +99,10 @@ def analyse(
     chosen = with_needs(topics)
     recorded = subject
     if subject.objectives:
-        space = ObjectiveSpace.of(subject.runs, subject.objectives)
-        subject = replace(
-            subject, space=space, runs=Scalarised(subject.runs, space, space.middle), maximise=False
-        )
+        pool = noisy_pool(subject.runs) if subject.variables and subject.count else None
+        runs = Averaged(subject.runs) if pool else subject.runs
+        space = ObjectiveSpace.of(runs, subject.objectives, pool)
+        subject = replace(subject, space=space, runs=Scalarised(runs, space, space.middle), maximise=False)
     elif subject.shape == "order":
         ordering = Ordering.of(
             subject.runs, subject.count, subject.variables[0].choices, subject.sign, subject.length
@@ -99,7 +110,7 @@ def analyse(
         subject = replace(
             subject, ordering=ordering, runs=AsLinks(subject.runs, ordering), variables=ordering.bits
         )
-    pattern = sampling_pattern(subject)
+    pattern = sampling_pattern(_unaveraged(subject, recorded))
     if subject.data in (None, "search"):
         in_time: Data = "curve" if subject.shape == "curve" else "search"
         subject = replace(subject, data=in_time if pattern.kind == "search" else "design")

@@ -24,7 +24,7 @@ NEEDS = (
 )
 # The shares of the rest. A topic with none has a natural end, and takes what it needs when its turn comes.
 WEIGHTS = {
-    **dict.fromkeys(("settling", "limits", "endings"), 0),
+    **dict.fromkeys(("settling", "limits", "endings", "retests"), 0),
     **{"credit": 45, "importance": 10, "diagnosis": 5, "trade_offs": 10, "parts": 25, "landscape": 5},
     **{"front": 5, "rules": 60, "front_credit": 35, "links": 90},
 }

@@ -12,6 +12,7 @@ from reportgen.core.runs import Run
 from reportgen.numerics.fronts import evenly, fan, nondominated, proper, tchebycheff
 from reportgen.numerics.magnitude import held_ratio
 from reportgen.numerics.sampling import first_of_each, ranks
+from reportgen.topics.repeated_designs import Pool, averaged
 
 FEW_OBJECTIVES = 3  # beyond them, nearly every solution is undominated
 MOST_POINTS, MOST_POINTS_OF_MANY = 500, 200
@@ -65,6 +66,16 @@ def joined(fronts: Sequence[Front], signs: Floats) -> Front:
     return whole.only(joint_rows(signs * whole.values))
 
 
+def _front_of_pool(pool: Pool, signs: Floats, constraints: int) -> Front:
+    """Runs that are the seeds of one table share their designs, and the luckiest seed must not decide."""
+    run = averaged(pool.run)
+    assert run.objectives is not None
+    if len(rows := feasible_rows(run)):
+        rows = rows[joint_rows(signs * run.objectives[rows])]
+    unknown = np.full((len(rows), constraints), np.nan)
+    return Front(pool.numbers[rows], run.x[rows].astype(np.float64), run.objectives[rows], unknown)
+
+
 def joint_rows(costs: Floats) -> Ints:
     """The front of several fronts together."""
     rows = np.arange(len(costs))
@@ -83,9 +94,10 @@ class ObjectiveSpace:
     is_constant: tuple[bool, ...]
     is_point: bool  # the objectives do not conflict
     usual_slack: Floats  # of each constraint, in early solutions that meet it
+    pool: Pool | None = None  # all the tests, where those of one design differ
 
     @classmethod
-    def of(cls, runs: Iterable[Run], goals: Sequence[Goal]) -> "ObjectiveSpace":
+    def of(cls, runs: Iterable[Run], goals: Sequence[Goal], pool: Pool | None = None) -> "ObjectiveSpace":
         signs, count = np.where([goal.maximise for goal in goals], -1.0, 1.0), len(goals)
         most = MOST_POINTS if count <= FEW_OBJECTIVES else MOST_POINTS_OF_MANY
         fronts, early, slacks, extremes = {}, [], [], []
@@ -106,6 +118,8 @@ class ObjectiveSpace:
         if not fronts:
             return cls(signs, {}, None, np.zeros(count), np.ones(count), (False,) * count, False, np.empty(0))
         joint = joined(list(fronts.values()), signs)
+        if pool and pool.is_whole and len(fronts) > 1:
+            joint = _front_of_pool(pool, signs, joint.constraints.shape[1]) or joint
         ideal, extent = (signs * joint.values).min(axis=0), np.ptp(joint.values, axis=0)
         journey = np.abs(np.median(np.concatenate(early), axis=0) - ideal)
         is_flat = extent <= NO_EXTENT * journey
@@ -113,7 +127,7 @@ class ObjectiveSpace:
         is_constant = tuple((np.ptp(extremes, axis=0) == 0).tolist())
         columns = np.concatenate(slacks).T if slacks else ()
         usual = np.array([np.median(each[each > 0]) if (each > 0).any() else 0.0 for each in columns])
-        return cls(signs, fronts, joint, ideal, scale, is_constant, bool((~is_flat).sum() < 2), usual)
+        return cls(signs, fronts, joint, ideal, scale, is_constant, bool((~is_flat).sum() < 2), usual, pool)
 
     def agrees(self, runs: Iterable[Run]) -> bool:
         """All objectives rank the solutions alike, and leave hardly any front.

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.runs import Run
+from reportgen.numerics.design_means import DesignMeans
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.resampling import MIN_RUNS
@@ -99,15 +100,23 @@ def _signs(run: Run, subject: Subject) -> Floats:
 
 def _tested_rows(run: Run, by_trial: bool) -> Ints:
     """Without the replicates of a trial, and without any order within a generation."""
-    rows = np.arange(len(run.x))
-    if by_trial:
+    rows = _without_replicates(run, by_trial)
+    if not by_trial:
+        rows = rows[np.lexsort((np.random.default_rng(0).random(len(rows)), run.generation[rows]))]
+    elif len(rows) == len(run.x):  # equal results may be copies, or a search that has settled
         is_same = (run.x[1:] == run.x[:-1]) | (np.isnan(run.x[1:]) & np.isnan(run.x[:-1]))
         starts = np.flatnonzero(np.r_[True, ~is_same.all(axis=1)])
         lengths = np.diff(starts, append=len(rows))
         rows = rows[(rows - np.repeat(starts, lengths)) % int(np.median(lengths)) == 0]
-    else:
-        rows = np.lexsort((np.random.default_rng(0).random(len(rows)), run.generation))
     return rows[spread_over(len(rows), MOST_COMPARED)]
+
+
+def _without_replicates(run: Run, by_trial: bool) -> Ints:
+    """The first of each design's tests in a row, or in a generation, provided that such tests ever differ."""
+    x = np.nan_to_num(run.x, nan=np.inf)
+    block = np.cumsum(np.r_[False, (x[1:] != x[:-1]).any(axis=1)]) if by_trial else run.generation
+    tests = DesignMeans(np.column_stack([block, x]), np.nan_to_num(run.fitness)[:, None])
+    return tests.first if tests.are_noisy else np.arange(len(x))
 
 
 def _is_swept(values: Floats, is_choice: bool) -> bool:
@@ -121,11 +130,21 @@ def _is_swept(values: Floats, is_choice: bool) -> bool:
 def _moved(run: Run, subject: Subject) -> SamplingPattern:
     if not subject.has_populations:
         return SamplingPattern("search", _moves(run.x.astype(np.float64), subject.encoding), 1, 1)
-    rows, first = len(run.x), 0 if subject.by_trial else int((run.generation == 0).sum())
+    kept = _without_replicates(run, subject.by_trial)
+    rows, first = len(kept), 0 if subject.by_trial else int((run.generation[kept] == 0).sum())
     early, late = min(max(EARLY_TRIALS, first), rows // 2), max(min(EARLY_TRIALS, rows // 2), rows // 5)
-    before, after = spread_over(early, MOST_COMPARED), rows - 1 - spread_over(late, MOST_COMPARED)
-    shifts = _shifts(run.x[before].astype(np.float64), run.x[after].astype(np.float64), subject.encoding)
+    shifts = _between_ends(run.x[kept], early, late, subject.encoding)
+    if rows < len(run.x) and late:  # the designs give the evidence, and the figures are of all their trials
+        shown = {(shift.variable, shift.kind) for shift in shifts}
+        early, late = int(kept[early]), len(run.x) - int(kept[-late])
+        of_trials = _between_ends(run.x, early, late, subject.encoding)
+        shifts = tuple(shift for shift in of_trials if (shift.variable, shift.kind) in shown)
     return SamplingPattern("search", shifts, early, late)
+
+
+def _between_ends(x: Floats, early: int, late: int, encoding: Encoding) -> tuple[Shift, ...]:
+    before, after = spread_over(early, MOST_COMPARED), len(x) - 1 - spread_over(late, MOST_COMPARED)
+    return _shifts(x[before].astype(np.float64), x[after].astype(np.float64), encoding)
 
 
 def _shifts(before: Floats, after: Floats, encoding: Encoding) -> tuple[Shift, ...]:

@@ -5,7 +5,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     shapes=("front",),
     applies=has_solution,
     gatherer=Moves,

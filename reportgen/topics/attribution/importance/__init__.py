@@ -14,7 +14,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=6,
+    version=7,
     needs=(trials.TOPIC,),
     applies=has_solution,
     compute=compute,

@@ -15,7 +15,8 @@ def distinct_runs(sample: Sample) -> Sample:
     rows = np.sort(np.concatenate(list(firsts.values())))
     x, cost, run, is_feasible = (own[rows] for own in (sample.x, sample.cost, sample.run, sample.is_feasible))
     early, good = (np.searchsorted(rows, own[np.isin(own, rows)]) for own in (sample.early, sample.good))
-    return replace(sample, x=x, cost=cost, run=run, is_feasible=is_feasible, early=early, good=good)
+    sample = replace(sample, x=x, cost=cost, run=run, is_feasible=is_feasible, repeats=sample.repeats[rows])
+    return replace(sample, early=early, good=good)
 
 
 def ordered(columns: Sequence[int], sample: Sample) -> list[int]:

@@ -96,20 +96,19 @@ def _importance(inputs: Inputs, trials_in_view: Sample) -> Importance:
     standings |= {j: "failing" for j in failing if standings[j] != "named"}
 
     def affords(evaluations: int) -> bool:
-        return weights.method != "objective" or (
-            inputs.meter is not None and inputs.meter.left >= evaluations
-        )
+        return not weights.calls_objective or (inputs.meter is not None and inputs.meter.left >= evaluations)
 
     found, pair = [], None
     if weights.costs:
-        for j in weights.named[:MOST_EFFECTS]:
+        modelled = [j for j in weights.named if j not in weights.unmodelled]
+        for j in modelled[:MOST_EFFECTS]:
             if affords(effects.BASES * max(effects.STEPS, len(variables[j].choices))):
                 found.append(effects.effect(j, variables[j], weights.costs, sample, conditions))
         if is_small(subject) and affords(12 * effects.SWAPS):
-            pair = effects.strongest_pair(weights.named, weights.costs, sample, conditions)
+            pair = effects.strongest_pair(modelled, weights.costs, sample, conditions)
     if (
         pair
-        and weights.method == "model"
+        and not weights.calls_objective
         and not interacts(pair[:2], sample, subject.encoding, weights.named)
     ):
         pair = None
@@ -123,7 +122,8 @@ def _importance(inputs: Inputs, trials_in_view: Sample) -> Importance:
 def _goes_with_failure(j: int, sample: Sample, inputs: Inputs, tests: int) -> bool:
     """The model sees only the trials that succeeded, so it would call such a variable idle."""
     distinct = sample.failed_x[first_of_each(sample.failed_x)]
-    failed, passed = (np.sort(x[~np.isnan(x[:, j]), j]) for x in (distinct, sample.x))
+    others = sample.x[first_of_each(sample.x)] if sample.noise else sample.x
+    failed, passed = (np.sort(x[~np.isnan(x[:, j]), j]) for x in (distinct, others))
     if len(failed) < LEAST_FAILURES or not len(passed):
         return False
     failed, passed = (values[:: 1 + len(values) // 500] for values in (failed, passed))

@@ -68,6 +68,8 @@ class ImportanceFinding(Finding):
     solutions: int  # distinct
     varying: int
     penalised: Penalised | None = None
+    is_averaged: bool = False  # the solutions are designs, each with the mean of its repeats
+    is_noisy: bool = False  # the objective is, so the effects are a model's
 
     @property
     def leaders(self) -> int:
@@ -203,6 +205,8 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         solutions=len(sample.x),
         varying=len(importance.standings) - len(standing("context")),
         penalised=_penalised(importance, inputs),
+        is_averaged=sample.tests is not None,
+        is_noisy=weights.is_noisy,
     )
     if results := standing("result"):
         yield LikelyResults(kind="found", variables=results, flag=shlex.join(["--ignore", ",".join(results)]))

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.blocked import effect_p
@@ -12,6 +14,8 @@ from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
 
 FALSE_ALARM = 0.04  # for all the variables together
+FALSE_ALARM_OF_ONE = 0.01  # with repeats, which have the power to spare
+LACK_OF_FIT = 0.1  # the p-value below which designs differ by more than their repeats do
 
 
 def own_factors(sample: Sample, varying: Sequence[int]) -> list[int]:
@@ -32,17 +36,45 @@ def is_full_grid(sample: Sample, varying: Sequence[int]) -> bool:
     if np.isnan(x).any() or not sample.is_feasible.all():
         return False
     sizes = [len(np.unique(column)) for column in x.T]
-    has_spare = len(x) > 1 + sum(size - 1 for size in sizes)
+    has_spare = (sample.repeats.sum() if sample.noise else len(x)) > 1 + sum(size - 1 for size in sizes)
     return has_spare and min(sizes) > 1 and len(np.unique(x, axis=0)) == math.prod(sizes)
+
+
+def _as_evidence(sample: Sample, varying: Sequence[int]) -> Sample:
+    """A row for each test, if the designs stray from a sum of effects no more than their repeats explain.
+
+    Otherwise the repeats share something of their design's own, and each design counts once.
+    """
+    repeats, pure = sample.repeats, int((sample.repeats - 1).sum())
+    if not sample.noise or not pure:
+        return sample
+    terms = np.hstack([sample.x[:, j, None] == np.unique(sample.x[:, j]) for j in varying])
+    terms, cost = (
+        repeats[:, None] ** 0.5 * terms,
+        repeats**0.5 * (sample.cost - sample.cost.mean()) / sample.noise,
+    )
+    solution, _, rank, _ = np.linalg.lstsq(terms, cost, rcond=1e-8)
+    if (spare := len(cost) - rank) and (
+        scipy.special.fdtrc(spare, pure, np.sum((cost - terms @ solution) ** 2) / spare) < LACK_OF_FIT
+    ):
+        return sample
+    # Only each design's mean and scatter enter the analysis, so any tests that have these will do.
+    steps = [np.arange(count) - (count - 1) / 2 for count in repeats]
+    scatter = np.concatenate([own / own.std(ddof=1) if len(own) > 1 else own for own in steps])
+    x, means = (np.repeat(own, repeats, axis=0) for own in (sample.x, sample.cost))
+    return replace(sample, x=x, cost=means + sample.noise * scatter)
 
 
 class MainEffects:
     """An analysis of variance, in which what the variables do only together counts as scatter."""
 
     def __init__(self, sample: Sample, varying: Sequence[int]) -> None:
+        self._best, level = sample.x[sample.good[0]], FALSE_ALARM / len(varying)
+        level = min(level, FALSE_ALARM_OF_ONE) if sample.noise else level
+        sample = _as_evidence(sample, varying)
         count, self._unit = len(sample.x), np.ptp(sample.cost)
         cost = (sample.cost - sample.cost.mean()) / self._unit
-        self._mean, self._best = sample.cost.mean(), sample.x[sample.good[0]]
+        self._mean = sample.cost.mean()
         self._levels = {j: np.unique(sample.x[:, j]) for j in varying}
         at = {j: 1.0 * (sample.x[:, j, None] == levels) for j, levels in self._levels.items()}
         terms = np.hstack([own - own.mean(axis=0) for own in at.values()])
@@ -55,7 +87,7 @@ class MainEffects:
             j
             for j in varying
             if effect_p(sample.x, cost, block, by_level, j, [other for other in varying if other != j])
-            < FALSE_ALARM / len(varying)
+            < level
         ]
         generator = np.random.default_rng(0)
         deviations = np.sqrt(scatter / generator.chisquare(freedom, (DRAWS // 2, 1)))

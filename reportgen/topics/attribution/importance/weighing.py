@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.correlation import correlate
+from reportgen.numerics.design_means import DesignMeans
 from reportgen.numerics.magnitude import deviation, unit_of
 from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.conditions import Conditions
@@ -30,6 +31,8 @@ MODEL_POINTS = 600
 PAIRS, LEAST_PAIRS = 100, 16
 MOST_POINTS = 30_000
 SURE = 3.2  # standard errors, for a noisy objective
+NOISY = 3e-3  # of the gain
+SMALL_GRID = 40  # designs
 MATCHING = 0.5  # the correlation between the objective's values and the recorded ones
 
 Standing = Literal["named", "minor", "idle", "failing", "result", "context", "unknown"]
@@ -47,6 +50,13 @@ class Weights:
     costs: Costs | None = None
     explained: float | None = None  # the gain that was shared out, over the gain that was seen
     fit: float | None = None
+    is_noisy: bool = False  # the objective is, so `costs` are a model's
+    unmodelled: frozenset[int] = frozenset()  # those of the named whose effect `costs` lack
+
+    @property
+    def calls_objective(self) -> bool:
+        """Whether `costs` does."""
+        return self.method == "objective" and not self.is_noisy
 
     @property
     def named(self) -> list[int]:
@@ -72,21 +82,34 @@ def _weigh(
     if len(sample.x) > 1 and not np.ptp(sample.cost):
         return Weights("equal")
     if len(sample.x) < LEAST_TRIALS or not varying:
-        factors = own_factors(sample, varying)
-        is_grid = factors and is_full_grid(sample, [*factors, *contexts])
-        return _by_main_effects(sample, factors, contexts) if is_grid else Weights("few_trials")
+        return _by_main_effects(sample, varying, contexts) or Weights("few_trials")
     if not sample.gain > 0:
         return Weights("equal" if not np.ptp(sample.tamed(sample.cost)) else "noise")
     if inputs.meter and not contexts and (found := _by_objective(inputs.meter, sample, varying, conditions)):
-        return found
+        return _with_modelled_effects(found, inputs, sample, conditions) if found.is_noisy else found
     if len(sample.x) < TRIALS_A_VARIABLE * len(varying):
         return Weights("many_variables")
     model = TrialModel(sample, inputs.subject.encoding, [*varying, *contexts], conditions, contexts)
+    if sample.noise and len(sample.x) <= SMALL_GRID:
+        # The model sees only the means, and not how well the repeats agree.
+        found = _by_main_effects(sample, varying, contexts)
+        if found and set(found.named) > set(model.players) - set(contexts):
+            return found
     if set(model.players) <= set(contexts):
         return Weights("noise", "model", fit=model.fit)
     found = _by_model(model, sample, conditions)
     is_confounded = any(_moves_with(sample, j, other) for j in found.named for other in varying if other != j)
     return Weights("many_variables") if is_confounded and not inputs.subject.has_populations else found
+
+
+def _with_modelled_effects(found: Weights, inputs: Inputs, sample: Sample, conditions: Conditions) -> Weights:
+    """A share is a mean of many calls, but each point of a curve would rest on a few."""
+    parents = {c.parent for j, c in conditions.items() if j in found.named}
+    if not found.named or parents & set(conditions):
+        return replace(found, costs=None)
+    model = TrialModel(sample, inputs.subject.encoding, sorted({*found.named, *parents}), conditions)
+    costs = model.draw if model.players and model.fit >= LEAST_FIT else None
+    return replace(found, costs=costs, unmodelled=frozenset(found.named) - set(model.players))
 
 
 def _moves_with(sample: Sample, j: int, other: int) -> bool:
@@ -126,19 +149,28 @@ def _by_objective(
             standings[j] = "idle"
         else:
             standings[j] = "minor" if size < least else "unknown"
+    known = np.isfinite(found.ends)  # the same solutions end many of the pairs
+    again = DesignMeans(1.0 * found.rows[known][:, None], found.ends[known][:, None])
+    if is_noisy and again.noise()[0] > NOISY * found.gain:
+        # What fresh calls do not bear out of the recorded gain was luck, and needs no explaining.
+        return Weights(None, "objective", shares, standings, is_noisy=True)
     return Weights(None, "objective", shares, standings, costs, found.gain / sample.gain)
 
 
-def _by_main_effects(sample: Sample, varying: Sequence[int], contexts: Sequence[int]) -> Weights:
-    model = MainEffects(sample, [*varying, *contexts])
-    shares, gain = model.shares(varying)
+def _by_main_effects(sample: Sample, varying: Sequence[int], contexts: Sequence[int]) -> Weights | None:
+    """None unless the trials make a full grid, in which something is clear."""
+    factors = own_factors(sample, varying)
+    if not factors or not is_full_grid(sample, [*factors, *contexts]):
+        return None
+    model = MainEffects(sample, [*factors, *contexts])
+    shares, gain = model.shares(factors)
     standings: dict[int, Standing] = {
         j: "unknown" if j not in model.clear else "named" if share.value >= NOTABLE else "minor"
         for j, share in shares.items()
     }
     if "named" not in standings.values() or model.fit < LEAST_FIT:
-        return Weights("few_trials")
-    seen = sample.cost.mean() - sample.cost.min()
+        return None
+    seen = np.average(sample.cost, weights=sample.repeats) - sample.cost.min()
     return Weights(None, "model", shares, standings, model.draw, gain / seen, model.fit)
 
 

@@ -42,6 +42,7 @@ def within_contexts(sample: Sample, subject: Subject) -> Sample:
         good=good,
         cap=cap,
         floor=floor,
+        repeats=sample.repeats[rows],
     )
 
 

@@ -8,6 +8,7 @@ from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.charts import dashes, evaluations_axis, hover
 from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, HAS_QUARTILES, algorithm_colour, fitness_scale, slot, template, tips
+from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.warehouse.connection import Row
 
 MOST_DOTS = 300  # for each algorithm
@@ -29,7 +30,7 @@ def results(context: ProblemContext, result: str) -> list[Row]:
         f"""SELECT algorithm, rank, median({result}) AS median, {best}({result}) AS best,
           {worst}({result}) AS worst, median(evaluations) AS evaluations, count(*) AS runs,
           count(best_fitness) AS feasible_runs
-        FROM rankings JOIN runs USING (algorithm, problem)
+        FROM rankings JOIN {RANKED_RUNS} USING (algorithm, problem)
           LEFT JOIN hypervolumes USING (algorithm, problem, run)
         WHERE {context.where} GROUP BY algorithm, rank, position ORDER BY position"""
     )
@@ -81,10 +82,20 @@ def _race_chart(by_step: bool) -> Any:
     return alt.layer(band, line, data=DATA, height=290)
 
 
+def final_axis(context: ProblemContext) -> FitnessAxis:
+    """Fresh evaluations may lie beyond all the best values."""
+    if not context.rows(f"FROM retests WHERE {context.where} LIMIT 1"):
+        return context.final_fitness
+    (extent,) = context.rows(
+        f"SELECT min(best_fitness) AS low, max(best_fitness) AS high FROM {RANKED_RUNS} WHERE {context.where}"
+    )
+    return FitnessAxis.choose(context.pair, extent["low"], extent["high"])
+
+
 def finals(context: ProblemContext) -> Drawing | None:
-    axis = context.final_fitness
+    axis = final_axis(context)
     sql = f"""SELECT algorithm, run, {axis.of("best_fitness")} AS fitness, best_x AS x
-        FROM runs WHERE {context.where} AND best_fitness IS NOT NULL
+        FROM {RANKED_RUNS} WHERE {context.where} AND best_fitness IS NOT NULL
         QUALIFY row_number() OVER (PARTITION BY algorithm ORDER BY run) <= {MOST_DOTS}
         ORDER BY algorithm, run"""
     return (

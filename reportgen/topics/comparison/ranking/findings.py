@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.numerics.resampling import MIN_RUNS
+from reportgen.topics.comparison.ranking.basis import Basis
 from reportgen.topics.comparison.ranking.standing import Entrant, Standing, are_unequal
 from reportgen.topics.comparison.ranking.tests import Comparison
 from reportgen.topics.finding import Finding
@@ -31,6 +32,7 @@ class Ranking(Finding):
     stopped: tuple[str, ...] = ()  # those of the beaten that ended by themselves
     by_violation: bool = False  # no run was feasible, so the contest is over who came nearest
     infeasible_runs: int = 0  # that were ranked by their violation
+    basis: Basis = "seen"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +54,12 @@ def findings(standing: Standing, inputs: ProblemInputs) -> Iterator[Finding]:
     elif not any(entrant.has_results for entrant in entrants):
         # Equal violations tell nothing: a log may hold only a flag.
         is_contest = len({violation for entrant in entrants for violation in entrant.violations}) > 1
-        yield _ranking(entrants, standing.comparisons) if is_contest else Ranking(kind="no_results")
+        found = _ranking(entrants, standing.comparisons) if is_contest else Ranking(kind="no_results")
+        yield dataclasses.replace(found, basis=standing.basis)
     else:
-        yield dataclasses.replace(_ranking(entrants, standing.comparisons), precision=standing.precision)
+        yield dataclasses.replace(
+            _ranking(entrants, standing.comparisons), precision=standing.precision, basis=standing.basis
+        )
         for family in sorted({entrant.family for entrant in entrants if entrant.family}):
             members = [entrant for entrant in entrants if entrant.family == family]
             if len(members) > 1:

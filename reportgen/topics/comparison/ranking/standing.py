@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.resampling import Estimate
+from reportgen.topics.comparison.ranking.basis import Basis, basis_of, ranked_runs
 from reportgen.topics.comparison.ranking.tests import Comparison, compare
 from reportgen.topics.comparison.ranking.volumes import Arena
 from reportgen.topics.topic import ProblemInputs
@@ -37,11 +38,13 @@ class Standing:
     mean_ranks: Mapping[str, float]
     comparisons: tuple[Comparison, ...]
     precision: float
+    basis: Basis
 
 
 def _runs(inputs: ProblemInputs) -> dict[str, list[Row]]:
+    runs = ranked_runs(str(basis_of(inputs) == "fresh"))
     return inputs.by_algorithm(
-        f"SELECT algorithm, best_fitness, least_violation, evaluations FROM runs "
+        f"SELECT algorithm, best_fitness, least_violation, evaluations FROM {runs} "
         f"WHERE {inputs.where} ORDER BY run"
     )
 
@@ -69,7 +72,7 @@ def compute(inputs: ProblemInputs) -> Standing:
     costs, precision = final_costs(inputs)
     mean_ranks, comparisons = compare(costs, precision)
     entrants = tuple(_entrant(pairs[name], runs[name], costs[name], windows[name]) for name in mean_ranks)
-    return Standing(entrants, mean_ranks, tuple(comparisons), precision)
+    return Standing(entrants, mean_ranks, tuple(comparisons), precision, basis_of(inputs))
 
 
 def _missed_by(run: Row) -> float:

@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=4,
+    version=5,
     applies=has_solution,
     compute=compute,
     tables=tables,

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.core.runs import Run
+from reportgen.numerics.sampling import first_of_each
 from reportgen.topics.convergence.trials.sample import Sample, draw_sample
 from reportgen.topics.subject import Subject
 
@@ -41,6 +42,7 @@ class _Failing:
 
 
 def find_penalty(sample: Sample, subject: Subject, best: Run) -> Penalty | None:
+    sample = sample.tests or sample  # a mean would blur a penalty that only some repeats met
     least = least_penalty(sample)
     if least is None:
         return None
@@ -48,7 +50,10 @@ def find_penalty(sample: Sample, subject: Subject, best: Run) -> Penalty | None:
     runs = _Failing(subject.runs, subject.sign, least)
     rest = draw_sample(replace(subject, runs=runs), runs.of(best), subject.data == "search")
     is_constant = not np.ptp(sample.cost[penalised])
-    return Penalty(sample.x[penalised], sample.x[sample.is_feasible & ~penalised], least, is_constant, rest)
+    x, others = sample.x[penalised], sample.x[sample.is_feasible & ~penalised]
+    if rest.tests:
+        x, others = x[first_of_each(x)], others[first_of_each(others)]
+    return Penalty(x, others, least, is_constant, rest)
 
 
 def least_penalty(sample: Sample) -> float | None:

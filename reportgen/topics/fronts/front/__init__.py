@@ -8,7 +8,7 @@ from reportgen.topics.trajectory import path
 
 TOPIC = PairTopic(
     package=__name__,
-    version=3,
+    version=4,
     shapes=("front",),
     needs=(path.TOPIC,),
     applies=has_solution,

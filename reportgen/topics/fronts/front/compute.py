@@ -8,6 +8,7 @@ from reportgen.core.arrays import Ints
 from reportgen.numerics.fronts import evenly, hypervolume
 from reportgen.topics.fronts.front.designs import Design, designs
 from reportgen.topics.fronts.front.history import History
+from reportgen.topics.fronts.front.noise import Noise, find_noise
 from reportgen.topics.objective_space import FEW_OBJECTIVES, Front, ObjectiveSpace
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables
 
@@ -23,6 +24,7 @@ class Found:
     joint: Front
     designs: list[Design]
     late_moves: dict[int, float]  # by run, for those with generations enough
+    noise: Noise | None
 
 
 def compute(inputs: Inputs) -> Found:
@@ -33,7 +35,10 @@ def compute(inputs: Inputs) -> Found:
         last = run.facts.generations - 1
         if last >= 3 and np.isfinite(before := run.best_cost[last - max(1, round(LATE * last))]):
             moves[run.facts.number] = float(before - run.best_cost[-1])
-    return Found(space, space.joint, designs(space, inputs), moves)
+    noise = find_noise(space, inputs)
+    if noise and moves and np.median(list(moves.values())) <= noise.share_of(space):
+        moves = {}  # luck alone moves a front so far, and may as well hide an advance
+    return Found(space, space.joint, designs(space, inputs, noise is not None), moves, noise)
 
 
 def tables(found: Found, inputs: Inputs) -> Tables:

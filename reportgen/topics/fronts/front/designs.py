@@ -28,12 +28,14 @@ class Design:
     rates: Floats | None = None  # what each objective loses there for a unit gained in the first
 
 
-def designs(space: ObjectiveSpace, inputs: Inputs) -> list[Design]:
+def designs(space: ObjectiveSpace, inputs: Inputs, is_noisy: bool) -> list[Design]:
     joint = space.joint
     assert joint
     unit = space.unit(joint.values)
 
     def design(role: str, objective: int | None, row: int) -> Design:
+        if is_noisy:  # neither a slope between neighbours nor the cost of rounding would show
+            return Design(role, objective, row, None)
         rates = _rates(unit, row, space) if role == "knee" else None
         return Design(role, objective, row, _printed(joint, row, space, inputs), rates)
 

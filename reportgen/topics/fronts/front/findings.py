@@ -29,6 +29,9 @@ class FrontFinding(Finding):
     agreeing: tuple[tuple[str, str], ...]  # objectives that do not conflict with each other
     direction_assumed: bool
     members: int = 0  # the distinct feasible designs of a final set
+    noise: tuple[float, ...] = ()  # one test's standard deviation in each objective, if any is noisy
+    is_averaged: bool = False  # a design's values are the means of its repeats
+    is_uncertain: bool = False  # which designs lie on it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +72,9 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
         ),
         direction_assumed=inputs.subject.direction_assumed,
         members=_members(inputs.subject) if inputs.subject.data == "final_set" else 0,
+        noise=tuple(found.noise.sd.tolist()) if found.noise else (),
+        is_averaged=space.pool is not None,
+        is_uncertain=bool(found.noise and found.noise.is_close),
     )
     for design in (design for design in found.designs if design.role == "knee"):
         rates = () if design.rates is None else tuple(design.rates.tolist())

@@ -3,14 +3,16 @@
 Deb and Srinivasan (2006), Innovization: innovating design principles through optimization.
 """
 
+from reportgen.topics.fronts import front
 from reportgen.topics.fronts.rules.compute import applies, compute, tables
 from reportgen.topics.fronts.rules.findings import Roles, Stretch, findings
 from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     shapes=("front",),
+    needs=(front.TOPIC,),
     applies=applies,
     compute=compute,
     tables=tables,

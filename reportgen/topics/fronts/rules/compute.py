@@ -10,6 +10,7 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.fronts import evenly
 from reportgen.numerics.magnitude import units_of
 from reportgen.numerics.stretches import LEAST_POINTS
+from reportgen.topics.fronts import front as front_topic
 from reportgen.topics.fronts.rules.checks import Checks, can_impose, imposed
 from reportgen.topics.fronts.rules.rule import POLISHED, Finder, Rule, shares, table
 from reportgen.topics.objective_space import Front, ObjectiveSpace, joined
@@ -36,6 +37,7 @@ class Principles:
     control: Front  # of the other runs, if there are any
     checks: Checks | None
     is_polished: bool
+    is_noisy: bool = False
 
 
 def applies(inputs: Inputs) -> bool:
@@ -57,7 +59,9 @@ def compute(inputs: Inputs) -> Principles:
     checks: Checks | None = Checks(space, inputs)
     if len(stations) < LEAST_POINTS:
         return Principles({}, {}, {}, stations, control, None, False)
-    if checks and not checks.matches(control.only(evenly(control.values, 6))):
+    # Each check looks for a change of a thousandth of the front, which no affordable mean would show.
+    is_noisy = inputs.result(front_topic.TOPIC).noise is not None
+    if is_noisy or (checks and not checks.matches(control.only(evenly(control.values, 6)))):
         checks = None
     free, is_polished = checks.free(control) if checks else np.zeros(stations.x.shape[1], bool), False
     if checks:
@@ -76,11 +80,12 @@ def compute(inputs: Inputs) -> Principles:
         elif kept is None and _holds(rule, control, inputs):
             rules[rule] = None
     follows = _follows(stations, stations if is_polished else control, space, inputs)
-    if not checks and len(fronts) >= LEAST_RUNS and any(rule.is_whole for rule in rules):
+    # Under noise a search also leaves scattered what matters a little.
+    if not checks and not is_noisy and len(fronts) >= LEAST_RUNS and any(rule.is_whole for rule in rules):
         ruled = [j for rule in rules if rule.kind != "constraint" for j in rule.columns]
         free = _scattered(fronts, inputs) & ~follows & ~np.isin(np.arange(len(free)), ruled)
     roles, pinned = _roles(list(rules), free, follows, control, checks, is_polished)
-    return Principles(rules, roles, pinned, stations, control, checks, is_polished)
+    return Principles(rules, roles, pinned, stations, control, checks, is_polished, is_noisy)
 
 
 def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:

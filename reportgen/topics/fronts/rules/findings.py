@@ -26,6 +26,7 @@ class Roles(Finding):
 
     kind: Literal["checked", "observed", "too_few"]
     free: tuple[str, ...] = ()
+    is_too_noisy: bool = False  # for the objective to check them
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,10 @@ def findings(found: Principles, inputs: Inputs) -> Iterator[Finding]:
         return subject.names(j for j, own in found.roles.items() if own == role)
 
     yield Roles(
-        kind="checked" if found.checks else "observed", variables=having("trades"), free=having("free")
+        kind="checked" if found.checks else "observed",
+        variables=having("trades"),
+        free=having("free"),
+        is_too_noisy=found.is_noisy and inputs.meter is not None,
     )
     groups: list[list[Rule]] = []
     for rule in sorted(found.rules, key=lambda rule: -len(rule.fit)):
