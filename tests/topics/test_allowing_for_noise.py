@@ -123,7 +123,7 @@ def _contest(out, with_objective):
     def noisy(x):
         return float(x[0] + generator.normal())
 
-    options = {"objective": noisy, "extra_evaluations": 600} if with_objective else {}
+    options = {"objective": noisy, "extra_evaluations": 2000} if with_objective else {}
     for name, level, stay in (("sound", 0, 2), ("lucky", 0.8, 150)):
         x = level + np.broadcast_to(0.1 * generator.random((8, 1, 1, 1)), (8, 1, stay, 1))
         values = x[..., 0] + generator.normal(size=x.shape[:-1])

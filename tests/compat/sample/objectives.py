@@ -1,6 +1,11 @@
 """The sample report's own problems."""
 
+import zlib
+from collections import Counter
+
 import numpy as np
+
+_CALLS = Counter()
 
 
 def bowl(x):
@@ -33,6 +38,15 @@ def cost_and_wear(x):
 
 def three_aims(x):
     return np.column_stack([x[:, 0], x[:, 1], 2 - x[:, 0] ** 2 - x[:, 1] + x[:, 2]])
+
+
+def jittery(x):
+    """Its noise follows from the solution and how often that was tried."""
+    noise = []
+    for row in x.round(6):
+        _CALLS[key := row.tobytes()] += 1
+        noise.append(np.random.default_rng([zlib.crc32(key), _CALLS[key]]).normal())
+    return x**2 @ [1, 3] + 0.2 * np.array(noise)
 
 
 def peak(x):
