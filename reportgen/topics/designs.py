@@ -1,0 +1,188 @@
+"""A pair's distinct settings, each with its repeats, and the noise that those or its folds show."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats, Ints
+from reportgen.core.runs import Run
+from reportgen.numerics.sampling import by_merit, first_of_each
+from reportgen.numerics.scatter import Scatter, moderated, trend
+from reportgen.topics.subject import Subject
+from reportgen.topics.summary import Summaries
+
+MOST_RUNS = 20
+MOST_TESTS = 20_000
+NEGLIGIBLE = 1e-3  # of the costs' ordinary range; rounded settings alone make repeats differ so much
+COARSE = 0.2  # where this share of results recur at other settings, equal repeats can be chance
+BY_CHANCE = 0.05
+LEAST_LEADERS = 5
+MOST_COLUMNS = 16  # with more variables, noise is taken to vary only with the cost
+
+
+def trial_numbers(run: Run) -> Ints:
+    if run.trials is not None:
+        return run.trials
+    return np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Rows that gave a result, in the order of runs and of time."""
+
+    run: Ints
+    trial: Ints
+    x: Floats
+    cost: Floats
+    is_feasible: Bools
+    results: Floats
+
+    def only(self, rows: Ints | Bools) -> "Tests":
+        return Tests(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Measured:
+    source: Literal["repeats", "folds"]
+    scatter: Scatter  # of one test; with folds, of the part of its mean that other designs do not share
+
+
+def _groups(x: Floats) -> Ints:
+    """A number from 0 for each distinct row."""
+    rows = np.ascontiguousarray(np.nan_to_num(x, nan=np.inf) + 0.0)
+    return np.unique(rows.view(np.dtype((np.void, 8 * x.shape[1]))).ravel(), return_inverse=True)[1]
+
+
+def _tests_of(run: Run, subject: Subject, best_x: Floats, most: int) -> Tests:
+    """In the best solution's context. Of too many, the best and an even sample, each with all its repeats."""
+    cost, usable = subject.sign * run.fitness.astype(np.float64), np.isfinite(run.fitness)
+    is_feasible = usable if run.violation is None else ~(run.violation > 0)
+    for j in np.flatnonzero(np.isin(subject.labels, subject.contexts)):
+        usable = usable & np.isclose(run.x[:, j], best_x[j], rtol=0, atol=0, equal_nan=True)
+    rows, numbers = np.flatnonzero(usable), trial_numbers(run)
+    if len(rows) > most:
+        keys = np.zeros(len(cost))
+        for weight, column in zip(np.random.default_rng(0).random(len(best_x)), run.x.T, strict=True):
+            keys += weight * np.nan_to_num(column)
+        ranked = rows[np.lexsort((cost[rows], ~is_feasible[rows]))]
+        wanted = [*ranked[: most // 4], *ranked[:: 4 * len(rows) // most]]
+        if subject.baseline and subject.baseline[0] == run.number:
+            wanted += [*np.flatnonzero(numbers == subject.baseline[1])]
+        rows = rows[np.isin(keys[rows], keys[wanted])]
+    results = np.full((len(rows), len(subject.result_names)), np.nan) if run.results is None else run.results[rows]
+    x = run.x[rows].astype(np.float64)
+    return Tests(np.full(len(rows), run.number), numbers[rows], x, cost[rows], is_feasible[rows], results)
+
+
+def _tests(subject: Subject, summaries: Summaries) -> Iterator[Tests]:
+    best_x = summaries.best.best_x
+    assert best_x is not None
+    leading = sorted(summaries.feasible, key=lambda run: run.best_cost[-1])[:MOST_RUNS]
+    wanted = {run.facts.number for run in leading} | set(subject.baseline[:1] if subject.baseline else ())
+    for run in itertools.islice((run for run in subject.runs if run.number in wanted), len(wanted)):
+        yield _tests_of(run, subject, best_x, MOST_TESTS // len(wanted))
+
+
+class Designs:
+    """Arrays have a row for each design, best mean first. A copy of a row is no repeat."""
+
+    def __init__(self, subject: Subject, summaries: Summaries) -> None:
+        self._subject, parts = subject, list(_tests(subject, summaries))
+        self.rows = Tests(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Tests)))
+        self.is_whole = len(self.rows.cost) == sum(f.evaluations - f.failed for f in summaries.facts)
+        group = _groups(self.rows.x)
+        kept = self._without_copies(group)
+        count = np.bincount(group[kept])
+        mean = np.bincount(group[kept], self.rows.cost[kept] / count[group[kept]])
+        first = np.unique(group, return_index=True)[1]
+        order = np.lexsort((first, mean)) if subject.has_time else by_merit(self.rows.x[first], mean)
+        self.design_of_row: Ints = np.argsort(order)[group]
+        self.tests, self.design_of = self.rows.only(kept), self.design_of_row[kept]
+        self.first = self.rows.only(first[order])  # the test that names each design
+        self.x, self.cost, self.count = self.first.x, mean[order], count[order]
+        broken = np.bincount(self.design_of, ~self.tests.is_feasible) / self.count
+        self.is_feasible: Bools = broken == broken.min()
+        ends = np.quantile(self.cost, [0, 0.9], method="higher")
+        self.range = float(ends[1] - ends[0])
+
+    def _without_copies(self, group: Ints) -> Ints:
+        """Survivors and cached results are copies. Coarse results, such as games won, may agree by chance."""
+        cost = self.rows.cost
+        distinct = first_of_each(np.column_stack([group, cost + 0.0]))
+        _, value, shared = np.unique(cost[distinct], return_inverse=True, return_counts=True)
+        self._recurring = float(np.mean(shared[value] > 1))
+        if not self._subject.by_trial or self._recurring < COARSE or len(distinct) == group.max() + 1:
+            return distinct
+        same = _groups(np.column_stack([group, cost]))
+        order, sizes = np.argsort(same, kind="stable"), np.bincount(same)
+        return np.sort(order[:: np.gcd.reduce(sizes)])  # the whole table may have been copied
+
+    @property
+    def repeated(self) -> int:
+        """The rows whose settings an earlier row had."""
+        return len(self.rows.cost) - len(self.cost)
+
+    @functools.cached_property
+    def spread(self) -> Floats:
+        """The standard deviation of its repeats; 0 for a single test."""
+        unit = self.range or float(np.abs(self.tests.cost).max()) or 1.0
+        misses = np.clip((self.tests.cost - self.cost[self.design_of]) / unit, -1e50, 1e50)
+        return unit * np.sqrt(np.bincount(self.design_of, misses**2) / np.maximum(self.count - 1, 1))
+
+    def mean_result(self, name: str) -> Floats:
+        values = self.tests.results[:, self._subject.result_names.index(name)]
+        known = np.isfinite(values)
+        with np.errstate(invalid="ignore"):
+            return np.bincount(self.design_of, np.where(known, values, 0)) / np.bincount(self.design_of, known)
+
+    @functools.cached_property
+    def folds(self) -> Floats | None:
+        """(designs, folds) costs; NaN where one is unknown."""
+        if len(self._subject.folds) < 2:
+            return None
+        return self._subject.sign * np.column_stack([self.mean_result(name) for name in self._subject.folds])
+
+    @functools.cached_property
+    def measured(self) -> Measured | None:
+        """None where neither repeats nor folds differ."""
+        if (self.spread > NEGLIGIBLE * self.range).sum() > BY_CHANCE * self._repeated_designs:
+            return Measured("repeats", self._scatter(self.spread**2, self.count - 1.0))
+        if self.folds is None or not (whole := np.isfinite(self.folds).all(axis=1)).any():
+            return None
+        size = self.folds.shape[1]
+        centred = np.nan_to_num(self.folds - self.folds.mean(axis=1, keepdims=True))
+        leaders = np.flatnonzero(whole)[: max(LEAST_LEADERS, len(whole) // 4)]
+        if not np.ptp(self.folds[leaders], axis=1).any():
+            return None
+        # A hard fold is hard for every design, and does not change their order.
+        squares = (centred - centred[leaders].mean(axis=0)).var(axis=1, ddof=1)
+        squares = np.maximum(squares, 1e-6 * centred[leaders].var()) * fold_factor(size)
+        return Measured("folds", self._scatter(squares, whole * (size - 1.0)))
+
+    @property
+    def _repeated_designs(self) -> int:
+        """In a population, a survivor's further rows are not tests."""
+        return int(((np.bincount(self.design_of_row) if self._subject.by_trial else self.count) > 1).sum())
+
+    @property
+    def is_exact(self) -> bool:
+        """Some settings were tried again and gave the same, and that is neither chance nor a copied table."""
+        again = np.bincount(self.design_of_row) > 1
+        if self.measured or not self._subject.by_trial or not again.any() or again.all():
+            return False
+        return bool(min(self._recurring, 0.5) ** self.repeated < BY_CHANCE)
+
+    def _scatter(self, squares: Floats, freedom: Floats) -> Scatter:
+        few = self.x.shape[1] <= MOST_COLUMNS
+        places = np.column_stack([self.x[:, : None if few else 0], self.cost])
+        is_choice = np.r_[self._subject.encoding.is_choice[: None if few else 0], False]
+        return moderated(squares, freedom, trend(places, is_choice, squares, freedom))
+
+
+def fold_factor(folds: int) -> float:
+    """From the variance of folds' scores to that of their mean, with Nadeau and Bengio's term for shared data."""
+    return 1 / folds + 1 / (folds - 1)
