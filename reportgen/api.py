@@ -214,7 +214,13 @@ class Solution(dict[str, Any]):
     """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`.
 
     With several objectives, `objectives` has each by its name, and `fitness` is the first.
+    Where results are noisy, `fitness` is the mean of its `repeats`, and a fresh run is `expected` to give a
+    value within the 95% `interval`.
     """
+
+    repeats: int = 1
+    expected: float | None = None
+    interval: tuple[float, float] | None = None
 
     def __init__(
         self,
@@ -270,6 +276,7 @@ class Explanation:
     def best(self, pair: tuple[str, str] | None = None) -> Solution | None:
         """The best feasible solution, as a dictionary by name; None if there is none.
 
+        With repeats it is the design that the page recommends, which may not hold the best single result.
         A permutation has one entry, the list of its items in order.
         With several objectives it is the front's knee, and an InputError if the front has none.
         It is also an InputError if nothing tells which way is better.
@@ -288,6 +295,13 @@ class Explanation:
             names = page.pair["algorithm"], page.pair["problem"]
             if is_permutation((recording := self._recordings[self.pairs.index(names)]).variables):
                 return self._best_order(recording)
+            if chosen := page.recommended:
+                solution = Solution(
+                    page.notation.solution(chosen.x), chosen.observed, chosen.run, chosen.trial
+                )
+                solution.repeats, solution.expected = chosen.repeats, chosen.expected
+                solution.interval = chosen.low, chosen.high
+                return solution
             found = page.first(Best)
             if found is None:
                 return None

@@ -34,7 +34,8 @@ from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, 
 from reportgen.topics.fronts.rules.findings import Roles, Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
-from reportgen.topics.solution import endings, landscape, limits, trade_offs
+from reportgen.topics.solution import candidates, endings, landscape, limits, trade_offs
+from reportgen.topics.solution.candidates.findings import Baseline, Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding
 from reportgen.topics.solution.endings.members import Members
 from reportgen.topics.solution.limits.findings import LimitsFinding
@@ -120,7 +121,8 @@ _DOUBTS = (
     Say("within_contexts", when=lambda f, p: p.contexts),
     Say("mismatch", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("noisy", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
-    Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark),
+    Say("fluke", Recommended, lambda f, p: f.kind == "steadier"),
+    Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark and not p.goes_by_designs),
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
 _STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.groups[0].trend != "too_short")
@@ -157,10 +159,14 @@ _FROM_DIAGNOSIS = (
     Say("more_runs"),
 )
 _NEXT_FOR_RUNS: FirstOf = (*_MEND_FIRST, *_TESTED_ADVICE, *_FROM_DIAGNOSIS)
+_REPEAT = Say("repeat_leaders", Ties, lambda f, p: f.repeat and f.others and p.pair["by_trial"])
 _NEXT_SPACE = (
     Say("beyond_edges", Edges),
+    _REPEAT,
     Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
+    Say("search_within", GoodRanges, lambda f, p: p.is_confirmed),
     Say("narrow", GoodRanges),
+    Say("use_best", when=lambda f, p: p.is_confirmed),
     Say("repeat_best"),
 )
 _SPLIT = Say("split", EndingFinding, lambda f, p: p.split(f))
@@ -237,6 +243,9 @@ PAPER = Outline(
 
 _BEST_SOLUTION = (
     *_NOTHING_FOUND,
+    Say("best_design", Recommended, _is("design")),
+    Say("steadier", Recommended, _is("steadier")),
+    Say("best_and_expected", Recommended),
     Say("best_trial", Best, _is("trial")),
     Say("best_solution", Best),
     Say("only_run", Outcome, lambda f, p: f.runs == 1),  # a folder of format 1 holds no finding on the best
@@ -256,6 +265,7 @@ STUDY = Outline(
     next=[_NEXT_FOR_RUNS],
     chart=_CONVERGENCE,
     sections=[
+        Section(candidates.TOPIC),
         Section(limits.TOPIC),
         Section(credit.TOPIC, when=lambda p: p.has_credit),
         Section(importance.TOPIC, when=lambda p: not p.has_credit),
@@ -293,19 +303,33 @@ _MODEL = (
     Say("few_solutions", ImportanceFinding),
     _UNKNOWN,
 )
-_NOISE = Say("may_be_luck", ImportanceFinding, lambda f, p: f.method != "objective" and f.kind != "equal")
+_TIED = Say("tied", Ties, _is("noise"))
+_BASELINE = Say("baseline", Baseline)
+_DUPLICATES = Say("duplicates", Duplicates, lambda f, p: f.are_many)
+_RIVALS = (
+    Say("cheapest", Ties, lambda f, p: f.cheapest),
+    Say("fluke", Recommended, lambda f, p: f.fluke),
+    Say("shared_by_ties", Ties, lambda f, p: f.traits and f.kind == "noise"),
+)
+_CANDIDATES = Section(candidates.TOPIC)
+_BY_DESIGNS = Section(candidates.TOPIC, "chart", lambda p: p.goes_by_designs)
 
 # A table with no order of time: a grid, a random search or a planned experiment.
 DESIGN = Outline(
     result=[
         _BEST_SOLUTION,
         (
-            Say("ties", Best, lambda f, p: f.ties and f.kind == "trial"),
+            Say("ties", Best, lambda f, p: f.ties and f.kind == "trial" and not p.recommended),
             _SPLIT,
             Say(
                 "typical",
                 Best,
-                lambda f, p: f.kind == "trial" and f.typical is not None and f.among > 2 and not p.contexts,
+                lambda f, p: (
+                    f.kind == "trial"
+                    and f.typical is not None
+                    and f.among > 2
+                    and not (p.contexts or p.recommended)
+                ),
             ),
             Say("median_run", Outcome, lambda f, p: f.runs > 1),
             Say("from_start", Outcome, lambda f, p: f.kind == "gained" and _has_path(p)),
@@ -321,11 +345,17 @@ DESIGN = Outline(
         ),
         (Say("together", Together),),
     ],
-    sure=[(*_DOUBTS, *_MODEL), (_NOISE,)],
-    next=[(*_MEND_FIRST, *_NEXT_SPACE)],
-    chart=[Section(importance.TOPIC, "chart"), Section(trials.TOPIC, "chart")],
+    sure=[
+        (*_DOUBTS, _BASELINE, _TIED, _DUPLICATES, *_MODEL),
+        (_BASELINE,),
+        (_TIED, _DUPLICATES),
+        *((say,) for say in _RIVALS),
+    ],
+    next=[(*_MEND_FIRST, *_NEXT_SPACE), (_REPEAT,)],
+    chart=[_BY_DESIGNS, Section(importance.TOPIC, "chart"), Section(trials.TOPIC, "chart")],
     sections=[
         Section(importance.TOPIC),
+        _CANDIDATES,
         Section(limits.TOPIC),
         Section(trade_offs.TOPIC),
         Section(trials.TOPIC),
@@ -338,7 +368,12 @@ DESIGN = Outline(
 # One search, or a few.
 LOG = replace(
     DESIGN,
-    sure=[(*_DOUBTS, _KNOWN_STATES, *_MODEL), (_NOISE, *_MODEL[:3])],
+    sure=[
+        (*_DOUBTS, _BASELINE, _TIED, _KNOWN_STATES, _DUPLICATES, *_MODEL),
+        *DESIGN.sure[1:],
+        (_KNOWN_STATES,),
+        _MODEL[:3],
+    ],
     next=[
         (
             *_MEND_FIRST,
@@ -347,9 +382,10 @@ LOG = replace(
             *_FROM_DIAGNOSIS[:6],
             Say("untested_change", Suggestions, lambda f, p: not p.pair["by_trial"]),
             *_NEXT_SPACE[1:],
-        )
+        ),
+        (_REPEAT,),
     ],
-    chart=[Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
+    chart=[_BY_DESIGNS, Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
     sections=[
         *DESIGN.sections[:-2],
         Section(trials.TOPIC, "shifts"),

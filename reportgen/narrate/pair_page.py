@@ -22,6 +22,7 @@ from reportgen.topics.convergence.progress.findings import AssumedDirection, End
 from reportgen.topics.convergence.trials.findings import ORDINARY, Best, Sampling
 from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.topics.registry import PAIR_TOPICS, read_findings
+from reportgen.topics.solution.candidates.findings import Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding, Place
 from reportgen.topics.topic import shape_of
 from reportgen.topics.trajectory.windows.findings import PathFinding
@@ -211,15 +212,34 @@ class PairPage(Page):
         return next((design for design in designs if design["role"] == "knee"), None)
 
     @property
+    def recommended(self) -> Recommended | None:
+        """None where the data show no noise."""
+        return self.first(Recommended)
+
+    @property
+    def goes_by_designs(self) -> bool:
+        """The recommendation is not simply the best single result."""
+        return bool(self.recommended and self.recommended.replaces_best)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Repeating the best settings would tell nothing new."""
+        is_exact = any(finding.kind == "exact" for finding in self.of_type(Duplicates))
+        is_clear = any(not finding.others for finding in self.of_type(Ties))
+        return is_exact or bool(is_clear and self.recommended and self.recommended.repeats > 1)
+
+    @property
     def best_settings(self) -> BestSettings | None:
         if not self.is_directed:
             return None
         if order := self.first(BestOrder):
             return of_order("Best order", order.items)
         if best := self.first(Best):
+            named = [name for finding in self.of_type(ImportanceFinding) for name in finding.variables]
+            if self.recommended and self.recommended.x != best.x:
+                return of_solution("Recommended settings", self.notation, self.recommended.x, named)
             printed = [variable["printed_value"] for variable in self.notation.variables]
             x = [own if safe is None else safe for own, safe in zip(best.x, printed, strict=True)]
-            named = [name for finding in self.of_type(ImportanceFinding) for name in finding.variables]
             return of_solution("Best settings", self.notation, x, named)
         if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])

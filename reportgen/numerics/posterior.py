@@ -1,11 +1,11 @@
 """What a table of designs leaves possible: a mixture of Gaussian processes, one for each size of its nugget.
 
-A design's mean cost is a smooth function, plus a nugget of its own, plus an error. Where repeats have measured
-the error, the nugget is real roughness. Otherwise it is noise and roughness together, in unknown shares.
+A design's mean cost is a smooth function, plus a nugget of its own, plus an error. Where repeats have
+measured the error, the nugget is real roughness. Otherwise it is noise and roughness, in unknown shares.
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +22,7 @@ LEADERS = 60
 MOST_COLUMNS = 16
 NO_NUGGET = -11.0  # the logarithm of a variance, of the standardised cost
 LOWEST_RUNG, RUNG = -6.0, 1.0
+SOME_SUPPORT = 1.5  # nats
 IMPLAUSIBLE = 3.0  # nats below the best
 MOST_REAL = 0.5  # the largest share of an unmeasured nugget that is taken to be roughness
 
@@ -64,7 +65,9 @@ class Features:
         scaled = encoding.scaled(x)
         self.columns = [j for j, c in enumerate(np.nan_to_num(scaled, nan=np.inf).T) if (c != c[0]).any()]
         if len(self.columns) > MOST_COLUMNS:
-            self.columns = sorted(sorted(self.columns, key=lambda j: -_explained(scaled[:, j], y))[:MOST_COLUMNS])
+            self.columns = sorted(
+                sorted(self.columns, key=lambda j: -_explained(scaled[:, j], y))[:MOST_COLUMNS]
+            )
         for j in self.columns:
             levels = np.unique(scaled[~np.isnan(scaled[:, j]), j])
             if len(levels) > 1 and not encoding.is_choice[j]:
@@ -98,11 +101,42 @@ def _support(process: Process) -> float:
     return process.evidence - process.improbability
 
 
+def _without_nugget(fitter: Fitter, near: Process) -> Process:
+    """From two starts, since the scatter may also be ripples along each variable."""
+    exact = fitter.fit(near.y, near.columns, near, 15, NO_NUGGET)
+    if _support(near) - _support(exact) < SOME_SUPPORT:
+        return exact
+    rippled = replace(near, parameters=np.array([(NO_NUGGET, -5.0), *[(-1.5, -2.3)] * len(near.columns)]))
+    return max(exact, fitter.fit(near.y, near.columns, rippled, 8, NO_NUGGET), key=_support)
+
+
+def _multiples(process: Process, features: Floats, fitted: Ints) -> Floats:
+    """(designs,) of the mean nugget, from how the held-out errors go with the variables and with the cost."""
+    misses, freedom = np.zeros((2, len(features)))
+    predicted = process.kernel(features, process.x) @ (process.inverse @ process.y)
+    misses[fitted], freedom[fitted] = process.held_out()[0], 1
+    predicted[fitted] = process.y - misses[fitted]
+    found = trend(
+        np.column_stack([features, predicted]), np.r_[process.space.is_choice, False], misses**2, freedom
+    )
+    return np.asarray(found / found.mean())
+
+
 class Posterior:
     """Of the mean cost, anywhere in the space."""
 
-    def __init__(self, encoding: Encoding, x: Floats, cost: Floats, variance: Floats | None = None) -> None:
-        """The designs are distinct, and best first. `variance` is that of each cost, where it was measured."""
+    def __init__(
+        self,
+        encoding: Encoding,
+        x: Floats,
+        cost: Floats,
+        variance: Floats | None = None,
+        wanted: Sequence[int] = (),
+    ) -> None:
+        """The designs are distinct, and best first. `variance` is that of each cost, where it was measured.
+
+        Of more than `MOST_ROWS` designs it takes the leaders, the `wanted`, and a sample.
+        """
         self.scale, self.is_measured = Scale.of(cost), variance is not None
         y = self.scale(cost)
         self._features = Features(encoding, x, y)
@@ -111,33 +145,25 @@ class Posterior:
         fitted, columns = _spread(len(x), FITTED_ROWS), range(features.shape[1])
         fitter = Fitter(space, features[fitted], Errors(known[fitted]))
         best = fitter.fit(y[fitted], columns, steps=25)
-        self.rows = self._chosen_rows(best, features)  # the designs that it is conditioned on
+        self.rows = self._chosen_rows(best, features, wanted)  # the designs that it is conditioned on
 
         def on_all(process: Process, multiple: Floats) -> Process:
             errors = Errors(known[self.rows], multiple[self.rows])
             return replace(process, x=features[self.rows], y=y[self.rows], errors=errors)
 
-        multiple = np.ones(len(x))
-        self.nugget_support = self.uneven_support = 0.0
+        multiple, self.nugget_support = np.ones(len(x)), 0.0  # in nats, for a nugget against none
         if variance is None:
-            exact = fitter.fit(y[fitted], columns, best, 15, NO_NUGGET)
-            # In nats, for a nugget against none.
+            exact = _without_nugget(fitter, best)
             self.nugget_support = _support(best) - _support(exact)
-            for _ in range(2):
-                misses = np.zeros(len(x))
-                predicted = best.kernel(features, best.x) @ (best.inverse @ best.y)
-                misses[fitted] = best.held_out()[0]
-                predicted[fitted] = best.y - misses[fitted]
-                places = np.column_stack([features, predicted])
-                found = trend(places, np.r_[space.is_choice, False], misses**2, 1.0 * np.isin(range(len(x)), fitted))
-                if not np.ptp(found):
-                    break
-                other = Fitter(space, features[fitted], Errors(0.0, found[fitted] / found.mean()))
-                uneven = other.fit(y[fitted], columns, steps=20)
+            best = max(best, exact, key=_support)
+            # Without a nugget, what looks like uneven noise is a surface that bends more in some places.
+            for _ in range(2 * (self.nugget_support > SOME_SUPPORT)):
+                multiples = _multiples(best, features, fitted)
+                other = Fitter(space, best.x, Errors(0.0, multiples[fitted]))
+                uneven = other.fit(best.y, columns, steps=20) if np.ptp(multiples) else best
                 if _support(uneven) < _support(best) + IMPLAUSIBLE:
                     break
-                fitter, best, multiple = other, uneven, found / found.mean()
-                self.uneven_support = _support(best) - _support(exact)
+                fitter, best, multiple = other, uneven, multiples
         members = [best, *self._ladder(fitter, best)]
         # The prior is even in the nugget's standard deviation.
         logs = np.array([_support(m) + max(m.parameters[0, 0], LOWEST_RUNG - RUNG) / 2 for m in members])
@@ -153,12 +179,12 @@ class Posterior:
         self.effect_support = _support(best) + float((y[fitted] ** 2 / flat + np.log(flat)).sum()) / 2
 
     @staticmethod
-    def _chosen_rows(process: Process, features: Floats) -> Ints:
-        """Of too many, mostly those that the fit favours: to choose by result would bring in only the lucky."""
+    def _chosen_rows(process: Process, features: Floats, wanted: Sequence[int]) -> Ints:
+        """Of too many, mostly those that the fit favours: a choice by result would take the lucky."""
         if len(features) <= MOST_ROWS:
             return np.arange(len(features))
         predicted = process.kernel(features, process.x) @ (process.inverse @ process.y)
-        rows = np.union1d(np.arange(LEADERS), _spread(len(features), FITTED_ROWS))
+        rows = np.union1d([*range(LEADERS), *wanted], _spread(len(features), FITTED_ROWS))
         favoured = np.argsort(predicted, kind="stable")
         return np.union1d(rows, favoured[~np.isin(favoured, rows)][: MOST_ROWS - len(rows)])
 
@@ -223,4 +249,6 @@ class Posterior:
 
     def _stretches(self, count: int, generator: np.random.Generator) -> Floats:
         """(count, 1) factors that make normal deviations Student's."""
-        return np.asarray(self._widening / np.sqrt(generator.chisquare(self.freedom, (count, 1)) / self.freedom))
+        return np.asarray(
+            self._widening / np.sqrt(generator.chisquare(self.freedom, (count, 1)) / self.freedom)
+        )

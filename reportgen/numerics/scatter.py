@@ -23,7 +23,7 @@ class Scatter:
 
 
 def _log_variances(squares: Floats, freedom: Floats) -> tuple[Floats, Floats]:
-    """Unbiased logarithms, and their sampling variances. Rounded results can agree exactly, hence the floor."""
+    """Unbiased logarithms, and their sampling variances. The floor is for results that agree exactly."""
     floor = 1e-3 * np.quantile(squares[squares > 0], 0.25)
     logs = np.log(np.where(squares > 0, np.maximum(squares, floor), 100 * floor))
     return logs - special.digamma(freedom / 2) + np.log(freedom / 2), special.polygamma(1, freedom / 2)

@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
+from reportgen.numerics.posterior import LEADERS, Posterior
 from reportgen.numerics.sampling import by_merit, first_of_each
 from reportgen.numerics.scatter import Scatter, moderated, trend
 from reportgen.topics.subject import Subject
@@ -21,6 +22,8 @@ NEGLIGIBLE = 1e-3  # of the costs' ordinary range; rounded settings alone make r
 COARSE = 0.2  # where this share of results recur at other settings, equal repeats can be chance
 BY_CHANCE = 0.05
 LEAST_LEADERS = 5
+LEAST_MODELLED, LEAST_UNMEASURED = 8, 20  # designs
+VAST = 1e100
 MOST_COLUMNS = 16  # with more variables, noise is taken to vary only with the cost
 
 
@@ -73,7 +76,9 @@ def _tests_of(run: Run, subject: Subject, best_x: Floats, most: int) -> Tests:
         if subject.baseline and subject.baseline[0] == run.number:
             wanted += [*np.flatnonzero(numbers == subject.baseline[1])]
         rows = rows[np.isin(keys[rows], keys[wanted])]
-    results = np.full((len(rows), len(subject.result_names)), np.nan) if run.results is None else run.results[rows]
+    results = (
+        np.full((len(rows), len(subject.result_names)), np.nan) if run.results is None else run.results[rows]
+    )
     x = run.x[rows].astype(np.float64)
     return Tests(np.full(len(rows), run.number), numbers[rows], x, cost[rows], is_feasible[rows], results)
 
@@ -122,6 +127,32 @@ class Designs:
         return np.sort(order[:: np.gcd.reduce(sizes)])  # the whole table may have been copied
 
     @property
+    def baseline(self) -> int | None:
+        """The design that tuning had to beat; None too if it failed."""
+        run, trial = self._subject.baseline or (None, None)
+        rows = np.flatnonzero((self.rows.run == run) & (self.rows.trial == trial))
+        return int(self.design_of_row[rows[0]]) if len(rows) else None
+
+    @property
+    def variance_of_mean(self) -> Floats:
+        assert self.measured
+        return self.measured.scatter.variance / self.count
+
+    def model(self) -> Posterior | None:
+        """None where there are too few designs to fit one, or they all gave the same."""
+        least = LEAST_MODELLED if self.measured else max(LEAST_UNMEASURED, 3 * self.x.shape[1])
+        if len(self.cost) < least or not self.range or not self.is_ordinary:
+            return None
+        wanted = [*np.flatnonzero(self.is_feasible)[:LEADERS].tolist(), self.baseline or 0]
+        variance = self.variance_of_mean if self.measured else None
+        return Posterior(self._subject.encoding, self.x, self.cost, variance, wanted)
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Variances of its costs neither overflow nor vanish."""
+        return bool(1 / VAST < (self.range or np.abs(self.tests.cost).max()) < VAST)
+
+    @property
     def repeated(self) -> int:
         """The rows whose settings an earlier row had."""
         return len(self.rows.cost) - len(self.cost)
@@ -137,7 +168,9 @@ class Designs:
         values = self.tests.results[:, self._subject.result_names.index(name)]
         known = np.isfinite(values)
         with np.errstate(invalid="ignore"):
-            return np.bincount(self.design_of, np.where(known, values, 0)) / np.bincount(self.design_of, known)
+            return np.bincount(self.design_of, np.where(known, values, 0)) / np.bincount(
+                self.design_of, known
+            )
 
     @functools.cached_property
     def folds(self) -> Floats | None:
@@ -149,6 +182,8 @@ class Designs:
     @functools.cached_property
     def measured(self) -> Measured | None:
         """None where neither repeats nor folds differ."""
+        if not self.is_ordinary:
+            return None
         if (self.spread > NEGLIGIBLE * self.range).sum() > BY_CHANCE * self._repeated_designs:
             return Measured("repeats", self._scatter(self.spread**2, self.count - 1.0))
         if self.folds is None or not (whole := np.isfinite(self.folds).all(axis=1)).any():
@@ -184,5 +219,5 @@ class Designs:
 
 
 def fold_factor(folds: int) -> float:
-    """From the variance of folds' scores to that of their mean, with Nadeau and Bengio's term for shared data."""
+    """From the variance of folds' scores to that of their mean, with Nadeau and Bengio's correction."""
     return 1 / folds + 1 / (folds - 1)

@@ -20,6 +20,7 @@ NAMES = (
     "attribution.importance",
     "solution.settling",
     "solution.limits",
+    "solution.candidates",
     "convergence.diagnosis",
     "trajectory.learning",
     "trajectory.windows",

@@ -9,9 +9,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.local import Patch
+from reportgen.numerics.posterior import Posterior
 from reportgen.numerics.resampling import Estimate
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.budget import WEIGHTS
+from reportgen.topics.designs import Designs
 from reportgen.topics.finding import Finding
 from reportgen.topics.meter import Meter
 from reportgen.topics.sampling import SamplingPattern, sampling_pattern
@@ -119,6 +121,16 @@ class Shared:
     @functools.cached_property
     def surrogate(self) -> Surrogate:
         return Surrogate(self.subject.runs, self.subject.count, self.subject.encoding, self.subject.maximise)
+
+    @functools.cached_property
+    def designs(self) -> Designs:
+        """It needs a feasible solution."""
+        return Designs(self.subject, self.summaries)
+
+    @functools.cached_property
+    def posterior(self) -> Posterior | None:
+        """Of the cost, given `designs`."""
+        return self.designs.model()
 
     @functools.cached_property
     def range(self) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from reportgen.numerics.sampling import by_merit, first_of_each
 from reportgen.topics.convergence.trials.contexts import context_columns, context_of
 from reportgen.topics.convergence.trials.penalties import Penalty, find_penalty
 from reportgen.topics.convergence.trials.sample import MOST_RUNS, Sample, draw_sample
+from reportgen.topics.designs import trial_numbers as trial_numbers
 from reportgen.topics.sampling import is_small
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables
@@ -33,12 +34,6 @@ class Trials:
 def feasible_cost(run: Run, subject: Subject) -> Floats:
     cost = np.nan_to_num(subject.sign * run.fitness, nan=np.inf, posinf=np.inf)
     return cost if run.violation is None else np.where(run.violation > 0, np.inf, cost)
-
-
-def trial_numbers(run: Run) -> Ints:
-    if run.trials is not None:
-        return run.trials
-    return np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
 
 
 def _best_first(run: Run, subject: Subject) -> Ints:

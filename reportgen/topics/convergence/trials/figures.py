@@ -7,7 +7,7 @@ from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
-from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
+from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 from reportgen.topics.convergence.trials.compute import DRAWN as DRAWN
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -35,6 +35,20 @@ def drawn_fitness(context: PairContext) -> tuple[str, FitnessAxis]:
     return drawn, FitnessAxis.choose(context.pair, extent["low"], extent["high"])
 
 
+def recommendation(context: PairContext) -> str | None:
+    """Its kind, where the data show noise."""
+    rows = context.rows(f"SELECT kind FROM findings WHERE {context.where} AND topic = 'recommended'")
+    return rows[0]["kind"] if rows else None
+
+
+def _ranked(context: PairContext) -> str:
+    """The trials, or with repeats the designs at their means."""
+    if recommendation(context) != "design":
+        return "trials"
+    return """(SELECT algorithm, problem, run, trial, observed AS fitness, rank IS NOT NULL AS feasible,
+          rank, x FROM candidates)"""
+
+
 def trial_marks(base: Any, **more: Any) -> Any:
     """Dots; a triangle for a trial that is drawn at the edge, and a cross for an infeasible one."""
     scale = alt.Scale(domain=["trial", "far worse", "infeasible"], range=["circle", "triangle", "cross"])
@@ -52,7 +66,9 @@ def point_kind(drawn: str) -> str:
 def convergence(context: PairContext) -> Drawing:
     drawn, axis = drawn_fitness(context)
     record = f"if(best_so_far IS NULL, NULL, {drawn.replace('fitness', 'best_so_far')}) AS best_so_far"
-    return Drawing(_trials_chart(True), _dots(context, drawn, record, "run, trial, fitness"), axis.slots)
+    return Drawing(
+        _trials_chart(True), _dots(context, drawn, record, "run, trial, fitness", "trials"), axis.slots
+    )
 
 
 def ranked_trials(context: PairContext) -> Drawing:
@@ -60,14 +76,19 @@ def ranked_trials(context: PairContext) -> Drawing:
     drawn, axis = drawn_fitness(context)
     order = f"feasible DESC, fitness {'DESC' if context.pair['maximise'] else 'ASC'}, rank, run, trial"
     place = f"row_number() OVER (ORDER BY {order}) AS place"
-    return Drawing(_trials_chart(False), _dots(context, drawn, place, "place"), axis.slots)
+    title = f"{'Trials' if _ranked(context) == 'trials' else 'Designs'}, from best to worst"
+    sql = _dots(context, drawn, place, "place", _ranked(context))
+    return Drawing(_trials_chart(False), sql, axis.slots | {"ranked": title})
 
 
-def _dots(context: PairContext, drawn: str, column: str, order: str) -> str:
+def _dots(context: PairContext, drawn: str, column: str, order: str, source: str) -> str:
+    is_best = "rank = 1"
+    if recommendation(context) in ("design", "steadier"):
+        is_best = f"x IS NOT DISTINCT FROM (SELECT x FROM candidates WHERE {context.where} AND recommended)"
     return f"""SELECT run, trial, fitness, {drawn} AS drawn,
           {column},
-          {point_kind(drawn)} AS point, coalesce(rank = 1, false) AS is_best, x
-        FROM trials WHERE {context.where} AND fitness IS NOT NULL ORDER BY {order}"""
+          {point_kind(drawn)} AS point, coalesce({is_best}, false) AS is_best, x
+        FROM {source} WHERE {context.where} AND fitness IS NOT NULL ORDER BY {order}"""
 
 
 @template
@@ -75,7 +96,7 @@ def _trials_chart(in_time: bool) -> Any:
     scale = alt.Scale(nice=False, zero=False, padding=14)
     by_time = alt.X("trial:Q", title="Trial", scale=scale, axis=alt.Axis(tickMinStep=1))
     unmarked = alt.Axis(labels=False, ticks=False, grid=False)
-    by_rank = alt.X("place:Q", title="Trials, from best to worst", scale=scale, axis=unmarked)
+    by_rank = alt.X("place:Q", title=slot("ranked"), scale=scale, axis=unmarked)
     base = alt.Chart().encode(x=by_time if in_time else by_rank)
     dots = base.encode(y=alt.Y("drawn:Q", **fitness_scale()), tooltip=tips("trial:Q", "fitness:Q"))
     record = base.mark_line(interpolate="step-after", color=ACCENT).encode(
@@ -107,7 +128,7 @@ def parallel(context: PairContext) -> Drawing | None:
     sql = f"""WITH lines AS (
           SELECT row_number() OVER (ORDER BY run, trial, x) AS line, run, trial, x, fitness AS found,
             {drawn} AS fitness, rank <= 10 AS is_best
-          FROM trials WHERE {context.where} AND fitness IS NOT NULL
+          FROM {_ranked(context)} WHERE {context.where} AND fitness IS NOT NULL
           QUALIFY rank <= 10 OR line % ceil(count(*) OVER () / {MOST_LINES}) = 0
         ), cells AS (
           SELECT line, variable AS axis, kind = 'choice' AS is_choice,
