@@ -66,6 +66,19 @@ class ReadOptions:
     context: tuple[str, ...] = field(
         default=(), metadata=_about("names", "columns that nobody can choose, such as a dataset")
     )
+    repeats: tuple[str, ...] = field(
+        default=(),
+        metadata=_about(
+            "names",
+            "columns that tell repeats apart, such as a seed; or results that are repeats side by side",
+        ),
+    )
+    cost: str | None = field(
+        default=None, metadata=_about("str", "the column that says what a trial cost, such as its duration")
+    )
+    baseline: str | int | None = field(
+        default=None, metadata=_about("str", "the number or name of the trial that tuning had to beat")
+    )
     data: str | None = field(
         default=None,
         metadata=_about("str", "what the rows are: search, design, final_set, curve or final_results"),
@@ -111,6 +124,10 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if isinstance(self.permutation, bool):
             raise InputError("--permutation takes names. Give its columns, a name for arrays, or 'none'.")
+        if hasattr(self.baseline, "__index__") and not isinstance(self.baseline, bool):
+            object.__setattr__(self, "baseline", str(self.baseline))
+        if not isinstance(self.baseline, str | None):
+            raise InputError(f"--baseline must be a trial's number or name, not {self.baseline!r}.")
         for option in fields(self):
             value = getattr(self, option.name)
             flag = "--" + option.name.replace("_", "-")

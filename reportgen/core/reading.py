@@ -22,6 +22,7 @@ class Reading:
     columns: tuple[LogColumn, ...]
     kind: Evidence = "evident"
     direction: Evidence = "evident"
+    baseline: Evidence = "evident"
 
     def having(self, role: Role) -> tuple[LogColumn, ...]:
         return tuple(column for column in self.columns if column.role == role)

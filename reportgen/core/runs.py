@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.goals import Goal
 from reportgen.core.reading import Reading
@@ -59,6 +61,12 @@ class Run:
     @property
     def generations(self) -> int:
         return int(self.generation[-1]) + 1
+
+    @property
+    def trial_numbers(self) -> Ints:
+        if self.trials is not None:
+            return self.trials
+        return np.arange(1, len(self.fitness) + 1) if self.evaluations is None else self.evaluations
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from reportgen.core.fields import Fields
 from reportgen.core.read_options import ReadOptions
 
 # Options that speak of the same thing, so that giving one sets aside what was saved for the others.
-_ROLES = ("fitness", "objectives", "variables", "results", "context", "constraints", "ignore")
+_ROLES = ("fitness", "objectives", "variables", "results", "context", "repeats", "constraints", "ignore")
 
 
 def saved_path(log: Path) -> Path:

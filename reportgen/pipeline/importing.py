@@ -332,7 +332,19 @@ def _joined(
         constraint_names=limits,
         result_names=results,
         contexts=tuple(dict.fromkeys((*recording.contexts, *old.contexts))),
+        folds=recording.folds if recording.folds == old.folds else (),
+        cost=recording.cost or (old.cost if old.cost in results else None),
+        baseline=_renumbered_baseline(recording, runs) or _renumbered_baseline(old, runs),
     )
+
+
+def _renumbered_baseline(source: Recording, runs: Sequence[Run]) -> tuple[int, int] | None:
+    """Joining may give its run another number, or replace it."""
+    if source.baseline is None:
+        return None
+    number, trial = source.baseline
+    held = [run.fitness for run in source.runs if run.number == number]
+    return next(((run.number, trial) for run in runs if held and run.fitness is held[0]), None)
 
 
 def _irreplaceable(held: Held, damaged: Sequence[str], recording: Recording) -> list[str]:

@@ -33,6 +33,7 @@ class Trace:
     place: Callable[[int], str] | None = None  # where in a table a row stood, until `keep` is used
     names: list[str] | None = None  # of the trials
     results: Floats | None = None  # (rows, results) what else was measured
+    is_baseline: Bools | None = None  # the rows that the tool or a label marks as the default
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":
@@ -55,6 +56,7 @@ class Trace:
             "trials",
             "objectives",
             "results",
+            "is_baseline",
         ):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
@@ -96,7 +98,7 @@ class Log:
     result_names: tuple[str, ...] = ()  # of the traces' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
     folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
-    cost: str | None = None  # the result that says what a trial cost, such as its duration
+    repeats: tuple[str, ...] = ()  # what told repeats apart, in a source whose layout is fixed
     sorted_as: int = (
         0  # 1 if the file was sorted by rising fitness, and -1 by falling, out of its order in time
     )

@@ -62,6 +62,8 @@ def how_to_choose(names: Sequence[str]) -> str:
 def state_objectives(log: Log, names: Sequence[str], maximise: Sequence[bool | None]) -> None:
     """For a log whose traces hold a value for each of these."""
     log.fitness_name, log.maximise = names[0], maximise[0]
+    # A tool's own duration gives way to an objective of that name.
+    log.result_names = tuple(f"{name} (s)" if name in names else name for name in log.result_names)
     log.objectives, log.directions = (tuple(names), tuple(maximise)) if len(names) > 1 else ((), ())
 
 

@@ -12,11 +12,13 @@ import pyarrow as pa
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
+from reportgen.read import contests
 from reportgen.read.arrays import array_log
 from reportgen.read.folders import is_report, list_folder
 from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.final_results import final_results
+from reportgen.read.infer.folds import side_by_side, with_their_mean
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.infer.unnamed_curves import numbered_curve, state_logbook
 from reportgen.read.logs import Log, NotALogError
@@ -147,8 +149,12 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
-        if logs := final_results(content, path, options):
+        repeats = side_by_side(content, options)
+        is_contest = options.data == "final_results" or any(map(contests.names_algorithms, content.columns))
+        if (is_contest or not options.repeats) and (logs := final_results(content, path, options)):
             return logs
+        if repeats:
+            options = with_their_mean(content, repeats, options)
         state_logbook(content, options)
         logs = table_logs(content, path, numbered_curve(content, options))
         for log in logs if content.stated.is_design else ():
@@ -169,12 +175,15 @@ def _narrowed(log: Log, options: ReadOptions) -> Log:
         log.notes.append(
             f"{shortlist(unused)} {were(len(unused))} not used, since this format has a fixed layout."
         )
-    if options.variables or options.ignore:
+    log.repeats = tuple(find(name, log.names, log.source, "--repeats") for name in options.repeats)
+    if options.variables or options.ignore or log.repeats:
         wanted = [find(name, log.names, log.source, "--variables") for name in options.variables] or log.names
         ignored = [find(name, log.names, log.source, "--ignore") for name in options.ignore]
+        ignored += log.repeats
         kept = [index for index, name in enumerate(log.names) if name in wanted and name not in ignored]
         if not kept:
-            raise InputError(f"{log.source} has no variables left. Take some out of --ignore.")
+            flag = "--ignore" if options.ignore else "--repeats"
+            raise InputError(f"{log.source} has no variables left. Take some out of {flag}.")
         log.names = tuple(log.names[index] for index in kept)
         log.declared = log.declared and tuple(log.declared[index] for index in kept)
         for trace in log.traces:

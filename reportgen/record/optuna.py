@@ -9,7 +9,14 @@ from reportgen.core.errors import InputError
 from reportgen.core.grids import stated_step
 from reportgen.core.variables import Kind, Variable, as_stored
 from reportgen.core.words import count
-from reportgen.read.parsing.optuna_studies import constraints_in, metric_names, violation_of
+from reportgen.read.parsing.durations import seconds_between
+from reportgen.read.parsing.optuna_studies import (
+    ENQUEUED,
+    constraints_in,
+    is_default,
+    metric_names,
+    violation_of,
+)
 from reportgen.read.phrases import quoted
 from reportgen.record.guard import Guard
 from reportgen.record.journal import Journal
@@ -76,6 +83,10 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
         yield {"pruned": trial.number}
         return
     entry = {"x": x, "fitness": trial.values if setup.objectives else trial.value, "number": trial.number}
+    if (seconds := seconds_between(trial.datetime_start, trial.datetime_complete)) > 0:
+        entry["seconds"] = seconds
+    if ENQUEUED in trial.system_attrs:
+        entry["enqueued"] = "default" if is_default(trial.number, x, trial.system_attrs) else "other"
     if limits := constraints_in(trial.system_attrs):
         entry |= {"violation": violation_of(limits), "constraints": _named(limits, setup.constraint_names)}
     yield entry

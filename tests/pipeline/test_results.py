@@ -1,5 +1,7 @@
 """What a log measured beside its fitness is stored, and shown for the best trials."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import blemishes, page_text, query
@@ -61,7 +63,9 @@ def test_results_survive_joining_and_the_loss_of_all_but_the_runs(store, tmp_pat
     folder = Folder(tmp_path)
     store(recording(0, "memory", "size"))
     store(recording(1), on_clash="add")
-    store(recording(2, "*heat* | W", "memory"), on_clash="add")
+    store(replace(recording(2, "*heat* | W", "memory"), baseline=(0, 12), cost="memory"), on_clash="add")
+    manifest = read_manifests(folder)["a", "p"]
+    assert (manifest.baseline, manifest.cost) == ((2, 12), "memory")  # its run has a new number
     joined = stored(tmp_path)
     assert {(run, name) for run, _, name in joined} == {
         (0, "memory"),

@@ -43,6 +43,7 @@ class _Replay:
             trial = StoredTrial(len(study.trials), STATES[entry.get("state", 0)])
             trial.values = entry.get("values") or [entry.get("value")]
             trial.attributes = entry.get("system_attrs", {})
+            trial.start, trial.end = entry.get("datetime_start"), entry.get("datetime_complete")
             for name, value in entry.get("params", {}).items():
                 trial.params[name] = (value, entry["distributions"][name])
             study.trials.append(trial)
@@ -57,6 +58,7 @@ class _Replay:
             trial.params[entry["param_name"]] = (entry["param_value_internal"], entry["distribution"])
         elif code == _STATE:
             trial.state, trial.values = STATES[entry["state"]], entry["values"] or trial.values
+            trial.start, trial.end = entry.get("datetime_start", trial.start), entry.get("datetime_complete")
         else:
             trial.attributes |= entry["system_attr"]
 

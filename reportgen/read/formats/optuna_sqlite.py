@@ -11,7 +11,14 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.parsing.documents import laid_out_by
-from reportgen.read.parsing.optuna_studies import METRIC_NAMES, TOOL, StoredStudy, StoredTrial, study_logs
+from reportgen.read.parsing.optuna_studies import (
+    ENQUEUED,
+    METRIC_NAMES,
+    TOOL,
+    StoredStudy,
+    StoredTrial,
+    study_logs,
+)
 
 _TABLES = frozenset({
     "studies", "study_directions", "study_system_attributes", "trials", "trial_params", "trial_values",
@@ -55,8 +62,9 @@ def _studies(database: sqlite3.Connection) -> list[StoredStudy]:
     for key, text in rows(named, (METRIC_NAMES,)):
         studies[key].metrics = json.loads(text)
     trials = {}
-    for key, study, number, state in rows("SELECT trial_id, study_id, number, state FROM trials"):
-        trials[key] = StoredTrial(number, state)
+    listed = "SELECT trial_id, study_id, number, state, datetime_start, datetime_complete FROM trials"
+    for key, study, number, state, start, end in rows(listed):
+        trials[key] = StoredTrial(number, state, start=start, end=end)
         studies[study].trials.append(trials[key])
     for key, value in rows("SELECT trial_id, value FROM trial_values ORDER BY objective"):
         trials[key].values.append(math.nan if value is None else value)  # an infinity is stored as NULL
@@ -64,7 +72,7 @@ def _studies(database: sqlite3.Connection) -> list[StoredStudy]:
     for key, name, value, distribution in rows(params):
         trials[key].params[name] = (value, distribution)
     limits = "SELECT trial_id, key, value_json FROM trial_system_attributes WHERE key LIKE 'constraints%'"
-    for key, name, text in rows(limits + " ORDER BY rowid"):
+    for key, name, text in rows(limits + " OR key = ? ORDER BY rowid", (ENQUEUED,)):
         trials[key].attributes[name] = json.loads(text)
     return list(studies.values())
 

@@ -23,6 +23,7 @@ from reportgen.read.tools.budgets import at_full_budget
 from reportgen.read.tools.registry import stated_about
 
 _TOOL = "Ray Tune"
+_SECONDS = "time_total_s"
 _NUMBERED = re.compile(r"_(?:[0-9a-f]{5}_\d{5}|[0-9a-f]{8})_(\d+)_")  # the trial's id, and then its number
 _FAILURE = re.compile(rb"(?m)^Failure # \d+ \(occurred at ([\d_-]+)\)")
 _ONE_SIDED = 0.6  # four in five stopped trials lay on one side of those that went on
@@ -183,10 +184,16 @@ def _read(folder: Path, options: ReadOptions) -> Table:
             f"For the {stopped} stopped before iteration {top:.0f}, the value of {quoted(estimated)} is an "
             "estimate: the best last result, worsened by the gap to the leader at the same iteration."
         )
+    for trial, record in finished:
+        # The time of a trial that was stopped early is not that of its estimated result.
+        if _SECONDS in trial.last and (not estimated or trial.length == top):
+            record[_SECONDS] = trial.last[_SECONDS]
     fill_from_records(table, records, options)
     marked = tuple(name for name in table.columns if name.startswith("config/"))
-    others = tuple(name for name in table.columns if name not in (*marked, "trial", "trial_id"))
-    table.stated = Stated(tool=_TOOL, fitness=others, settings=marked, results=(*others, "trial_id"))
+    others = tuple(name for name in table.columns if name not in (*marked, "trial", "trial_id", _SECONDS))
+    table.stated = Stated(
+        tool=_TOOL, fitness=others, settings=marked, results=(*others, "trial_id", _SECONDS)
+    )
     return table
 
 

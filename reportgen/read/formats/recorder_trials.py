@@ -18,8 +18,9 @@ from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.trials import booleans_in, constraint_columns, score_rows
+from reportgen.read.parsing.trials import add_durations, booleans_in, constraint_columns, score_rows
 from reportgen.read.phrases import were
+from reportgen.read.tools.optuna import are_listed
 
 SUFFIX = ".trials"
 VERSION = 2  # only for several objectives, so that earlier releases read all that they can
@@ -115,6 +116,9 @@ def _log(path: Path) -> Log:
         conditional=trials[0].get("form") not in ("one", "rows", "columns"),
         notes=notes,
     )
+    add_durations(log, [trial.get("seconds") for trial in trials])
+    if not are_listed(["enqueued" in trial for trial in trials]):
+        trace.is_baseline = np.array([trial.get("enqueued") == "default" for trial in trials])
     return with_objectives(log, objectives, heading["maximise"])
 
 

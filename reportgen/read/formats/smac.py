@@ -29,20 +29,21 @@ class _Call(NamedTuple):
     status: int | str
     instance: str | None
     seed: int | None
+    seconds: float
 
 
 def _call(entry: Any) -> _Call:
     if isinstance(entry, dict):
         config, budget, cost, status = (entry[key] for key in ("config_id", "budget", "cost", "status"))
-        instance, seed = entry.get("instance"), entry.get("seed")
+        instance, seed, seconds = entry.get("instance"), entry.get("seed"), entry.get("time")
     elif len(entry) == 2:  # before SMAC 2
         config, budget, cost, status = entry[0][0], entry[0][3], entry[1][0], entry[1][2]["__enum__"]
-        instance, seed = entry[0][1:3]
+        instance, seed, seconds = *entry[0][1:3], entry[1][1]
     else:
         config, budget, cost, status = entry[0], entry[3], entry[4], entry[-4]
-        instance, seed = entry[1:3]
+        instance, seed, seconds = *entry[1:3], entry[5]
     costs = cost if isinstance(cost, list) else [cost]
-    return _Call(int(config), float(budget or 0), costs, status, instance, seed)
+    return _Call(int(config), float(budget or 0), costs, status, instance, seed, float(seconds or 0))
 
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
@@ -60,6 +61,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         trials, scored = [], []
         for config, own in by_config.items():
             trial = Trial(config, history["configs"][str(config)])
+            trial.is_baseline = "Default" in (history.get("config_origins", {}).get(str(config)) or "")
             ended = [call for call in own if call.status not in _RUNNING]
             # Costs at different budgets cannot be compared.
             full = [call for call in ended if call.budget >= top]
@@ -88,6 +90,8 @@ def _score(scored: list[tuple[Trial, list[_Call]]], width: int) -> list[str]:
     has_instances = len({call.instance for _, own in scored for call in own}) > 1
     most, estimated = max(len(own) for _, own in scored), 0
     for (trial, own), costs in zip(scored, zip(*columns, strict=True), strict=True):
+        if len(own) == most or not has_instances:  # some instances take longer than others
+            trial.seconds = fmean(call.seconds for call in own)
         if None not in costs:
             trial.fitness = costs
             estimated += len(own) < most

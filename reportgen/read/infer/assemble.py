@@ -17,7 +17,9 @@ from reportgen.core.reading import Reading
 from reportgen.core.runs import Data, Origin, Recording, Run
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.infer.baselines import decide_baseline
 from reportgen.read.infer.constraints import align_constraints
+from reportgen.read.infer.costs import copy_setting, decide_cost
 from reportgen.read.infer.curves import keep_best_of_generations
 from reportgen.read.infer.direction import decide_direction, is_sorted
 from reportgen.read.infer.directions import are_sorted, decide_goals, is_final_set
@@ -75,6 +77,8 @@ def _recording(
             f"{where}: the fitness is called {called}, so these may not be runs of one problem. Give the "
             "columns one name, or give --files problems."
         )
+    for log in logs:
+        copy_setting(log, options)
     titles = align(logs)
     about_order: list[str] = []
     if places := decide_permutation(logs, titles, options, where, about_order):
@@ -145,6 +149,12 @@ def _recording(
     if failed := sum(run.failed for run in runs):
         lacking = "lacked a finite value for some objective" if goals else "gave no finite fitness"
         notes.append(f"{count(failed, 'evaluation')} {lacking} and {were(failed)} counted as failed.")
+    if cost := decide_cost(logs, result_names, by_trial and bool(titles), options, where):
+        notes.append(f'"{cost}" gives what a trial cost.')
+    if baseline := decide_baseline(runs, traces, options, where) if by_trial or options.baseline else None:
+        of_run = f" of run {baseline[0]}" if len(runs) > 1 else ""
+        why = "" if options.baseline else ", as the log marks it; --baseline overrules this"
+        notes.append(f"Trial {baseline[1]}{of_run} is the baseline{why}.")
     read_as = {column.name: column for log in logs for column in log.read_as or stated_columns(log)}
     solutions = count(sum(len(run.x) for run in runs), "solution")
     held = (
@@ -173,9 +183,15 @@ def _recording(
         data=data,
         result_names=result_names,
         folds=logs[0].folds if all(log.folds == logs[0].folds for log in logs) else (),
-        cost=next((log.cost for log in logs if log.cost), None),
+        cost=cost,
+        baseline=baseline,
         contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
-        reading=Reading(tuple(read_as.values()), "stated" if options.data else "evident", directed),
+        reading=Reading(
+            tuple(read_as.values()),
+            "stated" if options.data else "evident",
+            directed,
+            "stated" if options.baseline else "evident",
+        ),
     )
 
 

@@ -18,7 +18,7 @@ def table_columns(table: Table, roles: Roles, columns: Columns) -> list[LogColum
     }  # fmt: skip
     repeats = [name for name in roles.rest if names.key(name) in names.REPEAT]
     holders: dict[Role, Iterable[str | None]] = {  # a later role overrules an earlier one
-        "repeat": [roles.run, *repeats],
+        "repeat": [roles.run, *repeats, *roles.repeats],
         "order": [roles.generation, roles.evaluations, roles.trial, roles.time],
         "constraint": [*roles.constraints, roles.violation, roles.feasible],
         "result": columns.results,
@@ -40,7 +40,8 @@ def stated_columns(log: Log) -> list[LogColumn]:
     holders: dict[Role, Iterable[str]] = {
         "fitness": log.objectives or [log.fitness_name],
         "setting": log.names,
-        "result": log.result_names,
+        "result": [name for name in log.result_names if name not in log.names],
+        "repeat": log.repeats,
         "constraint": dict.fromkeys(name for trace in log.traces for name in trace.constraints),
     }
     return [LogColumn(name, role, "stated") for role, held in holders.items() for name in held]

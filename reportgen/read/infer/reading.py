@@ -32,6 +32,9 @@ class Roles:
     objectives: Sequence[str] = ()  # a column for each of several, or one of lists
     told: Sequence[str] = ()  # all that the user gave a role
     ignored: Sequence[str] = ()
+    repeats: Sequence[str] = ()  # columns that tell repeats apart
+    folds: Sequence[str] = ()  # results whose mean is the fitness
+    cost: str | None = None  # that the user named
 
     def sentence(self, has_several: bool) -> str:
         roles = {
@@ -46,6 +49,10 @@ class Roles:
             "whether it finished": self.failures.column if self.failures else None,
         }
         parts = [f"{quoted([name])} gives {role}" for role, name in roles.items() if name]
+        if self.repeats:
+            parts.append(
+                f"{quoted(self.repeats)} {'tell' if len(self.repeats) > 1 else 'tells'} repeats apart"
+            )
         is_plural = has_several and len(self.objectives) > 1
         if has_several:
             parts.insert(0, f"{quoted(self.objectives)} {'give' if is_plural else 'gives'} the objectives")

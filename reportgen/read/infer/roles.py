@@ -10,7 +10,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.numerics.sampling import is_grid
 from reportgen.read import names
-from reportgen.read.infer import feasibility, moments
+from reportgen.read.infer import costs, feasibility, folds, moments
 from reportgen.read.infer.fitness import choose_fitness, unnamed_fitness
 from reportgen.read.infer.objective_columns import objective_columns
 from reportgen.read.infer.reading import Roles
@@ -27,7 +27,7 @@ _MOST_SWEPT = 6
 _NAMED = ("fitness", "run", "generation", "evaluations", "violation", "algorithm_column", "problem_column")
 
 
-def assign_roles(table: Table, options: ReadOptions) -> Roles:
+def assign_roles(table: Table, options: ReadOptions, found_repeats: Sequence[str] = ()) -> Roles:
     titles = list(table.columns)
 
     def named(option: str, wanted: Iterable[str]) -> list[str]:
@@ -48,24 +48,37 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     used = [*given.values(), *dict.fromkeys([*first, *objectives]), *dict.fromkeys(variables), *constraints]
     results, contexts = named("results", options.results), named("context", options.context)
     used += [*results, *(name for name in contexts if name not in variables)]
+    beside = folds.side_by_side(table, options)
+    repeats = [] if beside else list(dict.fromkeys(named("repeats", options.repeats)))
+    used += [*repeats, *(name for name in beside if name not in results)]
+    cost = named("cost", [options.cost])[0] if options.cost else None
+    if cost and cost not in used and costs.is_measured(table, cost):
+        results, used = [*results, cost], [*used, cost]
     ordered = named_columns(titles, table.source, options)
     used += [name for name in ordered if name not in variables]
     if twice := [name for name in used if used.count(name) > 1]:
         raise InputError(f'{table.source}: column "{twice[0]}" is given two roles. Give it one.')
     ignored = named("ignore", [_heading(name, titles) for name in options.ignore])
     free = _Free(table, [name for name in titles if name not in used and name not in ignored])
-
+    repeats += free.take_all(found_repeats)
+    averaged = folds.averaged_groups(table, [*free.names, *results])
+    # A fold's score is no setting, and no rival to the mean.
+    parts = free.take_stated({name for group in averaged.values() for name in group})
+    fitness = first[0] if first else given.get("fitness") or _fitness(free)
     roles = Roles(
-        first[0] if first else given.get("fitness") or _fitness(free),
+        fitness,
         objectives=objectives,
         ordered=ordered,
         naming=[name for key in names.TRIAL_NAME for name in free.names if names.key(name) == key],
-        results=[*results, *free.take_stated(table.stated.results)],
+        results=[*results, *parts, *free.take_stated(table.stated.results)],
         contexts=contexts,
         named=[name for name in dict.fromkeys(variables) if name not in ignored],
         constraints=constraints,
         told=used,
         ignored=ignored,
+        repeats=repeats,
+        folds=() if objectives else beside or averaged.get(fitness, ()),
+        cost=cost,
     )
     roles = _with_limits(_with_pairs(_with_clocks(roles, free, given, options), free, given), free, given)
     optional = table.stated.optional

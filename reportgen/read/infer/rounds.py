@@ -44,6 +44,9 @@ def joined_rounds(logs: Sequence[Log], options: ReadOptions) -> Sequence[Log]:
     for name in ("violation", "objectives", "results"):
         if getattr(traces[0], name) is not None:
             setattr(whole, name, np.concatenate([getattr(trace, name) for trace in traces]))
+    whole.is_baseline = np.concatenate(
+        [np.zeros(len(t.x), bool) if t.is_baseline is None else t.is_baseline for t in traces]
+    )
     whole.constraints = {n: np.concatenate([t.constraints[n] for t in traces]) for n in traces[0].constraints}
     folder = first.path.resolve().parent
     files = shortlist((log.source for log in logs), 5)

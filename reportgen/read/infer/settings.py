@@ -80,10 +80,18 @@ def sort_columns(
         and _is_measurement(column)
         and (options.results or not _BOOKKEEPING.search(name))
     ][:MAX_RESULTS]
+    if roles.cost and roles.cost not in (*chosen, roles.fitness, *roles.objectives):
+        if not _is_measurement(table.columns[roles.cost]):
+            raise InputError(f'{table.source}: "{roles.cost}" holds no numbers. Give --cost an amount.')
+        results = list(dict.fromkeys([*results, roles.cost]))
+    results = [name for name in results if name not in roles.folds]
     if not (options.fitness or roles.objectives or table.stated.fitness):
         _check_own_merit(table, roles, results, present)
     if results:
         notes.append(f"{quoted(results)} {were(len(results))} kept as what else was measured.")
+    if roles.folds:
+        notes.append(f'The noise in "{roles.fitness}" is judged from {quoted(roles.folds)}.')
+        results += roles.folds
     if contexts:
         notes.append(f"Nobody chooses {quoted(contexts)}, so settings are compared within each value.")
     return Columns(list(dict.fromkeys([*roles.ordered, *chosen, *contexts])), results, contexts, guessed)

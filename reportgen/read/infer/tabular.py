@@ -13,6 +13,8 @@ from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.infer.baselines import labelled_rows, marked
+from reportgen.read.infer.costs import read_durations
 from reportgen.read.infer.curves import is_curve, side_by_side_curves, varying_amounts
 from reportgen.read.infer.evidence import table_columns
 from reportgen.read.infer.feasibility import read_constraints, read_flag
@@ -21,6 +23,7 @@ from reportgen.read.infer.order_columns import split_cells
 from reportgen.read.infer.positions import Positions
 from reportgen.read.infer.reading import Roles
 from reportgen.read.infer.readouts import label_pairs
+from reportgen.read.infer.replicates import has_no_time, repeat_columns, repeat_names
 from reportgen.read.infer.roles import assign_roles
 from reportgen.read.infer.settings import sort_columns
 from reportgen.read.infer.shapes import Shape
@@ -38,8 +41,20 @@ _FAILURE = re.compile(r"(?i)[-+]?(nan|inf(inity)?)|error|fail(ed|ure)?|crash(ed)
 def table_logs(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
     if curves := side_by_side_curves(table, path, options):
         return curves
-    roles = assign_roles(table, options)
-    roles = label_pairs(table, roles)
+    as_given = replace(table, columns=dict(table.columns), notes=list(table.notes))
+    roles = label_pairs(table, assign_roles(table, options))
+    logs = _pair_logs(table, roles, path, options)
+    # Only now are the settings known, and so whether they recur.
+    if repeats := repeat_columns(table, roles, logs, options):
+        roles = label_pairs(as_given, assign_roles(as_given, options, repeats))
+        return _pair_logs(as_given, roles, path, options)
+    return logs
+
+
+def _pair_logs(table: Table, roles: Roles, path: Path | None, options: ReadOptions) -> list[Log]:
+    if roles.repeats and not options.restarts:
+        options = replace(options, restarts="ignore")  # a count starts again with each repeat
+    read_durations(table, roles)
     split_cells(table, roles.named or roles.rest, roles.ordered, options)
     groups: list[tuple[dict[str, str], Rows]] = [({}, slice(0, table.rows))]
     for name in filter(None, (roles.algorithm, roles.problem, *roles.instances)):
@@ -92,6 +107,11 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         if roles.evaluations and table.scalar(roles.evaluations).filled(rows).any()
         else None
     )
+    labelled = (
+        None
+        if roles.generation and not options.baseline
+        else labelled_rows(table, columns.variables, options)
+    )
     traces = [
         Trace(
             x=positions.matrix(run.rows),
@@ -103,6 +123,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             trials=_trials(table, roles.trial or counted, run.rows),
             place=_places(table, run.rows),
             results=_results(table, columns.results, run.rows),
+            is_baseline=marked(labelled, run.rows),
         )
         for run in runs
     ]
@@ -115,7 +136,9 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
     _settle_clocks(traces, roles, options, notes)
     for trace, run in zip(traces, runs, strict=True):
         if trace.generation is None:
+            is_shared = trace.trials is None
             _identify(trace, table, roles, positions.chosen, run.rows)
+            trace.names = trace.names or (repeat_names(table, roles, run.rows) if is_shared else None)
     if (
         not (options.fitness or objectives or has_no_settings)
         and names.key(roles.fitness) in names.FITNESS[-1]
@@ -123,6 +146,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         _check_own_fitness(traces, table.source, roles.fitness)
     if roles.run and any(trace.number is None for trace in traces) and all(run.label for run in runs):
         notes.append(f"Runs are numbered from 0 in the order {quoted(run.label or '' for run in runs)}.")
+    is_design = bool(roles.repeats) and not roles.run and has_no_time(roles, table, rows)
     log = Log(
         table.source,
         positions.names,
@@ -141,9 +165,10 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         columns=positions.columns,
         ordered=positions.titles_of(roles.ordered),
         variable_notes=positions.notes,
-        data="curve" if has_no_settings else None,
+        data="curve" if has_no_settings else "design" if is_design else None,
         coverage="best-of-generation" if has_no_settings else None,
         result_names=tuple(columns.results),
+        folds=tuple(roles.folds),
         contexts=() if has_no_settings else positions.titles_of(columns.contexts),
         read_as=table_columns(table, roles, columns),
         sorted_as=_sorted_as(table, roles, runs),

@@ -390,7 +390,8 @@ def _floats(cells: pa.Array) -> Floats:
 
 def _as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_duration(cells.type):
-        return pc.binary_join_element_wise(pc.cast(cells, pa.string()), "0:00:00", " ")
+        lengths = pc.cast(cells, pa.duration("us"), safe=False).to_pylist()
+        return pa.array([None if length is None else str(length) for length in lengths], pa.string())
     try:
         return pc.cast(cells, pa.string())
     except pa.ArrowException:

@@ -49,7 +49,8 @@ def _study(study: Any) -> StoredStudy:
             value = distribution.to_internal_repr(trial.params[name])
             params[name] = (value, json.dumps(described, default=str))
         values = list(trial.values or ())
-        trials.append(StoredTrial(trial.number, trial.state.name, values, params, trial.system_attrs))
+        times = trial.datetime_start, trial.datetime_complete
+        trials.append(StoredTrial(trial.number, trial.state.name, values, params, trial.system_attrs, *times))
     maximise = [direction.name == "MAXIMIZE" for direction in study.directions]
     return StoredStudy(study.study_name, maximise, getattr(study, "metric_names", None), trials)
 

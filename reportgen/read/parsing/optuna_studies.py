@@ -1,8 +1,9 @@
 """An Optuna study as its storages keep it, and the log that it makes."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,14 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.objectives import state_objectives
+from reportgen.read.parsing.durations import seconds_between
 from reportgen.read.parsing.trials import Trial, label, trial_log, widest
+from reportgen.read.tools.optuna import are_listed
 
 TOOL = "Optuna"
 STATES = ("RUNNING", "COMPLETE", "PRUNED", "FAIL", "WAITING")  # in the order of their codes
 METRIC_NAMES = "study:metric_names"
+ENQUEUED = "fixed_params"  # the attribute that `enqueue_trial` sets
 
 
 @dataclass
@@ -28,6 +32,8 @@ class StoredTrial:
     values: list[float | None] = field(default_factory=list)
     params: dict[str, tuple[float, str]] = field(default_factory=dict)  # with its distribution, as JSON
     attributes: dict[str, Any] = field(default_factory=dict)
+    start: datetime | str | None = None
+    end: datetime | str | None = None
 
 
 @dataclass
@@ -70,9 +76,12 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
     space: dict[str, Variable] = {}
     parsed: dict[tuple[str, str], Variable] = {}
     trials = []
+    is_listed = are_listed([ENQUEUED in trial.attributes for trial in study.trials])
     for stored in sorted(study.trials, key=lambda trial: trial.number):
         limits = constraints_in(stored.attributes)
         trial = Trial(stored.number, violation=violation_of(limits), constraints=limits)
+        trial.seconds = seconds_between(stored.start, stored.end)
+        trial.is_baseline = is_default(stored.number, stored.params, stored.attributes) and not is_listed
         if stored.state == "COMPLETE":
             trial.fitness = stored.values
         elif stored.state != "FAIL":
@@ -88,6 +97,11 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
     log = trial_log(source, TOOL, trials, options, space, len(metrics))
     state_objectives(log, metrics, study.maximise)
     return log
+
+
+def is_default(number: int, settings: Iterable[str], attributes: Mapping[str, Any]) -> bool:
+    """It came first, and left nothing to the sampler."""
+    return number == 0 and ENQUEUED in attributes and set(settings) <= set(attributes[ENQUEUED])
 
 
 def meet_unset_constraints(trials: Sequence[Trial]) -> None:

@@ -16,6 +16,7 @@ from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import MAX_CHOICES, check_size, check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
+from reportgen.read.parsing.durations import DURATION
 from reportgen.read.parsing.vectors import spread_lists
 from reportgen.read.phrases import number_label, were
 from reportgen.read.tools import lookup
@@ -29,6 +30,8 @@ class Trial:
     violation: float | None = None
     left_out: str | None = None  # why, as an adjective: "pruned", "running"
     constraints: dict[str, float] = field(default_factory=dict)
+    seconds: float = np.nan  # that it took
+    is_baseline: bool = False
 
 
 def label(value: object) -> str:
@@ -100,6 +103,8 @@ def trial_log(
         trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)
     trace.constraints = constraint_columns([trial.constraints for trial in kept])
     log = Log(source, names, [trace], tool=tool, conditional=True)
+    add_durations(log, [trial.seconds for trial in kept])
+    trace.is_baseline = np.array([trial.is_baseline for trial in kept])
     log.booleans = booleans_in([trial.settings for trial in kept])
     if space and all(name in space for name in names):
         log.declared = tuple(
@@ -111,6 +116,13 @@ def trial_log(
     left = Counter(trial.left_out for trial in trials if trial.left_out)
     log.notes = [f"{count(number, why + ' trial')} {were(number)} left out." for why, number in left.items()]
     return log
+
+
+def add_durations(log: Log, seconds: Sequence[float | None]) -> None:
+    """To a log of one run that has no other results."""
+    column = np.array(seconds, np.float64)[:, None]
+    if (column > 0).any():
+        log.result_names, log.traces[0].results = (DURATION,), column
 
 
 def _is_wanted(name: str, names: Sequence[str], options: ReadOptions) -> bool:

@@ -55,6 +55,7 @@ class Stated:
     optional: tuple[str, ...] = ()  # written even when empty, which then needs no note
     kept_marker: re.Pattern[str] | None = None  # one that stays in its variables' names
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
+    baseline: int | None = None  # the row that holds the default
     is_design: bool = False  # the rows are planned or listed, and have no order of time
     amend: Callable[[Amendable, ReadOptions], None] | None = None  # it may drop rows that are no trials
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
+from reportgen.read.parsing.durations import DURATION, seconds_between
 from reportgen.read.phrases import were
 from reportgen.read.tools.base import Amendable, Failures, Stated, Tool
 
@@ -52,8 +54,17 @@ def _states(titles: Sequence[str]) -> Stated | None:
 def _amend(table: Amendable, options: ReadOptions) -> None:
     table.read_words(_unescaped)
     by_key = {names.key(title).removeprefix("tags"): title for title in table.titles}
+    if by_key.keys() >= {"starttime", "endtime"} and DURATION not in by_key:
+        _add_durations(table, by_key["starttime"], by_key["endtime"])
     if by_key.keys() >= {"runid", "mlflowparentrunid"}:
         _keep_trials(table, table.texts_in(by_key["runid"]), table.texts_in(by_key["mlflowparentrunid"]))
+
+
+def _add_durations(table: Amendable, start: str, end: str) -> None:
+    seconds = np.array(list(map(seconds_between, table.texts_in(start), table.texts_in(end))))
+    if np.isfinite(seconds).any():
+        table.set_numbers(DURATION, seconds)
+        table.stated = replace(table.stated, results=(*table.stated.results, DURATION))
 
 
 def _unescaped(word: str) -> float:

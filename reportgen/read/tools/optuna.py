@@ -8,10 +8,12 @@ import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.parsing.durations import DURATION
 from reportgen.read.tools.base import Amendable, Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
 _VALUE = re.compile(r"(?i)values?(_|$)")
+_KEY = re.compile(r"""['"]([^'"]+)['"]: """)  # of a dictionary, as Python or JSON prints it
 _METRIC = re.compile(r"(?i)values_(?!\d+$)(.+)")
 _CONSTRAINT = re.compile(r"(?i)system[_ ]attrs[_ ]constraints(?::(.+))?")
 
@@ -41,8 +43,25 @@ def _states(titles: Sequence[str]) -> Stated | None:
         settings=settings,
         constraints=constraints,
         blank_choice="Optuna also writes the choice None as a blank.",
-        amend=_sum_named_constraints,
+        results=tuple(title for title in titles if title.casefold() == DURATION),
+        amend=_amend,
     )
+
+
+def are_listed(enqueued: Sequence[bool]) -> bool:
+    """Most trials were enqueued, so the first is only the head of a list."""
+    return 2 * sum(enqueued) > len(enqueued)
+
+
+def _amend(table: Amendable, options: ReadOptions) -> None:
+    _sum_named_constraints(table, options)
+    title = next((title for title in table.titles if names.key(title) == "systemattrsfixedparams"), None)
+    if not title or are_listed(table.filled(title).tolist()):
+        return
+    for row in np.flatnonzero(table.numbers_in("number") == 0).tolist():
+        fixed = set(_KEY.findall(table.texts_in(title)[row] or ""))
+        if fixed >= {_SETTING.sub("", name) for name in table.stated.settings if table.filled(name)[row]}:
+            table.stated = replace(table.stated, baseline=row)
 
 
 def _sum_named_constraints(table: Amendable, options: ReadOptions) -> None:

@@ -48,6 +48,10 @@ def _join_rounds(table: Amendable, options: ReadOptions) -> None:
         curves = [{at: scores[row] for at, row in rows.items()} for rows in candidates.values()]
         scores[last] = at_full_budget(curves, maximise=True)
         table.set_numbers(title, scores)
+    if "mean_fit_time" in table.titles:  # an earlier round's is not that of the estimated score
+        table.set_numbers(
+            "mean_fit_time", np.where(rounds < rounds.max(), np.nan, table.numbers_in("mean_fit_time"))
+        )
     dropped = int((rounds[last] < rounds.max()).sum())
     table.keep_rows(np.isin(np.arange(table.rows), last))
     for title in (*spent, "iter"):
