@@ -71,6 +71,13 @@ def test_searches_with_other_seeds_stay_runs_even_in_a_small_space(read, seed, i
     assert len(read(table.assign(trial=np.tile(range(60), 3)) if is_counted else table).runs) == 3
 
 
+def test_a_column_that_changes_between_repeats_was_measured(read):
+    table = seeded_grid().drop(columns="trial")
+    table.insert(3, "n_peaks", np.random.default_rng(0).choice([0, 1, 2], 36, p=[0.8, 0.1, 0.1]))
+    found = read(table)
+    assert (len(found.runs), settings(found), found.result_names) == (1, ["rate", "depth"], ("n_peaks",))
+
+
 def test_flags_say_what_a_seed_is(read):
     assert len(read(seeded_grid(), run="seed").runs) == 3
     found = read(seeded_grid("specimen"), repeats="specimen", baseline=7)

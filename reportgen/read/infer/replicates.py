@@ -1,5 +1,6 @@
 """Tells a seed that repeats the same settings from one that starts another search."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,10 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.infer import meanings
 from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.shapes import Shape, shapes_of
+from reportgen.read.infer.timeline import RunRows, indices
 from reportgen.read.logs import Log, Trace
 from reportgen.read.parsing.columns import Column, Rows
 from reportgen.read.parsing.table import Table
@@ -22,8 +26,9 @@ def repeat_columns(table: Table, roles: Roles, logs: Sequence[Log], options: Rea
     """Those that vary while the same settings recur, given the logs that were read without knowing so."""
     if roles.generation or options.population or options.restarts or not all(log.names for log in logs):
         return []
-    free = [name for name in roles.rest if name not in options.ignore]
-    seeds = [name for name in free if names.key(lookup.variable_name(name)) in names.REPEAT]
+    seeds = [name for name in roles.rest if names.key(lookup.variable_name(name)) in names.REPEAT]
+    # A search of scikit-learn's refits with the random_state that it chose.
+    seeds = [name for name in seeds if name != "param_random_state"]
     seeds = [
         name for name in seeds if isinstance(c := table.columns[name], Column) and np.ptp(c.labelled()[0])
     ]
@@ -37,6 +42,53 @@ def repeat_columns(table: Table, roles: Roles, logs: Sequence[Log], options: Rea
     if any(len(log.traces) > 1 for log in logs):
         return []
     return seeds if seeds and all(_recur(log, seeds) for log in logs) else []
+
+
+def varying_between_repeats(
+    table: Table, roles: Roles, runs: Sequence[RunRows], chosen: Sequence[str]
+) -> list[str]:
+    """Where the first columns are a plan that each seed goes through once, later ones were measured."""
+    labels = [n for n in (roles.run, *roles.rest) if n and names.key(n) in _LABELS] + list(roles.repeats)
+    if (
+        roles.generation
+        or not labels
+        or not all(isinstance(table.columns[n], Column) for n in (*labels, *chosen))
+    ):
+        return []
+    rows = np.concatenate([indices(run.rows) for run in runs])
+
+    def split(groups: Ints, name: str) -> Ints:
+        codes = table.scalar(name).labelled(rows)[0] + 1
+        return np.unique(groups * (codes.max() + 1) + codes, return_inverse=True)[1]
+
+    designs = np.zeros(len(rows), np.int64)
+    repeats = functools.reduce(split, labels, designs)
+    times = int(repeats.max()) + 1
+    for place, name in enumerate(chosen if times > 1 else ()):
+        designs = split(designs, name)
+        if _SHARED * times * (designs.max() + 1) > len(rows):
+            break
+        if len(np.unique(designs * times + repeats)) == len(rows):
+            shapes = shapes_of(table, chosen)
+            if all(_is_count(shapes[planned]) for planned in chosen[: place + 1]):
+                break  # they may only number the rows of a search
+            return [
+                later
+                for later in chosen[place + 1 :]
+                if split(designs, later).max() > designs.max()
+                and not _may_be_drawn(later, shapes[later], roles)
+            ]
+    return []
+
+
+def _is_count(shape: Shape) -> bool:
+    return not shape.is_text and shape.levels.min(initial=1) >= 0 and bool((np.diff(shape.levels) == 1).all())
+
+
+def _may_be_drawn(name: str, shape: Shape, roles: Roles) -> bool:
+    """Afresh for each row, beside the settings that were planned."""
+    is_even = shape.fills_a_range if shape.is_varied else shape.is_chosen and shape.is_even
+    return is_even or (shape.is_varied and meanings.leaning(name, roles.fitness, ()) < 0)
 
 
 def has_no_time(roles: Roles, table: Table, rows: Rows) -> bool:

@@ -18,6 +18,7 @@ from reportgen.read.infer.objective_columns import leading_values
 from reportgen.read.infer.order_columns import side_by_side
 from reportgen.read.infer.positions import is_dressed, stray_lists
 from reportgen.read.infer.reading import Roles
+from reportgen.read.infer.replicates import varying_between_repeats
 from reportgen.read.infer.shapes import MOST_ROWS, Shape, agreement, shapes_of
 from reportgen.read.infer.timeline import RunRows
 from reportgen.read.limits import MAX_CHOICES
@@ -104,6 +105,8 @@ def _inferred(
     reasons = {name: None if name in places else _why_not(table, roles, runs, name) for name in present}
     _doubt_lettered(reasons)
     reasons.update(dict.fromkeys(places))
+    free = [name for name in present if not reasons[name] and name not in places]
+    reasons |= dict.fromkeys(varying_between_repeats(table, roles, runs, free), _AS_A_RESULT)
     results = [name for name in present if reasons[name] in _MEASURED]
     chosen = [name for name in present if not reasons[name]]
     labels = [name for name in present if reasons[name] == _AS_FREE_TEXT and not roles.generation]
