@@ -35,6 +35,7 @@ from reportgen.topics.fronts.rules.findings import Roles, Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
 from reportgen.topics.solution import candidates, endings, landscape, limits, trade_offs
+from reportgen.topics.solution.candidates.calls import Race
 from reportgen.topics.solution.candidates.findings import Baseline, Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding
 from reportgen.topics.solution.endings.members import Members
@@ -77,6 +78,7 @@ _MEND_FIRST = (
     *_NOTHING_FOUND,
     Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
     Say("average", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
+    Say("average", Race, _is("infeasible")),
     Say("vary", ImportanceFinding, lambda f, p: f.solutions == 1),
     Say("check_objective", ImportanceFinding, lambda f, p: f.kind == "equal" and not p.is_benchmark),
     Say("ignore_results", LikelyResults),
@@ -125,6 +127,7 @@ _DOUBTS = (
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark and not p.goes_by_designs),
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
+_RACE = Say("race", Race)
 _STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.groups[0].trend != "too_short")
 _KNOWN_STATES = replace(
     _STATES,
@@ -241,8 +244,11 @@ PAPER = Outline(
     ],
 )
 
+# Beside a winner's fresh calls, the runs' lucky records would mislead.
+_MEDIAN_RUN = Say("median_run", Outcome, lambda f, p: f.runs > 1 and not p.first(Race))
 _BEST_SOLUTION = (
     *_NOTHING_FOUND,
+    Say("race_winner", Race),
     Say("best_design", Recommended, _is("design")),
     Say("steadier", Recommended, _is("steadier")),
     Say("best_and_expected", Recommended),
@@ -259,9 +265,9 @@ _WHY_BY_CREDIT: Line = [
 
 # Many runs on a user's problem.
 STUDY = Outline(
-    result=[_BEST_SOLUTION, (_SPLIT, Say("median_run", Outcome, lambda f, p: f.runs > 1))],
+    result=[_BEST_SOLUTION, (_SPLIT, _MEDIAN_RUN)],
     why=_WHY_BY_CREDIT,
-    sure=[(*_DOUBTS, *_AGREEMENT), (_STATES,)],
+    sure=[(*_DOUBTS, _RACE, *_AGREEMENT), (_RACE,), (_STATES,)],
     next=[_NEXT_FOR_RUNS],
     chart=_CONVERGENCE,
     sections=[
@@ -303,7 +309,7 @@ _MODEL = (
     Say("few_solutions", ImportanceFinding),
     _UNKNOWN,
 )
-_TIED = Say("tied", Ties, _is("noise"))
+_TIED = Say("tied", Ties, lambda f, p: f.kind == "noise" and not p.first(Race))
 _BASELINE = Say("baseline", Baseline)
 _DUPLICATES = Say("duplicates", Duplicates, lambda f, p: f.are_many)
 _RIVALS = (
@@ -331,8 +337,10 @@ DESIGN = Outline(
                     and not (p.contexts or p.recommended)
                 ),
             ),
-            Say("median_run", Outcome, lambda f, p: f.runs > 1),
-            Say("from_start", Outcome, lambda f, p: f.kind == "gained" and _has_path(p)),
+            _MEDIAN_RUN,
+            Say(
+                "from_start", Outcome, lambda f, p: f.kind == "gained" and _has_path(p) and not p.first(Race)
+            ),
         ),
     ],
     why=[
@@ -346,9 +354,9 @@ DESIGN = Outline(
         (Say("together", Together),),
     ],
     sure=[
-        (*_DOUBTS, _BASELINE, _TIED, _DUPLICATES, *_MODEL),
+        (*_DOUBTS, _BASELINE, _RACE, _TIED, _DUPLICATES, *_MODEL),
         (_BASELINE,),
-        (_TIED, _DUPLICATES),
+        (_RACE, _TIED, _DUPLICATES),
         *((say,) for say in _RIVALS),
     ],
     next=[(*_MEND_FIRST, *_NEXT_SPACE), (_REPEAT,)],
@@ -369,7 +377,7 @@ DESIGN = Outline(
 LOG = replace(
     DESIGN,
     sure=[
-        (*_DOUBTS, _BASELINE, _TIED, _KNOWN_STATES, _DUPLICATES, *_MODEL),
+        (*_DOUBTS, _BASELINE, _RACE, _TIED, _KNOWN_STATES, _DUPLICATES, *_MODEL),
         *DESIGN.sure[1:],
         (_KNOWN_STATES,),
         _MODEL[:3],
@@ -647,7 +655,15 @@ BENCHMARK_PROBLEM = Outline(
 
 OWN_PROBLEM = replace(
     BENCHMARK_PROBLEM,
-    result=[(_LEADER,), (Say("finders", when=lambda f, p: len(p.context.algorithms) > 1 and p.finders),)],
+    result=[
+        (_LEADER,),
+        (
+            Say(
+                "finders",
+                when=lambda f, p: len(p.context.algorithms) > 1 and p.finders and not p.leader.first(Race),
+            ),
+        ),
+    ],
     why=[(_LEADER,), (Say("leader_further"),)],
     sure=[(_LEADER,), (_ALONE, _LUCKY_WINNER, *_WINNER), _BASIS[1:], _UNEVEN],
     next=[(_LEADER,)],

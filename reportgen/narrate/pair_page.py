@@ -226,6 +226,7 @@ class PairPage(Page):
         """Repeating the best settings would tell nothing new."""
         is_exact = any(finding.kind == "exact" for finding in self.of_type(Duplicates))
         is_clear = any(not finding.others for finding in self.of_type(Ties))
+        is_clear |= bool(self.recommended and self.recommended.kind == "raced")
         return is_exact or bool(is_clear and self.recommended and self.recommended.repeats > 1)
 
     @property

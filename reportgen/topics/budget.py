@@ -14,6 +14,7 @@ NEEDS = (
     ("credit", "study", 0, 40),
     ("diagnosis", "search", 4, 10),
     ("importance", "log", 0, 46),
+    ("candidates", "all", 40, 0),  # a race, if there is noise
     ("credit", "all", 0, 20),
     ("diagnosis", "search", 0, 15),  # a polish
     ("settling", "all", 20, 62),  # the leeway
@@ -24,7 +25,7 @@ NEEDS = (
 )
 # The shares of the rest. A topic with none has a natural end, and takes what it needs when its turn comes.
 WEIGHTS = {
-    **dict.fromkeys(("settling", "limits", "endings", "retests"), 0),
+    **dict.fromkeys(("settling", "limits", "candidates", "endings", "retests"), 0),
     **{"credit": 45, "importance": 10, "diagnosis": 5, "trade_offs": 10, "parts": 25, "landscape": 5},
     **{"front": 5, "rules": 60, "front_credit": 35, "links": 90},
 }

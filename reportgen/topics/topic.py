@@ -117,6 +117,13 @@ class Shared:
 
     def __init__(self, subject: Subject, summaries: Summaries) -> None:
         self.subject, self.summaries = subject, summaries
+        self._noises: list[Floats | None] = []
+
+    def noises(self, meter: Meter) -> Floats | None:
+        """Of the best solution's cost and constraints. The first topic to ask pays for the calls."""
+        if not self._noises and (best_x := self.summaries.best.best_x) is not None:
+            self._noises.append(meter.noises(best_x))
+        return self._noises[0]
 
     @functools.cached_property
     def surrogate(self) -> Surrogate:

@@ -13,7 +13,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.topics.meter import Averages, Meter
 
 LEAST_BUDGET = 16
-LEAST_CALLS = 2  # of each leader in a round, for a spread
+LEAST_CALLS = 4  # of each leader in a round
 KEPT_BACK = 0.25  # of the budget, to measure the winner
 LEAST_KEPT = 8
 FALSE_ALARM = 0.05
@@ -35,11 +35,11 @@ class Raced:
     passes: float  # the share of the winner's calls that met every constraint
     spent: int
 
-    def interval(self, of_one_call: bool = False) -> tuple[Floats, Floats]:
-        """95%, for the true mean or for one more call."""
-        calls = np.maximum(self.calls, 2)
-        reach = scipy.special.stdtrit(calls - 1, 0.975) * self.sd * np.sqrt(of_one_call + 1 / calls)
-        return self.mean - reach, self.mean + reach
+
+def reach(sd: Floats, calls: Ints, of_one_call: bool = False) -> Floats:
+    """Half a 95% interval round a mean of `calls`: for the true mean, or for one more call."""
+    calls = np.maximum(calls, 2)
+    return np.asarray(scipy.special.stdtrit(calls - 1, 0.975) * sd * np.sqrt(of_one_call + 1 / calls))
 
 
 def entrants(budget: float) -> int:

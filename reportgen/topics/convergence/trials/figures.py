@@ -83,7 +83,7 @@ def ranked_trials(context: PairContext) -> Drawing:
 
 def _dots(context: PairContext, drawn: str, column: str, order: str, source: str) -> str:
     is_best = "rank = 1"
-    if recommendation(context) in ("design", "steadier"):
+    if recommendation(context) in ("design", "steadier", "raced"):
         is_best = f"x IS NOT DISTINCT FROM (SELECT x FROM candidates WHERE {context.where} AND recommended)"
     return f"""SELECT run, trial, fitness, {drawn} AS drawn,
           {column},

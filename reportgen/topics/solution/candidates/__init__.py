@@ -1,5 +1,6 @@
 """Is the best real? Which design to recommend, what to expect of it, and which others tie with it."""
 
+from reportgen.topics.solution.candidates.calls import Race
 from reportgen.topics.solution.candidates.compute import applies, compute
 from reportgen.topics.solution.candidates.findings import (
     Baseline,
@@ -19,5 +20,5 @@ TOPIC = PairTopic(
     compute=compute,
     tables=tables,
     findings=findings,
-    finding_types=(Noise, Recommended, Ties, Baseline, Duplicates),
+    finding_types=(Noise, Recommended, Ties, Baseline, Duplicates, Race),
 )

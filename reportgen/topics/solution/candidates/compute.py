@@ -8,6 +8,7 @@ from scipy import special
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.topics.designs import Designs, fold_factor
+from reportgen.topics.solution.candidates.calls import Race, by_calls
 from reportgen.topics.solution.candidates.estimates import TAIL, Estimates, estimate
 from reportgen.topics.topic import Inputs, has_solution
 
@@ -28,6 +29,7 @@ class Candidates:
     reason: Literal["best", "steadier"]
     tied: Ints  # the recommended first, then the likeliest to beat it
     baseline: int | None
+    race: Race | None = None
 
     @property
     def noisy(self) -> Estimates | None:
@@ -40,6 +42,9 @@ def applies(inputs: Inputs) -> bool:
 
 
 def compute(inputs: Inputs) -> Candidates:
+    if raced := by_calls(inputs):
+        designs, best = inputs.shared.designs, int(raced.tied[0])
+        return Candidates(designs, raced.estimates, best, "best", raced.tied, designs.baseline, raced.finding)
     designs, estimates = inputs.shared.designs, estimate(inputs.shared)
     best = int(designs.is_feasible.argmax())
     if not (estimates and estimates.source):

@@ -1,7 +1,7 @@
 """The noise, the recommended design, and its rivals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -40,7 +40,7 @@ class Noise(Finding):
 
     @property
     def is_uneven(self) -> bool:
-        return self.loud >= UNEVEN * self.quiet
+        return self.kind != "calls" and self.loud >= UNEVEN * self.quiet
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Recommended(Finding):
     topic = "recommended"
 
     # By its repeats; the best trial; or a steadier one, since the best lies where results scatter.
-    kind: Literal["design", "trial", "steadier"]
+    # Or by a race, whose fresh calls are then its repeats.
+    kind: Literal["design", "trial", "steadier", "raced"]
     x: tuple[float | None, ...]
     run: int
     trial: int
@@ -120,7 +121,11 @@ def findings(found: Candidates, inputs: Inputs) -> Iterator[Finding]:
             repeated=(designs.count > 1).sum(),
             folds=len(subject.folds),
         )
-        yield _recommended(found, noisy.source, subject.sign)
+        best = _recommended(found, noisy.source, subject.sign)
+        if race := found.race:
+            yield race
+            best = replace(best, kind="raced", repeats=race.calls, observed=race.mean, spread=race.sd)
+        yield best
     if noisy or (len(found.tied) > 1 and subject.by_trial):
         repeat, times = to_repeat(found)
         shared = traits(found, subject)

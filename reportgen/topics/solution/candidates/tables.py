@@ -14,7 +14,9 @@ MOST_TESTS = 100
 def typical_sd(found: Candidates) -> float:
     assert found.noisy
     measured, sd = found.designs.measured, found.noisy.sd
-    if measured and measured.source == "repeats":
+    if not sd.any():  # only the constraints are noisy
+        return 0.0
+    if measured and found.noisy.source == "repeats":
         sd = found.designs.spread
         return float(sd.max() * np.sqrt(np.average((sd / sd.max()) ** 2, weights=found.designs.count - 1)))
     return float(sd.max() * np.sqrt(np.mean((sd / sd.max()) ** 2)))

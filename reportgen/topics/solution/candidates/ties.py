@@ -68,7 +68,7 @@ def cheapest(found: Candidates, subject: Subject) -> Cheapest | None:
 
 def to_repeat(found: Candidates) -> tuple[tuple[Trial, ...], int]:
     """The likeliest bests, and the repeats of each that would halve the doubt between them."""
-    if not (noisy := found.noisy):
+    if found.race or not (noisy := found.noisy):
         return (), 0
     places = np.searchsorted(noisy.designs, found.tied)
     wins = np.bincount(noisy.draws[:, places].argmin(axis=1), minlength=len(places))

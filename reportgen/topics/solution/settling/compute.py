@@ -52,7 +52,7 @@ def compute(inputs: Inputs) -> Settled:
     credited = inputs.result(credit.TOPIC)
     meter = None if credited.whole.verdict.reason == "mismatch" else inputs.meter
     tolerance = default_tolerance(summaries.best) if asked is None else asked
-    noises = meter.noises(best_x) if meter else None
+    noises = inputs.shared.noises(meter) if meter else None
     noise, *constraint_noise = [0.0] if noises is None else noises.tolist()
     is_seen = meter and (meter.sees_constraints or not credited.unseen_constraints)
     unseen_constraints = summaries.is_constrained and not is_seen
