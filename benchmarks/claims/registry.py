@@ -14,6 +14,7 @@ TOPICS = (
     "endings",
     "learning",
     "limits",
+    "race",
     "diagnosis",
     "fronts",
     "parts",

@@ -122,7 +122,11 @@ _DOUBTS = (
     *_NOTHING_SURE,
     Say("within_contexts", when=lambda f, p: p.contexts),
     Say("mismatch", CreditFinding, lambda f, p: f.reason == "mismatch"),
-    Say("noisy", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
+    Say(
+        "noisy",
+        CreditFinding,
+        lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise" and not p.first(Race),
+    ),
     Say("fluke", Recommended, lambda f, p: f.kind == "steadier"),
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark and not p.goes_by_designs),
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),

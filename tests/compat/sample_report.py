@@ -39,6 +39,16 @@ def write_sweep_log(path):
     np.savetxt(path, np.column_stack([x, score]), "%.6g", ",", header="a,b,c,fitness", comments="")
 
 
+def explain_with_noisy_objective(out):
+    generator = np.random.default_rng(4)
+
+    def loss(x):
+        return (x**2) @ [3, 1] + generator.normal(0, 0.05, x.shape[:-1])
+
+    x = generator.uniform(-1, 1, (40, 2))
+    reportgen.explain(x, loss(x), objective=loss, maximise=False, problem="raced", out=out)
+
+
 def curve_and_final_set():
     steps, x = np.arange(30), np.random.default_rng(3).uniform([4.9, 1], [5.1, 9], (30, 2))
     curve = Run(1, steps, np.empty((30, 0)), 2 + 0.7**steps)
@@ -64,5 +74,6 @@ def make_warehouse(out, scratch):
         reportgen.explain(sources / "sweep.csv", maximise=False, problem="directed sweep", out=out)
         rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
+        explain_with_noisy_objective(out)
         Explanation(curve_and_final_set(), Import(AnalysisSettings(), "by hand", "error"), out)
     return Folder(out)

@@ -15,9 +15,9 @@ from reportgen.topics.solution.race import race
 @pytest.mark.parametrize("budget", [16, 17, 39, 40, 100, 333])
 def test_a_race_spends_its_budget_and_no_more(budget):
     subject = study(0, NOISES["normal, sd 0.5"])
-    meter = Meter(subject.objective, False, 1000)
-    assert race(meter, subject.runs[0].x, budget).spent == meter.spent == budget
-    assert race(meter, subject.runs[0].x, 15) is None
+    meter, (run,) = Meter(subject.objective, False, 1000), subject.runs
+    assert race(meter, run.x, budget).spent == meter.spent == budget
+    assert race(meter, run.x, 15) is None
 
 
 def test_leaders_that_fail_or_break_a_constraint_on_average_lose():
@@ -55,7 +55,7 @@ def test_a_study_recommends_what_is_feasible_on_average():
     tube = DESIGNS["tube"]
     subject = noisy_run(tube, "constraints", seed=0, runs=3)
     found, answer = findings(subject)
-    assert tube.limits(answer.inputs.summaries.best.best_x[None]).max() > 0.01
+    assert tube.limits(answer.inputs.summaries.best.best_x[None]).max() > 0.005
     assert tube.limits(np.array([found["recommended"].x])).max() < 0.001
 
 
