@@ -116,14 +116,14 @@ def test_a_deterministic_objective_is_called_twice_and_not_retested():
     assert (found.result, found.evaluations) == ([], 2)
 
 
-def _contest(out, with_objective):
+def _contest(out):
     """The runs of `lucky` end at worse solutions, but stay there long enough to see better values."""
     generator = np.random.default_rng(0)
 
     def noisy(x):
         return float(x[0] + generator.normal())
 
-    options = {"objective": noisy, "extra_evaluations": 2000} if with_objective else {}
+    options = {"objective": noisy, "extra_evaluations": 2000}
     for name, level, stay in (("sound", 0, 2), ("lucky", 0.8, 150)):
         x = level + np.broadcast_to(0.1 * generator.random((8, 1, 1, 1)), (8, 1, stay, 1))
         values = x[..., 0] + generator.normal(size=x.shape[:-1])
@@ -135,8 +135,19 @@ def _contest(out, with_objective):
 
 def test_fresh_evaluations_overturn_a_lucky_lead(tmp_path, monkeypatch):
     monkeypatch.setattr("reportgen.pipeline.update.build_site", lambda *arguments, **options: None)
-    said, medians, text = _contest(tmp_path, True)
+    said, medians, text = _contest(tmp_path)
     assert "sound did best" in said
     assert medians == pytest.approx({"sound": 0.05, "lucky": 0.85}, abs=0.3)
     assert "the mean of fresh evaluations" in text
     assert len(query(tmp_path, "FROM retests WHERE calls > 0")) == 16
+
+
+def test_without_the_objective_a_lead_is_called_lucky(tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.pipeline.update.build_site", lambda *arguments, **options: None)
+    generator = np.random.default_rng(0)
+    for name, level in (("ahead", 0), ("behind", 3)):
+        x = generator.random((6, 1, 5, 1)).repeat(3, axis=2)
+        values = level + x[..., 0] + 0.3 * generator.normal(size=x.shape[:-1])
+        reportgen.explain(x, values, algorithm=name, problem="p", maximise=False, out=tmp_path)
+    with open_report(Folder(tmp_path)) as report:
+        assert "this ranking rests on each run's luckiest values" in ProblemPage(report, "p").markdown

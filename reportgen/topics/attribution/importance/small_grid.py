@@ -14,7 +14,7 @@ from reportgen.topics.attribution.importance.shares import DRAWS
 from reportgen.topics.convergence.trials.sample import Sample
 
 FALSE_ALARM = 0.04  # for all the variables together
-FALSE_ALARM_OF_ONE = 0.01  # with repeats, which have the power to spare
+FALSE_ALARM_OF_ONE = 0.005  # with repeats, which have the power to spare
 LACK_OF_FIT = 0.1  # the p-value below which designs differ by more than their repeats do
 
 
@@ -54,15 +54,16 @@ def _as_evidence(sample: Sample, varying: Sequence[int]) -> Sample:
         repeats**0.5 * (sample.cost - sample.cost.mean()) / sample.noise,
     )
     solution, _, rank, _ = np.linalg.lstsq(terms, cost, rcond=1e-8)
-    if (spare := len(cost) - rank) and (
-        scipy.special.fdtrc(spare, pure, np.sum((cost - terms @ solution) ** 2) / spare) < LACK_OF_FIT
-    ):
+    spare = len(cost) - rank
+    excess = np.sum((cost - terms @ solution) ** 2) / spare if spare else 1.0
+    if spare and scipy.special.fdtrc(spare, pure, excess) < LACK_OF_FIT:
         return sample
     # Only each design's mean and scatter enter the analysis, so any tests that have these will do.
     steps = [np.arange(count) - (count - 1) / 2 for count in repeats]
     scatter = np.concatenate([own / own.std(ddof=1) if len(own) > 1 else own for own in steps])
     x, means = (np.repeat(own, repeats, axis=0) for own in (sample.x, sample.cost))
-    return replace(sample, x=x, cost=means + sample.noise * scatter)
+    # A shared part that is too small for that test to find still widens the scatter.
+    return replace(sample, x=x, cost=means + sample.noise * max(1, excess) ** 0.5 * scatter)
 
 
 class MainEffects:

@@ -18,9 +18,11 @@ def basis_of(inputs: ProblemInputs) -> Basis:
     )
     if runs["is_whole"]:
         return "fresh"
+    # A model's noise may be only roughness.
+    is_measured = inputs.rows(f"FROM noise WHERE {inputs.where} AND source != 'model' AND sd > 0")
     findings = (f for pair in inputs.rivals for f in inputs.findings.get(pair["algorithm"], {}).values())
     has_noisy_front = any(isinstance(f, FrontFinding) and f.noise for f in findings)
-    return "lucky" if runs["noisy"] or has_noisy_front else "seen"
+    return "lucky" if runs["noisy"] or is_measured or has_noisy_front else "seen"
 
 
 def ranked_runs(is_fresh: str) -> str:
