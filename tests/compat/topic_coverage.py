@@ -16,6 +16,7 @@ from reportgen.present.text import plain
 # These have no template of their own, so they are known by what other templates say of their rows.
 WORDED_ELSEWHERE = {
     "settling": r"Settled in generation",
+    "retests": r"the mean of fresh evaluations of its best solution",
     "study": r"What stands out",
     "reproduction": r"is within .* of the published one",
     "bias": r"final values of \d+ runs",
