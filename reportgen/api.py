@@ -43,7 +43,6 @@ from reportgen.store.folder import Folder
 from reportgen.store.manifest import read_manifests
 from reportgen.store.trajectories import StoredRuns
 from reportgen.study.load import read_analysis
-from reportgen.topics.convergence.trials.compute import trial_numbers
 from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.registry import schema
 from reportgen.warehouse.connection import open_warehouse, where_pair
@@ -319,7 +318,7 @@ class Explanation:
                 row = int(np.nanargmin(costs))
                 order = {name: items[run.x[row].astype(np.intp)].tolist()}
                 found.append(
-                    Solution(order, float(run.fitness[row]), run.number, int(trial_numbers(run)[row]))
+                    Solution(order, float(run.fitness[row]), run.number, int(run.trial_numbers[row]))
                 )
         return min(found, key=lambda solution: sign * solution.fitness, default=None)
 
@@ -335,7 +334,7 @@ class Explanation:
         run = next(run for run in StoredRuns(manifest.paths(self._folder)) if run.number == design["run"])
         x, values = np.array(design["x"], np.float64), design["objectives"]
         is_same = ((run.x == x) | (np.isnan(run.x) & np.isnan(x))).all(axis=1) & (run.fitness == values[0])
-        trial = int(trial_numbers(run)[is_same.argmax()])
+        trial = int(run.trial_numbers[is_same.argmax()])
         by_name = dict(zip(page.pair["objectives"], values, strict=True))
         return Solution(page.notation.solution(design["x"]), values[0], run.number, trial, by_name)
 

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -25,12 +26,7 @@ LEAST_LEADERS = 5
 LEAST_MODELLED, LEAST_UNMEASURED = 8, 20  # designs
 VAST = 1e100
 MOST_COLUMNS = 16  # with more variables, noise is taken to vary only with the cost
-
-
-def trial_numbers(run: Run) -> Ints:
-    if run.trials is not None:
-        return run.trials
-    return np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
+_FOLD = re.compile(r"(?i)fold|split|cv")  # other results that stand side by side share no data
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ def _tests_of(run: Run, subject: Subject, best_x: Floats, most: int) -> Tests:
     is_feasible = usable if run.violation is None else ~(run.violation > 0)
     for j in np.flatnonzero(np.isin(subject.labels, subject.contexts)):
         usable = usable & np.isclose(run.x[:, j], best_x[j], rtol=0, atol=0, equal_nan=True)
-    rows, numbers = np.flatnonzero(usable), trial_numbers(run)
+    rows, numbers = np.flatnonzero(usable), run.trial_numbers
     if len(rows) > most:
         keys = np.zeros(len(cost))
         for weight, column in zip(np.random.default_rng(0).random(len(best_x)), run.x.T, strict=True):
@@ -92,6 +88,14 @@ def _tests(subject: Subject, summaries: Summaries) -> Iterator[Tests]:
         yield _tests_of(run, subject, best_x, MOST_TESTS // len(wanted))
 
 
+def _one_each(tests: Tests, subject: Subject) -> Tests:
+    """A row for each of the repeats that stand side by side."""
+    values = tests.results[:, [subject.result_names.index(name) for name in subject.folds]]
+    values[:, 0] = np.where(np.isfinite(values).any(axis=1), values[:, 0], subject.sign * tests.cost)
+    rows, places = np.nonzero(np.isfinite(values))
+    return replace(tests.only(rows), cost=subject.sign * values[rows, places])
+
+
 class Designs:
     """Arrays have a row for each design, best mean first. A copy of a row is no repeat."""
 
@@ -99,6 +103,9 @@ class Designs:
         self._subject, parts = subject, list(_tests(subject, summaries))
         self.rows = Tests(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Tests)))
         self.is_whole = len(self.rows.cost) == sum(f.evaluations - f.failed for f in summaries.facts)
+        self._logged, self._has_folds = len(self.rows.cost), any(map(_FOLD.search, subject.folds))
+        if subject.folds and not self._has_folds:
+            self.rows = _one_each(self.rows, subject)
         group = _groups(self.rows.x)
         kept = self._without_copies(group)
         count = np.bincount(group[kept])
@@ -155,7 +162,7 @@ class Designs:
     @property
     def repeated(self) -> int:
         """The rows whose settings an earlier row had."""
-        return len(self.rows.cost) - len(self.cost)
+        return self._logged - len(self.cost)
 
     @functools.cached_property
     def spread(self) -> Floats:
@@ -175,7 +182,7 @@ class Designs:
     @functools.cached_property
     def folds(self) -> Floats | None:
         """(designs, folds) costs; NaN where one is unknown."""
-        if len(self._subject.folds) < 2:
+        if len(self._subject.folds) < 2 or not self._has_folds:
             return None
         return self._subject.sign * np.column_stack([self.mean_result(name) for name in self._subject.folds])
 

@@ -106,6 +106,16 @@ def test_the_mean_of_repeats_side_by_side_is_the_fitness(read):
     ]
 
 
+def test_repeats_side_by_side_are_not_told_as_folds():
+    table, rng = sweep(), np.random.default_rng(3)
+    repeats = pd.DataFrame({f"run{n}": table.loss + rng.normal(0, 0.03, 30) for n in (1, 2, 3)})
+    found = reportgen.explain(table.drop(columns="loss").join(repeats), repeats=list(repeats), maximise=False)
+    (noise,) = found.table("noise").to_pylist()
+    assert (noise["source"], noise["sd"]) == ("repeats", pytest.approx(0.03, rel=0.3))
+    for row in found.table("candidates").to_pylist():
+        assert (row["repeats"], row["observed"]) == (3, pytest.approx(repeats.iloc[row["trial"] - 1].mean()))
+
+
 @pytest.mark.parametrize("form", ["fold{}", "loss_fold_{}", "split{}_loss"])
 def test_own_folds_count_only_if_their_mean_is_the_fitness(read, form):
     table, rng = sweep(), np.random.default_rng(1)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.topics.convergence.progress.course import course
-from reportgen.topics.convergence.trials.compute import feasible_cost, trial_numbers
+from reportgen.topics.convergence.trials.compute import feasible_cost
 from reportgen.topics.finding import Finding
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Summaries
@@ -82,4 +82,4 @@ def _best(subject: Subject) -> End:
     run = min(subject.runs, key=lambda run: feasible_cost(run, subject).min())
     row = int(feasible_cost(run, subject).argmin())
     x = () if subject.ordering else tuple(None if np.isnan(value) else value for value in run.x[row].tolist())
-    return End(float(run.fitness[row]), run.number, int(trial_numbers(run)[row]), x)
+    return End(float(run.fitness[row]), run.number, int(run.trial_numbers[row]), x)

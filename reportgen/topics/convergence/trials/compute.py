@@ -12,7 +12,6 @@ from reportgen.numerics.sampling import by_merit, first_of_each
 from reportgen.topics.convergence.trials.contexts import context_columns, context_of
 from reportgen.topics.convergence.trials.penalties import Penalty, find_penalty
 from reportgen.topics.convergence.trials.sample import MOST_RUNS, Sample, draw_sample
-from reportgen.topics.designs import trial_numbers as trial_numbers
 from reportgen.topics.sampling import is_small
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables
@@ -79,7 +78,7 @@ def _best_of_contexts(run: Run, subject: Subject) -> Ints:
 
 
 def _drawn(run: Run, subject: Subject, most: int, order: int) -> Iterator[Row]:
-    cost, numbers = feasible_cost(run, subject), trial_numbers(run)
+    cost, numbers = feasible_cost(run, subject), run.trial_numbers
     record = np.minimum.accumulate(cost)
     improving = np.flatnonzero(record < np.r_[np.inf, record[:-1]])
     best = _best_first(run, subject)[: 500 * RANKED]

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.topics.convergence.trials.compute import Trials, feasible_cost, trial_numbers
+from reportgen.topics.convergence.trials.compute import Trials, feasible_cost
 from reportgen.topics.finding import Finding
 from reportgen.topics.sampling import Kind, is_small
 from reportgen.topics.topic import Inputs
@@ -78,7 +78,7 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         fitness=float(run.fitness[row]),
         x=tuple(None if np.isnan(value) else float(value) for value in run.x[row].tolist()),
         run=run.number,
-        trial=int(trial_numbers(run)[row]),
+        trial=int(run.trial_numbers[row]),
         generation=int(run.generation[row]),
         among=sum(facts.evaluations for facts in inputs.summaries.facts),
         ties=len(np.unique(np.nan_to_num(level, nan=np.inf), axis=0)) - 1,
