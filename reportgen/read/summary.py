@@ -38,7 +38,7 @@ def parts_of(recording: Recording) -> list[Part]:
         *(part(f"{role}s", role) for role in ("setting", "context", "result", "constraint", "repeat")),
     ]
     evidence = {column.name: column.evidence for column in reading.columns}
-    for label, held in (("folds", recording.folds), ("cost", (recording.cost,) if recording.cost else ())):
+    for label, held in (("averaged", recording.folds), ("cost", (recording.cost,) if recording.cost else ())):
         parts += [Part(label, held, evidence.get(name, "stated")) for name in held[:1]]
     if recording.baseline:
         run, trial = recording.baseline

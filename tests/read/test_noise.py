@@ -99,7 +99,7 @@ def test_the_mean_of_repeats_side_by_side_is_the_fitness(read):
     repeats = pd.DataFrame({f"loss_run{n}": table.loss * n for n in (1, 2, 3)})
     repeats.iloc[4, 1] = np.nan
     found = read(table.drop(columns="loss").join(repeats), repeats=list(repeats))
-    assert (found.fitness_name, found.folds, found.maximise) == ("mean loss", tuple(repeats), False)
+    assert (found.fitness_name, found.folds, found.maximise) == ("loss", tuple(repeats), False)
     assert found.runs[0].fitness == pytest.approx(repeats.mean(axis=1)) and settings(found) == [
         "rate",
         "depth",

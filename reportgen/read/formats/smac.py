@@ -38,10 +38,10 @@ def _call(entry: Any) -> _Call:
         instance, seed, seconds = entry.get("instance"), entry.get("seed"), entry.get("time")
     elif len(entry) == 2:  # before SMAC 2
         config, budget, cost, status = entry[0][0], entry[0][3], entry[1][0], entry[1][2]["__enum__"]
-        instance, seed, seconds = *entry[0][1:3], entry[1][1]
+        instance, seed, seconds = entry[0][1], entry[0][2], entry[1][1]
     else:
         config, budget, cost, status = entry[0], entry[3], entry[4], entry[-4]
-        instance, seed, seconds = *entry[1:3], entry[5]
+        instance, seed, seconds = entry[1], entry[2], entry[5]
     costs = cost if isinstance(cost, list) else [cost]
     return _Call(int(config), float(budget or 0), costs, status, instance, seed, float(seconds or 0))
 

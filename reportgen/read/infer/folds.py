@@ -27,7 +27,7 @@ def averaged_groups(table: Table, titles: Sequence[str]) -> dict[str, list[str]]
     for name in titles:
         if _NUMBERED.search(name) and name not in table.stated.settings:
             groups[_NUMBERED.sub(r"\1#", name, count=1)].append(name)
-    found = {}
+    found: dict[str, list[str]] = {}
     for group in (group for group in groups.values() if len(group) > 1):
         found |= dict.fromkeys(_means_of(table, group), group)
     return found
@@ -62,8 +62,8 @@ def with_their_mean(table: Table, group: Sequence[str], options: ReadOptions) ->
     if not means:
         stem = re.sub(r"\d+$", "", _NUMBERED.sub("", group[0])).strip(" _-.")
         is_shared = all(stem in name for name in group)
-        title = f"mean {stem}".strip() if is_shared else "mean"
-        means = [f"{title} of the repeats" if title in table.columns else title]
+        title = stem if stem and is_shared else "result"
+        means = [f"mean {title}" if title in table.columns else title]
         table.set_numbers(means[0], _mean(table, group))
         table.notes.append(f'"{means[0]}" is the mean of {quoted(group)}.')
     return replace(options, fitness=options.fitness or means[0])
@@ -91,7 +91,7 @@ def _means_of(table: Table, group: Sequence[str]) -> list[str]:
         if not rows.any() or not np.ptp(values[rows]):
             return False
         # Whole numbers may be exact, and must not pass for a rounded mean by chance.
-        slack = min(rounding + _rounding(values), np.ptp(values[rows]) / 10)
+        slack = min(rounding + _rounding(values), float(np.ptp(values[rows])) / 10)
         return bool(np.allclose(values[rows], mean[rows], rtol=1e-6, atol=slack))
 
     others = (name for name in table.columns if name not in (*group, *table.stated.settings))

@@ -61,7 +61,7 @@ def varying_between_repeats(
         codes = table.scalar(name).labelled(rows)[0] + 1
         return np.unique(groups * (codes.max() + 1) + codes, return_inverse=True)[1]
 
-    designs = np.zeros(len(rows), np.int64)
+    designs: Ints = np.zeros(len(rows), np.int64)
     repeats = functools.reduce(split, labels, designs)
     times = int(repeats.max()) + 1
     for place, name in enumerate(chosen if times > 1 else ()):
