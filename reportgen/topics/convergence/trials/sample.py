@@ -51,7 +51,7 @@ class Sample:
         tamed = self.tamed(self.cost)
         if self.noise and (width := np.ptp(tamed)):
             unit = (tamed - tamed.mean()) / width
-            luck = min(self.noise / width, 1e6) ** 2 / self.repeats
+            luck = min(self.noise / float(width), 1e6) ** 2 / self.repeats
             real = max(unit.var() - luck.mean(), LEAST_REAL * unit.var())
             if (shrunk := unit * real / (real + luck))[self.early].mean() > shrunk[self.good].mean():
                 tamed = width * shrunk
