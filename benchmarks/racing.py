@@ -73,6 +73,7 @@ def measure(noise, budget, seeds):
             "regret of the best seen": truths[lucky] - truths.min(),
             "regret of the winner": true - truths.min(),
             "ties hold the best": tied.min() == truths.min(),
+            "ties": len(tied),
         }.items():
             seen[name].append(value)
     return {name: round(float(np.mean(values)), 4) for name, values in seen.items()}
@@ -90,7 +91,5 @@ if __name__ == "__main__":
     count = parser.parse_args().seeds
     cases = [(name, budget) for name in NOISES for budget in (None, 400)]
     for number, (name, budget) in enumerate(cases, 1):
-        print(
-            f"{name}:", measure(NOISES[name], budget, range(1000 * number, 1000 * number + count)), flush=True
-        )
+        print(f"{name}:", measure(NOISES[name], budget, range(30_000 + 1000 * number)[-count:]), flush=True)
     print("no effect, but the baseline is beaten:", falsely_beaten(range(20_000, 20_000 + count)))

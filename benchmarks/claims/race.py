@@ -13,7 +13,6 @@ def race_winner(page: PairPage) -> Checks:
     for f in page.findings("race"):
         (winner,) = page.stored("candidates", "recommended")
         yield near("the winner's mean", f.mean, winner["expected"], 1e-9 * abs(f.mean))
-        yield equal("the others that tie", f.others, len(page.stored("candidates", "tied")) - 1)
         yield f.calls < f.spent <= page.pair["extra_evaluations"], f"the race took {f.spent} calls"
         for printed in re.findall(rf"(?:raced in|That took) ({NUMBER}) calls", page.text):
             yield equal("the race's calls", value(printed), f.spent)

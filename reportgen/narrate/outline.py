@@ -77,7 +77,13 @@ _NOTHING_SURE = (Say("nothing_found", Outcome, _is("failed", "infeasible")),)
 _MEND_FIRST = (
     *_NOTHING_FOUND,
     Say("mend_objective", CreditFinding, lambda f, p: f.reason == "mismatch"),
-    Say("average", CreditFinding, lambda f, p: _whole_run("unclear")(f, p) and f.reason == "noise"),
+    Say(
+        "average",
+        CreditFinding,
+        lambda f, p: (
+            _whole_run("unclear")(f, p) and f.reason == "noise" and (p.is_search or not p.first(Race))
+        ),
+    ),
     Say("average", Race, _is("infeasible")),
     Say("vary", ImportanceFinding, lambda f, p: f.solutions == 1),
     Say("check_objective", ImportanceFinding, lambda f, p: f.kind == "equal" and not p.is_benchmark),
@@ -313,7 +319,7 @@ _MODEL = (
     Say("few_solutions", ImportanceFinding),
     _UNKNOWN,
 )
-_TIED = Say("tied", Ties, lambda f, p: f.kind == "noise" and not p.first(Race))
+_TIED = Say("tied", Ties, _is("noise"))
 _BASELINE = Say("baseline", Baseline)
 _DUPLICATES = Say("duplicates", Duplicates, lambda f, p: f.are_many)
 _RIVALS = (
@@ -360,7 +366,8 @@ DESIGN = Outline(
     sure=[
         (*_DOUBTS, _BASELINE, _RACE, _TIED, _DUPLICATES, *_MODEL),
         (_BASELINE,),
-        (_RACE, _TIED, _DUPLICATES),
+        (_RACE,),
+        (_TIED, _DUPLICATES),
         *((say,) for say in _RIVALS),
     ],
     next=[(*_MEND_FIRST, *_NEXT_SPACE), (_REPEAT,)],

@@ -40,9 +40,13 @@ def test_the_winner_holds_no_luck():
     assert found["regret of the winner"] < found["regret of the best seen"] / 3
 
 
+def test_a_short_race_does_not_rule_out_the_trials_that_it_left_out():
+    assert measure(NOISES["normal, sd 0.5"], 400, range(20))["ties hold the best"] >= 0.9
+
+
 def test_maximising_mirrors_minimising():
     low, high = (findings(study(1, NOISES["skewed, sd 0.3"], sign=sign))[0]["race"] for sign in (1, -1))
-    assert (high.mean, high.low, high.others) == (-low.mean, -low.high, low.others)
+    assert (high.mean, high.low) == (-low.mean, -low.high)
 
 
 def test_an_exact_objective_is_not_raced():

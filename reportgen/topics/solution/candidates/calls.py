@@ -6,14 +6,16 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Ints
+from reportgen.topics.designs import Designs
 from reportgen.topics.finding import Finding
 from reportgen.topics.solution.candidates.estimates import DRAWS, Estimates
-from reportgen.topics.solution.race import entrants, race, reach
+from reportgen.topics.solution.race import Raced, entrants, race, reach
 from reportgen.topics.topic import Inputs
 
 MOST_CALLS = 1200
 AT_LEAST = 40  # of the calls that are left; beyond that, later topics keep half
 BASELINE_SHARE = 0.15
+RULED_OUT = 2  # standard errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,6 @@ class Race(Finding):
     kind: Literal["feasible", "infeasible"]  # on average
     spent: int
     entrants: int
-    others: int  # of those, that tie with it
     calls: int
     mean: float
     low: float  # of a 95% interval for that
@@ -54,7 +55,7 @@ def by_calls(inputs: Inputs) -> ByCalls | None:
         return None
     winner, calls, mean, sd = raced.winner, raced.calls, raced.mean, raced.sd
     order = np.lexsort((mean, np.arange(len(numbers)) != winner))
-    tied = numbers[order[raced.tied[order]]]
+    tied = np.append(numbers[order[raced.tied[order]]], _unbeaten(designs, numbers, raced))
     if designs.baseline is not None and designs.baseline != tied[0]:
         # Its own fresh calls, since one that lost a race was unlucky in it.
         own = meter.averages(designs.x[[designs.baseline]], aside)
@@ -72,7 +73,6 @@ def by_calls(inputs: Inputs) -> ByCalls | None:
         kind="feasible" if raced.is_feasible[winner] else "infeasible",
         spent=meter.spent - before,
         entrants=len(raced.mean),
-        others=len(tied) - 1,
         calls=raced.calls[winner],
         mean=middle,
         low=middle - half,
@@ -83,6 +83,14 @@ def by_calls(inputs: Inputs) -> ByCalls | None:
     return ByCalls(
         Estimates("calls", numbers, draws, sd, mean, mean - fresh, mean + fresh, np.inf), tied, finding
     )
+
+
+def _unbeaten(designs: Designs, entered: Ints, raced: Raced) -> Ints:
+    """The designs outside the race whose recorded results do not rule them out."""
+    sd = np.nanquantile(raced.sd, 0.75)  # the noise may be larger where they are
+    error = np.hypot(sd / np.sqrt(designs.count), raced.sd[raced.winner] / np.sqrt(raced.calls[raced.winner]))
+    is_near = designs.cost <= raced.mean[raced.winner] + RULED_OUT * error
+    return np.setdiff1d(np.flatnonzero(is_near & designs.is_feasible), entered)
 
 
 def _leaders(feasible: Ints, count: int, may_break: bool) -> Ints:
