@@ -74,7 +74,7 @@ class Surface:
         coefficients = inverse @ means
         scatter = deviation(means - terms @ coefficients, ddof=terms.shape[1])
         noise = deviation(twice[0, known] - twice[1, known]) / 2
-        root = np.linalg.qr(inverse.T, mode="r").T
+        root = np.linalg.qr(inverse.T).R.T
         return cls(low, high, pairs, coefficients, root, scatter, noise, deviation(means))
 
     def _z(self, u: Floats) -> Floats:
@@ -182,7 +182,8 @@ def descend_on_average(patch: Patch, values: Values, budget: float, unit: float)
         return None
     calls, span = round_size(size), patch.high - patch.low
     rounds = int(min(budget / calls, MOST_ROUNDS + LAST_ROUND))
-    u, radius = patch.origin, np.clip(RADIUS, 0.02 * span, 0.25 * span)
+    u: Floats = patch.origin
+    radius = np.clip(RADIUS, 0.02 * span, 0.25 * span)
 
     def fit(count: int) -> Surface | None:
         low, high = np.maximum(u - radius, patch.low), np.minimum(u + radius, patch.high)

@@ -78,7 +78,7 @@ def race(meter: Meter, x: Floats, budget: float) -> Raced | None:
     mean, sd = so_far.mean, so_far.sd
     mean[winner], sd[winner], counts[winner] = final.mean[0], final.sd[0], succeeded.sum()
     is_feasible = (mean[:, 1:] <= 0).all(axis=1) & ~np.isnan(mean[:, 0])
-    passes = float((fresh[:, 0, 1:] <= 0).all(axis=1)[succeeded].mean())
+    passes = float((fresh[succeeded, 0, 1:] <= 0).all(axis=1).mean())
     return Raced(winner, counts, mean[:, 0], sd[:, 0], is_feasible, tied, passes, meter.spent - before)
 
 

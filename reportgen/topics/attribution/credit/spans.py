@@ -152,7 +152,9 @@ def _by_objective(span: Span, leading: Sequence[int], meter: Meter, budget: floa
             verdict = replace(verdict, reason="mismatch")
     if meter.is_noisy:
         verdict = _on_average(span, leading, meter, min(budget, meter.left), verdict)
-    return verdict and span.judged(
+    if verdict is None:
+        return None
+    return span.judged(
         verdict,
         method="objective",
         evaluations=meter.spent - spent,

@@ -98,4 +98,4 @@ def _leaders(feasible: Ints, count: int, may_break: bool) -> Ints:
     if not may_break or len(feasible) <= 2 * count:
         return feasible[:count]
     skipped = np.geomspace(1, len(feasible) // 2 - count + 1, count).astype(int) - 1
-    return feasible[np.arange(count) + skipped]
+    return np.asarray(feasible[np.arange(count) + skipped])

@@ -37,11 +37,11 @@ def searched(x: Floats, unit: float, inputs: Inputs) -> Search | None:
         return None
     end = _short(patch, descent)
     nearby = np.vstack([end, neighbours(end, inputs)])
-    blocks = np.zeros(len(descent.optimum.prices), bool)
+    blocks: Bools = np.zeros(len(descent.optimum.prices), bool)
     if len(nearby) > 1:
         around = meter.averages(nearby[1:], STEP_CHECKS)
         is_cheaper = around.mean[:, 0] - SURE * around.error[:, 0] < descent.optimum.values[0]
-        blocks = (around.mean[is_cheaper, 1:] > 0).any(axis=0)
+        blocks = np.asarray((around.mean[is_cheaper, 1:] > 0).any(axis=0))
         costs = np.where(_holds(around, 0), around.mean[:, 0] + SURE * around.error[:, 0], np.inf)
         end = nearby[np.append(descent.optimum.values[0], costs).argmin()]
     both = meter.averages(np.array([x, end]), CHECKS)
