@@ -140,8 +140,8 @@ def exact(function: Callable, is_search: bool, generator: np.random.Generator) -
     x = generator.random((rows, size))
     if is_search:
         seed = int(generator.integers(1 << 30))
-        x = own_runs(function, numbered(size, "real", 0, 1), "de", 1, rows // 10, 10, seed).runs[0].x
-        x = pd.DataFrame(x).drop_duplicates().to_numpy(float)  # repeats would give it away
+        (run,) = own_runs(function, numbered(size, "real", 0, 1), "de", 1, rows // 10, 10, seed).runs
+        x = pd.DataFrame(run.x).drop_duplicates().to_numpy(float)  # repeats would give it away
     cost = function(x)
     table, found = explained(Study(x, cost, np.arange(len(x)), cost, []))
     return {
@@ -166,7 +166,10 @@ def noisy_cases(folder: Path | None) -> Iterator[tuple[str, Callable[..., Study]
     for rows in ROWS:
         for name in TABLES if folder else ():
             for repeats in (1, 2):
-                yield f"{name}, {rows} rows, x{repeats}", partial(measured, folder / f"{name}.csv", rows, repeats)
+                yield (
+                    f"{name}, {rows} rows, x{repeats}",
+                    partial(measured, folder / f"{name}.csv", rows, repeats),
+                )
         for sd in NOISES:
             for repeats in (1, 3):
                 yield f"planted {sd}, {rows} rows, x{repeats}", partial(planted, sd, rows, repeats)

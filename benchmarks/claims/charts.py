@@ -25,7 +25,11 @@ def generations_drawn(page: PairPage) -> Checks:
             yield min(drawn[chart]) <= at <= max(drawn[chart]), f"generation {at} is not in '{chart}'"
     if page.pair["by_trial"] and (rows := page.chart("convergence")):
         ringed = {(row["run"], row["trial"]) for row in rows if row["is_best"]}
-        for f in page.findings("best"):
+        chosen = [f for f in page.findings("recommended") if f.replaces_best]
+        for f in chosen:
+            marked = {tuple(row["x"]) for row in rows if row["is_best"]}
+            yield marked <= {tuple(f.x)}, f"trial {f.trial} is recommended, but the rings mark {ringed}"
+        for f in [] if chosen else page.findings("best"):
             yield ringed == {(f.run, f.trial)}, f"the best is trial {f.trial}, but the ring marks {ringed}"
 
 

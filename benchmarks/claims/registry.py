@@ -8,6 +8,7 @@ TOPICS = (
     "answers",
     "progress",
     "trials",
+    "candidates",
     "credit",
     "windows",
     "importance",

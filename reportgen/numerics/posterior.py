@@ -107,7 +107,8 @@ def _without_nugget(fitter: Fitter, near: Process) -> Process:
     if _support(near) - _support(exact) < SOME_SUPPORT:
         return exact
     rippled = replace(near, parameters=np.array([(NO_NUGGET, -5.0), *[(-1.5, -2.3)] * len(near.columns)]))
-    return max(exact, fitter.fit(near.y, near.columns, rippled, 8, NO_NUGGET), key=_support)
+    rippled = fitter.fit(near.y, near.columns, rippled, 8, NO_NUGGET)
+    return rippled if _support(rippled) > _support(near) else exact
 
 
 def _multiples(process: Process, features: Floats, fitted: Ints) -> Floats:

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.sampling import ranks
 
 BANDWIDTHS = (0.06, 0.2)  # of the designs, in the order of one column
-SUPPORT = 2.0  # nats that a trend must add, beyond the logarithm of the number of columns
+SUPPORT = 3.0  # nats that a trend must add, beyond the logarithm of the number of columns
 MOST_TRENDS = 2
 LEAST_ROWS = 12
 MOST_ROWS = 400
@@ -64,11 +64,11 @@ def moderated(squares: Floats, freedom: Floats, multiples: Floats) -> Scatter:
     level, lent = float(np.average(scaled, weights=own)), float(own.sum())
     if known.sum() < LEAST_ROWS:
         return Scatter(level * multiples, np.full(len(squares), lent))
+    # The level rests on the mean square: two tests that agree do not rule out a rare bad one.
     logs, spread = _log_variances(scaled, own)
     # The excess of the logarithms' variance is trigamma(lent / 2), which is near 2 / (lent - 1).
     if (excess := logs.var(ddof=1) - spread.mean()) > 2 / lent:
         lent = max(LEAST_POOLED, 1 + 2 / excess)
-        level = float(np.exp(logs.mean() + special.digamma(lent / 2) - np.log(lent / 2)))
-        level = max(level, float(np.average(scaled, weights=own)) * (lent - 2) / lent / 2)
+        level *= (lent - 1) / lent  # the long tail now carries part of it
     variance = (lent * level * multiples + freedom * squares) / (lent + freedom)
     return Scatter(variance, np.minimum(lent + freedom, own.sum()))

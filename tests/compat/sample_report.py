@@ -75,5 +75,8 @@ def make_warehouse(out, scratch):
         rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         explain_with_noisy_objective(out)
+        cases = FIXTURES.parent / "cases"
+        reportgen.explain(cases / "noisy_repeats.csv", maximise=True, baseline=2, out=out)
+        reportgen.explain(cases / "duplicate_trials.csv", out=out)
         Explanation(curve_and_final_set(), Import(AnalysisSettings(), "by hand", "error"), out)
     return Folder(out)

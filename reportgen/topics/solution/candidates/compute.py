@@ -15,7 +15,8 @@ from reportgen.topics.topic import Inputs, has_solution
 CLEARLY = 0.75  # the chance with which a design must beat the best mean, to be recommended in its place
 TIE = 0.05  # the chance of beating the recommended design, from which another ties with it
 HOLDS_BEST = 0.97
-WILD = 4  # times the noise of the quiet designs
+WILD = 8  # times the noise of the quiet designs
+LUCK = 4  # standard deviations
 LEAST_WILD = 8  # designs
 
 
@@ -80,7 +81,7 @@ def _steadier(designs: Designs, estimates: Estimates, best: int) -> int | None:
     level = estimates.expected[place]
     is_no_better = np.mean(cost[wild]) >= level - np.std(cost[wild]) / wild.sum() ** 0.5
     is_two_sided = np.mean(cost[wild] < level - 2 * sd[place]) >= 0.2
-    is_luck = level - cost[own] <= WILD * np.std(cost[wild])
+    is_luck = level - cost[own] <= LUCK * np.std(cost[wild])
     return int(estimates.designs[place]) if is_no_better and is_two_sided and is_luck else None
 
 
