@@ -177,11 +177,9 @@ def noisy_cases(folder: Path | None) -> Iterator[tuple[str, Callable[..., Study]
 
 
 def show(cases: dict[str, Callable], studies: int, seed: int) -> None:
-    means = {
-        name: pd.DataFrame([case(np.random.default_rng([seed, place, n])) for n in range(studies)]).mean()
-        for place, (name, case) in enumerate(cases.items())
-    }
-    print(pd.DataFrame(means).T.round(3).to_string(), end="\n\n", flush=True)
+    for place, (name, case) in enumerate(cases.items()):
+        means = pd.DataFrame([case(np.random.default_rng([seed, place, n])) for n in range(studies)]).mean()
+        print(f"{name}:", ", ".join(f"{key} {value:.3g}" for key, value in means.items()), flush=True)
 
 
 def main() -> None:
