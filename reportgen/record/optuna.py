@@ -9,7 +9,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.grids import stated_step
 from reportgen.core.variables import Kind, Variable, as_stored
 from reportgen.core.words import count
-from reportgen.read.parsing.durations import seconds_between
+from reportgen.read.durations import seconds_between
 from reportgen.read.parsing.optuna_studies import (
     ENQUEUED,
     constraints_in,

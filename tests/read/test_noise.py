@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 import reportgen
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.saved_reading import save, with_saved
-from reportgen.read.parsing.durations import seconds_in
+from reportgen.read.durations import seconds_in
 from reportgen.read.sources import read_frame
 from reportgen.read.summary import parts_of
 

@@ -9,13 +9,13 @@ from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
+from reportgen.read.durations import DURATION, seconds_in
 from reportgen.read.infer import meanings
 from reportgen.read.infer.moments import EARLIEST_STAMP
 from reportgen.read.infer.reading import Roles
 from reportgen.read.infer.shapes import Shape
 from reportgen.read.logs import Log
 from reportgen.read.parsing.columns import MAX_WORDS, Column
-from reportgen.read.parsing.durations import DURATION, seconds_in
 from reportgen.read.parsing.table import Table
 from reportgen.read.tools import lookup
 

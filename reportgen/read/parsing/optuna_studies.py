@@ -13,9 +13,9 @@ from reportgen.core.constraints import numbered
 from reportgen.core.grids import stated_step
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
+from reportgen.read.durations import seconds_between
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.durations import seconds_between
 from reportgen.read.parsing.trials import Trial, label, trial_log, widest
 from reportgen.read.tools.optuna import are_listed
 

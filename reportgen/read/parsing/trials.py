@@ -14,9 +14,9 @@ from reportgen.core.grids import finer_step
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
+from reportgen.read.durations import DURATION
 from reportgen.read.limits import MAX_CHOICES, check_size, check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
-from reportgen.read.parsing.durations import DURATION
 from reportgen.read.parsing.vectors import spread_lists
 from reportgen.read.phrases import number_label, were
 from reportgen.read.tools import lookup

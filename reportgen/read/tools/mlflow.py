@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
 from reportgen.read import names
-from reportgen.read.parsing.durations import DURATION, seconds_between
+from reportgen.read.durations import DURATION, seconds_between
 from reportgen.read.phrases import were
 from reportgen.read.tools.base import Amendable, Failures, Stated, Tool
 

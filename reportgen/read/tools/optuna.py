@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.read import names
-from reportgen.read.parsing.durations import DURATION
+from reportgen.read.durations import DURATION
 from reportgen.read.tools.base import Amendable, Stated, Tool
 
 _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
