@@ -231,6 +231,8 @@ def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
             options[key] = entry.integer(key)
         elif known[key] == "bool":
             options[key] = tuple(item.flag(key) for item in entry.each(key))  # one, or one for each objective
+        elif key == "baseline":
+            options[key] = entry.values[key]  # a number or a name
         else:
             # A delimiter may be white space, which `text` would strip.
             options[key] = entry.text(key) or entry.values[key]

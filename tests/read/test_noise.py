@@ -19,6 +19,7 @@ from reportgen.core.saved_reading import save, with_saved
 from reportgen.read.durations import seconds_in
 from reportgen.read.sources import read_frame
 from reportgen.read.summary import parts_of
+from reportgen.study.load import load_study
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -261,3 +262,5 @@ def test_the_flags_are_shown_and_saved(read, tmp_path):
     assert (parts["repeats"], parts["cost"], parts["baseline"]) == (("specimen",), ("depth",), ("trial 1",))
     save([tmp_path / "log.csv"], ReadOptions(**options))
     assert with_saved([tmp_path / "log.csv"], ReadOptions()) == ReadOptions(**options)
+    (tmp_path / "study.toml").write_text('[[recorded]]\npath = "log.csv"\nbaseline = 2\n')
+    assert load_study(str(tmp_path / "study.toml")).recorded[0].options.baseline == "2"
