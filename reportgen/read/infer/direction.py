@@ -183,8 +183,8 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
 
 def _by_other_results(log: Log, said: int, seen: float) -> Direction | None:
     """The best lies on the good side of the mean, and a figure of merit goes with the measures in it."""
-    trace = log.traces[0]
-    if trace.results is None:
+    trace = next(iter(log.traces), None)
+    if trace is None or trace.results is None:
         return None
     results = dict(zip(log.result_names, trace.results[:MOST_ROWS].T, strict=True))
     fitness = Shape(trace.fitness[:MOST_ROWS], False)
