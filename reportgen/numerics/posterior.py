@@ -50,7 +50,8 @@ class Scale:
 
     def undone(self, y: Floats) -> Floats:
         bent = y * self.deviation + self.mean
-        return self.knee + self.width * (np.minimum(bent, 0) + np.expm1(np.expm1(np.clip(bent, 0, 3))))
+        beyond = np.minimum(bent, 0) + np.expm1(np.expm1(np.clip(bent, 0, 3)))
+        return np.asarray(self.knee + self.width * beyond)
 
     def slope(self, cost: Floats) -> Floats:
         beyond = np.maximum((cost - self.knee) / self.width, 0)
@@ -152,7 +153,8 @@ class Posterior:
             errors = Errors(known[self.rows], multiple[self.rows])
             return replace(process, x=features[self.rows], y=y[self.rows], errors=errors)
 
-        multiple, self.nugget_support = np.ones(len(x)), 0.0  # in nats, for a nugget against none
+        multiple: Floats = np.ones(len(x))
+        self.nugget_support = 0.0  # in nats, for a nugget against none
         if variance is None:
             exact = _without_nugget(fitter, best)
             self.nugget_support = _support(best) - _support(exact)

@@ -109,7 +109,7 @@ class Designs:
         group = _groups(self.rows.x)
         kept = self._without_copies(group)
         count = np.bincount(group[kept])
-        mean = np.bincount(group[kept], self.rows.cost[kept] / count[group[kept]])
+        mean = np.bincount(group[kept], self.rows.cost[kept] / count[group[kept]]).astype(np.float64)
         first = np.unique(group, return_index=True)[1]
         order = np.lexsort((first, mean)) if subject.has_time else by_merit(self.rows.x[first], mean)
         self.design_of_row: Ints = np.argsort(order)[group]
@@ -197,7 +197,7 @@ class Designs:
             return None
         size = self.folds.shape[1]
         centred = np.nan_to_num(self.folds - self.folds.mean(axis=1, keepdims=True))
-        leaders = np.flatnonzero(whole)[: max(LEAST_LEADERS, len(whole) // 4)]
+        leaders = np.flatnonzero(whole)[: max(LEAST_LEADERS, len(centred) // 4)]
         if not np.ptp(self.folds[leaders], axis=1).any():
             return None
         # A hard fold is hard for every design, and does not change their order.

@@ -114,7 +114,8 @@ def test_folds_tie_by_the_corrected_paired_test_and_the_cheapest_is_named():
         1e4 ** x[:, 0],
     )
     mean = folds.mean(axis=1)
-    more = {"result_names": (*"abcde", "seconds"), "folds": (*"abcde",), "cost": "seconds"}
+    names = tuple(f"split{k}_test_score" for k in range(5))
+    more = {"result_names": (*names, "seconds"), "folds": names, "cost": "seconds"}
     tables, found = explained(x, mean, np.column_stack([folds, seconds]), **more)
     gaps = folds - folds[mean.argmin()]
     tied = np.flatnonzero(gaps.mean(axis=1) <= stats.t.ppf(0.975, 4) * gaps.std(axis=1, ddof=1) * 0.45**0.5)

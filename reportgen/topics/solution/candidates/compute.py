@@ -49,7 +49,7 @@ def compute(inputs: Inputs) -> Candidates:
     designs, estimates = inputs.shared.designs, estimate(inputs.shared)
     best = int(designs.is_feasible.argmax())
     if not (estimates and estimates.source):
-        tied = np.flatnonzero(designs.is_feasible & (designs.cost == designs.cost[best]))
+        tied: Ints = np.flatnonzero(designs.is_feasible & (designs.cost == designs.cost[best]))
         return Candidates(designs, estimates, best, "best", tied, designs.baseline)
     steadier = _steadier(designs, estimates, best) if estimates.source == "model" else None
     if estimates.source == "repeats":

@@ -43,7 +43,8 @@ def estimate(shared: Shared) -> Estimates | None:
     posterior = shared.posterior if designs.measured or _is_left_to_the_model(shared) else None
     if measured := designs.measured:
         rows = posterior.rows if posterior else np.arange(len(designs.cost))
-        sd, freedom = np.sqrt(measured.scatter.variance[rows]), measured.scatter.freedom[rows]
+        sd: Floats = np.sqrt(measured.scatter.variance[rows])
+        freedom = measured.scatter.freedom[rows]
         draws = _measured_draws(designs, posterior, rows, freedom, generator)
         noise = sd * generator.standard_t(freedom, draws.shape)
         source: Source | None = measured.source
@@ -72,7 +73,7 @@ def _is_left_to_the_model(shared: Shared) -> bool:
     subject = shared.subject
     can_ask = subject.objective or subject.misses_objective
     is_full_log = is_small(subject) and subject.has_populations and not can_ask
-    varying = np.count_nonzero(shared.summaries.width)
+    varying = int(np.count_nonzero(shared.summaries.width))
     return is_full_log and varying <= MOST_COLUMNS and not shared.designs.is_exact
 
 

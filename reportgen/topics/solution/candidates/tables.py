@@ -42,7 +42,9 @@ def tables(found: Candidates, inputs: Inputs) -> Tables:
         own = noisy.sd[noisy.place(found.recommended)]
         yield Rows("noise", [{"source": noisy.source, "sd": typical_sd(found), "recommended_sd": own}])
     feasible = np.flatnonzero(designs.is_feasible)
-    shown = {*feasible[:RANKED].tolist(), *found.tied[:MOST_ROWS].tolist(), found.baseline} - {None}
+    shown = {*feasible[:RANKED].tolist(), *found.tied[:MOST_ROWS].tolist()}
+    if found.baseline is not None:
+        shown.add(found.baseline)
     if noisy:
         shown |= set(np.intersect1d(noisy.designs, feasible)[:MOST_ROWS].tolist())
     costs, rows = designs.mean_result(subject.cost) if subject.cost else None, []
