@@ -46,7 +46,7 @@ def estimate(shared: Shared) -> Estimates | None:
         sd: Floats = np.sqrt(measured.scatter.variance[rows])
         freedom = measured.scatter.freedom[rows]
         draws = _measured_draws(designs, posterior, rows, freedom, generator)
-        noise = sd * generator.standard_t(freedom, draws.shape)
+        noise: Floats = sd * generator.standard_t(freedom, draws.shape)
         source: Source | None = measured.source
     elif posterior:
         rows, sd, source = (
