@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from reportgen.core.goals import Goal
+from reportgen.core.reading import LogColumn, Reading
 from reportgen.core.runs import Names
 from reportgen.pipeline.assembly import VARIABLE_COLUMNS
 from reportgen.store.heading import Failure, Heading
@@ -66,6 +67,7 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         for row in fetch(connection, f"FROM variables WHERE {where} ORDER BY position")
     )
     settings, imported = read_settings(pair["settings"].pop("analysis")), pair["engine"] == "recorded"
+    reading = _held_reading(connection, where)
     return Manifest(
         algorithm=names[0],
         problem=names[1],
@@ -85,7 +87,11 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         # Format 1 recorded this only in the reader's note.
         by_trial=pair.get("by_trial", any("which --population overrules" in note for note in pair["notes"])),
         is_unordered=any("no column gives the order of time" in note for note in pair["notes"]),
-        settings_known=bool(pair.get("tool")),
+        settings_known=bool(pair.get("tool") or reading),
+        reading=reading,
+        folds=tuple(pair.get("folds") or ()),
+        cost=pair.get("cost"),
+        baseline=tuple(pair["baseline"]) if pair.get("baseline") else None,
         notes=tuple(pair["notes"]),
         result_names=tuple(pair.get("result_names") or ()),
         contexts=tuple(pair.get("contexts") or ()),
@@ -93,6 +99,13 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         direction_assumed=not _is_format_1(connection)
         and bool(fetch(connection, f"FROM findings WHERE {where} AND topic = 'direction'")),
     )
+
+
+def _held_reading(connection: Connection, where: str) -> Reading | None:
+    if not fetch(connection, "FROM duckdb_tables() WHERE table_name = 'log_columns'"):
+        return None
+    rows = fetch(connection, f"SELECT name, role, evidence FROM log_columns WHERE {where} ORDER BY position")
+    return Reading(tuple(LogColumn(**row) for row in rows)) if rows else None
 
 
 def held_stamps(connection: Connection, names: Names) -> dict[str, Stamp]:

@@ -170,7 +170,8 @@ def best_of_contexts(context: PairContext) -> list[Row]:
 
 def result_columns(context: PairContext) -> dict[str, str]:
     """Each result's name, by its heading."""
-    return {f"{name} (result)": name for name in context.pair["result_names"] or ()}
+    names, folds = context.pair["result_names"] or (), context.pair["folds"] or ()
+    return {f"{name} (result)": name for name in names if name not in folds}
 
 
 def _with_results(context: PairContext, trials: str, order: str) -> list[Row]:
