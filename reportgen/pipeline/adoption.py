@@ -102,7 +102,7 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
 
 
 def _held_reading(connection: Connection, where: str) -> Reading | None:
-    if not fetch(connection, "FROM duckdb_tables() WHERE table_name = 'log_columns'"):
+    if "log_columns" not in own_columns(connection):
         return None
     rows = fetch(connection, f"SELECT name, role, evidence FROM log_columns WHERE {where} ORDER BY position")
     return Reading(tuple(LogColumn(**row) for row in rows)) if rows else None

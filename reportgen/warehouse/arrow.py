@@ -22,6 +22,7 @@ _TYPES = {
     "TIMESTAMP": pa.timestamp("us"),
     "VARCHAR[]": pa.list_(pa.string()),
     "BOOLEAN[]": pa.list_(pa.bool_()),
+    "BIGINT[]": pa.list_(pa.int64()),
     "DOUBLE[]": pa.list_(pa.float64()),
 }
 
