@@ -77,7 +77,8 @@ class ReadOptions:
         default=None, metadata=_about("str", "the column that says what a trial cost, such as its duration")
     )
     baseline: str | int | None = field(
-        default=None, metadata=_about("str", "the number or name of the trial that tuning had to beat")
+        default=None,
+        metadata=_about("str", "the trial that tuning had to beat: its number, name or settings (a=1,b=2)"),
     )
     data: str | None = field(
         default=None,
@@ -127,7 +128,9 @@ class ReadOptions:
         if hasattr(self.baseline, "__index__") and not isinstance(self.baseline, bool):
             object.__setattr__(self, "baseline", str(self.baseline))
         if not isinstance(self.baseline, str | None):
-            raise InputError(f"--baseline must be a trial's number or name, not {self.baseline!r}.")
+            raise InputError(
+                f"--baseline must be a trial's number or name, or its settings, not {self.baseline!r}."
+            )
         for option in fields(self):
             value = getattr(self, option.name)
             flag = "--" + option.name.replace("_", "-")

@@ -57,6 +57,7 @@ class Run:
     origin: Origin | None = field(default=None, compare=False)
     trial_names: Sequence[str] | None = None  # (rows,) what the log calls them; empty where it does not
     results: Floats | None = None  # (rows, results) what else was measured
+    seeds: Ints | None = None  # (rows,) a code for the label that tells repeats apart; -1 for a blank
 
     @property
     def generations(self) -> int:

@@ -176,6 +176,7 @@ _REPEAT = Say("repeat_leaders", Ties, lambda f, p: f.repeat and f.others and p.p
 _NEXT_SPACE = (
     Say("beyond_edges", Edges),
     _REPEAT,
+    Say("settled", Ties, lambda f, p: f.lead),
     Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
     Say("search_within", GoodRanges, lambda f, p: p.is_confirmed),
     Say("narrow", GoodRanges),

@@ -400,6 +400,7 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
     if recording.contexts:
         label += digest(recording.contexts)[:8]
         about["contexts"] = recording.contexts
+    label += "" if run.seeds is None else digest(run.seeds.tolist())[:8]
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

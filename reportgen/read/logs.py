@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
-from reportgen.core.arrays import Bools, Floats
+from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.reading import LogColumn
 from reportgen.core.runs import Coverage, Data
@@ -34,6 +34,7 @@ class Trace:
     names: list[str] | None = None  # of the trials
     results: Floats | None = None  # (rows, results) what else was measured
     is_baseline: Bools | None = None  # the rows that the tool or a label marks as the default
+    seeds: Ints | None = None  # a code for the label that tells repeats apart; -1 for a blank
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":
@@ -57,6 +58,7 @@ class Trace:
             "objectives",
             "results",
             "is_baseline",
+            "seeds",
         ):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, values[rows])
@@ -104,3 +106,4 @@ class Log:
     )
     read_as: Sequence[LogColumn] = ()  # a table's columns
     is_minimised_by_default: bool = False  # as arrays and recorders are
+    measure: tuple[str, bool] | None = None  # a column that names the measure, and whether that is maximised

@@ -19,6 +19,7 @@ from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.final_results import final_results
 from reportgen.read.infer.folds import side_by_side, with_their_mean
+from reportgen.read.infer.replicates import mark_seeds
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.infer.unnamed_curves import numbered_curve, state_logbook
 from reportgen.read.logs import Log, NotALogError
@@ -184,6 +185,7 @@ def _narrowed(log: Log, options: ReadOptions) -> Log:
         if not kept:
             flag = "--ignore" if options.ignore else "--repeats"
             raise InputError(f"{log.source} has no variables left. Take some out of {flag}.")
+        mark_seeds(log)
         log.names = tuple(log.names[index] for index in kept)
         log.declared = log.declared and tuple(log.declared[index] for index in kept)
         for trace in log.traces:

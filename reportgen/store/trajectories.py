@@ -88,6 +88,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
     algorithm, problem = (pa.DictionaryArray.from_arrays(zeros, pa.array([name])) for name in names)
     own = {} if run.trials is None else {"trial": _column(run.trials, pa.int64())}
     own |= {"trial_name": pa.array(run.trial_names, pa.string())} if run.trial_names else {}
+    own |= {} if run.seeds is None else {"seed_code": _column(run.seeds, pa.int64())}
     own |= {
         name: _lists(values.astype(np.float64))
         for name in LISTS
@@ -128,6 +129,7 @@ def as_stored(run: Run) -> Run:
         constraints=packed(run.constraints, np.float64),
         objectives=packed(run.objectives, np.float64),
         results=packed(run.results, np.float64),
+        seeds=packed(run.seeds, np.int64),
     )
 
 
@@ -190,7 +192,11 @@ def read_runs(path: Path) -> Iterator[Run]:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
-            own = [name for name in ("trial", "trial_name", *LISTS) if name in file.schema_arrow.names]
+            own = [
+                name
+                for name in ("trial", "trial_name", "seed_code", *LISTS)
+                if name in file.schema_arrow.names
+            ]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             yield Run(
@@ -207,6 +213,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 _rows(table["objectives"].combine_chunks()) if "objectives" in own else None,
                 trial_names=table["trial_name"].to_pylist() if "trial_name" in own else None,
                 results=_rows(table["results"].combine_chunks()) if "results" in own else None,
+                seeds=_values(table["seed_code"].combine_chunks()) if "seed_code" in own else None,
             )
 
 

@@ -14,6 +14,7 @@ from reportgen.core.runs import Run
 from reportgen.numerics.posterior import LEADERS, Posterior
 from reportgen.numerics.sampling import by_merit, first_of_each
 from reportgen.numerics.scatter import Scatter, moderated, trend
+from reportgen.topics.shared_seeds import SharedSeeds, shared_seeds
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Summaries
 
@@ -39,6 +40,7 @@ class Tests:
     cost: Floats
     is_feasible: Bools
     results: Floats
+    seed: Ints  # -1 where it is not known
 
     def only(self, rows: Ints | Bools) -> "Tests":
         return Tests(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -76,7 +78,10 @@ def _tests_of(run: Run, subject: Subject, best_x: Floats, most: int) -> Tests:
         np.full((len(rows), len(subject.result_names)), np.nan) if run.results is None else run.results[rows]
     )
     x = run.x[rows].astype(np.float64)
-    return Tests(np.full(len(rows), run.number), numbers[rows], x, cost[rows], is_feasible[rows], results)
+    seeds = np.full(len(rows), -1) if run.seeds is None else run.seeds[rows]
+    return Tests(
+        np.full(len(rows), run.number), numbers[rows], x, cost[rows], is_feasible[rows], results, seeds
+    )
 
 
 def _tests(subject: Subject, summaries: Summaries) -> Iterator[Tests]:
@@ -93,7 +98,7 @@ def _one_each(tests: Tests, subject: Subject) -> Tests:
     values = tests.results[:, [subject.result_names.index(name) for name in subject.folds]]
     values[:, 0] = np.where(np.isfinite(values).any(axis=1), values[:, 0], subject.sign * tests.cost)
     rows, places = np.nonzero(np.isfinite(values))
-    return replace(tests.only(rows), cost=subject.sign * values[rows, places])
+    return replace(tests.only(rows), cost=subject.sign * values[rows, places], seed=places)
 
 
 class Designs:
@@ -204,6 +209,13 @@ class Designs:
         squares = (centred - centred[leaders].mean(axis=0)).var(axis=1, ddof=1)
         squares = np.maximum(squares, 1e-6 * centred[leaders].var()) * fold_factor(size)
         return Measured("folds", self._scatter(squares, whole * (size - 1.0)))
+
+    @functools.cached_property
+    def by_seed(self) -> SharedSeeds | None:
+        """Where the designs share seeds that matter. Equal results on two seeds are no copies here."""
+        if not self.measured or self.measured.source != "repeats":
+            return None
+        return shared_seeds(self.design_of_row, self.rows.seed, self.rows.cost)
 
     @property
     def _repeated_designs(self) -> int:

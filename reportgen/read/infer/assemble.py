@@ -141,6 +141,7 @@ def _recording(
             origin=origin,
             trial_names=trace.names if by_trial else None,
             results=trace.results,
+            seeds=trace.seeds,
         )
         for number, generation, trace, origin in zip(
             _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True
@@ -151,7 +152,10 @@ def _recording(
         notes.append(f"{count(failed, 'evaluation')} {lacking} and {were(failed)} counted as failed.")
     if cost := decide_cost(logs, result_names, by_trial and bool(titles), options, where):
         notes.append(f'"{cost}" gives what a trial cost.')
-    if baseline := decide_baseline(runs, traces, options, where) if by_trial or options.baseline else None:
+    baseline = (
+        decide_baseline(runs, traces, variables, options, where) if by_trial or options.baseline else None
+    )
+    if baseline:
         of_run = f" of run {baseline[0]}" if len(runs) > 1 else ""
         why = "" if options.baseline else ", as the log marks it; --baseline overrules this"
         notes.append(f"Trial {baseline[1]}{of_run} is the baseline{why}.")

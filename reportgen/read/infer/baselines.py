@@ -8,7 +8,9 @@ from reportgen.core.arrays import Bools
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Run
+from reportgen.core.variables import Variable
 from reportgen.read import names
+from reportgen.read.infer.given_settings import rows_with
 from reportgen.read.infer.timeline import indices
 from reportgen.read.logs import Trace
 from reportgen.read.parsing.columns import Column, Rows
@@ -44,7 +46,11 @@ def marked(labelled: Bools | None, rows: Rows) -> Bools | None:
 
 
 def decide_baseline(
-    runs: Sequence[Run], traces: Sequence[Trace], options: ReadOptions, where: str
+    runs: Sequence[Run],
+    traces: Sequence[Trace],
+    variables: Sequence[Variable],
+    options: ReadOptions,
+    where: str,
 ) -> tuple[int, int] | None:
     """The run and the trial; the first, where several runs hold it."""
     pairs = sorted(zip(runs, traces, strict=True), key=lambda pair: pair[0].number)
@@ -57,12 +63,16 @@ def decide_baseline(
     named = [(run, np.array([_is_called(n, wanted) for n in run.trial_names or ()])) for run, _ in pairs]
     numbered = [(run, run.trial_numbers.astype(str) == wanted) for run, _ in pairs]
     found = next((each for each in (named, numbered, marks) if any(rows.any() for _, rows in each)), None)
+    if found is None and "=" in wanted:
+        found = list(zip(runs, rows_with(wanted, runs, variables, where), strict=True))
+        found.sort(key=lambda pair: pair[0].number)
     if found is None:
         first, known = pairs[0][0].trial_numbers, [name for run in runs for name in run.trial_names or ()]
         hint = f" {suggestion(wanted, known)}" if known else ""
         raise InputError(
-            f"{where} has no finished trial {wanted!r}, which --baseline names. Give a trial's name, or its "
-            f"number, from {first.min()} to {first.max()}.{hint}"
+            f"{where} has no finished trial {wanted!r}, which --baseline names. Give a trial's name, its "
+            f"settings as in {variables[0].name}=VALUE, or its number, "
+            f"from {first.min()} to {first.max()}.{hint}"
         )
     if found is marks and not _is_one_design(marks):
         raise InputError(

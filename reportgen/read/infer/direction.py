@@ -123,7 +123,7 @@ class Direction:
     def note(self) -> str:
         if self.is_assumed:
             return "Which way is better is not known; --maximise or --minimise says."
-        return f"Fitness {self.reason.format(way='maximised' if self.maximise else 'minimised')}."
+        return f"Fitness {self.reason.replace('{way}', 'maximised' if self.maximise else 'minimised', 1)}."
 
 
 def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Direction:
@@ -142,6 +142,9 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
             reason += f", although it plainly {'falls' if maximise else 'rises'} as the search goes on"
         return Direction(maximise, reason, is_stated=True)
     said, is_firm = direction_in(logs[0].fitness_name)
+    why = "its name"
+    if (measure := logs[0].measure) and all(log.measure == measure for log in logs):
+        said, is_firm, why = 1 if measure[1] else -1, True, f'the measure that "{measure[0]}" names'
     is_firm |= said > 0 and any(map(is_one_sided, logs[0].result_names))  # f1, beside precision and recall
     sorting = logs[0].sorted_as or sorted_as(traces)
     if is_firm:
@@ -150,7 +153,7 @@ def decide_direction(logs: Sequence[Log], asked: bool | None, where: str) -> Dir
         is_doubted &= all(
             np.isfinite(trace.fitness).all() for trace in traces
         )  # it may flee failures instead
-        return Direction(said > 0, "was taken as {way}, going by its name", is_doubted)
+        return Direction(said > 0, "was taken as {way}, going by " + why, is_doubted)
     if beside := _by_other_results(logs[0], said, seen):
         return beside
     if sorting:

@@ -1,7 +1,8 @@
 """Tells a seed that repeats the same settings from one that starts another search."""
 
 import functools
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -109,6 +110,35 @@ def repeat_names(table: Table, roles: Roles, rows: Rows) -> list[str] | None:
         f"{trial} ({', '.join(f'{a} {b}' for a, b in zip(titles, own, strict=True) if b)})"
         for trial, *own in zip(number, *labels, strict=True)
     ]
+
+
+def seed_codes(table: Table, roles: Roles, rows: Rows) -> Ints | None:
+    return _codes({name: table.columns[name] for name in roles.repeats}, rows)
+
+
+def mark_seeds(log: Log) -> None:
+    """In a source of fixed layout, while what tells repeats apart is still among the variables."""
+    for trace in log.traces if log.repeats else ():
+        columns = {}
+        for name in log.repeats:
+            values, words = trace.x[:, log.names.index(name)].astype(np.float64), log.choices.get(name, ())
+            codes = np.nan_to_num(values, nan=-1).astype(np.int64) if words else np.full(len(values), -1)
+            columns[name] = Column(np.where(codes < 0, values, np.nan), codes, words)
+        trace.seeds = _codes(columns, slice(None))
+
+
+def _codes(columns: Mapping[str, object], rows: Rows) -> Ints | None:
+    """The same in any file for the same labels. Folds share their data, so they are not taken for seeds."""
+    codes: Ints | None = None
+    for name, column in columns.items():
+        if not isinstance(column, Column) or "fold" in names.key(name):
+            return None
+        places, labels = column.labelled(rows)
+        own = np.array([*(zlib.crc32(label.encode()) for label in labels), -1], np.int64)[places]
+        codes = (
+            own if codes is None else np.where((codes < 0) | (own < 0), -1, (codes * 1_000_003 + own) % 2**40)
+        )
+    return codes
 
 
 def _designs(x: Floats) -> Ints:

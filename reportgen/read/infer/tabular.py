@@ -18,12 +18,13 @@ from reportgen.read.infer.costs import read_durations
 from reportgen.read.infer.curves import is_curve, side_by_side_curves, varying_amounts
 from reportgen.read.infer.evidence import table_columns
 from reportgen.read.infer.feasibility import read_constraints, read_flag
+from reportgen.read.infer.measure_column import named_measure
 from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.order_columns import split_cells
 from reportgen.read.infer.positions import Positions
 from reportgen.read.infer.reading import Roles
 from reportgen.read.infer.readouts import label_pairs
-from reportgen.read.infer.replicates import has_no_time, repeat_columns, repeat_names
+from reportgen.read.infer.replicates import has_no_time, repeat_columns, repeat_names, seed_codes
 from reportgen.read.infer.roles import assign_roles
 from reportgen.read.infer.settings import sort_columns
 from reportgen.read.infer.shapes import Shape
@@ -124,6 +125,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             place=_places(table, run.rows),
             results=_results(table, columns.results, run.rows),
             is_baseline=marked(labelled, run.rows),
+            seeds=seed_codes(table, roles, run.rows),
         )
         for run in runs
     ]
@@ -172,6 +174,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         contexts=() if has_no_settings else positions.titles_of(columns.contexts),
         read_as=table_columns(table, roles, columns),
         sorted_as=_sorted_as(table, roles, runs),
+        measure=None if objectives else named_measure(table, roles.fitness, rows),
     )
     if objectives:
         titles = roles.objectives if len(roles.objectives) > 1 else list(roles.objectives) * len(objectives)

@@ -15,7 +15,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     applies=applies,
     compute=compute,
     tables=tables,

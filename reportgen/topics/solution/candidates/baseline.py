@@ -9,6 +9,7 @@ from scipy import special
 from reportgen.topics.finding import Finding
 from reportgen.topics.solution.candidates.compute import Candidates, paired
 from reportgen.topics.solution.candidates.estimates import TAIL
+from reportgen.topics.solution.candidates.pairs import gain_by_seed
 from reportgen.topics.solution.candidates.ties import named
 
 EFFECT = 3.0  # nats for any effect of the settings, without which the best of many proves nothing
@@ -51,6 +52,8 @@ def against_baseline(found: Candidates, sign: float) -> Baseline | None:
         _, errors, freedom = paired(designs, np.array([base]), best)
         reach = float(np.nan_to_num(errors[0]) * special.stdtrit(freedom, 1 - TAIL))
         low, high = min(low, gain - reach), max(high, gain + reach)
+    if designs.by_seed and not found.race and (by_seed := gain_by_seed(designs.by_seed, base, best, gain)):
+        (low, gain, high), is_effect = by_seed, True
     is_beaten = is_effect and low > 0
     low = low if is_beaten else min(low, 0)
     return replace(facts, kind="beaten" if is_beaten else "not_shown", gain=gain, low=low, high=high)

@@ -10,6 +10,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.topics.designs import Designs, fold_factor
 from reportgen.topics.solution.candidates.calls import Race, by_calls
 from reportgen.topics.solution.candidates.estimates import TAIL, Estimates, estimate
+from reportgen.topics.solution.candidates.pairs import best_by_seed, tied_by_seed
 from reportgen.topics.topic import Inputs, has_solution
 
 CLEARLY = 0.75  # the chance with which a design must beat the best mean, to be recommended in its place
@@ -54,6 +55,8 @@ def compute(inputs: Inputs) -> Candidates:
     steadier = _steadier(designs, estimates, best) if estimates.source == "model" else None
     if estimates.source == "repeats":
         best = _best_design(designs, estimates, best)
+    if designs.by_seed:
+        best = best_by_seed(designs.by_seed, estimates.designs[designs.is_feasible[estimates.designs]], best)
     best = best if steadier is None else steadier
     tied = _tied(designs, estimates, best)
     return Candidates(
@@ -97,6 +100,8 @@ def _tied(designs: Designs, estimates: Estimates, best: int) -> Ints:
     if estimates.source == "folds":
         gap, error, freedom = paired(designs, numbers[order], best)
         is_tied = np.where(np.isnan(error), is_tied, gap <= special.stdtrit(freedom, 1 - TAIL) * error)
+    if designs.by_seed:
+        is_tied = tied_by_seed(designs.by_seed, numbers[order], best, is_tied)
     return numbers[order][is_tied]
 
 

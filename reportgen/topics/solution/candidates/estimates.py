@@ -64,6 +64,9 @@ def estimate(shared: Shared) -> Estimates | None:
         sd, reach = _across_folds(designs, rows)
         low, high = np.fmin(low, expected - reach), np.fmax(high, expected + reach)
         sd = np.where(np.isnan(sd), np.nanmean(sd), sd)
+    if designs.by_seed:
+        reach = designs.by_seed.fresh_reach(sd)
+        low, high = np.fmin(low, expected - reach), np.fmax(high, expected + reach)
     support = posterior.effect_support if posterior else 0.0
     return Estimates(source, rows, draws, sd, expected, *_within_limits(designs, low, high), support)
 

@@ -13,6 +13,8 @@ from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
 
 LEADING = 10
+LONGEST_LABEL = 32  # characters
+MOST_SETTINGS = 12  # in a tooltip
 _KINDS = {"recommended": ACCENT, "tied": NEUTRAL, "behind": PALE}
 
 
@@ -36,35 +38,55 @@ def candidates(context: PairContext) -> Drawing | None:
     rows = context.rows(f"{leading(context, ', tests')} ORDER BY rank")
     if not rows:
         return None
-    labels = [
+    names = [
         context.notation.trial(row["run"], row["trial"]) + " (baseline)" * row["baseline"] for row in rows
     ]
-    labels = [label if labels.count(label) == 1 else f"{label} ({n})" for n, label in enumerate(labels, 1)]
-    cases = " ".join(
-        f"WHEN {row['rank']} THEN {literal(label)}" for row, label in zip(rows, labels, strict=True)
-    )
+    names = [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
+    settings = _differing_settings(context, rows)
+    do_fit = all(0 < len(own) <= LONGEST_LABEL for own in settings)
+    labels = [f"{name}\n{own}" for name, own in zip(names, settings, strict=True)] if do_fit else names
+
+    def by_rank(texts: list[str]) -> str:
+        cases = (f"WHEN {row['rank']} THEN {literal(text)}" for row, text in zip(rows, texts, strict=True))
+        return f"CASE rank {' '.join(cases)} END"
+
     values = [value for row in rows for value in (row["low"], row["high"], *row["tests"])]
-    sql = f"""SELECT CASE rank {cases} END AS design, run, trial, standing, repeats, fitness,
-          unnest(tests) AS test, expected, low, high, x
+    sql = f"""SELECT {by_rank(labels)} AS design, {by_rank(names)} AS name, {by_rank(settings)} AS settings,
+          run, trial, standing, repeats, fitness, unnest(tests) AS test, expected, low, high, x
         FROM ({leading(context, ", tests")}) ORDER BY rank, test"""
-    return Drawing(
-        _chart(), sql, FitnessAxis.choose(context.pair, min(values), max(values)).slots | {"designs": labels}
-    )
+    slots = {"designs": labels, "label_offset": -7 if do_fit else 0}
+    return Drawing(_chart(), sql, FitnessAxis.choose(context.pair, min(values), max(values)).slots | slots)
+
+
+def _differing_settings(context: PairContext, rows: list[Row]) -> list[str]:
+    """Those that mattered first."""
+    differing = [
+        (variable["variable"], variable["position"] - 1)
+        for variable in shown_variables(context, len(rows[0]["x"]))
+        if len({row["x"][variable["position"] - 1] for row in rows}) > 1
+    ]
+    shown, more = differing[:MOST_SETTINGS], ", …" * (len(differing) > MOST_SETTINGS)
+    return [
+        ", ".join(f"{name}={context.notation.value(name, row['x'][j])}" for name, j in shown) + more
+        for row in rows
+    ]
 
 
 @template
 def _chart() -> Any:
     colour = alt.Color("standing:N", title=None, scale=alt.Scale(domain=[*_KINDS], range=[*_KINDS.values()]))
+    lines = r"split(datum.label, '\n')"
+    axis = alt.Axis(ticks=False, labelExpr=lines, labelLimit=210, labelOffset=slot("label_offset"))
     base = alt.Chart().encode(
-        y=alt.Y("design:N", title=None, scale=alt.Scale(domain=slot("designs")), axis=alt.Axis(ticks=False)),
+        y=alt.Y("design:N", title=None, scale=alt.Scale(domain=slot("designs")), axis=axis),
         color=colour,
     )
-    told = base.encode(tooltip=tips("design:N", "repeats:Q", "expected:Q", "low:Q", "high:Q"))
+    told = base.encode(tooltip=tips("name:N", "settings:N", "repeats:Q", "expected:Q", "low:Q", "high:Q"))
     interval = told.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q", **fitness_scale()), x2="high:Q")
     expected = told.mark_tick(thickness=3, size=16, opacity=1).encode(
         x=alt.X("expected:Q", **fitness_scale())
     )
     tests = base.mark_point(filled=True, size=45, opacity=0.75).encode(
-        x=alt.X("test:Q", **fitness_scale()), tooltip=tips("design:N", "test:Q")
+        x=alt.X("test:Q", **fitness_scale()), tooltip=tips("name:N", "settings:N", "test:Q")
     )
-    return alt.layer(interval, expected, tests, data=DATA, height=alt.Step(24))
+    return alt.layer(interval, expected, tests, data=DATA, height=alt.Step(34))

@@ -17,7 +17,9 @@ from reportgen.topics.solution.candidates.ties import (
     Trait,
     Trial,
     cheapest,
+    identical,
     named,
+    negligible_lead,
     to_repeat,
     traits,
 )
@@ -37,6 +39,7 @@ class Noise(Finding):
     loud: float
     repeated: int  # the designs that have repeats
     folds: int
+    seeds: int = 0  # on which the designs are compared in pairs
 
     @property
     def is_uneven(self) -> bool:
@@ -90,6 +93,8 @@ class Ties(Finding):
     cheapest: Cheapest | None
     repeat: tuple[Trial, ...]  # to settle it
     times: int
+    identical: int = 0  # of the others, those with the same score on every fold or seed
+    lead: float | None = None  # the most by which a tie may be better, if too little to repeat for
 
     @property
     def is_all(self) -> bool:
@@ -120,6 +125,7 @@ def findings(found: Candidates, inputs: Inputs) -> Iterator[Finding]:
             loud=loud,
             repeated=(designs.count > 1).sum(),
             folds=len(subject.folds),
+            seeds=designs.by_seed.cost.shape[1] if designs.by_seed else 0,
         )
         best = _recommended(found, noisy.source, subject.sign)
         if race := found.race:
@@ -139,6 +145,8 @@ def findings(found: Candidates, inputs: Inputs) -> Iterator[Finding]:
             cheapest=cheapest(found, subject),
             repeat=repeat,
             times=times,
+            identical=identical(found) if noisy else 0,
+            lead=negligible_lead(found),
         )
     if baseline := against_baseline(found, subject.sign):
         yield baseline
