@@ -1,10 +1,12 @@
 """Is the best real? What the page promises, against repeats that it never saw, or a planted truth."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -78,6 +80,14 @@ def planted(sd: float, rows: int, repeats: int, generator: np.random.Generator, 
     truth, design = effect * surface(x, generator), np.arange(len(x)).repeat(repeats)
     fresh = list(truth[:, None] + generator.normal(0, sd, (len(x), 20)))
     return Study(x[design], truth[design] + generator.normal(0, sd, len(design)), design, truth, fresh)
+
+
+def heavy_tailed(rows: int, generator: np.random.Generator) -> Study:
+    """Student's noise with three degrees of freedom, and no roughness."""
+    study = planted(0, rows, 1, generator)
+    study.cost = study.truth + 0.3 * generator.standard_t(3, rows)
+    study.fresh = list(study.truth[:, None] + 0.3 * generator.standard_t(3, (rows, 20)))
+    return study
 
 
 def folded(sd: float, rows: int, generator: np.random.Generator, effect: float = 1) -> Study:
@@ -174,11 +184,20 @@ def noisy_cases(folder: Path | None) -> Iterator[tuple[str, Callable[..., Study]
             for repeats in (1, 3):
                 yield f"planted {sd}, {rows} rows, x{repeats}", partial(planted, sd, rows, repeats)
     yield "planted 0.5, 60 rows, folds", partial(folded, 0.5, 60)
+    yield "heavy tails, 60 rows, x1", partial(heavy_tailed, 60)
 
 
 def show(cases: dict[str, Callable], studies: int, seed: int) -> None:
-    for place, (name, case) in enumerate(cases.items()):
-        means = pd.DataFrame([case(np.random.default_rng([seed, place, n])) for n in range(studies)]).mean()
+    for name, case in cases.items():
+        scores = pd.DataFrame(
+            [case(np.random.default_rng([seed, crc32(name.encode()), n])) for n in range(studies)]
+        )
+        means = scores.mean()
+        if "bias" in means:
+            means["share"] = means["bias"] / means["seen bias"]
+            means["its error"] = (scores["bias"] - means["share"] * scores["seen bias"]).sem() / abs(
+                means["seen bias"]
+            )
         print(f"{name}:", ", ".join(f"{key} {value:.3g}" for key, value in means.items()), flush=True)
 
 
@@ -187,7 +206,7 @@ def main() -> None:
     parser.add_argument("--measured", type=Path, help="a folder with barrel.csv and nanoparticles.csv")
     parser.add_argument("--studies", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--only", default="", help="the cases whose names hold this")
+    parser.add_argument("--only", default="", help="the cases whose names match this pattern")
     given = parser.parse_args()
     nulls = {
         "baseline, once each": partial(planted, 0.5, 60, 1),
@@ -202,7 +221,7 @@ def main() -> None:
     }
     baselines = {name: partial(beats_baseline, make) for name, make in nulls.items()}
     for cases, studies in ((noisy, given.studies), (steady, given.studies // 5), (baselines, given.studies)):
-        if chosen := {name: case for name, case in cases.items() if given.only in name}:
+        if chosen := {name: case for name, case in cases.items() if re.search(given.only, name)}:
             show(chosen, studies, given.seed)
 
 

@@ -14,6 +14,7 @@ import scipy
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.anova_process import Errors, Fitter, Process, Space
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.nugget import Roughness, roughness, split
 from reportgen.numerics.scatter import trend
 
 FITTED_ROWS = 150  # choose the kernel
@@ -24,7 +25,6 @@ NO_NUGGET = -11.0  # the logarithm of a variance, of the standardised cost
 LOWEST_RUNG, RUNG = -6.0, 1.0
 SOME_SUPPORT = 1.5  # nats
 IMPLAUSIBLE = 3.0  # nats below the best
-MOST_REAL = 0.5  # the largest share of an unmeasured nugget that is taken to be roughness
 
 
 @dataclass(frozen=True)
@@ -227,12 +227,18 @@ class Posterior:
             misses = error * (member.inverse @ member.y) + deviations * self._stretches(share, generator)
             noise = np.zeros((share, 1))
             if not self.is_measured:
-                real = generator.uniform(0, MOST_REAL, (share, 1))
+                real, multiples = split(member, self.roughness, share, generator)
+                total = total * multiples
                 unsure = np.sqrt(real * (1 - real) * total) * generator.normal(size=misses.shape)
                 misses, noise = (1 - real) * misses + unsure, np.sqrt((1 - real) * total)
             costs.append(self.scale.undone(member.y - misses))
             noises.append(self._widening * noise / self.scale.slope(costs[-1]))
         return np.vstack(costs), np.vstack(noises)
+
+    @functools.cached_property
+    def roughness(self) -> Roughness:
+        """How much of an unmeasured nugget is real."""
+        return roughness(self._members[int(self._weights.argmax())])
 
     @functools.cached_property
     def nugget(self) -> Floats:
@@ -245,6 +251,14 @@ class Posterior:
         """(rows,) the `mean` at the designs `rows`."""
         means = [m.y - m.errors.variance(m.parameters[0, 0]) * (m.inverse @ m.y) for m in self._members]
         return self.scale.undone(self._weights @ means)
+
+    def neighbours(self, count: int) -> Ints:
+        """(rows, count) for each of the designs `rows`, the places among them of the nearest, itself too."""
+        space, x = self._features.space, self._members[0].x
+        gaps = np.zeros((len(x), len(x)))
+        for j, column in enumerate(x.T):
+            gaps += space.apart(j, column, column) ** 2
+        return np.argsort(gaps, axis=1, kind="stable")[:, :count]
 
     def _shared_out(self, count: int) -> Iterator[tuple[Process, int]]:
         shares = np.diff(np.round(np.cumsum(self._weights) * count).astype(int), prepend=0).tolist()

@@ -157,6 +157,10 @@ class Designs:
             return None
         wanted = [*np.flatnonzero(self.is_feasible)[:LEADERS].tolist(), self.baseline or 0]
         variance = self.variance_of_mean if self.measured else None
+        if self.measured and self.measured.source == "folds":
+            # What folds share stays on fresh splits of the same data, so it is no luck to take away.
+            size = len(self._subject.folds)
+            variance = self.variance_of_mean / (size * fold_factor(size))
         return Posterior(self._subject.encoding, self.x, self.cost, variance, wanted)
 
     @property

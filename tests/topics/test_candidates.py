@@ -156,3 +156,41 @@ def test_uneven_noise_is_found_only_where_it_is():
     assert sum(np.ptp(trend(x, np.zeros(3, bool), each, ones)) > 0 for each in even) <= 5
     found = trend(x, np.zeros(3, bool), squares * np.where(x[:, 1] > 0.5, 100, 1), ones)
     assert 20 < np.median(found[x[:, 1] > 0.5]) / np.median(found[x[:, 1] < 0.5]) < 500
+
+
+def in_close_pairs(seed):
+    generator = np.random.default_rng(seed)
+    x = generator.random((60, 3))
+    x = np.vstack([x, x[:4] + generator.normal(0, 1e-4, (4, 3))])
+    return x, ((x - 0.4) ** 2).sum(axis=1), generator
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_close_trials_tell_roughness_from_noise(seed):
+    x, smooth, generator = in_close_pairs(seed)
+    rough = smooth + 0.15 * np.sin(x @ [70, 90, 50]) * np.sin(x @ [80, -60, 40])
+    tables, found = explained(x, rough, data="design")
+    assert "noise" not in found
+    assert [row["trial"] for row in tables["candidates"] if row["tied"]] == [rough.argmin()]
+    assert "noise" in explained(x, smooth + generator.normal(0, 0.075, len(x)), data="design")[1]
+
+
+def test_a_wild_result_widens_its_own_noise():
+    x, cost, _ = bowl(80, 1, 0.03, 0)
+    cost[:4] += [-0.25, 0.2, -0.2, 0.2]
+    order = cost.argsort()
+    posterior = Posterior(Encoding(numbered(2, "real", 0, 1)), x[order], cost[order])
+    noise = posterior.draw_tried(1000, np.random.default_rng(0))[1].mean(axis=0)
+    assert noise[order == 0] > 2 * np.median(noise)
+
+
+def test_the_promise_from_independent_folds_is_unbiased():
+    misses = []
+    for seed in range(20):
+        x, _, truth = bowl(40, 1, 0, seed)
+        folds = truth[:, None] + np.random.default_rng([seed, 1]).normal(0, 0.15, (40, 5))
+        names, mean = tuple(f"fold {k}" for k in range(5)), folds.mean(axis=1)
+        best = explained(x, mean, folds, result_names=names, folds=names)[0]["candidates"][0]
+        misses.append(truth[best["trial"]] - np.array([best["expected"], best["observed"]]))
+    promised, seen = np.mean(misses, axis=0)
+    assert abs(promised) < seen / 3

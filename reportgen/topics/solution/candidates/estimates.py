@@ -15,8 +15,10 @@ from reportgen.topics.topic import Shared
 DRAWS = 2000
 TAIL = 0.025
 # The nats by which a nugget must be supported, and its size among the leaders, as a share of the range.
-SIGNS_OF_NOISE = ((SOME_SUPPORT, 0.02), (25, 0.002))
+# The larger it is, the more it costs to overlook.
+SIGNS_OF_NOISE = ((0.5, 0.07), (SOME_SUPPORT, 0.02), (25, 0.002))
 LEADERS = 10
+NEIGHBOURS = 10
 
 Source = Literal["repeats", "folds", "calls", "model"]
 
@@ -46,7 +48,9 @@ def estimate(shared: Shared) -> Estimates | None:
         sd: Floats = np.sqrt(measured.scatter.variance[rows])
         freedom = measured.scatter.freedom[rows]
         draws = _measured_draws(designs, posterior, rows, freedom, generator)
-        noise: Floats = sd * generator.standard_t(freedom, draws.shape)
+        noise: Floats = generator.standard_t(freedom, draws.shape)
+        is_repeats = measured.source == "repeats"
+        noise *= _fresh_sd(sd, designs, posterior, generator) if posterior and is_repeats else sd
         source: Source | None = measured.source
     elif posterior:
         rows, sd, source = (
@@ -94,11 +98,23 @@ def _measured_draws(
     )
 
 
+def _fresh_sd(sd: Floats, designs: Designs, posterior: Posterior, generator: np.random.Generator) -> Floats:
+    """(DRAWS, designs) A design that leads has had no bad test yet, so its own scatter is too low.
+
+    After n tests, the next has a chance of 1 in n + 2 (Laplace's rule) to scatter as a neighbour's did.
+    """
+    near = posterior.neighbours(NEIGHBOURS)
+    theirs = designs.spread[posterior.rows][near][:, generator.integers(near.shape[1], size=DRAWS)].T
+    is_unlike = generator.random(theirs.shape) < 1 / (designs.count[posterior.rows] + 2)
+    return np.where(is_unlike, np.maximum(sd, theirs), sd)
+
+
 def _shows_noise(posterior: Posterior, designs: Designs) -> bool:
     size = np.median(posterior.nugget[:LEADERS])
-    return any(
+    is_scattered = any(
         posterior.nugget_support >= nats and size >= share * designs.range for nats, share in SIGNS_OF_NOISE
     )
+    return is_scattered and posterior.roughness.support < SOME_SUPPORT
 
 
 def _across_folds(designs: Designs, rows: Ints) -> tuple[Floats, Floats]:
