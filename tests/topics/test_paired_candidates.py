@@ -10,11 +10,15 @@ from scipy import stats
 import reportgen
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.narrate.pair_page import PairPage
+from reportgen.pipeline.reading import open_report
 from reportgen.read.infer.replicates import mark_seeds
 from reportgen.read.logs import Log, Trace
 from reportgen.read.sources import read_paths
+from reportgen.store.folder import Folder
 from reportgen.store.trajectories import read_runs, write_runs
 from reportgen.topics.shared_seeds import shared_seeds
+from reportgen.topics.solution.candidates import figures
 from reportgen.topics.solution.candidates.pairs import gain_by_seed, tied_by_seed
 
 
@@ -146,3 +150,14 @@ def test_a_source_of_fixed_layout_keeps_its_seeds():
     mark_seeds(log)
     a, b, c, d, blank = log.traces[0].seeds
     assert a == d != b == c and blank == -1
+
+
+def test_the_chart_gives_the_settings_that_differ(tmp_path, monkeypatch):
+    options = {"algorithm": "a", "problem": "p", "variables": ["lr", "decay", "depth"], "maximise": True}
+    reportgen.explain(sweep().assign(depth=3), fitness="metric_value", out=tmp_path, **options)
+    with open_report(Folder(tmp_path)) as report:
+        context = PairPage(report, ("a", "p")).context
+        assert context.rows(figures.candidates(context).sql)[0]["design"] == "trial 91\nlr=0.01, decay=0.001"
+        monkeypatch.setattr(figures, "LONGEST_LABEL", 10)
+        top = context.rows(figures.candidates(context).sql)[0]
+    assert (top["design"], top["settings"]) == ("trial 91", "lr=0.01, decay=0.001")
