@@ -225,9 +225,11 @@ class PairPage(Page):
     def is_confirmed(self) -> bool:
         """Repeating the best settings would tell nothing new."""
         is_exact = any(finding.kind == "exact" for finding in self.of_type(Duplicates))
-        is_clear = any(not finding.others for finding in self.of_type(Ties))
-        is_clear |= bool(self.recommended and self.recommended.kind == "raced")
-        return is_exact or bool(is_clear and self.recommended and self.recommended.repeats > 1)
+        if is_exact or not (best := self.recommended):
+            return is_exact
+        return best.kind == "raced" or any(
+            not f.others and best.repeats >= f.times for f in self.of_type(Ties)
+        )
 
     @property
     def best_settings(self) -> BestSettings | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from reportgen.core.runs import Names
 from reportgen.core.words import count
+from reportgen.narrate.best_pair import best_pair
 from reportgen.narrate.leads import Leads, count_leads
 from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
@@ -123,36 +124,28 @@ class PooledPage(Page):
         return (names, most) if 2 * most > len(self.problems) else None
 
     @functools.cached_property
-    def _ends(self) -> list[Row]:
+    def bests(self) -> list[Row]:
         """For each problem with one objective, the pair that has its best solution."""
         rows = self.rows(
-            """SELECT algorithm, problem, median(best_fitness) AS median,
-              if(maximise, max(best_fitness), min(best_fitness)) AS best
-            FROM runs JOIN pairs USING (algorithm, problem)
+            """SELECT algorithm, problem, median(best_fitness) AS median
+            FROM runs JOIN pairs USING (algorithm, problem) LEFT JOIN rankings USING (algorithm, problem)
             WHERE best_fitness IS NOT NULL AND objectives IS NULL AND direction_known IS NOT false
-            GROUP BY algorithm, problem, maximise
-            QUALIFY row_number() OVER (
-              PARTITION BY problem ORDER BY if(maximise, -best, best), algorithm) = 1"""
+            GROUP BY algorithm, problem, rankings.position ORDER BY rankings.position, algorithm"""
         )
-        rows.sort(key=lambda row: natural(row["problem"]))
-        return [row | {"notation": self.report.notation(row["algorithm"], row["problem"])} for row in rows]
-
-    @property
-    def bests(self) -> list[Row]:
-        return [
-            {
-                "problem": row["problem"],
-                "word": v.best_word,
-                "name": v.result_name,
-                "value": v.result(row["best"]),
-            }
-            for row in self._ends
-            for v in [row["notation"]]
-        ]
+        medians = {(row["algorithm"], row["problem"]): row["median"] for row in rows}
+        ends = []
+        for problem in sorted({problem for _, problem in medians}, key=natural):
+            names = [algorithm for algorithm, own in medians if own == problem]
+            rivals = {pair["algorithm"] for pair in self.report.rivals[problem]}
+            if best := best_pair(self.report, problem, [name for name in names if name in rivals] or names):
+                notation = self.report.notation(best.algorithm, problem)
+                median = medians[best.algorithm, problem]
+                ends.append({"problem": problem, "best": best, "median": median, "notation": notation})
+        return ends
 
     @property
     def median_range(self) -> Row | None:
-        ends = sorted(self._ends, key=lambda row: row["median"] - (row["notation"].optimum or 0))
+        ends = sorted(self.bests, key=lambda row: row["median"] - (row["notation"].optimum or 0))
         if not ends:
             return None
         low, high = (row["notation"].result(row["median"]) for row in (ends[0], ends[-1]))

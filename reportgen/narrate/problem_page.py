@@ -5,6 +5,7 @@ import functools
 from markupsafe import Markup
 
 from reportgen.narrate import outline
+from reportgen.narrate.best_pair import best_pair
 from reportgen.narrate.best_settings import BestSettings
 from reportgen.narrate.layout import Outline
 from reportgen.narrate.page import Page
@@ -97,11 +98,9 @@ class ProblemPage(Page):
 
     @functools.cached_property
     def _best(self) -> Row:
-        found = [row for row in self._results if row["best"] is not None and self.shape != "front"]
-        if found and any(f.basis == "fresh" for f in self.of_type(Ranking)):
-            return found[0]  # the best value of all is only the luckiest
-        choose = max if self.pair["maximise"] else min
-        return choose(found, key=lambda row: row["best"]) if found else self._results[0]
+        rows = {row["algorithm"]: row for row in self._results}
+        best = None if self.shape == "front" else best_pair(self.report, self.pair["problem"], list(rows))
+        return rows[best.algorithm] | {"best": best.fitness} if best else self._results[0]
 
     @property
     def best_fitness(self) -> float | None:

@@ -11,6 +11,7 @@ from support import query
 
 import reportgen
 from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.study_pages import HomePage
 from reportgen.numerics.design_means import DesignMeans
 from reportgen.pipeline.reading import open_report
 from reportgen.store.folder import Folder
@@ -151,3 +152,16 @@ def test_without_the_objective_a_lead_is_called_lucky(tmp_path, monkeypatch):
         reportgen.explain(x, values, algorithm=name, problem="p", maximise=False, out=tmp_path)
     with open_report(Folder(tmp_path)) as report:
         assert "this ranking rests on each run's luckiest values" in ProblemPage(report, "p").markdown
+
+
+def test_every_page_leads_with_the_best_mean(tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.pipeline.update.build_site", lambda *arguments, **options: None)
+    x = np.repeat([0.0, 1, 2], 4).reshape(1, 1, 12, 1)
+    for name, level, scatter in (("sound", 2, [-0.1, 0.1, -0.2, 0.2]), ("lucky", 3, [-2, 2, -1, 1])):
+        values = level + 5 * x[..., 0] + np.tile(scatter, 3)
+        reportgen.explain(x, values, algorithm=name, problem="p", maximise=False, out=tmp_path)
+    with open_report(Folder(tmp_path)) as report:
+        problem, home = ProblemPage(report, "p"), HomePage(report)
+        assert (problem.leader.pair["algorithm"], problem.best_fitness) == ("sound", pytest.approx(2))
+        assert "averages fitness 2 over four tests" in " ".join(problem.answer.plain())
+        assert "On p, the recommended settings average fitness 2." in " ".join(home.answer.plain())

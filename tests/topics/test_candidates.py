@@ -194,3 +194,10 @@ def test_the_promise_from_independent_folds_is_unbiased():
         misses.append(truth[best["trial"]] - np.array([best["expected"], best["observed"]]))
     promised, seen = np.mean(misses, axis=0)
     assert abs(promised) < seen / 3
+
+
+def test_a_lead_from_two_tests_is_to_be_confirmed():
+    table = pd.DataFrame({"rate": [1, 1, 2, 2, 3, 3], "loss": [0.1, 0.32, 2.0, 2.5, 3.1, 3.6]})
+    said = " ".join(str(reportgen.explain(table, maximise=False)).split())
+    assert "No other design ties with it on average, but that rests on only two tests." in said
+    assert "Repeat" in said

@@ -34,7 +34,8 @@ def ranked_runs(is_fresh: str) -> str:
           USING (algorithm, problem, run))"""
 
 
-RANKED_RUNS = ranked_runs(
+IS_FRESH = (
     "problem IN (SELECT problem FROM problem_findings WHERE topic = 'ranking' "
     "AND (facts ->> 'basis') = 'fresh')"
 )
+RANKED_RUNS = ranked_runs(IS_FRESH)
