@@ -35,15 +35,15 @@ def drawn_fitness(context: PairContext) -> tuple[str, FitnessAxis]:
     return drawn, FitnessAxis.choose(context.pair, extent["low"], extent["high"])
 
 
-def recommendation(context: PairContext) -> str | None:
-    """Its kind, where the data show noise."""
-    rows = context.rows(f"SELECT kind FROM findings WHERE {context.where} AND topic = 'recommended'")
-    return rows[0]["kind"] if rows else None
+def noise_source(context: PairContext) -> str | None:
+    """None where the data show no noise."""
+    rows = context.rows(f"SELECT source FROM noise WHERE {context.where}")
+    return rows[0]["source"] if rows else None
 
 
 def _ranked(context: PairContext) -> str:
     """The trials, or with repeats the designs at their means."""
-    if recommendation(context) != "design":
+    if noise_source(context) != "repeats":
         return "trials"
     return """(SELECT algorithm, problem, run, trial, observed AS fitness, rank IS NOT NULL AS feasible,
           rank, x FROM candidates)"""
@@ -83,7 +83,7 @@ def ranked_trials(context: PairContext) -> Drawing:
 
 def _dots(context: PairContext, drawn: str, column: str, order: str, source: str) -> str:
     is_best = "rank = 1"
-    if recommendation(context) in ("design", "steadier", "raced"):
+    if noise_source(context):
         is_best = f"x IS NOT DISTINCT FROM (SELECT x FROM candidates WHERE {context.where} AND recommended)"
     return f"""SELECT run, trial, fitness, {drawn} AS drawn,
           {column},
