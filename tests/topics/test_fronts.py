@@ -142,7 +142,8 @@ def test_a_choice_is_drawn_and_listed_by_its_labels(tmp_path):
     size = np.random.default_rng(0).permutation(np.linspace(0.01, 1, 80))
     metal = np.where(size < 0.5, "aluminium, $\\xi$ alloy", "copper")
     frame = pd.DataFrame({"size": size, "metal": metal, "mass": 2 * size, "heat": (1 - size) ** 3})
-    result = reportgen.explain(frame, objectives=["mass:min", "heat:min"], out=tmp_path)
+    aims = ["mass:min", "heat:min"]
+    result = reportgen.explain(frame, objectives=aims, variables=["size", "metal"], out=tmp_path)
     for name, column in (("front", "colour"), ("along_front", "choice")):
         chart = result.charts()[name].to_dict()
         assert {row[column] for row in chart["datasets"]["rows"] if row["variable"] == "metal"} == set(metal)
