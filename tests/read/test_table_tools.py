@@ -204,7 +204,12 @@ def test_a_column_that_may_be_a_result_is_asked_about_and_the_flag_works(read):
             FOUR,
             r"0.89\d* \(trial \d+\).*varies with.*span.*not known.*--maximise",
         ),
-        ("cv_results.csv", {}, ["depth", "leaf"], r"mean_test_score is 0\.8.* depth mattered"),
+        (
+            "cv_results.csv",
+            {},
+            ["depth", "leaf"],
+            r"averages mean_test_score 0\.8299 over two tests.* depth mattered",
+        ),
         (
             "cv_results_mixed_choice.csv",
             {},

@@ -82,7 +82,7 @@ class Release:
         self.edit("topics/registry.py", '    "study",\n', '    "study",\n    "toy",\n')
         self.edit("topics/budget.py", "WEIGHTS = {", 'WEIGHTS = {"toy": 0,')
         self.edit("narrate/outline.py", "import Any\n", "import Any\n\nfrom reportgen.topics import toy\n")
-        for first in ("credit", "limits", "importance"):
+        for first in ("credit", "candidates", "importance"):
             start = f"    sections=[\n        Section({first}.TOPIC),"
             self.edit("narrate/outline.py", start, f"{start} Section(toy.TOPIC),")
         return self
