@@ -73,7 +73,8 @@ class Features:
             levels = np.unique(scaled[~np.isnan(scaled[:, j]), j])
             if len(levels) > 1 and not encoding.is_choice[j]:
                 knots = np.unique(np.quantile(levels, np.linspace(0, 1, 5)))
-                unit = (knots - knots[0]) / np.ptp(knots)
+                # Beside one diverged value, the other knots fall together.
+                unit = np.unique(((knots - knots[0]) / np.ptp(knots)).round(9))
                 curve = scipy.interpolate.PchipInterpolator(unit, (unit + np.linspace(0, 1, len(unit))) / 2)
                 self._curves[j] = knots[0], np.ptp(knots), curve
         self.space = Space(encoding.is_choice[self.columns], np.zeros(len(self.columns), bool))
