@@ -7,7 +7,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-from replay.tables import load
+from replay.tables import SETS, load
 
 MODULES = sorted(Path(__file__).parent.glob("[a-z]*.py"))
 JUDGES = [path.stem for path in MODULES if "\ndef judge(" in path.read_text(encoding="utf-8")]
@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="replay", description=__doc__)
     parser.add_argument("judges", nargs="*", metavar="JUDGE", help=f"{', '.join(JUDGES)}; by default, all")
     parser.add_argument("--measured", type=Path, required=True, help="the folder of the tables")
-    parser.add_argument("--set", choices=["tuning"], default="tuning")
+    parser.add_argument("--set", choices=SETS, default="tuning")
     parser.add_argument("--tables", nargs="+", help="only these")
     parser.add_argument("--seeds", type=int, default=3, help="studies of each table, sampler and size")
     parser.add_argument("--seed", type=int, default=0, help="the first")

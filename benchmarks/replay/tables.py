@@ -72,6 +72,30 @@ TUNING = (
         all_of("real", "QAgNO3(%)", "Qpva(%)", "Qtsc(%)", "Qseed(%)", "Qtot(uL/min)"),
     ),
 )
+_LIKE = {source.name: source.kinds for source in TUNING}
+# Nothing is tuned on these. prepare.py says where they come from.
+HELD_OUT = (
+    Source(
+        "suzuki",
+        "yield",
+        True,
+        all_of("choice", "Electrophile_SMILES", "Nucleophile_SMILES", "Ligand_SMILES")
+        | all_of("choice", "Base_SMILES", "Solvent_SMILES"),
+    ),
+    Source("somali", "dev_bleu", True, _LIKE["translation"]),
+    Source("convnext", "top_1", True, _LIKE["alexnet"]),
+    Source("deberta_v3", "matched_accuracy", True, _LIKE["deberta"]),
+    Source(
+        "hplc",
+        "peak_area",
+        True,
+        all_of("real", "sample_loop", "additional_volume", "tubing_volume", "sample_flow")
+        | all_of("real", "push_speed", "wait_time"),
+    ),
+    # The fifth part of the blend, D8, is what these four leave.
+    Source("blends", "conductivity", True, all_of("real", "P3HT", "D1", "D2", "D6")),
+)
+SETS = {"tuning": TUNING, "held-out": HELD_OUT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +188,7 @@ def table_of(source: Source, frame: pd.DataFrame) -> Table:
 def load(folder: Path | str, which: str = "tuning") -> dict[str, Table]:
     """A set's tables, by name."""
     tables = {}
-    for source in {"tuning": TUNING}[which]:
+    for source in SETS[which]:
         path = Path(folder) / f"{source.name}.csv"
         if not path.is_file():
             raise SystemExit(f"{path} is missing. Give --measured the folder of the {which} tables.")
