@@ -1,9 +1,11 @@
 """Reading logs for a command: at a terminal a doubt is a question, and elsewhere a command to paste."""
 
 import dataclasses
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import InputError
@@ -25,35 +27,58 @@ def options_in(args: Namespace) -> ReadOptions:
     return ReadOptions(**{name: value for name in names if (value := getattr(args, name)) is not None})
 
 
-def read_logs(args: Namespace, options: ReadOptions) -> list[Recording]:
-    """The replies join `args.typed`, so that the report shows a command that needs none."""
-    options = with_saved(args.paths, options)
-    can_ask = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
-    while True:
-        try:
-            recordings = read_paths(args.paths, options)
-        except Question as question:
-            if not question.replies:
-                raise
-            if not can_ask:
-                raise InputError(_to_paste(question, args.typed)) from None
-            replied = _ask(question).options
-        else:
-            doubted = [recording for recording in recordings if recording.direction_assumed]
-            # One flag directs every pair, so it must suit them all.
-            if not (can_ask and doubted and len({_goals(each) for each in recordings}) == 1):
-                break
-            replied = _ask_directions(doubted[0], options)
-        options = dataclasses.replace(options, **dict[str, Any](replied))
-        args.typed += flags(replied)
-    if args.save:
-        kept = pinned(recordings[0], options) if len(recordings) == 1 else options
-        say(f"Saved the reading in {shortlist(map(str, save(args.paths, kept)))}.")
-    return recordings
+class Unanswered(InputError):
+    """Standard input ended at a question."""
+
+
+class LogReader:
+    """Replies hold for every later reading. They join `args.typed`, to give a command that needs none."""
+
+    def __init__(self, args: Namespace, options: ReadOptions) -> None:
+        self.paths: Sequence[Path] = args.paths
+        self._args, self._options, self._is_first = args, with_saved(args.paths, options), True
+
+    @property
+    def command(self) -> str:
+        """One that makes the same report. Each file goes by its name alone, since the site shows it."""
+        args = self._args
+        code = filter(None, [args.objective, args.constraint_function])
+        places = {Path(place) for place in (*args.paths, args.out, *code)}
+
+        def shown(word: str) -> str:
+            flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+            return flag + equals + ((Path(value).name or value) if Path(value) in places else value)
+
+        return shlex.join(["reportgen", *(shown(word) for word in args.typed if word != "--follow")])
+
+    def read(self) -> list[Recording]:
+        can_ask = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+        while True:
+            try:
+                recordings = read_paths(self.paths, self._options)
+            except Question as question:
+                if not question.replies:
+                    raise
+                if not can_ask:
+                    raise InputError(_to_paste(question, self._args.typed)) from None
+                replied = _ask(question).options
+            else:
+                doubted = [recording for recording in recordings if recording.direction_assumed]
+                # One flag directs every pair, so it must suit them all.
+                if not (can_ask and self._is_first and doubted and len(set(map(_goals, recordings))) == 1):
+                    break
+                replied = _ask_directions(doubted[0], self._options)
+            self._options = dataclasses.replace(self._options, **dict[str, Any](replied))
+            self._args.typed += flags(replied)
+        if self._args.save and self._is_first:
+            kept = pinned(recordings[0], self._options) if len(recordings) == 1 else self._options
+            say(f"Saved the reading in {shortlist(map(str, save(self.paths, kept)))}.")
+        self._is_first = False
+        return recordings
 
 
 def inspect_logs(args: Namespace) -> int:
-    for recording in read_logs(args, options_in(args)):
+    for recording in LogReader(args, options_in(args)).read():
         show(f"{pair_label((recording.algorithm, recording.problem))}:")
         show(as_table(parts_of(recording)))
         show("\n".join(["", *(f"  {note}" for note in recording.notes)]))
@@ -100,6 +125,6 @@ def _ask(question: Question) -> Reply:
     while True:
         print("Type a number, or press Enter for 1: ", end="", file=sys.stderr, flush=True)
         if not (line := sys.stdin.readline()):
-            raise InputError("the question was not answered, so nothing was read or stored.")
+            raise Unanswered("the question was not answered, so nothing was read or stored.")
         if reply := known.get(line.strip().casefold()):
             return reply

@@ -134,6 +134,7 @@ def _add_engine_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--follow", action="store_true", help="keep up with the logs as they grow")
     parser.add_argument(
         "--on-clash",
         choices=["error", "add", "replace"],
@@ -248,7 +249,7 @@ def main() -> NoReturn:
     finally:
         # All is saved by now, and Prefect's background threads can hold up a normal exit for a minute.
         # Python also ends by SIGINT, not our status, once Ctrl-C has passed through an `exec` of a string.
-        if "prefect" in sys.modules or runs_alone() or interrupts.was_heard():
+        if "prefect" in sys.modules or runs_alone() or interrupts.was_ever_heard():
             os._exit(status)
     gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)

@@ -45,7 +45,7 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
             print_answers(folder, computed, is_titled=True)
             show("")
 
-    execute = executor(study.title, Resources(args.workers, args.dask), workers)
+    execute = executor(study.title, Resources(args.workers, args.dask), workers, reports_unfinished=True)
     with warming():
         return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 

@@ -1,18 +1,19 @@
 """Setting up what a study's jobs run on, and reporting how they went."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 
 from reportgen.core.cores import usable_cores
 from reportgen.core.words import count, listing
 from reportgen.pipeline.jobs import Job
-from reportgen.pipeline.update import Execute, Outcome
+from reportgen.pipeline.update import Execute, Interrupted, Outcome
 from reportgen.problems.supervised import Helpers
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
+from . import interrupts
 from .channel import Children
 from .evaluators import isolated
 from .head_start import HeadStart, divide
@@ -33,6 +34,7 @@ class _Executor:
     title: str
     resources: Resources
     workers: Children | None
+    reports_unfinished: bool
 
     def __call__(self, jobs: list[Job]) -> list[Failure]:
         return self.overlapped(jobs, lambda: None)
@@ -41,6 +43,10 @@ class _Executor:
         return isolated()
 
     def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
+        with interrupts.first_becomes(Interrupted) if self.reports_unfinished else nullcontext():
+            return self._execute(jobs, conclude)
+
+    def _execute(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
         quieten_prefect()
         missing, resources = [job.missing() for job in jobs], self.resources
         say(f"To do: {_work(jobs, missing)}. Starting Prefect.")
@@ -75,8 +81,10 @@ def _import_flow() -> None:
     import_module(".study", __package__)
 
 
-def executor(title: str, resources: Resources, workers: Children | None = None) -> Execute:
-    return _Executor(title, resources, workers)
+def executor(
+    title: str, resources: Resources, workers: Children | None = None, reports_unfinished: bool = False
+) -> Execute:
+    return _Executor(title, resources, workers, reports_unfinished)
 
 
 def _work(jobs: list[Job], missing: list[list[range]]) -> str:
@@ -96,7 +104,13 @@ def _work(jobs: list[Job], missing: list[list[range]]) -> str:
 def report_outcome(outcome: Outcome, folder: Folder) -> int:
     """Returns the exit status."""
     status = report_failures(outcome.failures, folder)
-    if outcome.computed:
+    if outcome.unfinished:
+        status = 1
+        for failure in outcome.unfinished:
+            subject = f"{failure.algorithm} on {failure.problem} " if failure.algorithm else ""
+            say(f"{subject}{failure.message}.")
+        say("Finished work is kept; run the same command to carry on.")
+    elif outcome.computed:
         print(f"Computed {count(len(outcome.computed), 'pair')}.")
     elif not outcome.failures:
         print(

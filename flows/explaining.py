@@ -1,7 +1,6 @@
 """The command `explain`."""
 
 import dataclasses
-import shlex
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,7 +27,7 @@ def explain_logs(args: Namespace) -> int:
     from reportgen.read.orders import as_logged
     from reportgen.study.load import ANALYSIS_KEYS, read_analysis
 
-    from .asking import options_in, read_logs
+    from .asking import LogReader, options_in
 
     given = {key: value for key, value in vars(args).items() if value is not None}
     settings = read_analysis(Fields({key: given[key] for key in ANALYSIS_KEYS if key in given}, "explain"))
@@ -68,8 +67,13 @@ def explain_logs(args: Namespace) -> int:
             objective_key=digest(code_identity(code) + limits_key),
         )
     check_writable(folder)
-    recordings = read_logs(args, options)
-    how = dataclasses.replace(how, command=_publishable_command(args))
+    reader = LogReader(args, options)
+    if args.follow:
+        from .following import follow
+
+        return follow(reader, folder, how)
+    recordings = reader.read()
+    how = dataclasses.replace(how, command=reader.command)
     if how.constrain:
         say("Evaluating the constraint function on the recorded solutions.")
         recordings = list(map(how.constrain, recordings))
@@ -83,15 +87,3 @@ def explain_logs(args: Namespace) -> int:
     outcome = add_recordings(recordings, folder, how, say, tell=tell)
     print(f"\nThe site is at {folder.site / 'index.html'}")
     return report_failures(outcome.failures, folder)
-
-
-def _publishable_command(args: Namespace) -> str:
-    """With each file by its name alone, since the site shows it."""
-    code = filter(None, [args.objective, args.constraint_function])
-    places = {Path(place) for place in (*args.paths, args.out, *code)}
-
-    def shown(word: str) -> str:
-        flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
-        return flag + equals + ((Path(value).name or value) if Path(value) in places else value)
-
-    return shlex.join(["reportgen", *map(shown, args.typed)])

@@ -8,11 +8,12 @@ import _thread
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 REPEAT_SECONDS = 0.5
-_was_heard = _is_repeat = _has_arrived = False
+_is_repeat = _has_arrived = False
+_heard = _survived = 0
 
 
 def listen() -> None:
@@ -23,7 +24,11 @@ def listen() -> None:
 
 
 def was_heard() -> bool:
-    return _was_heard
+    return _heard > _survived
+
+
+def was_ever_heard() -> bool:
+    return _heard > 0
 
 
 @contextmanager
@@ -33,29 +38,44 @@ def ends_here() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if not (_was_heard or isinstance(error, KeyboardInterrupt)):
+        if not (was_heard() or isinstance(error, KeyboardInterrupt)):
             raise
     finally:
-        _has_arrived = _was_heard
+        _has_arrived = was_heard()
+
+
+@contextmanager
+def first_becomes(exception: Callable[[], Exception]) -> Iterator[None]:
+    """The first interrupt leaves the block as that exception, and is over. A second is heard as ever."""
+    global _survived
+    try:
+        yield
+    except BaseException:
+        if _heard != 1:
+            raise
+        _survived = 1
+        raise exception() from None
 
 
 def _interrupt(number: int, frame: object) -> None:
-    global _was_heard, _is_repeat
+    global _heard, _is_repeat
     is_repeat, _is_repeat = _is_repeat, False
-    if is_repeat and (_has_arrived or sys.exception()):  # leave the cleaning up alone
+    if is_repeat and (_has_arrived or not was_heard() or sys.exception()):  # leave the cleaning up alone
         return
-    if not _was_heard:
-        _was_heard = True
-        _thread.start_new_thread(_repeat, (signal.Signals(number),))  # `threading` would wait on locks
+    _heard += not is_repeat
+    if not is_repeat and _heard == _survived + 1:
+        # `threading` would wait on locks.
+        _thread.start_new_thread(_repeat, (signal.Signals(number), _survived))
     raise KeyboardInterrupt
 
 
-def _repeat(number: signal.Signals) -> None:
+def _repeat(number: signal.Signals, survived: int) -> None:
     global _is_repeat
-    while not _has_arrived:
-        time.sleep(REPEAT_SECONDS)
+    time.sleep(REPEAT_SECONDS)
+    while not _has_arrived and _survived == survived:
         _is_repeat = True
         _thread.interrupt_main(number)
+        time.sleep(REPEAT_SECONDS)
 
 
 def _pass_over_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:

@@ -15,6 +15,10 @@ MOST_ANSWERS = 4
 
 
 def print_answers(folder: Folder, pairs: Sequence[Names], is_titled: bool = False) -> None:
+    show(f"\n{answers(folder, pairs, is_titled)}")
+
+
+def answers(folder: Folder, pairs: Sequence[Names], is_titled: bool = False) -> str:
     """Each pair's; or, where those are too many to read, the whole report's."""
     from reportgen.narrate.pages import answer_pages, answering_page, as_text
     from reportgen.present.report import Report
@@ -25,7 +29,7 @@ def print_answers(folder: Folder, pairs: Sequence[Names], is_titled: bool = Fals
         pages = answer_pages(report, pairs)
         if len(pages) > MOST_ANSWERS:
             pages, is_titled = [answering_page(report)], True
-        show(f"\n{as_text(pages, is_titled)}")
+        return as_text(pages, is_titled)
 
 
 def report_failures(failures: Sequence[Failure], folder: Folder) -> int:

@@ -22,8 +22,8 @@ def show(result: str) -> None:
 
 
 @contextmanager
-def progress(total: float, began: float | None = None) -> Iterator[Callable[[float, float, str], None]]:
-    """Yields a function that takes the work done, the part of it that was only replayed, and the state."""
+def progress(total: float, began: float | None = None) -> Iterator[Callable[[float, float, str, str], None]]:
+    """Yields a function that takes the work done, how much of it was replayed, the state and the best."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
@@ -33,14 +33,14 @@ def progress(total: float, began: float | None = None) -> Iterator[Callable[[flo
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("starting", total=total)
 
-    def advance(done: float, replayed: float, state: str) -> None:
+    def advance(done: float, replayed: float, state: str, best: str) -> None:
         nonlocal last_line
         elapsed, text = time.monotonic() - started, state
         if replayed + EARLIEST_ESTIMATE * total < done < total:
             text += f", about {duration(elapsed * (total - done) / (done - replayed))} left"
-        bar.update(task, completed=done, description=text)
+        bar.update(task, completed=done, description="\n".join(filter(None, [text, best])))
         if not sys.stderr.isatty() and done and (done >= total or elapsed - last_line >= LINE_SECONDS):
-            say(f"{min(1, done / total):4.0%}  {text}")
+            say(f"{min(1, done / total):4.0%}  {'; '.join(filter(None, [text, best]))}")
             last_line = elapsed
 
     if sys.stderr.isatty():

@@ -13,12 +13,13 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from reportgen.core.errors import InputError
-from reportgen.core.runs import pair_label
+from reportgen.core.runs import Names, pair_label
 from reportgen.core.words import count
 from reportgen.pipeline.experiments.advising import DEFAULT_RUNS
 from reportgen.pipeline.experiments.bias import RUNS as BIAS_RUNS
 from reportgen.pipeline.jobs import Job, do_step
-from reportgen.pipeline.status import Status, read_status
+from reportgen.pipeline.status import Status, best_of, best_stored, read_status
+from reportgen.present.text import no_better
 from reportgen.problems.supervised import Helpers
 from reportgen.store.heading import Failure
 
@@ -32,6 +33,8 @@ RETRIES = 2
 ANALYSIS_COST = 0.3  # of a run's optimisation, for the estimate of time left
 DRAIN_SECONDS = 5
 POLL_SECONDS = 0.25
+WATCHED_STEPS = 16  # of built-in problems; the rest are still in the queue
+BEST_DIGITS = 6
 
 
 class Step:
@@ -105,6 +108,24 @@ def send_last_states() -> None:
         EventsWorker.drain_all(timeout=DRAIN_SECONDS)
 
 
+class _Bests:
+    """Each pair's best so far. The one shown leads on the problem that last improved."""
+
+    def __init__(self) -> None:
+        self._by_problem: dict[str, dict[Names, float]] = {}
+        self.words = ""
+
+    def note(self, job: Job, found: float) -> None:
+        problem, names = job.pair.problem, job.pair.names
+        bests = self._by_problem.setdefault(problem.name, {})
+        before = bests[names] if names in bests else best_stored(job.files(), problem.maximise)
+        if (best := best_of([before, found], problem.maximise)) is not None and best != bests.get(names):
+            bests[names] = best
+            leader = (max if problem.maximise else min)(bests, key=bests.__getitem__)
+            value = no_better(bests[leader], problem.maximise, None, BEST_DIGITS)
+            self.words = f"best so far of {pair_label(leader)}: {problem.fitness_name} {value}"
+
+
 class _Tally:
     """The work done so far, in evaluations: of finished steps, and as those under way report it."""
 
@@ -113,10 +134,13 @@ class _Tally:
         self._statuses: dict[Step, Status] = {}
         self._finished = 0.0
         self._said: set[str] = set()
+        self.bests = _Bests()
 
     def _read(self, step: Step) -> None:
-        if step.job.pair.problem.code and (status := read_status(step.job.status(step.piece))):
+        if status := read_status(step.job.status(step.piece)):
             self._statuses[step] = status
+            if status.best is not None:
+                self.bests.note(step.job, status.best)
             for notice in status.notices:
                 if notice not in self._said:
                     self._said.add(notice)
@@ -128,8 +152,9 @@ class _Tally:
 
     def now(self) -> tuple[float, int, int]:
         """The work done, the evaluations of users' objectives, and how many of those were replayed."""
-        for step in self.open:
-            self._read(step)
+        for place, step in enumerate(self.open):
+            if step.job.pair.problem.code or place < WATCHED_STEPS:
+                self._read(step)
         statuses = self._statuses
         under_way = (
             min(statuses[s].evaluations, 0.99 * cost) for s, cost in self.open.items() if s in statuses
@@ -181,7 +206,8 @@ def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadSt
             work_done, evaluations, replayed = tally.now()
             state = f"{done} of {count(len(divisions), 'pair')}"
             state += f", {count(evaluations, 'evaluation')}" if evaluations else ""
-            advance(work_done, replayed, state + (f" ({replayed:,} kept from before)" if replayed else ""))
+            state += f" ({replayed:,} kept from before)" if replayed else ""
+            advance(work_done, replayed, state, tally.bests.words)
 
         while open_steps.total():
             try:

@@ -137,7 +137,9 @@ class _Step:
     ) -> tuple[T, Supervised | None]:
         """Do `work` with the objective, under supervision if that is the user's."""
         if not isinstance(self.objective, UsersObjective):
-            return work(self.objective), None
+            done = work(self.objective)
+            self.reporter.save()
+            return done, None
         problem = self.job.pair.problem
         while True:
             journal = self.job.journal(label)
@@ -157,26 +159,33 @@ class _Step:
             )
 
 
-def _label(numbers: range) -> str:
+def run_label(numbers: range) -> str:
     return f"runs-{numbers.start:05d}-{numbers.stop - 1:05d}"
 
 
+def runs_footer(pair: Pair, watched: Supervised | None) -> dict[str, Any]:
+    about: dict[str, Any] = {"versions": identity.engine_versions(pair)}
+    if watched:
+        about["problem_key"] = identity.problem_key(pair.problem)
+    if watched and watched.pace.is_slow:
+        about["seconds"] = watched.pace.seconds
+    if watched and watched.constraint_names:
+        about["constraint_names"] = watched.constraint_names
+    return about
+
+
 def _optimise(step: _Step, numbers: range) -> None:
-    job, label = step.job, _label(numbers)
-    runs, watched = step.supervise(label, lambda objective: optimise(job.pair, objective, numbers))
-    about: dict[str, Any] = {"versions": identity.engine_versions(job.pair)}
+    job, label = step.job, run_label(numbers)
+    runs, watched = step.supervise(
+        label,
+        lambda objective: optimise(job.pair, step.reporter.watching(objective, job.pair.problem), numbers),
+    )
     if watched and watched.skipped == watched.pace.rows:
         job.journal(label).discard()  # the cause may lie outside the code, and be mended there
         raise ObjectiveError(
             f"all {watched.skipped:,} evaluations failed. The first: {watched.first_skipped}"
         )
-    if watched:
-        about["problem_key"] = identity.problem_key(job.pair.problem)
-    if watched and watched.pace.is_slow:
-        about["seconds"] = watched.pace.seconds
-    if watched and watched.constraint_names:
-        about["constraint_names"] = watched.constraint_names
-    path = write_runs(job.directory, label, job.pair.names, runs, about)
+    path = write_runs(job.directory, label, job.pair.names, runs, runs_footer(job.pair, watched))
     if len(runs) == job.pair.runs and sum(run.x.nbytes for run in runs) <= MOST_AT_HAND:
         step.at_hand[path] = list(map(as_stored, runs))
     job.journal(label).discard()
@@ -192,17 +201,14 @@ def _copy_out_wanted_runs(job: Job) -> None:
         for part in pieces(job.pair, [n for n in numbers if n < job.pair.runs and n not in held]):
             runs = [run for run in read_runs(path) if run.number in part]
             about = {key: value for key, value in footer(path).items() if key != "runs"}
-            write_runs(job.directory, _label(part), job.pair.names, runs, about)
+            write_runs(job.directory, run_label(part), job.pair.names, runs, about)
 
 
-def _analyse(step: _Step) -> None:
-    job, objective = step.job, step.objective
-    _copy_out_wanted_runs(job)
-    pair, paths = job.pair, list(job.files())
-    problem = pair.problem
+def manifest_of(job: Job, objective: Objective, paths: list[Path]) -> Manifest:
+    pair, problem = job.pair, job.pair.problem
     about = footer(paths[0])
     made = identity.versions(identity.ANALYSIS_LIBRARIES) | about["versions"]
-    manifest = Manifest(
+    return Manifest(
         algorithm=pair.algorithm.name,
         problem=problem.name,
         directory=job.directory.relative_to(job.folder.root).as_posix(),
@@ -223,6 +229,13 @@ def _analyse(step: _Step) -> None:
         objectives=problem.objectives,
         is_slow="seconds" in about,
     )
+
+
+def _analyse(step: _Step) -> None:
+    job, objective = step.job, step.objective
+    _copy_out_wanted_runs(job)
+    problem, paths = job.pair.problem, list(job.files())
+    manifest, about = manifest_of(job, objective, paths), footer(paths[0])
     old = load(job.folder, job.outdated) if job.outdated else Analysed(manifest, {})
     at_hand = step.at_hand.pop(paths[0], None)
     runs: Iterable[Run] = at_hand or StoredRuns(paths)

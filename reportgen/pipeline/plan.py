@@ -76,7 +76,7 @@ def make_plan(
         is_same = old is not None and old.provenance["trajectory_key"] == identity.trajectory_key(pair)
         lost = _set_aside_damage(job, old.paths(folder) if old and is_same else [])
         plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
-        if old and not is_same and not revision.has_changed:
+        if old and not is_same and not revision.has_changed and not identity.is_unfinished(old.provenance):
             changed.append(pair.names)
         result_key = identity.result_key(pair, study.analysis)
         job = replace(

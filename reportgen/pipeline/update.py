@@ -16,6 +16,7 @@ from reportgen.pipeline.plan import check_code, make_plan
 from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.recorded import import_sources
 from reportgen.pipeline.stored import Stored
+from reportgen.pipeline.unfinished import is_finished, keep_unfinished
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.site.build import build_site
 from reportgen.store.experiments import Shelf
@@ -37,11 +38,16 @@ class Overlapping(Protocol):
         """May call `conclude` once every job has succeeded, in any thread, but ends only after it."""
 
 
+class Interrupted(Exception):
+    """An `Execute` was stopped, and its processes have ended. What they finished is to be published."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     computed: tuple[Names, ...] = ()
     failures: tuple[Failure, ...] = ()
     site_built: bool = False
+    unfinished: tuple[Failure, ...] = ()  # after an interrupt
 
 
 def update_study(
@@ -62,8 +68,11 @@ def update_study(
             say(notice)
         computed, failures = import_sources(study, folder, stored, say)
 
-        def conclude(failures: list[Failure]) -> Outcome:
+        def conclude(failures: list[Failure], is_interrupted: bool) -> Outcome:
+            left = [job for job in plan.jobs if is_interrupted and not is_finished(job)]
+            left = [job for job in left if job.pair.names not in computed]  # by a call that was interrupted
             failed = {(failure.algorithm, failure.problem) for failure in failures}
+            failed |= {job.pair.names for job in left}
             done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
             manifests = read_manifests(folder)
             for job in done:
@@ -72,12 +81,14 @@ def update_study(
                         keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names
                     )
                     job.result.unlink()
+            in_part, unfinished = keep_unfinished(folder, left) if left else ([], [])
+            computed.extend(in_part)
             computed.extend([names for names in _note_experiments(folder) if names not in computed])
             failures = [*failures, *damage(folder, found, remade=computed)]
             heading = Heading(
                 study.title,
                 frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
-                frozenset(failure.for_publishing() for failure in failures),
+                frozenset(failure.for_publishing() for failure in (*failures, *unfinished)),
             )
             if computed or (stored.pairs and heading != stored.heading):
                 say("Writing the warehouse.")
@@ -85,9 +96,17 @@ def update_study(
                 publish(folder, say)
             if tell:
                 tell(computed)
-            return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say))
+            return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say), tuple(unfinished))
 
-        return _executed(execute, plan.jobs, lambda failed: conclude(failures + failed))
+        try:
+            return _executed(execute, plan.jobs, lambda failed: conclude(failures + failed, False))
+        except Interrupted:
+            say("reportgen: interrupted. Writing a report of what was finished; Ctrl-C again ends at once.")
+        outcome = conclude(failures, True)
+        if not outcome.unfinished and any(job.advice or job.tests_bias for job in plan.jobs):
+            tests = Failure(None, None, "The tests of advice were interrupted")
+            return dataclasses.replace(outcome, unfinished=(tests,))
+        return outcome
 
 
 def _executed(execute: Execute, jobs: list[Job], conclude: Callable[[list[Failure]], Outcome]) -> Outcome:

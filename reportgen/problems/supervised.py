@@ -53,6 +53,7 @@ class Supervised(Objective):
         self.pace, self.objectives = Pace(), objective.objectives
         self._first_constraint = objective.objectives + 1  # among those columns
         self.skipped, self.first_skipped = 0, ""
+        self.observe: Callable[[Evaluation], None] = lambda _: None  # is given values as they arrive
         self._has_guessed_width = False
         self._splits: bool | None = None if objective.vectorised else True
 
@@ -175,6 +176,7 @@ class Supervised(Objective):
                 :, [*range(first), *(first + names.index(name) for name in self.constraint_names)]
             ]
         parts.append((rows, columns))
+        self.observe(Evaluation.of_columns(columns, self.objectives))
 
 
 def ends_the_step(problem: ProblemSpec, outcome: Outcome) -> bool:

@@ -1,16 +1,20 @@
 """Serving the built site on this machine only."""
 
 import functools
+import io
 import sys
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+from urllib.parse import urlsplit
 
 from reportgen.core.errors import InputError
-from reportgen.store.folder import Folder
+from reportgen.present.cache import SITE_SOURCES
+from reportgen.store.folder import SITE_STAMP, Folder
 
 USUAL_PORT = 8000
+BUILD_ADDRESS = "/.reportgen-build"  # what an open page asks, to learn of a new site
 
 
 class _Server(ThreadingHTTPServer):
@@ -32,6 +36,33 @@ class _QuietHandler(SimpleHTTPRequestHandler):
         ".js": "text/javascript",
         ".svg": "image/svg+xml",
     }
+
+    def send_head(self) -> BinaryIO | None:
+        address = urlsplit(self.path).path
+        if address == BUILD_ADDRESS:
+            return self._send(self._build().encode(), "text/plain")
+        page = Path(self.translate_path(self.path), "index.html" if address.endswith("/") else "")
+        if page.suffix != ".html" or not page.is_file():
+            return super().send_head()
+        # Before the page is read, so that a site which arrives in between is not missed.
+        about = f'data-build="{self._build()}" data-address="{BUILD_ADDRESS}"'
+        script = f"<script {about}>{(SITE_SOURCES / 'renew.js').read_text(encoding='utf-8')}</script>"
+        body, end, rest = page.read_bytes().rpartition(b"</body>")
+        return self._send(body + (script.encode() if end else b"") + end + rest, "text/html")
+
+    def _build(self) -> str:
+        """The stamp is the last file of a site to be put in place. Empty while there is none."""
+        try:
+            return str(Path(self.directory, SITE_STAMP).stat().st_mtime_ns)
+        except OSError:
+            return ""
+
+    def _send(self, content: bytes, kind: str) -> BinaryIO:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        return io.BytesIO(content)
 
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")  # a rebuilt site shows on reload

@@ -3,8 +3,16 @@
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
+from kills import contents, is_alive
+from support import page_text, query, run_here, write_study
+
+from reportgen.narrate.pages import summary_of
+from reportgen.pipeline.reading import open_report
+from reportgen.store.folder import Folder
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 COMMAND = """
@@ -118,3 +126,93 @@ def test_cleaning_up_is_not_interrupted_again(tmp_path):
 
 def test_a_background_job_stays_deaf_to_ctrl_c(tmp_path):
     assert interrupted(tmp_path, "in_the_background", signal.SIGINT, "SIG_IGN") == (0, "")
+
+
+# The workers are real. They begin while Prefect starts, which here takes for ever.
+RUN = """
+import signal, time
+from reportgen.flows import cli, execute
+from reportgen.pipeline import update
+
+def wait(*_, **__):
+    print("waiting", flush=True)
+    while True:
+        time.sleep(0.01)
+
+execute.prefect_server = wait
+if {stalls}:
+    update.publish = wait
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.main()
+"""
+OBJECTIVE = """
+import pathlib, time
+HERE = pathlib.Path(__file__).parent
+def cost(x):
+    calls = HERE / "calls"
+    while (HERE / "hold").exists() and calls.exists() and len(calls.read_text().split()) >= 44:
+        (HERE / "held").touch()
+        time.sleep(0.05)
+    time.sleep(0.002)
+    with calls.open("a") as file:
+        print(float(x @ x), file=file)
+    return float(x @ x)
+"""
+STUDY = """
+runs = 1
+generations = 9
+population = 8
+extra_evaluations = 0
+algorithms = [{ kind = "de" }, { kind = "pso" }]
+problems = [{ objective = "own.py:cost", variables = { a = [-1, 2], b = [-1, 2] } }]
+"""
+
+
+def run_until_held(folder, presses):
+    """Ctrl-C comes in the first pair's sixth generation."""
+    study = write_study(folder, STUDY, own=OBJECTIVE, command=RUN.format(stalls=presses > 1))
+    (folder / "hold").touch()
+    command = [sys.executable, "-m", "command", "run", study, "--workers", "1"]
+    process = psutil.Popen(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    try:
+        deadline = time.monotonic() + 300
+        while not (folder / "held").exists():
+            assert process.poll() is None and time.monotonic() < deadline
+            time.sleep(0.05)
+        family = process.children(recursive=True)
+        for _ in range(presses):
+            assert process.stdout.readline() == "waiting\n"
+            process.send_signal(signal.SIGINT)
+        printed, said = process.communicate(timeout=300)
+    finally:
+        if process.poll() is None:
+            process.kill()
+    assert process.returncode == 1 and family and not any(map(is_alive, family)) and "Traceback" not in said
+    (folder / "hold").unlink()
+    return printed, said
+
+
+@pytest.mark.slow
+def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_carries_on(tmp_path):
+    printed, said = run_until_held(tmp_path, 1)
+    out, values = tmp_path / "report", list(map(float, (tmp_path / "calls").read_text().split()))
+    assert len(values) == 44 and "Result" in printed
+    assert query(out, "SELECT algorithm, best_fitness FROM runs") == [
+        {"algorithm": "DE", "best_fitness": min(values[:40])}
+    ]
+    with open_report(Folder(out)) as report:
+        summary = summary_of(report)
+    for text in (said, summary.replace("**", ""), page_text(out / "site" / "index.html")):
+        assert "DE on cost was interrupted after 5 of 9 generations." in text
+        assert "interrupted, so PSO on cost is left out" in text
+
+    _, notices, _ = run_here(tmp_path / "study.toml", out)
+    assert not any("changed" in notice for notice in notices)
+    run_here(write_study(tmp_path / "alone", STUDY, own=OBJECTIVE), tmp_path / "alone" / "out")
+    assert contents(out) == contents(tmp_path / "alone" / "out")
+
+
+@pytest.mark.slow
+def test_a_second_ctrl_c_ends_at_once(tmp_path):
+    _, said = run_until_held(tmp_path, 2)
+    assert said.endswith(MESSAGE) and not (tmp_path / "report" / "site").exists()

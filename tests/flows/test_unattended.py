@@ -114,7 +114,12 @@ def test_a_study_that_outlasts_prefects_start_says_how_long_is_left(
         monkeypatch.setenv(name, value)
     (tmp_path / "hold").touch()
     process = start(*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "1")
-    until(lambda: re.search(r"0 of 2 pairs.*, about .* left", (tmp_path / "log").read_text()))
+    until(
+        lambda: re.search(
+            r"0 of 2 pairs.*, about .* left; best so far of DE on cost: fitness \d",
+            (tmp_path / "log").read_text(),
+        )
+    )
     assert kill_and_wait(process, process) == []
 
 
@@ -143,7 +148,8 @@ def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path
     until(lambda: held(tmp_path))
     family = process.children(recursive=True)
     process.send_signal(signal.SIGINT)
-    assert process.wait(30) == 1 and not any(map(is_alive, family))
+    assert process.wait(180) == 1 and not any(map(is_alive, family))
+    assert re.search(r"on cost was interrupted after \d+ of 25 runs", page_text(out / "site" / "index.html"))
     assert (
         "Traceback" not in (tmp_path / "log").read_text() and "interrupted" in (tmp_path / "log").read_text()
     )

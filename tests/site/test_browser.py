@@ -121,6 +121,7 @@ def test_the_preview_serves_the_site_on_loopback(visit, report):
     with preview_server(Folder(report), 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         page = visit("problems/f3", base=f"http://127.0.0.1:{server.server_port}")
+        page.evaluate("void (window.fetch = () => new Promise(() => {}))")  # it would ask a closed server
         draw_all(page)
         server.shutdown()
     assert server.server_address[0] == "127.0.0.1"

@@ -35,6 +35,10 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
                 _check_tables(database, path.name)
                 studies = _studies(database)
         except sqlite3.Error as error:
+            if "is locked" in str(error):
+                raise InputError(
+                    f"{path.name} is locked by a program that is writing to it. Try again."
+                ) from None
             raise InputError(
                 f"{path.name} cannot be read as an Optuna database: {str(error)[:120]}. Copy it again while "
                 "no study is writing to it."

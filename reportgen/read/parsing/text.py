@@ -12,6 +12,7 @@ from reportgen.core.errors import InputError
 from reportgen.core.text import detect
 from reportgen.read.limits import MAX_LINE_BYTES, check_size
 from reportgen.read.logs import NotALogError
+from reportgen.read.parsing.growing import open_plain
 
 HEAD_BYTES = 1 << 18
 _SAMPLE_BLOCKS = 16
@@ -20,7 +21,7 @@ _SAMPLE_BLOCKS = 16
 def open_bytes(path: Path) -> io.BufferedReader | gzip.GzipFile:
     with path.open("rb") as file:
         compressed = file.read(2) == b"\x1f\x8b"
-    return gzip.GzipFile(path) if compressed else path.open("rb")
+    return gzip.GzipFile(path) if compressed else open_plain(path)
 
 
 @contextmanager
