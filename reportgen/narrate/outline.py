@@ -165,10 +165,11 @@ _FROM_DIAGNOSIS = (
     Say("enough", DiagnosisFinding, lambda f, p: f.is_done and f.wastes_much and f.enough and not f.by_trial),
     Say("done", DiagnosisFinding, lambda f, p: f.is_done),
     Say("keep_best_run", DiagnosisFinding, lambda f, p: f.kind == "finished" and f.runs > 1),
-    Say("untested_change", Suggestions, lambda f, p: f.changes[0].move != "shorter"),
+    Say("untested_change", Suggestions),
     Say("test_changes", when=lambda f, p: p.pair["engine"] != "recorded"),
     Say("larger_allowance", DiagnosisFinding, lambda f, p: f.kind == "unknown" and f.was_checked),
     Say("give_objective", DiagnosisFinding, _is("unknown")),
+    Say("record_others", DiagnosisFinding, lambda f, p: f.kind != "improving"),
     Say("more_runs"),
 )
 _NEXT_FOR_RUNS: FirstOf = (*_MEND_FIRST, *_TESTED_ADVICE, *_FROM_DIAGNOSIS)

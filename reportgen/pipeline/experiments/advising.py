@@ -12,6 +12,7 @@ from reportgen.core.runs import pair_label
 from reportgen.core.words import count
 from reportgen.pipeline.experiments.proposals import Proposal, propose, stopping_after, study_entry
 from reportgen.pipeline.experiments.race import FRESH_RUNS, LEAST_HEAT, Allotment, Race
+from reportgen.pipeline.experiments.suggesting import suggest
 from reportgen.pipeline.experiments.trials import Trials, costs_of
 from reportgen.pipeline.renewal import SUITES
 from reportgen.store.experiments import Shelf
@@ -27,7 +28,6 @@ from reportgen.warehouse.connection import Row
 METHOD = 1  # raise it when the same budget would give other advice
 DEFAULT_RUNS = (90, 240)
 LEAST_RUNS = 3 * FRESH_RUNS[0] + LEAST_HEAT
-MOST_SUGGESTIONS = 3
 SPLIT_RUNS = 10
 KEPT = 0.9  # of the held-out runs, which must lose no more than the tolerance by stopping early
 
@@ -151,6 +151,6 @@ def advice_of(
         ]
     if not any(isinstance(finding, DiagnosisFinding) for finding in findings):
         return None, []
-    proposals = propose(analysed.manifest, findings, _run_budget(analysed))[:MOST_SUGGESTIONS]
+    proposals = suggest(analysed.manifest, findings, _run_budget(analysed))
     suggested = tuple(Change(proposal.move, proposal.words, proposal.entry) for proposal in proposals)
     return Suggestions(kind="untested", changes=suggested) if suggested else None, []

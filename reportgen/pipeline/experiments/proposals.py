@@ -1,4 +1,4 @@
-"""The changes that a pair's diagnosis and its problem's structure suggest. None is known to help."""
+"""The changes that a pair's diagnosis and its problem's structure make worth testing. Many do harm."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -87,8 +87,7 @@ def _shapes(
     if length >= STARTS * LEAST_GENERATIONS and "starts" not in entry:
         yield proposal("starts", "restarting twice within the budget", starts=STARTS)
     if manifest.imported:
-        yield proposal("larger", "a larger population")
-        yield proposal("smaller", "a smaller population")
+        yield proposal("larger", "twice the population for half as many generations")
         return
     if "pymoo" not in entry and size and evaluations == size * length:  # else the cost would be unknown
         if 2 * size <= POPULATIONS[1] and length // 2 >= max(LEAST_GENERATIONS, entry.get("starts", 1)):

@@ -10,7 +10,7 @@ TOPIC = PairTopic(
     package=__name__,
     stored_as="advice",
     shapes=("plain", "order"),
-    version=1,
+    version=2,
     compute=lambda inputs: None,
     finding_types=(Advice, Suggestions),
 )
