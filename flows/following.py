@@ -49,7 +49,7 @@ class Follower:
         self._snapshots = Snapshots(folder)
         self._reported: Stamps | None = None  # the files as they were for the report
         self._tried: Stamps | None = None  # and for an attempt that failed since
-        self._obstacle = self._told_obstacle = self._answers = ""
+        self._told_obstacle = self._answers = ""
         self._told_cut = False
         self.shown: dict[Names, _Roles] = {}
         self.status = 0
@@ -67,14 +67,14 @@ class Follower:
         elif stamps != self._reported:
             try:
                 self._update(self._read(stamps))
-                self._reported, self._obstacle, self._told_obstacle = stamps, "", ""
+                self._reported, self._tried, self._told_obstacle = stamps, None, ""
             except InputError as error:
                 if interrupts.was_heard() or isinstance(error, ObjectiveError | Unanswered):
                     raise
-                if str(error) == self._obstacle or not self.shown:  # most pass with the next write
+                if self._tried is not None or not self.shown:  # most pass with the next write
                     self._tell_obstacle(f"Waiting: {error}")
                 least = RETRY_SECONDS if stamps == self._tried else least
-                self._obstacle, self._tried = str(error), stamps
+                self._tried = stamps
         return max(least, (_cpu_seconds() - began) * (1 / CORE_SHARE - 1))
 
     def _tell_obstacle(self, message: str) -> None:

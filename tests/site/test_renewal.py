@@ -10,7 +10,6 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
-from support import REPORTGEN
 
 import reportgen
 from reportgen.site.preview import BUILD_ADDRESS, preview_server
@@ -18,6 +17,7 @@ from reportgen.store.folder import Folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")]
 PATIENCE = 300
+WITHOUT_RESTING = "from reportgen.flows import cli, following; following.CORE_SHARE = 1; cli.main()"
 # For each line of input it runs that many trials.
 WORKER = """
 import sys, optuna
@@ -38,14 +38,15 @@ for line in sys.stdin:
     study.optimize(objective, int(line))
     print("done", flush=True)
 """
-# All the text, but for dates, the drawn charts and the comparison with the report before.
+# All the text, but for the command, the drawn charts and the comparison with the report before.
 CONTENT = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  const changes = article.querySelector("h2[id^=what-changed]");
+  const changes = article.querySelector("#changes");
   while (changes?.nextElementSibling?.matches("p, ul")) changes.nextElementSibling.remove();
   changes?.remove();
   for (const figure of article.querySelectorAll("figure")) figure.remove();
-  return article.textContent.replace(/\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d/g, "").split(/\\s+/).join(" ");
+  const command = /reportgen.explain.*/;
+  return article.textContent.replace(command, "").split(/\\s+/).join(" ");
 }"""
 LOADED = "document.readyState == 'complete'"
 PLACE = "id => Math.round(document.getElementById(id).getBoundingClientRect().top)"
@@ -74,7 +75,8 @@ def test_an_open_page_follows_two_workers_to_the_page_of_a_fresh_report(tmp_path
             assert [worker.stdout.readline() for worker in workers] == [b"done\n"] * 2
 
         log = stack.enter_context(said.open("w"))
-        command = start(*REPORTGEN, "explain", database, "--follow", "--out", out, stdout=log, stderr=log)
+        arguments = "explain", database, "--follow", "--out", out
+        command = start(sys.executable, "-c", WITHOUT_RESTING, *arguments, stdout=log, stderr=log)
         until(lambda: "to appear" in said.read_text())
         writer = stack.enter_context(closing(sqlite3.connect(database, timeout=PATIENCE)))
         writer.execute("PRAGMA journal_mode = WAL")  # and while this is open, new trials stay in that log
