@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.goals import Goal
+from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.reading import Reading
 from reportgen.core.variables import Variable
 
@@ -58,6 +59,7 @@ class Run:
     trial_names: Sequence[str] | None = None  # (rows,) what the log calls them; empty where it does not
     results: Floats | None = None  # (rows, results) what else was measured
     seeds: Ints | None = None  # (rows,) a code for the label that tells repeats apart; -1 for a blank
+    curves: LearningCurves | None = None  # by the numbers in `trials`
 
     @property
     def generations(self) -> int:

@@ -12,7 +12,7 @@ from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import FILE_NAME, Manifest
 from reportgen.store.results import Analysed
-from reportgen.store.trajectories import is_readable, measured_results, trial_names, x_type
+from reportgen.store.trajectories import is_readable, measured_results, stored_curves, trial_names, x_type
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PAIR_TOPICS, schema
 from reportgen.warehouse.arrow import conformed, from_grid, from_rows
@@ -53,6 +53,8 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
     measured = measured_results(manifest.paths(folder) if manifest.result_names else ())
     if parts := [from_grid(schema()["results"], columns, **names) for columns in measured]:
         tables["results"] = pa.concat_tables(parts)
+    if manifest.imported:
+        tables |= _curve_tables(folder, manifest, names)
     for topic in PAIR_TOPICS:
         stored = results.get(topic.name, {})
         tables |= {
@@ -63,6 +65,20 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
             if name in tables:
                 tables[name] = _filled(tables[name], results.get(topic.name, {}).get(name), key, columns)
     return tables
+
+
+def _curve_tables(folder: Folder, manifest: Manifest, names: dict[str, str]) -> dict[str, pa.Table]:
+    points, pruned = [], []
+    for run, curves in stored_curves(manifest.paths(folder)):
+        columns = {"run": run, "trial": curves.trial, "step": curves.step, "value": curves.value}
+        points.append(from_grid(schema()["learning_curves"], columns, **names))
+        pruned += [{"run": run, "trial": trial, "settings": own} for trial, own in curves.pruned.items()]
+    if not points:
+        return {}
+    return {
+        "learning_curves": pa.concat_tables(points),
+        "pruned_trials": from_rows(schema()["pruned_trials"], pruned, **names),
+    }
 
 
 def _pair(manifest: Manifest) -> Row:

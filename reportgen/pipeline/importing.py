@@ -401,6 +401,9 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
         label += digest(recording.contexts)[:8]
         about["contexts"] = recording.contexts
     label += "" if run.seeds is None else digest(run.seeds.tolist())[:8]
+    if curves := run.curves:
+        points = np.column_stack([curves.trial, curves.step, curves.value])
+        label += _named_digest((digest(list(curves.pruned.items())),), points)
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

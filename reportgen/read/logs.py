@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.errors import InputError
+from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.reading import LogColumn
 from reportgen.core.runs import Coverage, Data
 from reportgen.core.variables import Variable
@@ -35,6 +36,7 @@ class Trace:
     results: Floats | None = None  # (rows, results) what else was measured
     is_baseline: Bools | None = None  # the rows that the tool or a label marks as the default
     seeds: Ints | None = None  # a code for the label that tells repeats apart; -1 for a blank
+    curves: LearningCurves | None = None  # by the numbers in `trials`
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.core.errors import InputError
+from reportgen.core.learning_curves import learning_curves
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.read import contests
@@ -19,6 +20,7 @@ from reportgen.read.formats.registry import format_of
 from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.final_results import final_results
 from reportgen.read.infer.folds import side_by_side, with_their_mean
+from reportgen.read.infer.learning_curves import keep_last_steps
 from reportgen.read.infer.replicates import mark_seeds
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.infer.unnamed_curves import numbered_curve, state_logbook
@@ -150,6 +152,7 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
+        keep_last_steps(content, options)
         repeats = side_by_side(content, options)
         is_contest = options.data == "final_results" or any(map(contests.names_algorithms, content.columns))
         if (is_contest or not options.repeats) and (logs := final_results(content, path, options)):
@@ -203,6 +206,9 @@ def _promote_results(log: Log, options: ReadOptions) -> None:
     log.result_names = tuple(title for title in titles if title not in wanted)
     for trace in log.traces:
         assert trace.results is not None
+        trace.curves = trace.curves and learning_curves(
+            {}, trace.curves.pruned
+        )  # they were of the tool's own
         scores = trace.fitness if trace.objectives is None else trace.objectives
         values = np.column_stack([scores, trace.results])
         trace.results = values[:, [titles.index(title) for title in log.result_names]]

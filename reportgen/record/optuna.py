@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from math import isfinite
 from typing import Any
 
 from reportgen.core.constraints import stated
@@ -79,8 +80,12 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
                 "pair": [setup.algorithm, setup.problem],
             }
         x[name] = choice_label(value, variable) if variable.choices else value
+    reports = [
+        [step, value if isfinite(value) else None] for step, value in trial.intermediate_values.items()
+    ]
+    curve = {"curve": reports} if reports else {}
     if trial.state.name == "PRUNED":
-        yield {"pruned": trial.number}
+        yield {"pruned": trial.number, "settings": x, **curve}
         return
     entry = {"x": x, "fitness": trial.values if setup.objectives else trial.value, "number": trial.number}
     if (seconds := seconds_between(trial.datetime_start, trial.datetime_complete)) > 0:
@@ -89,7 +94,7 @@ def _entries(trial: Any, run: _Run) -> Iterator[dict[str, Any]]:
         entry["enqueued"] = "default" if is_default(trial.number, x, trial.system_attrs) else "other"
     if limits := constraints_in(trial.system_attrs):
         entry |= {"violation": violation_of(limits), "constraints": _named(limits, setup.constraint_names)}
-    yield entry
+    yield entry | curve
 
 
 def _named(limits: dict[str, float], names: tuple[str, ...]) -> dict[str, float]:

@@ -13,11 +13,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import DTypeLike, NDArray
 
+from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
 
 _METADATA_KEY = b"reportgen"
 LISTS = ("constraints", "objectives", "results")  # columns that only some files have
+# Lists in a run's first row, since a pruned trial has no row of its own.
+_CURVES = ("curve_trials", "curve_steps", "curve_values", "pruned_trials")
 
 
 def checksum(path: Path) -> str:
@@ -82,6 +85,21 @@ def _lists(values: NDArray[Any]) -> pa.Array:
     return pa.ListArray.from_arrays(_column(np.arange(rows + 1) * width, pa.int32()), _column(values.ravel()))
 
 
+def _curve_columns(curves: LearningCurves, rows: int) -> dict[str, pa.Array]:
+    pruned = pa.array([json.dumps(entry) for entry in curves.pruned.items()], pa.string())
+    lists = (*map(_column, (curves.trial, curves.step, curves.value)), pruned)
+    return {
+        name: pa.ListArray.from_arrays(pa.array([0] + [len(values)] * rows, pa.int32()), values)
+        for name, values in zip(_CURVES, lists, strict=True)
+    }
+
+
+def _curves(table: pa.Table) -> LearningCurves:
+    trial, step, value, pruned = (table[name][0].values for name in _CURVES)
+    settings = dict(map(json.loads, pruned.to_pylist()))
+    return LearningCurves(_values(trial), _values(step), _values(value), settings)
+
+
 def _as_table(run: Run, names: Names) -> pa.Table:
     rows = len(run.x)
     zeros = _column(np.zeros(rows, np.int32))
@@ -94,6 +112,7 @@ def _as_table(run: Run, names: Names) -> pa.Table:
         for name in LISTS
         if (values := getattr(run, name)) is not None
     }
+    own |= _curve_columns(run.curves, rows) if run.curves else {}
     return pa.table(
         {
             "algorithm": algorithm,
@@ -183,6 +202,13 @@ def measured_results(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
                 }
 
 
+def stored_curves(paths: Sequence[Path]) -> Iterator[tuple[int, LearningCurves]]:
+    """With the number of each one's run."""
+    for path in filter(is_readable, paths):
+        if _CURVES[0] in pq.read_schema(path).names and is_intact(path):
+            yield from ((run.number, run.curves) for run in read_runs(path) if run.curves)
+
+
 def read_runs(path: Path) -> Iterator[Run]:
     with pq.ParquetFile(path) as file:
         group = 0
@@ -194,7 +220,7 @@ def read_runs(path: Path) -> Iterator[Run]:
             names = ["generation", "fitness", "x", "violation", "evaluations"]
             own = [
                 name
-                for name in ("trial", "trial_name", "seed_code", *LISTS)
+                for name in ("trial", "trial_name", "seed_code", *LISTS, *_CURVES)
                 if name in file.schema_arrow.names
             ]
             table = file.read_row_groups(groups, names + own, use_threads=False)
@@ -214,6 +240,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 trial_names=table["trial_name"].to_pylist() if "trial_name" in own else None,
                 results=_rows(table["results"].combine_chunks()) if "results" in own else None,
                 seeds=_values(table["seed_code"].combine_chunks()) if "seed_code" in own else None,
+                curves=_curves(table) if _CURVES[0] in own else None,
             )
 
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.grids import stated_step
+from reportgen.core.learning_curves import learning_curves
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Kind, Variable
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import MAX_CHOICES
 from reportgen.read.logs import Log
 from reportgen.read.parsing.documents import laid_out_by, read_documents
-from reportgen.read.parsing.trials import Trial, label, trial_log, widest
+from reportgen.read.parsing.trials import PRUNED, Trial, label, trial_log, widest
 from reportgen.read.phrases import natural
 
 _TOOL = "KerasTuner"
@@ -44,9 +45,16 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
         kept = [state for state in states if state["status"] in _ENDED]
         log = trial_log(source, _TOOL, trials, options, _space(kept))
         log.fitness_name, log.maximise = _objective(kept)
+        curves = {
+            trial.number: _by_step(metric)
+            for trial, state in zip(trials, states, strict=True)
+            if trial.left_out in (None, PRUNED)
+            and (metric := state["metrics"]["metrics"].get(log.fitness_name))
+        }
         rows = [_results(state) for state in kept]
         log.result_names = tuple(dict.fromkeys(key for row in rows for key in row if key != log.fitness_name))
         (trace,) = log.traces
+        trace.curves = learning_curves(curves, trace.curves.pruned if trace.curves else {})
         if log.result_names:
             trace.results = np.array([[row.get(key) for key in log.result_names] for row in rows], np.float64)
     if not is_numbered:
@@ -66,11 +74,11 @@ def _trial(number: int, state: Any) -> Trial:
         number,
         {name: value for name, value in values.items() if not name.startswith("tuner/")},
         fitness=state["score"] if status == "COMPLETED" else None,
-        left_out=None if status in _ENDED else status.lower(),
+        left_out=None if status in _ENDED else PRUNED if status == "STOPPED" else status.lower(),
     )
 
 
-def _by_step(metric: Any) -> dict[int, float]:
+def _by_step(metric: Any) -> dict[float, float]:
     """A step has a value for each execution of the trial."""
     return {seen["step"]: fmean(np.ravel(seen["value"])) for seen in metric["observations"]}
 

@@ -17,6 +17,7 @@ from reportgen.read.parsing.optuna_studies import (
 )
 
 _NEW_STUDY, _DELETE_STUDY, _STUDY_ATTRIBUTE, _NEW_TRIAL, _PARAM, _STATE, _ATTRIBUTE = 0, 1, 3, 4, 5, 6, 9
+_REPORT = 7
 _MAXIMISE = 2
 
 
@@ -46,9 +47,10 @@ class _Replay:
             trial.start, trial.end = entry.get("datetime_start"), entry.get("datetime_complete")
             for name, value in entry.get("params", {}).items():
                 trial.params[name] = (value, entry["distributions"][name])
+            trial.curve = {float(at): float(v) for at, v in entry.get("intermediate_values", {}).items()}
             study.trials.append(trial)
             self.trials.append(trial)
-        elif code in (_PARAM, _STATE, _ATTRIBUTE):
+        elif code in (_PARAM, _STATE, _REPORT, _ATTRIBUTE):
             self._change(self.trials[entry["trial_id"]], code, entry)
 
     def _change(self, trial: StoredTrial, code: int, entry: dict[str, Any]) -> None:
@@ -56,6 +58,8 @@ class _Replay:
             return
         if code == _PARAM:
             trial.params[entry["param_name"]] = (entry["param_value_internal"], entry["distribution"])
+        elif code == _REPORT:
+            trial.curve[float(entry["step"])] = float(entry["intermediate_value"])
         elif code == _STATE:
             trial.state, trial.values = STATES[entry["state"]], entry["values"] or trial.values
             trial.start, trial.end = entry.get("datetime_start", trial.start), entry.get("datetime_complete")

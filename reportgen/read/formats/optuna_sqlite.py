@@ -22,7 +22,7 @@ from reportgen.read.parsing.optuna_studies import (
 
 _TABLES = frozenset({
     "studies", "study_directions", "study_system_attributes", "trials", "trial_params", "trial_values",
-    "trial_system_attributes",
+    "trial_system_attributes", "trial_intermediate_values",
 })  # fmt: skip
 
 
@@ -72,6 +72,8 @@ def _studies(database: sqlite3.Connection) -> list[StoredStudy]:
         studies[study].trials.append(trials[key])
     for key, value in rows("SELECT trial_id, value FROM trial_values ORDER BY objective"):
         trials[key].values.append(math.nan if value is None else value)  # an infinity is stored as NULL
+    for key, step, value in rows("SELECT trial_id, step, intermediate_value FROM trial_intermediate_values"):
+        trials[key].curve[step] = math.nan if value is None else value
     params = "SELECT trial_id, param_name, param_value, distribution_json FROM trial_params ORDER BY param_id"
     for key, name, value, distribution in rows(params):
         trials[key].params[name] = (value, distribution)

@@ -3,11 +3,9 @@
 import csv
 import re
 from dataclasses import dataclass
-from math import inf, isfinite, log2, nan
+from math import inf, nan
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
@@ -19,14 +17,13 @@ from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.text import HEAD_BYTES, encoding_of, open_bytes, open_text
 from reportgen.read.phrases import natural, quoted, were
 from reportgen.read.tools.base import Stated
-from reportgen.read.tools.budgets import at_full_budget
+from reportgen.read.tools.budgets import at_full_budget, scheduler_maximises
 from reportgen.read.tools.registry import stated_about
 
 _TOOL = "Ray Tune"
 _SECONDS = "time_total_s"
 _NUMBERED = re.compile(r"_(?:[0-9a-f]{5}_\d{5}|[0-9a-f]{8})_(\d+)_")  # the trial's id, and then its number
 _FAILURE = re.compile(rb"(?m)^Failure # \d+ \(occurred at ([\d_-]+)\)")
-_ONE_SIDED = 0.6  # four in five stopped trials lay on one side of those that went on
 
 
 def _results(trial: Path) -> Path | None:
@@ -112,30 +109,20 @@ def _number(value: Any) -> float:
         return nan
 
 
-def _at_equal_iterations(trials: list[_Trial], metric: str) -> list[float] | None:
-    """None unless a scheduler seems to have stopped the trials that lay behind in this metric."""
-    lengths = [trial.length for trial in trials]
-    top, rungs = max(lengths), set(lengths)
-    if len(rungs) == 1 or (lengths.count(top) == 1 and len(rungs) > 1 + log2(max(top, 1))):
-        return None  # each stopped in its own time
-    if any(all(trial.settings.get(name) == trial.length for trial in trials) for name in trials[0].settings):
-        return None  # the length is a setting
-    curves = [
-        {at: _number(flattened(trial.reports[at], _TOOL).get(metric)) for at in rungs & trial.reports.keys()}
-        for trial in trials
-    ]
-    leads = []
-    for at in rungs - {top}:
-        ahead = [own[at] for own in curves if max(own) > at and isfinite(own.get(at, nan))]
-        stopped = [own[at] for own in curves if max(own) == at and isfinite(own[at])]
-        leads += [np.sign(np.median(ahead) - value) for value in stopped if ahead]
-    if not leads or abs(np.mean(leads)) < _ONE_SIDED:
-        return None
-    maximise = bool(np.mean(leads) > 0)
-    costs = np.array([own[max(own)] for own in curves]) * (-1 if maximise else 1)
-    if np.nanmin(costs) not in costs[np.equal(lengths, top)]:
-        return None  # Ray's own best is a short trial
-    return at_full_budget(curves, maximise)
+def _curves(trials: list[_Trial], metrics: list[str]) -> dict[str, list[dict[float, float]]]:
+    """A failed trial has an empty one."""
+    reports = [{} if t.failed else {at: flattened(r, _TOOL) for at, r in t.reports.items()} for t in trials]
+    return {
+        metric: [
+            {
+                at: _number(report.get(metric))
+                for at, report in own.items()
+                if metric in report or at == max(own)
+            }
+            for own in reports
+        ]
+        for metric in metrics
+    }
 
 
 def _read(folder: Path, options: ReadOptions) -> Table:
@@ -170,16 +157,19 @@ def _read(folder: Path, options: ReadOptions) -> Table:
     table.notes.append("Each trial's last result was read.")
     estimated = []
     reported = dict.fromkeys(name for _, record in finished for name in record)
-    for metric in (
-        name for name in reported if not name.startswith("config/") and name not in ("trial", "trial_id")
-    ):
-        if scores := _at_equal_iterations([trial for trial, _ in finished], metric):
+    own = [name for name in reported if not name.startswith("config/") and name not in ("trial", "trial_id")]
+    curves, pruned = _curves(trials, own), frozenset[int]()
+    for metric in own:
+        whole = list(filter(None, curves[metric]))
+        if (maximise := scheduler_maximises(whole, [trial.settings for trial, _ in finished])) is not None:
+            scores = at_full_budget(whole, maximise)
             estimated.append(metric)
             for (_, record), score in zip(finished, scores, strict=True):
                 record[metric] = score
     if estimated:
         top = max(trial.length for trial, _ in finished)
-        stopped = count(sum(trial.length < top for trial, _ in finished), "trial")
+        pruned = frozenset(row for row, t in enumerate(trials) if not t.failed and t.length < top)
+        stopped = count(len(pruned), "trial")
         table.notes.append(
             f"For the {stopped} stopped before iteration {top:.0f}, the value of {quoted(estimated)} is an "
             "estimate: the best last result, worsened by the gap to the leader at the same iteration."
@@ -192,7 +182,13 @@ def _read(folder: Path, options: ReadOptions) -> Table:
     marked = tuple(name for name in table.columns if name.startswith("config/"))
     others = tuple(name for name in table.columns if name not in (*marked, "trial", "trial_id", _SECONDS))
     table.stated = Stated(
-        tool=_TOOL, fitness=others, settings=marked, results=(*others, "trial_id", _SECONDS)
+        tool=_TOOL,
+        fitness=others,
+        settings=marked,
+        results=(*others, "trial_id", _SECONDS),
+        curves=curves,
+        pruned=pruned,
+        has_estimates=True,
     )
     return table
 

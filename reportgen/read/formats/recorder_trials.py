@@ -13,12 +13,21 @@ import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.grids import finer_step
+from reportgen.core.learning_curves import learning_curves
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.objectives import state_objectives
-from reportgen.read.parsing.trials import add_durations, booleans_in, constraint_columns, score_rows
+from reportgen.read.parsing.trials import (
+    PRUNED,
+    add_durations,
+    booleans_in,
+    constraint_columns,
+    left_out_notes,
+    plain_settings,
+    score_rows,
+)
 from reportgen.read.phrases import were
 from reportgen.read.tools.optuna import are_listed
 
@@ -72,8 +81,8 @@ def _log(path: Path) -> Log:
     notes = list(heading["notes"])
     if broken:
         notes.append(f"{count(broken, 'line')} of {path.name} {were(broken)} cut off or damaged.")
-    if pruned := len({line["pruned"] for line in lines if "pruned" in line}):
-        notes.append(f"{count(pruned, 'pruned trial')} {were(pruned)} left out, having no final value.")
+    pruned = {line["pruned"]: line for line in lines if "pruned" in line}
+    notes += left_out_notes({PRUNED: len(pruned)} if pruned else {})
     trials = [line for line in lines if "x" in line]
     if numbered := "number" in trials[0]:
         trials = [trial for _, trial in sorted({trial["number"]: trial for trial in trials}.items())]
@@ -96,6 +105,11 @@ def _log(path: Path) -> Log:
     trace = Trace.of(x, score_rows([trial["fitness"] for trial in trials], len(objectives) or 1))
     if numbered:
         trace.trials = np.array([trial["number"] for trial in trials], np.float64)
+        ended = pruned | {trial["number"]: trial for trial in trials}
+        trace.curves = learning_curves(
+            {number: dict(line.get("curve", ())) for number, line in ended.items()},
+            {number: plain_settings(line.get("settings", {})) for number, line in pruned.items()},
+        )
     if any("violation" in trial for trial in trials):
         trace.violation = np.array([trial.get("violation") for trial in trials], np.float64)
         if heading["tool"] == "Optuna":  # to which a finished trial that set no constraint is feasible

@@ -26,6 +26,7 @@ from reportgen.read.infer.directions import are_sorted, decide_goals, is_final_s
 from reportgen.read.infer.evidence import stated_columns
 from reportgen.read.infer.generations import decide_coverage, number_generations
 from reportgen.read.infer.kinds import align, decide_variables
+from reportgen.read.infer.learning_curves import with_side_curves
 from reportgen.read.infer.pairs import group_pairs
 from reportgen.read.infer.permutations import decide_permutation
 from reportgen.read.infer.rounds import joined_rounds
@@ -42,6 +43,7 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
     for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
         for name in given:
             lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
+    logs = with_side_curves(logs)
     depth = max((_DEPTHS.get(log.data, 0) for log in logs), default=0)
     if summaries := [log for log in logs if _DEPTHS.get(log.data, 0) < depth]:
         # Beside a log, a curve or a table of results is only its summary.
@@ -142,6 +144,7 @@ def _recording(
             trial_names=trace.names if by_trial else None,
             results=trace.results,
             seeds=trace.seeds,
+            curves=trace.curves,
         )
         for number, generation, trace, origin in zip(
             _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True

@@ -18,6 +18,7 @@ from reportgen.read.infer.costs import read_durations
 from reportgen.read.infer.curves import is_curve, side_by_side_curves, varying_amounts
 from reportgen.read.infer.evidence import table_columns
 from reportgen.read.infer.feasibility import read_constraints, read_flag
+from reportgen.read.infer.learning_curves import add_curves
 from reportgen.read.infer.measure_column import named_measure
 from reportgen.read.infer.objective_columns import objective_names
 from reportgen.read.infer.order_columns import split_cells
@@ -34,6 +35,7 @@ from reportgen.read.logs import Log, Trace
 from reportgen.read.objectives import state_objectives
 from reportgen.read.parsing.columns import Column, ListColumn, Rows
 from reportgen.read.parsing.table import Table
+from reportgen.read.parsing.trials import PRUNED, left_out_notes
 from reportgen.read.phrases import quoted, were
 
 _FAILURE = re.compile(r"(?i)[-+]?(nan|inf(inity)?)|error|fail(ed|ure)?|crash(ed)?|timeout")
@@ -98,6 +100,7 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
         columns = replace(columns, results=[*columns.results, *varying_amounts(table, columns.variables)])
     positions = Positions(table, [] if has_no_settings else columns.variables, rows, options, roles.ordered)
     notes += positions.notes
+    started = runs
     runs = _tried(table, roles, _finished(table, roles, runs, notes), notes)
     constraints = [name for name in roles.constraints if table.columns[name].filled(rows).any()]
     total = roles.violation if roles.violation and table.columns[roles.violation].filled(rows).any() else None
@@ -141,6 +144,8 @@ def _log(table: Table, roles: Roles, rows: Rows, options: ReadOptions) -> Log:
             is_shared = trace.trials is None
             _identify(trace, table, roles, positions.chosen, run.rows)
             trace.names = trace.names or (repeat_names(table, roles, run.rows) if is_shared else None)
+    if table.stated.curves or table.stated.pruned or roles.failures:
+        _add_curves(traces, table, roles, positions, runs, started)
     if (
         not (options.fitness or objectives or has_no_settings)
         and names.key(roles.fitness) in names.FITNESS[-1]
@@ -245,6 +250,31 @@ def _in_state(table: Table, name: str, rows: Rows, states: frozenset[str]) -> Bo
     return np.isin(column.codes[rows], wanted)
 
 
+def _add_curves(
+    traces: list[Trace],
+    table: Table,
+    roles: Roles,
+    positions: Positions,
+    runs: list[RunRows],
+    started: list[RunRows],
+) -> None:
+    """`started` are the runs with their unfinished trials too."""
+    whole = (indices(run.rows) for run in started)
+    for trace, run in zip(traces, runs, strict=True):
+        own = indices(run.rows)
+        every = next(rows for rows in whole if own[0] in rows)
+        if trace.generation is None:
+            add_curves(
+                trace, table, roles.fitness, positions, own, every[_is_pruned(table, roles, every)], every
+            )
+
+
+def _is_pruned(table: Table, roles: Roles, rows: Rows) -> Bools:
+    if roles.failures:
+        return _in_state(table, roles.failures.column, rows, frozenset({PRUNED}))
+    return np.isin(indices(rows), list(table.stated.pruned))
+
+
 def _failures_are_plain(table: Table, roles: Roles, rows: Rows) -> bool:
     if roles.failures:
         return bool(_in_state(table, roles.failures.column, rows, roles.failures.failed).any())
@@ -257,19 +287,23 @@ def _failures_are_plain(table: Table, roles: Roles, rows: Rows) -> bool:
 
 
 def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) -> list[RunRows]:
-    if not roles.failures:
+    if not roles.failures and (table.stated.has_estimates or not table.stated.pruned):
         return runs
-    column = table.scalar(roles.failures.column)
     left: Counter[str] = Counter()
     kept = []
     for run in runs:
-        unfinished = _in_state(table, roles.failures.column, run.rows, roles.failures.unfinished)
-        left.update(names.state(column.words[code]) for code in column.codes[run.rows][unfinished])
+        if roles.failures:
+            column = table.scalar(roles.failures.column)
+            unfinished = _in_state(table, roles.failures.column, run.rows, roles.failures.unfinished)
+            left.update(names.state(column.words[code]) for code in column.codes[run.rows][unfinished])
+        else:
+            unfinished = _is_pruned(table, roles, run.rows)
+            left.update([PRUNED] * int(unfinished.sum()))
         if not unfinished.all():
             kept.append(RunRows(run.label, compact(indices(run.rows)[~unfinished])))
     if not kept:
         raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
-    notes += [f"{count(number, state + ' trial')} {were(number)} left out." for state, number in left.items()]
+    notes += left_out_notes(left)
     return kept
 
 

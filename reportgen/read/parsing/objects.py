@@ -51,6 +51,7 @@ def _study(study: Any) -> StoredStudy:
         values = list(trial.values or ())
         times = trial.datetime_start, trial.datetime_complete
         trials.append(StoredTrial(trial.number, trial.state.name, values, params, trial.system_attrs, *times))
+        trials[-1].curve = dict(trial.intermediate_values)
     maximise = [direction.name == "MAXIMIZE" for direction in study.directions]
     return StoredStudy(study.study_name, maximise, getattr(study, "metric_names", None), trials)
 

@@ -34,6 +34,7 @@ class StoredTrial:
     attributes: dict[str, Any] = field(default_factory=dict)
     start: datetime | str | None = None
     end: datetime | str | None = None
+    curve: dict[float, float] = field(default_factory=dict)  # its intermediate values
 
 
 @dataclass
@@ -79,7 +80,7 @@ def _log(study: StoredStudy, source: str, options: ReadOptions) -> Log:
     is_listed = are_listed([ENQUEUED in trial.attributes for trial in study.trials])
     for stored in sorted(study.trials, key=lambda trial: trial.number):
         limits = constraints_in(stored.attributes)
-        trial = Trial(stored.number, violation=violation_of(limits), constraints=limits)
+        trial = Trial(stored.number, violation=violation_of(limits), constraints=limits, curve=stored.curve)
         trial.seconds = seconds_between(stored.start, stored.end)
         trial.is_baseline = is_default(stored.number, stored.params, stored.attributes) and not is_listed
         if stored.state == "COMPLETE":

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.grids import finer_step
+from reportgen.core.learning_curves import Curve, Settings, learning_curves
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 from reportgen.core.words import count
@@ -20,6 +21,8 @@ from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.parsing.vectors import spread_lists
 from reportgen.read.phrases import number_label, were
 from reportgen.read.tools import lookup
+
+PRUNED = "pruned"
 
 
 @dataclass
@@ -32,10 +35,30 @@ class Trial:
     constraints: dict[str, float] = field(default_factory=dict)
     seconds: float = np.nan  # that it took
     is_baseline: bool = False
+    curve: Curve = field(default_factory=dict)
 
 
 def label(value: object) -> str:
     return number_label(value) if isinstance(value, float) else str(value)
+
+
+def plain_settings(settings: Mapping[str, Any]) -> Settings:
+    """Finite numbers and labels, which JSON can hold."""
+    return {
+        name: float(value)
+        if isinstance(value, int | float) and not isinstance(value, bool) and np.isfinite(float(value))
+        else label(value)
+        for name, value in settings.items()
+    }
+
+
+def left_out_notes(left: Mapping[str, int]) -> list[str]:
+    """From the number of trials in each state."""
+    return [
+        f"{count(number, why + ' trial')} {were(number)} "
+        + ("counted, but gave no final result." if why == PRUNED else "left out.")
+        for why, number in left.items()
+    ]
 
 
 def constraint_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
@@ -102,6 +125,10 @@ def trial_log(
     if any(trial.violation is not None for trial in kept):
         trace.violation = np.array([trial.violation for trial in kept], dtype=np.float64)
     trace.constraints = constraint_columns([trial.constraints for trial in kept])
+    trace.curves = learning_curves(
+        {trial.number: trial.curve for trial in trials if trial.left_out in (None, PRUNED)},
+        {trial.number: plain_settings(trial.settings) for trial in trials if trial.left_out == PRUNED},
+    )
     log = Log(source, names, [trace], tool=tool, conditional=True)
     add_durations(log, [trial.seconds for trial in kept])
     trace.is_baseline = np.array([trial.is_baseline for trial in kept])
@@ -113,8 +140,7 @@ def trial_log(
         )
     else:
         log.choices = choices
-    left = Counter(trial.left_out for trial in trials if trial.left_out)
-    log.notes = [f"{count(number, why + ' trial')} {were(number)} left out." for why, number in left.items()]
+    log.notes = left_out_notes(Counter(trial.left_out for trial in trials if trial.left_out))
     return log
 
 

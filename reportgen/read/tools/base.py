@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from reportgen.core.arrays import Bools, Floats
+from reportgen.core.learning_curves import Curve
 from reportgen.core.read_options import ReadOptions
 
 Bounds = Mapping[str, tuple[float, float]]
@@ -57,6 +58,9 @@ class Stated:
     blank_choice: str | None = None  # a note on what else a blank among choices may mean
     baseline: int | None = None  # the row that holds the default
     is_design: bool = False  # the rows are planned or listed, and have no order of time
+    curves: Mapping[str, Sequence[Curve]] = field(default_factory=dict)  # for a column, each row's curve
+    pruned: frozenset[int] = frozenset()  # the rows of trials that were stopped early
+    has_estimates: bool = False  # those rows hold estimates of a full result, and so stay
     amend: Callable[[Amendable, ReadOptions], None] | None = None  # it may drop rows that are no trials
 
 

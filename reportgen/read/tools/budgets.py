@@ -5,10 +5,36 @@ how far it lay behind on equal terms. That is an estimate, so it never passes th
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from math import inf, isfinite, nan, nextafter
+from math import inf, isfinite, log2, nan, nextafter
 from statistics import fmean
 
-Curve = Mapping[float, float]  # a trial's result at each budget that it reached
+import numpy as np
+
+from reportgen.core.learning_curves import Curve
+
+_ONE_SIDED = 0.6  # four in five stopped trials lay on one side of those that went on
+
+
+def scheduler_maximises(curves: Sequence[Curve], settings: Sequence[Mapping[str, object]]) -> bool | None:
+    """None unless a scheduler seems to have stopped the trials that lay behind on these curves."""
+    ends = [max(curve) for curve in curves]
+    top, rungs = max(ends), set(ends)
+    if len(rungs) == 1 or (ends.count(top) == 1 and len(rungs) > 1 + log2(max(top, 1))):
+        return None  # each stopped in its own time
+    for name in settings[0]:
+        if all(own.get(name) in (end, end + 1) for own, end in zip(settings, ends, strict=True)):
+            return None  # the length is a setting
+    leads = []
+    for at in rungs - {top}:
+        there = [(end, own[at]) for own, end in zip(curves, ends, strict=True) if isfinite(own.get(at, nan))]
+        if ahead := [value for end, value in there if end > at]:
+            leads += np.sign(np.median(ahead) - np.array([v for end, v in there if end == at])).tolist()
+    if not leads or abs(np.mean(leads)) < _ONE_SIDED:
+        return None
+    maximise = bool(np.mean(leads) > 0)
+    costs = np.array([own[end] for own, end in zip(curves, ends, strict=True)]) * (-1 if maximise else 1)
+    # Otherwise the best of all is a short trial.
+    return maximise if np.nanmin(costs) in costs[np.equal(ends, top)] else None
 
 
 def at_full_budget(curves: Sequence[Curve], maximise: bool) -> list[float]:

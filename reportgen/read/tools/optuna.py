@@ -15,6 +15,7 @@ _SETTING = re.compile(r"(?i)^params[_ ](?=.)")
 _VALUE = re.compile(r"(?i)values?(_|$)")
 _KEY = re.compile(r"""['"]([^'"]+)['"]: """)  # of a dictionary, as Python or JSON prints it
 _METRIC = re.compile(r"(?i)values_(?!\d+$)(.+)")
+_REPORT = re.compile(r"intermediate_values_(\d+)")
 _CONSTRAINT = re.compile(r"(?i)system[_ ]attrs[_ ]constraints(?::(.+))?")
 
 
@@ -55,6 +56,7 @@ def are_listed(enqueued: Sequence[bool]) -> bool:
 
 def _amend(table: Amendable, options: ReadOptions) -> None:
     _sum_named_constraints(table, options)
+    _gather_reports(table)
     title = next((title for title in table.titles if names.key(title) == "systemattrsfixedparams"), None)
     if not title or are_listed(table.filled(title).tolist()):
         return
@@ -62,6 +64,18 @@ def _amend(table: Amendable, options: ReadOptions) -> None:
         fixed = set(_KEY.findall(table.texts_in(title)[row] or ""))
         if fixed >= {_SETTING.sub("", name) for name in table.stated.settings if table.filled(name)[row]}:
             table.stated = replace(table.stated, baseline=row)
+
+
+def _gather_reports(table: Amendable) -> None:
+    """With `attrs=("intermediate_values", ...)` there is a column for each step."""
+    curves: list[dict[float, float]] = [{} for _ in range(table.rows)]
+    for found in filter(None, map(_REPORT.fullmatch, table.titles)):
+        values = table.numbers_in(found[0])
+        for row in np.flatnonzero(~np.isnan(values)).tolist():
+            curves[row][float(found[1])] = values[row]
+        table.drop(found[0])
+    if any(curves):
+        table.stated = replace(table.stated, curves=dict.fromkeys(table.stated.fitness, curves))
 
 
 def _sum_named_constraints(table: Amendable, options: ReadOptions) -> None:

@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=5,
+    version=6,
     applies=has_solution,
     compute=compute,
     tables=tables,

@@ -35,6 +35,12 @@ def feasible_cost(run: Run, subject: Subject) -> Floats:
     return cost if run.violation is None else np.where(run.violation > 0, np.inf, cost)
 
 
+def is_estimate(run: Run) -> Bools:
+    """The rows of pruned trials, whose fitness a reader estimated."""
+    pruned = list(run.curves.pruned) if run.curves and run.trials is not None else []
+    return np.isin(run.trial_numbers, pruned)
+
+
 def _best_first(run: Run, subject: Subject) -> Ints:
     """Among equals a search's first is its best; a design has no first."""
     cost = feasible_cost(run, subject)
@@ -82,7 +88,7 @@ def _drawn(run: Run, subject: Subject, most: int, order: int) -> Iterator[Row]:
     record = np.minimum.accumulate(cost)
     improving = np.flatnonzero(record < np.r_[np.inf, record[:-1]])
     best = _best_first(run, subject)[: 500 * RANKED]
-    best = best[np.isfinite(cost[best])]
+    best = best[np.isfinite(cost[best]) & ~is_estimate(run)[best]]
     best = best[first_of_each(np.column_stack([run.x[best], cost[best]]))[:RANKED]] if len(best) else best
     places = {row: (order, place) for place, row in enumerate(best.tolist())}
     evenly = (

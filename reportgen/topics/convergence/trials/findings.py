@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.topics.convergence.trials.compute import Trials, feasible_cost
+from reportgen.topics.convergence.trials.compute import Trials, feasible_cost, is_estimate
 from reportgen.topics.finding import Finding
 from reportgen.topics.sampling import Kind, is_small
 from reportgen.topics.topic import Inputs
@@ -24,11 +24,12 @@ class Best(Finding):
     run: int
     trial: int
     generation: int
-    among: int  # the trials of all runs
+    among: int  # the trials of all runs, pruned ones included
     ties: int  # other solutions of its run that are just as good
     is_constrained: bool
     is_outlier: bool
-    typical: float | None = None  # the median of its run's feasible trials
+    typical: float | None = None  # the median of its run's feasible trials that finished
+    pruned: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,12 @@ class Shifts(Finding):
 def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
     subject, sample, run, row = inputs.subject, trials.sample, trials.best_run, trials.best_row
     cost, sampling_pattern = feasible_cost(run, subject), inputs.shared.sampling_pattern
-    known = cost[np.isfinite(cost)]
+    known = cost[np.isfinite(cost) & (~is_estimate(run) | (cost == cost[row]))]
+    pruned = rowless = 0
+    for each in subject.runs if run.trials is not None else ():
+        if each.curves:
+            pruned += len(each.curves.pruned)
+            rowless += len(each.curves.pruned) - int(is_estimate(each).sum())
     level = run.x[cost == cost[row]].astype(np.float64)
     yield Best(
         kind="trial" if subject.by_trial else "solution",
@@ -80,7 +86,8 @@ def findings(trials: Trials, inputs: Inputs) -> Iterator[Finding]:
         run=run.number,
         trial=int(run.trial_numbers[row]),
         generation=int(run.generation[row]),
-        among=sum(facts.evaluations for facts in inputs.summaries.facts),
+        among=sum(facts.evaluations for facts in inputs.summaries.facts) + rowless,
+        pruned=pruned,
         ties=len(np.unique(np.nan_to_num(level, nan=np.inf), axis=0)) - 1,
         typical=None if subject.contexts else subject.sign * float(np.median(known)),
         is_constrained=inputs.summaries.is_constrained,
