@@ -49,6 +49,11 @@ def result_line(page: PairPage) -> Checks:
         yield _no_better("the best", found[2], page.finals.min(), page.sign)
     if found := re.search(rf"\(({NUMBER}) trials? in all\)", said):
         yield equal("the trials", value(found[1]), sum(run["evaluations"] for run in page.runs))
+    if found := re.search(rf"\(({NUMBER}) trials, of which ({NUMBER}) w\w+ pruned\)", said):
+        pruned, rows = page.stored("pruned_trials"), sum(run["evaluations"] for run in page.runs)
+        yield equal("the pruned trials", value(found[2]), len(pruned))
+        # A pruned trial has a row only if its result was estimated.
+        yield value(found[1]) in (rows, rows + len(pruned)), f"'{found[0]}', but {rows} have rows"
     if found := re.search(rf"(?:median of \d+ runs|[Tt]he median run|^The run) reached ({NUMBER})", said):
         yield _no_better("the median", found[1], float(np.median(page.finals)), page.sign)
     if (found := re.search(rf"run ended ({NUMBER}) above", said)) and optimum is not None:

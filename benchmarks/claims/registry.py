@@ -8,6 +8,7 @@ TOPICS = (
     "answers",
     "progress",
     "trials",
+    "pruning",
     "candidates",
     "credit",
     "windows",

@@ -16,11 +16,14 @@ def best_trials(page: PairPage) -> Checks:
     found = re.search(rf"best \w+ range in .*? from ({NUMBER}) to ({NUMBER})\.", page.text)
     if not found:
         return
+    estimates = page.rows(
+        f"FROM trials SEMI JOIN pruned_trials USING (algorithm, problem, run, trial) WHERE {page.where}"
+    )
     rows = page.rows(
         f"""SELECT {page.sign} * fitness AS cost FROM solutions WHERE {page.feasible} AND fitness IS NOT NULL
         GROUP BY run, x, fitness ORDER BY cost LIMIT 10"""
     )
-    ends = (rows[0], rows[-1]) if len(page.runs) <= MOST_RUNS else rows[:1]
+    ends = (rows[0], rows[-1]) if len(page.runs) <= MOST_RUNS and not estimates else rows[:1]
     for printed, row in zip(found.groups(), ends, strict=False):
         excess, size = page.sign * value(printed) - row["cost"], abs(row["cost"])
         yield -1e-7 * size <= excess <= 0.011 * size, f"'{found[0]}', but {page.sign * row['cost']}"

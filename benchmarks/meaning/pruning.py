@@ -80,7 +80,10 @@ def trial(source: Source, generator: np.random.Generator) -> Iterator[tuple[str,
     if (lead := found["early_lead"]).kind == "early":
         there = known[:, int(lead.step)]
         place = (there[finishes] <= there[best]).sum()
-        yield "an early lead, but a fresh best lags there", place > np.ceil(lead.leaders / lead.finished * finishes.sum())
+        yield (
+            "an early lead, but a fresh best lags there",
+            place > np.ceil(lead.leaders / lead.finished * finishes.sum()),
+        )
     if rule := found.get("stricter_rule"):
         played = replay(fresh, finishes, rule.keep, int(rule.from_step))
         yield "a stricter rule, but it cuts a fresh best", not played.finishes[best]

@@ -24,10 +24,11 @@ from reportgen.topics.attribution.parts.findings import Account
 from reportgen.topics.comparison import attainment, ranking, searches, settings
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
-from reportgen.topics.convergence import diagnosis, endgame, progress, trials
+from reportgen.topics.convergence import diagnosis, endgame, progress, pruning, trials
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.convergence.progress.course import Course
 from reportgen.topics.convergence.progress.findings import Outcome
+from reportgen.topics.convergence.pruning.findings import PrunerCheck
 from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.fronts import front, rules
 from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Knee
@@ -322,6 +323,7 @@ _MODEL = (
     _UNKNOWN,
 )
 _TIED = Say("tied", Ties, _is("noise"))
+_PRUNER = Say("pruner", PrunerCheck, lambda f, p: f.is_doubt)
 _BASELINE = Say("baseline", Baseline)
 _DUPLICATES = Say("duplicates", Duplicates, lambda f, p: f.are_many)
 _RIVALS = (
@@ -366,7 +368,8 @@ DESIGN = Outline(
         (Say("together", Together),),
     ],
     sure=[
-        (*_DOUBTS, _BASELINE, _RACE, _TIED, _DUPLICATES, *_MODEL),
+        (*_DOUBTS, _PRUNER, _BASELINE, _RACE, _TIED, _DUPLICATES, *_MODEL),
+        (_PRUNER,),
         (_BASELINE,),
         (_RACE,),
         (_TIED, _DUPLICATES),
@@ -377,6 +380,7 @@ DESIGN = Outline(
     sections=[
         Section(importance.TOPIC),
         _CANDIDATES,
+        Section(pruning.TOPIC),
         Section(limits.TOPIC),
         Section(trade_offs.TOPIC),
         Section(trials.TOPIC),
@@ -390,7 +394,7 @@ DESIGN = Outline(
 LOG = replace(
     DESIGN,
     sure=[
-        (*_DOUBTS, _BASELINE, _RACE, _TIED, _KNOWN_STATES, _DUPLICATES, *_MODEL),
+        (*_DOUBTS, _PRUNER, _BASELINE, _RACE, _TIED, _KNOWN_STATES, _DUPLICATES, *_MODEL),
         *DESIGN.sure[1:],
         (_KNOWN_STATES,),
         _MODEL[:3],

@@ -152,7 +152,7 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
-        keep_last_steps(content, options)
+        options = keep_last_steps(content, options)
         repeats = side_by_side(content, options)
         is_contest = options.data == "final_results" or any(map(contests.names_algorithms, content.columns))
         if (is_contest or not options.repeats) and (logs := final_results(content, path, options)):
@@ -206,9 +206,7 @@ def _promote_results(log: Log, options: ReadOptions) -> None:
     log.result_names = tuple(title for title in titles if title not in wanted)
     for trace in log.traces:
         assert trace.results is not None
-        trace.curves = trace.curves and learning_curves(
-            {}, trace.curves.pruned
-        )  # they were of the tool's own
+        trace.curves = trace.curves and learning_curves({}, trace.curves.pruned)  # of the old fitness
         scores = trace.fitness if trace.objectives is None else trace.objectives
         values = np.column_stack([scores, trace.results])
         trace.results = values[:, [titles.index(title) for title in log.result_names]]

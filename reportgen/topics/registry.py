@@ -15,6 +15,7 @@ NAMES = (
     "convergence.progress",
     "trajectory.path",
     "convergence.trials",
+    "convergence.pruning",
     "comparison.retests",
     "attribution.credit",
     "attribution.importance",

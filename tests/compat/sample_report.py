@@ -39,6 +39,16 @@ def write_sweep_log(path):
     np.savetxt(path, np.column_stack([x, score]), "%.6g", ",", header="a,b,c,fitness", comments="")
 
 
+def write_epochs_log(path):
+    """A row for each trial and epoch. A lenient rule prunes the trials whose rate is far off."""
+    lines = ["trial,epoch,rate,decay,loss,state"]
+    for trial, (rate, decay) in enumerate(np.random.default_rng(5).random((30, 2))):
+        state, epochs = ("pruned", 4) if rate > 0.8 else ("complete", 12)
+        losses = (rate + 0.1 * decay + 0.7**epoch for epoch in range(epochs))
+        lines += [f"{trial},{n},{rate:.4f},{decay:.4f},{loss:.5f},{state}" for n, loss in enumerate(losses)]
+    path.write_text("\n".join(lines) + "\n")
+
+
 def explain_with_noisy_objective(out):
     generator = np.random.default_rng(4)
 
@@ -75,6 +85,8 @@ def make_warehouse(out, scratch):
         rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         explain_with_noisy_objective(out)
+        write_epochs_log(sources / "epochs.csv")
+        reportgen.explain(sources / "epochs.csv", out=out)
         cases = FIXTURES.parent / "cases"
         reportgen.explain(cases / "noisy_repeats.csv", maximise=True, baseline=2, out=out)
         reportgen.explain(cases / "duplicate_trials.csv", out=out)

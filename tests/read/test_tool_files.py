@@ -143,7 +143,9 @@ def test_optuna_keeps_distributions_states_and_constraints(stored):
     done = np.isfinite(run.fitness)
     assert run.fitness[done].tolist() == run.x[done, 0].tolist()
     assert run.violation[done].tolist() == np.maximum(run.x[done, 1] - 5, 0).tolist()
-    assert {"1 pruned trial was left out.", "1 running trial was left out."} <= set(found.notes)
+    assert {"1 pruned trial was counted, but gave no final result.", "1 running trial was left out."} <= set(
+        found.notes
+    )
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -62,7 +62,10 @@ def test_optuna(route, study, read):
     labels = [recording.variables[4].choices[int(index)] for index in run.x[:, 4]]
     assert labels == [trial.params["optimizer"] for trial in kept]
     assert (run.failed, recording.coverage, recording.maximise) == (1, "full", False)
-    assert {"2 pruned trials were left out.", "1 running trial was left out."} <= set(recording.notes)
+    assert {
+        "2 pruned trials were counted, but gave no final result.",
+        "1 running trial was left out.",
+    } <= set(recording.notes)
 
 
 def test_optuna_maximising_is_seen(read):

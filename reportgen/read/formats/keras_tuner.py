@@ -49,7 +49,7 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
             trial.number: _by_step(metric)
             for trial, state in zip(trials, states, strict=True)
             if trial.left_out in (None, PRUNED)
-            and (metric := state["metrics"]["metrics"].get(log.fitness_name))
+            if (metric := state["metrics"]["metrics"].get(log.fitness_name))
         }
         rows = [_results(state) for state in kept]
         log.result_names = tuple(dict.fromkeys(key for row in rows for key in row if key != log.fitness_name))

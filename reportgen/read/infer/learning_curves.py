@@ -28,48 +28,56 @@ _NUMBER = "trial_number"
 _LEAST_TRIALS = 3
 
 
-def keep_last_steps(table: Table, options: ReadOptions) -> None:
-    """Leaves a row for each trial, if settings stay as they are while a trial's steps go by."""
+def keep_last_steps(table: Table, options: ReadOptions) -> ReadOptions:
+    """Leaves a row for each trial, if settings stay as they are while a trial's steps go by.
+
+    Returns the options to read it with: without any setting, each trial's curve is a run.
+    """
     if options.run or options.generation or options.population or options.data == "curve":
-        return
+        return options
     keys = {names.key(title): title for title in table.titles if title not in table.stated.settings}
     if not (step := next((keys[key] for key in _STEPS if key in keys), None)):
-        return
+        return options
     ids = names.TRIAL | (_MODELS if names.key(step) in _TRAINING else frozenset())
     trial = next((keys[key] for key in sorted(ids & keys.keys(), key=lambda k: (k in _MODELS, k))), None)
     if not trial or not all(isinstance(column, Column) for column in table.columns.values()):
-        return
+        return options
     steps, codes = table.numbers_in(step), table.scalar(trial).labelled()[0]
     order = np.lexsort((steps, codes))
     is_same = np.diff(codes[order]) == 0
     if codes.min() < 0 or not np.isfinite(steps).all() or not (np.diff(steps[order])[is_same] > 0).all():
-        return
+        return options
     if not _LEAST_TRIALS <= (~is_same).sum() + 1 <= table.rows / 2:
-        return
+        return options
     cells = {title: table.scalar(title).labelled()[0] for title in table.titles if title not in (trial, step)}
     moving = [title for title, own in cells.items() if np.diff(own[order])[is_same].any()]
     asked = (options.fitness, *options.results, *options.ignore)
     told = {lookup.matching(name, table.titles) for name in asked if name}
     told.update(table.stated.fitness, table.stated.results, [table.stated.order])
-    scheduled = [title for title in moving if names.key(title) in _SCHEDULED]
+    spare = [t for t in moving if names.key(t) in _SCHEDULED or names.ROW_INDEX.fullmatch(names.key(t))]
+    if not all(title in told or title in spare or _is_read(title) for title in moving):
+        return options
+    if len(moving) == len(cells) and names.key(step) in _TRAINING:
+        return replace(options, run=trial, generation=step)
     fixed = [t for t in cells if t not in moving and names.key(t) not in _LABELS | names.STATE]
     trials = sorted(np.split(order, np.flatnonzero(~is_same) + 1), key=lambda rows: rows[-1])
     lasts = np.array([rows[-1] for rows in trials])
     designs = {tuple(cells[title][row] for title in fixed) for row in lasts}
-    if 2 * len(designs) <= len(trials) or not all(t in told or t in scheduled or _is_read(t) for t in moving):
-        return
+    if 2 * len(designs) <= len(trials):
+        return options
     curves = {
         title: [dict(zip(steps[rows].tolist(), values[rows].tolist(), strict=True)) for rows in trials]
         for title in moving
         if np.isfinite(values := table.numbers_in(title)).any()
     }
     table.keep_rows(np.isin(np.arange(table.rows), lasts))
-    for title in {step, *scheduled} & {*table.titles}:
+    for title in {step, *spare} & {*table.titles}:
         table.drop(title)
     _number_trials(table, trial, [int(rows.min()) for rows in trials])
     table.notes.append(f'Each "{trial}" has a row for each "{step}", and its last is its result.')
     settings = [{title: table.numbers_in(title)[row] for title in fixed} for row in range(table.rows)]
     _state_curves(table, curves, settings, options)
+    return options
 
 
 def _is_read(title: str) -> bool:
@@ -83,6 +91,8 @@ def _number_trials(table: Table, trial: str, starts: Sequence[int]) -> None:
     numbers = table.numbers_in(trial)
     if not (numbers % 1 == 0).all():
         table.set_numbers(_NUMBER, np.argsort(np.argsort(starts)) + 1.0)
+        if names.key(trial) not in names.TRIAL_NAME:
+            table.columns.setdefault("trial_name", table.columns.pop(trial))
     elif names.key(trial) not in names.TRIAL:
         table.drop(trial)
         table.set_numbers(_NUMBER, numbers)

@@ -70,7 +70,9 @@ def compute(inputs: Inputs) -> Curves | None:
     trials, costs, final = trials[kept], costs[kept], final[kept]
     count = min(MOST_WINNERS, max(1, int(np.isfinite(final).sum()) // FINISHERS_PER_WINNER))
     winners = np.argsort(final, kind="stable")[:count]
-    return Curves(run.number, trials, steps, costs, final, winners, tuple(_rules(steps, costs, final, winners)))
+    return Curves(
+        run.number, trials, steps, costs, final, winners, tuple(_rules(steps, costs, final, winners))
+    )
 
 
 def _rules(steps: Floats, costs: Floats, final: Floats, winners: Ints) -> Iterator[Rule]:

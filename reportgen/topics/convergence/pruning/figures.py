@@ -37,7 +37,9 @@ def learning_curves(context: PairContext) -> Drawing:
 def _curves_chart() -> Any:
     scale = alt.Scale(domain=["winner", "finished", "pruned"], range=[ACCENT, NEUTRAL, PALE])
     base = alt.Chart().encode(
-        x=alt.X("step:Q", title="Step", scale=alt.Scale(nice=False, zero=False), axis=alt.Axis(tickMinStep=1)),
+        x=alt.X(
+            "step:Q", title="Step", scale=alt.Scale(nice=False, zero=False), axis=alt.Axis(tickMinStep=1)
+        ),
         y=alt.Y("drawn:Q", **fitness_scale()),
         color=alt.Color("state:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1)),
         detail="trial:N",
@@ -45,7 +47,9 @@ def _curves_chart() -> Any:
     )
 
     def lines(state: str, width: float, opacity: float) -> Any:
-        return base.transform_filter(f"datum.state == '{state}'").mark_line(strokeWidth=width, opacity=opacity)
+        return base.transform_filter(f"datum.state == '{state}'").mark_line(
+            strokeWidth=width, opacity=opacity
+        )
 
     cuts = base.transform_filter("datum.is_end && datum.state == 'pruned'").mark_point(
         shape="cross", angle=45, filled=True, size=50, opacity=1

@@ -16,6 +16,8 @@ from reportgen.topics.topic import Inputs
 LEADING = 0.25  # of the finished trials
 EARLY = 0.5  # of the steps
 POOR_RANKING, LEAST_RANKED = 0.5, 10
+GOOD_RANKING = 0.9
+SURGE = 0.05  # of the best trial's range
 WORTH_SAVING = 0.1
 
 
@@ -36,13 +38,15 @@ class EarlyLead(Finding):
 class PrunerCheck(Finding):
     topic = "pruner_check"
 
-    kind: Literal["ahead", "poor_ranking", "overtaking", "no_sign"]
+    kind: Literal["ahead", "poor_ranking", "overtaking", "speeding_up", "no_sign"]
     run: int
     pruned: int
     step: float  # at which the first suspect was pruned, or else the median trial
     suspects: tuple[int, ...] = ()  # the pruned trials that are most worth finishing
     winner: int | None = None  # that the first of them was ahead of
-    correlation: float | None = None  # of the finished trials' ranks at the median trial's step and at the end
+    correlation: float | None = (
+        None  # of the finished trials' ranks at the median trial's step and at the end
+    )
 
     @property
     def is_doubt(self) -> bool:
@@ -70,9 +74,19 @@ def findings(curves: Curves, inputs: Inputs) -> Iterator[Finding]:
         return
     # A winner among the first trials outlasts any rule, so the rule must also wait until the winners led.
     safe = [r for r in curves.rules if r.winners_kept == len(curves.winners) and r.from_step >= lead.step]
+    safe = [
+        r
+        for r in safe
+        if (_correlation(curves, int(curves.steps.searchsorted(r.from_step))) or 0) >= GOOD_RANKING
+    ]
     if (rule := max(safe, key=lambda rule: rule.saved, default=None)) and rule.saved >= WORTH_SAVING:
         yield StricterRule(
-            kind="saves", run=curves.run, keep=rule.keep, from_step=rule.from_step, saved=rule.saved, winners=rule.winners_kept
+            kind="saves",
+            run=curves.run,
+            keep=rule.keep,
+            from_step=rule.from_step,
+            saved=rule.saved,
+            winners=rule.winners_kept,
         )
 
 
@@ -102,7 +116,11 @@ def _pruner_check(curves: Curves) -> PrunerCheck | None:
     known, ends = carried_on(curves.costs), last_steps(curves.costs)[rows]
     usual = int(np.sort(ends)[len(ends) // 2])
     check = PrunerCheck(
-        kind="no_sign", run=curves.run, pruned=len(rows), step=curves.steps[usual], correlation=_correlation(curves, usual)
+        kind="no_sign",
+        run=curves.run,
+        pruned=len(rows),
+        step=curves.steps[usual],
+        correlation=_correlation(curves, usual),
     )
     # A winner that had yet to report was behind nobody.
     winners = np.where(np.isinf(known[curves.winners]), np.nan, known[curves.winners])
@@ -122,6 +140,12 @@ def _pruner_check(curves: Curves) -> PrunerCheck | None:
     is_closing = (2 * gaps[0] < earlier[0]) & (ends + (ends - ends // 2) < len(curves.steps))
     if closing := sorted(np.flatnonzero(is_closing).tolist(), key=lambda n: gaps[0, n]):
         return suspecting(replace(check, kind="overtaking", winner=curves.trials[curves.winners[0]]), closing)
+    first, middle, last = (own[np.arange(len(rows)), at] for at in (ends % 2, (ends + 1) // 2, ends))
+    reported = winners[0][~np.isnan(winners[0])]
+    least = SURGE * np.ptp(reported) if len(reported) else np.inf
+    is_surging = middle - last > np.maximum(2 * (first - middle), least)
+    if surging := sorted(np.flatnonzero(is_surging & (ends > 1)).tolist(), key=lambda n: last[n] - middle[n]):
+        return suspecting(replace(check, kind="speeding_up"), surging)
     return check
 
 
