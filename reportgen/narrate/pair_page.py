@@ -116,7 +116,9 @@ class PairPage(Page):
             len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
         )
         row = "member" if pair["data"] == "final_set" else "trial"
-        facts = [count(pair["evaluations"] or 0, row)] * bool(pair["by_trial"])
+        facts = [count(getattr(self.finding("best"), "among", pair["evaluations"] or 0), row)] * bool(
+            pair["by_trial"]
+        )
         if distinct := getattr(
             self.finding("members"), "count", getattr(self.finding("front"), "members", 0)
         ):

@@ -9,7 +9,8 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.numerics.pruning import STARTUP, at_equal_steps, last_steps, replay
-from reportgen.topics.topic import Grid, Inputs, Rows, Tables
+from reportgen.topics.convergence.trials.compute import feasible_cost
+from reportgen.topics.topic import Grid, Inputs, Rows, Tables, has_solution
 
 MOST_WINNERS, FINISHERS_PER_WINNER = 3, 5
 KEEPS, WARM_UPS = (0.5, 0.25), (0.1, 0.25, 0.5)
@@ -44,28 +45,27 @@ def _best_run(inputs: Inputs) -> Run:
     return next(run for run in inputs.subject.runs if run.number == inputs.summaries.best.facts.number)
 
 
-def has_curves(inputs: Inputs) -> bool:
-    """Curves on different datasets cannot be compared, and nor can any without a direction."""
+def applies(inputs: Inputs) -> bool:
+    """Curves on different datasets cannot be compared, and nor any without a direction or the best's."""
     subject = inputs.subject
-    if not subject.by_trial or subject.contexts or subject.direction_assumed:
+    if not has_solution(inputs) or not subject.by_trial or subject.contexts or subject.direction_assumed:
         return False
     run = _best_run(inputs)
-    return bool(run.curves and run.trials is not None and len(np.unique(run.curves.step)) > 1)
+    if not run.curves or run.trials is None or len(np.unique(run.curves.step)) < 2:
+        return False
+    cost = feasible_cost(run, subject)
+    best = set(run.trials[cost == cost.min()].tolist()) - run.curves.pruned.keys()
+    return bool(np.isin(list(best), run.curves.trial).any())
 
 
-def compute(inputs: Inputs) -> Curves | None:
-    """None if the best trial has no curve."""
+def compute(inputs: Inputs) -> Curves:
     run, sign = _best_run(inputs), inputs.subject.sign
     assert run.curves
     trials, steps, costs = at_equal_steps(run.curves.trial, run.curves.step, sign * run.curves.value)
-    cost = sign * run.fitness
-    if run.violation is not None:
-        cost = np.where(run.violation > 0, np.inf, cost)
+    cost = np.where(np.isnan(run.fitness), np.nan, feasible_cost(run, inputs.subject))
     results = dict(zip(run.trial_numbers.tolist(), cost.tolist(), strict=True))
     is_pruned = np.isin(trials, list(run.curves.pruned))
     final = np.where(is_pruned, np.nan, [results.get(trial, np.nan) for trial in trials.tolist()])
-    if np.nanmin(cost) not in final:
-        return None
     kept = is_pruned | ~np.isnan(final)  # a failed trial is neither
     trials, costs, final = trials[kept], costs[kept], final[kept]
     count = min(MOST_WINNERS, max(1, int(np.isfinite(final).sum()) // FINISHERS_PER_WINNER))

@@ -30,7 +30,9 @@ def learning_curves(context: PairContext) -> Drawing:
         QUALIFY is_end OR (row_number() OVER (PARTITION BY trial ORDER BY step) - 1)
           % ceil(count(*) OVER own / {MOST_POINTS}) = 0
         ORDER BY trial, step"""
-    return Drawing(_curves_chart(), sql, FitnessAxis.choose(context.pair, low, high).slots)
+    # A score that starts near 0 would get a logarithmic scale, which squeezes the winners together.
+    axis = FitnessAxis.choose(context.pair, min(low, 0) if context.pair["maximise"] else low, high)
+    return Drawing(_curves_chart(), sql, axis.slots)
 
 
 @template
