@@ -1,9 +1,10 @@
 """The variables of a problem."""
 
+import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, get_args
@@ -14,6 +15,7 @@ Kind = Literal["real", "integer", "binary", "choice", "permutation"]
 MAX_VARIABLES = 1000
 LEAST_ITEMS, MAX_ITEMS = 3, 200  # of a permutation
 TRUTH_LABELS = {"0": "False", "1": "True"}
+_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Variable:
     log: bool = False
     unit: str = ""
     step: float | None = None  # if its only values lie at whole steps from `low`
+    literals: tuple[str, ...] = ()  # as JSON, the choices whose labels would be misread, as the text "2" is
 
     @property
     def is_continuous(self) -> bool:
@@ -35,8 +38,30 @@ class Variable:
 
 
 def as_stored(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """A `dict_factory` for `asdict`. It omits a blank step, which keeps earlier releases' keys and files."""
-    return {name: value for name, value in fields if name != "step" or value is not None}
+    """A `dict_factory` for `asdict`. It omits later fields if blank, which keeps earlier releases' keys."""
+    return {name: value for name, value in fields if value or name not in ("step", "literals")}
+
+
+def read_variable(fields: Mapping[str, Any]) -> Variable:
+    lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in ("choices", "literals")}
+    return Variable(**{**fields, **lists})
+
+
+def read_label(label: str) -> Any:
+    """The value that a choice's label most likely stands for."""
+    if _NUMERAL.fullmatch(label):
+        return json.loads(label)
+    return {"True": True, "False": False, "None": None}.get(label, label)
+
+
+def literals_of(values: Iterable[object]) -> tuple[str, ...]:
+    """For `Variable.literals`: text that reads as something else, and whole numbers that are floats."""
+    return tuple(
+        json.dumps(value)
+        for value in values
+        if (isinstance(value, str) and read_label(value) != value)
+        or (isinstance(value, float) and value.is_integer())
+    )
 
 
 def check_declared(variable: Variable) -> None:

@@ -8,13 +8,13 @@ from typing import Any
 
 from reportgen.narrate.layout import FirstOf, Line, Outline, Say, Section
 from reportgen.numerics.resampling import MIN_RUNS
-from reportgen.topics.advice import changes
+from reportgen.topics.advice import changes, next_search
 from reportgen.topics.advice.changes.findings import Advice, Suggestions
+from reportgen.topics.advice.next_search.findings import Edges, NextSpace
 from reportgen.topics.attribution import credit, front_credit, importance, parts
 from reportgen.topics.attribution.credit.findings import CreditFinding
 from reportgen.topics.attribution.front_credit.compute import ViewCredit
 from reportgen.topics.attribution.importance.findings import (
-    Edges,
     GoodRanges,
     ImportanceFinding,
     LikelyResults,
@@ -180,8 +180,8 @@ _NEXT_SPACE = (
     _REPEAT,
     Say("settled", Ties, lambda f, p: f.lead),
     Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
-    Say("search_within", GoodRanges, lambda f, p: p.is_confirmed),
-    Say("narrow", GoodRanges),
+    Say("search_within", NextSpace, lambda f, p: f.narrowed and p.is_confirmed),
+    Say("narrow", NextSpace, _is("narrower")),
     Say("use_best", when=lambda f, p: p.is_confirmed),
     Say("repeat_best"),
 )
@@ -385,7 +385,7 @@ DESIGN = Outline(
         Section(trade_offs.TOPIC),
         Section(trials.TOPIC),
         Section(trials.TOPIC, "chart"),
-        Section(importance.TOPIC, "next_search"),
+        Section(next_search.TOPIC),
     ],
     detail=[Section(endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"], fold=_FINAL_VALUES.fold)],
 )

@@ -8,9 +8,10 @@ import pyarrow as pa
 from reportgen.core.goals import Goal
 from reportgen.core.reading import LogColumn, Reading
 from reportgen.core.runs import Names
+from reportgen.core.variables import read_variable
 from reportgen.pipeline.assembly import VARIABLE_COLUMNS
 from reportgen.store.heading import Failure, Heading
-from reportgen.store.manifest import Manifest, Stamp, read_settings, read_variable
+from reportgen.store.manifest import Manifest, Stamp, read_settings
 from reportgen.store.results import Analysed
 from reportgen.topics.advice.changes.findings import Advice
 from reportgen.topics.registry import PAIR_TOPICS, schema
@@ -62,7 +63,7 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         for row in fetch(connection, f"SELECT path FROM trajectory_files WHERE {where} ORDER BY path")
     ]
     variables = (
-        {name: row[column] for name, column in VARIABLE_COLUMNS.items()}
+        {name: row.get(column) for name, column in VARIABLE_COLUMNS.items()}
         | {"choices": () if row["kind"] == "binary" else row["choices"] or ()}
         for row in fetch(connection, f"FROM variables WHERE {where} ORDER BY position")
     )

@@ -26,6 +26,8 @@ VARIABLE_COLUMNS = {
     "high": "upper_bound",
     "choices": "choices",
     "log": "log_scaled",
+    "step": "step",
+    "literals": "literals",
     "unit": "unit",
 }
 
@@ -113,7 +115,7 @@ def _variables(manifest: Manifest) -> Iterator[Row]:
         row = {column: getattr(variable, name) for name, column in VARIABLE_COLUMNS.items()}
         is_boolean = variable.kind == "binary" and variable.name in manifest.booleans
         labels = tuple(TRUTH_LABELS.values()) if is_boolean else variable.choices
-        yield row | {"position": position, "choices": labels or None}
+        yield row | {"position": position, "choices": labels or None, "literals": variable.literals or None}
 
 
 def _log_columns(manifest: Manifest) -> Iterator[Row]:

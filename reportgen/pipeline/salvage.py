@@ -13,10 +13,10 @@ from reportgen.core.goals import Goal
 from reportgen.core.names import digest, slug
 from reportgen.core.runs import Coverage, Names, Run
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, read_variable
 from reportgen.pipeline import identity
 from reportgen.store.folder import Folder
-from reportgen.store.manifest import Manifest, read_variable
+from reportgen.store.manifest import Manifest
 from reportgen.store.trajectories import StoredRuns, footer, is_intact, lacking_lists, names_in, read_runs
 
 NOTE = "These runs were recovered from their stored files, after the record of their import was lost."

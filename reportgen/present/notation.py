@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.core.variables import read_label
 from reportgen.core.words import LISTED, listing
 from reportgen.numerics.resampling import MIN_RUNS
 from reportgen.present import text
 from reportgen.warehouse.connection import Row
 
 MIN_RANGE = 3
-_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -150,10 +150,13 @@ class Notation:
         if not variable["choices"]:
             return round(value)
         label = variable["choices"][int(value)]
+        read = read_label(label)
+        for stated in map(json.loads, variable["literals"] or ()):
+            if stated in (label, read):
+                return stated
         # As a number, the release 1.10 would be 1.1.
-        if _NUMERAL.fullmatch(label) and not any(re.fullmatch(r"\d+\.\d+0", c) for c in variable["choices"]):
-            return json.loads(label)
-        return {"True": True, "False": False, "None": None}.get(label, label)
+        is_release = any(re.fullmatch(r"\d+\.\d+0", choice) for choice in variable["choices"])
+        return label if is_release and type(read) in (int, float) else read
 
     def solution(self, x: Sequence[float | None]) -> dict[str, Any]:
         """By name, without the variables that do not apply."""

@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.core.constraints import stated
 from reportgen.core.errors import InputError
 from reportgen.core.grids import stated_step
-from reportgen.core.variables import Kind, Variable, as_stored
+from reportgen.core.variables import Kind, Variable, as_stored, literals_of
 from reportgen.core.words import count
 from reportgen.read.durations import seconds_between
 from reportgen.read.parsing.optuna_studies import (
@@ -115,7 +115,8 @@ def _named(limits: dict[str, float], names: tuple[str, ...]) -> dict[str, float]
 
 def _variable(name: str, distribution: Any) -> Variable:
     if hasattr(distribution, "choices"):
-        return Variable(name, "choice", choices=tuple(dict.fromkeys(map(str, distribution.choices))))
+        labels = tuple(dict.fromkeys(map(str, distribution.choices)))
+        return Variable(name, "choice", choices=labels, literals=literals_of(distribution.choices))
     kind: Kind = "integer" if type(distribution).__name__.startswith("Int") else "real"
     step = stated_step(kind, distribution.step)
     return Variable(name, kind, distribution.low, distribution.high, log=distribution.log, step=step)

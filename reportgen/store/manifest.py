@@ -14,7 +14,7 @@ from reportgen.core.names import digest
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Coverage, Data, Names, Origin
 from reportgen.core.study import AnalysisSettings
-from reportgen.core.variables import Variable, as_stored
+from reportgen.core.variables import Variable, as_stored, read_variable
 from reportgen.store.atomic import write_bytes
 from reportgen.store.folder import FORMAT_VERSION, Folder, newer_format
 
@@ -114,10 +114,6 @@ class Manifest:
         values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}
         values["origins"] = {name: Origin(**origin) for name, origin in values.get("origins", {}).items()}
         return cls(**values)
-
-
-def read_variable(values: Mapping[str, Any]) -> Variable:
-    return Variable(**{**values, "choices": tuple(values["choices"])})
 
 
 def read_settings(values: Mapping[str, Any]) -> AnalysisSettings:

@@ -35,6 +35,7 @@ NAMES = (
     "fronts.rules",
     "attribution.front_credit",
     "permutations.links",
+    "advice.next_search",
     "advice.changes",
     "advice.bias",
     "comparison.ranking",

@@ -15,7 +15,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.constraints import by_name
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.variables import Variable, as_stored
+from reportgen.core.variables import Variable, as_stored, read_variable
 from reportgen.read.formats import recorder_trials
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size
@@ -81,9 +81,7 @@ def _heading(schema: pa.Schema, source: str) -> Heading:
         stored = json.loads((schema.metadata or {})[_KEY])
         if stored.pop("version") > _VERSION:
             raise InputError(f"{source} was recorded by a newer reportgen. Upgrade to read it.")
-        declared = stored["declared"] and tuple(
-            Variable(**{**variable, "choices": tuple(variable["choices"])}) for variable in stored["declared"]
-        )
+        declared = stored["declared"] and tuple(read_variable(variable) for variable in stored["declared"])
         maximise = stored["maximise"]
         return Heading(
             **{

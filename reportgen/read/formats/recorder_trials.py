@@ -14,7 +14,7 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.grids import finer_step
 from reportgen.core.learning_curves import learning_curves
-from reportgen.core.variables import Variable
+from reportgen.core.variables import Variable, read_variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
@@ -86,7 +86,7 @@ def _log(path: Path) -> Log:
     trials = [line for line in lines if "x" in line]
     if numbered := "number" in trials[0]:
         trials = [trial for _, trial in sorted({trial["number"]: trial for trial in trials}.items())]
-    declared = {item["name"]: _variable(item) for item in heading["declared"] or ()}
+    declared = {item["name"]: read_variable(item) for item in heading["declared"] or ()}
     if heading["tool"]:
         declared = _space(path, heading) | declared
     # A call that raised does not show whether it held one solution or a batch, so it names nothing.
@@ -136,17 +136,13 @@ def _log(path: Path) -> Log:
     return with_objectives(log, objectives, heading["maximise"])
 
 
-def _variable(stored: Entry) -> Variable:
-    return Variable(**{**stored, "choices": tuple(stored["choices"])})
-
-
 def _space(path: Path, heading: Entry) -> dict[str, Variable]:
     """What all of a pair's runs state, since one run may never meet a conditional variable."""
     space: dict[str, Variable] = {}
     for other in sorted(path.parent.glob(f"*{SUFFIX}")):
         for line in entries(other, b'{"variable"')[0]:
             if line["pair"] == [heading["algorithm"], heading["problem"]]:
-                new = _variable(line["variable"])
+                new = read_variable(line["variable"])
                 space[new.name] = _widest(space.get(new.name, new), new, other)
     return space
 

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.core.constraints import numbered
 from reportgen.core.grids import stated_step
 from reportgen.core.read_options import ReadOptions
-from reportgen.core.variables import Kind, Variable
+from reportgen.core.variables import Kind, Variable, literals_of
 from reportgen.read.durations import seconds_between
 from reportgen.read.logs import Log, NotALogError
 from reportgen.read.objectives import state_objectives
@@ -116,7 +116,8 @@ def meet_unset_constraints(trials: Sequence[Trial]) -> None:
 def _variable(name: str, distribution: dict[str, Any]) -> Variable:
     kind, about = distribution["name"], distribution["attributes"]
     if kind == "CategoricalDistribution":
-        return Variable(name, "choice", choices=tuple(map(label, about["choices"])))
+        values = about["choices"]
+        return Variable(name, "choice", choices=tuple(map(label, values)), literals=literals_of(values))
     low, high = float(about["low"]), float(about["high"])
     is_log = bool(about.get("log") or "Log" in kind) and low > 0  # before Optuna 3, the class said so
     own: Kind = "integer" if kind.startswith("Int") else "real"

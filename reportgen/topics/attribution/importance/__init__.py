@@ -1,8 +1,7 @@
-"""Which variables mattered, where do their good values lie, and what should be tried next?"""
+"""Which variables mattered, and where do their good values lie?"""
 
 from reportgen.topics.attribution.importance.compute import compute, tables
 from reportgen.topics.attribution.importance.findings import (
-    Edges,
     GoodRanges,
     ImportanceFinding,
     LikelyResults,
@@ -20,5 +19,5 @@ TOPIC = PairTopic(
     compute=compute,
     tables=tables,
     findings=findings,
-    finding_types=(ImportanceFinding, LikelyResults, Together, GoodRanges, Edges),
+    finding_types=(ImportanceFinding, LikelyResults, Together, GoodRanges),
 )

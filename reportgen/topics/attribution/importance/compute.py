@@ -13,7 +13,6 @@ from reportgen.topics.attribution.importance.canonical import distinct_runs, ord
 from reportgen.topics.attribution.importance.conditions import Conditions, find_conditions
 from reportgen.topics.attribution.importance.effects import Effect, GoodRange
 from reportgen.topics.attribution.importance.model import interacts
-from reportgen.topics.attribution.importance.next_space import suggestions
 from reportgen.topics.attribution.importance.penalised import Region, find_region
 from reportgen.topics.attribution.importance.weighing import Standing, Weights, weigh
 from reportgen.topics.attribution.importance.within_contexts import is_comparable, within_contexts
@@ -22,7 +21,6 @@ from reportgen.topics.convergence import trials
 from reportgen.topics.convergence.trials.contexts import context_columns
 from reportgen.topics.convergence.trials.sample import Sample
 from reportgen.topics.sampling import is_small
-from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables, interval
 
 MOST_EFFECTS = 12
@@ -137,24 +135,6 @@ def _goes_with_failure(j: int, sample: Sample, inputs: Inputs, tests: int) -> bo
     return differs(1.0 * (failed == commonest), 1.0 * (passed == commonest))
 
 
-def _clear_of_penalty(importance: Importance, subject: Subject) -> dict[int, GoodRange]:
-    if not importance.region or not importance.leaves_out_penalised:
-        return {}
-    region, j = importance.region, importance.region.variable
-    tried = np.unique(importance.sample.x[~np.isnan(importance.sample.x[:, j]), j])
-    if region.side == "among":
-        choices = tuple(int(value) for value in tried if value not in region.values)
-        return {j: GoodRange(j, None, None, choices, 0, 0)} if choices else {}
-    (limit,) = region.values
-    clear = tried[tried <= limit] if region.side == "above" else tried[tried >= limit]
-    if not len(clear):
-        return {}
-    low, high = effects.rounded_outwards(float(clear[0]), float(clear[-1]), subject.variables[j])
-    if subject.variables[j].kind == "real":
-        low, high = (low, min(high, limit)) if region.side == "above" else (max(low, limit), high)
-    return {j: GoodRange(j, low, high, (), 0, 0)}
-
-
 def tables(importance: Importance, inputs: Inputs) -> Tables:
     subject, shares, conditions = inputs.subject, importance.weights.shares, importance.conditions
     yield Rows(
@@ -195,7 +175,3 @@ def tables(importance: Importance, inputs: Inputs) -> Tables:
                 "high": high if is_sampled else np.nan,
             },
         )
-    if is_small(subject) and importance.weights.named:
-        ranges = _clear_of_penalty(importance, subject) | dict(importance.ranges)
-        rows = list(suggestions(subject, importance.sample, importance.standings, ranges, conditions))
-        yield Rows("next_space", rows if any(row["action"] != "keep" for row in rows) else [])

@@ -7,7 +7,6 @@ from reportgen.present.axes import MOST_BARS
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, slot, template, tips
-from reportgen.topics.attribution.importance.snippet import snippet
 from reportgen.topics.convergence.trials.figures import drawn_fitness, point_kind, trial_marks
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -175,12 +174,3 @@ def _two_chart(first_is_choice: bool, second_is_choice: bool) -> Any:
     )
     best = base.transform_filter("datum.is_best").mark_point(size=220, color=ACCENT, opacity=1, **jitter)
     return alt.layer(dots, best, data=DATA, height=slot("height"))
-
-
-def next_space(context: PairContext) -> tuple[list[Row], str]:
-    """The suggestion's rows, and the same as code."""
-    rows = context.rows(
-        f"""SELECT n.* FROM next_space AS n JOIN variables USING (algorithm, problem, variable)
-        WHERE {context.where} ORDER BY parent IS NOT NULL, position"""
-    )
-    return rows, snippet(rows, context.notation) if rows else ""

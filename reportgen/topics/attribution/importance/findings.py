@@ -12,7 +12,6 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.conditions import Condition
 from reportgen.topics.attribution.importance.effects import GoodRange
-from reportgen.topics.attribution.importance.next_space import beyond
 from reportgen.topics.attribution.importance.penalised import Side
 from reportgen.topics.attribution.importance.weighing import Reason, Standing
 from reportgen.topics.convergence import trials
@@ -134,14 +133,6 @@ class GoodRanges(Finding):
     among: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Edges(Finding):
-    topic = "edges"
-
-    lower: tuple[str, ...]
-    upper: tuple[str, ...]
-
-
 def _parent(child: int, condition: Condition, sample: Sample, subject: Subject) -> Parent:
     values, column = condition.values, sample.x[:, condition.parent]
     parent = Parent(subject.labels[child], subject.labels[condition.parent], values)
@@ -225,12 +216,3 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         yield GoodRanges(
             kind="found", variables=variables, ranges=tuple(shown), inside=int(inside.sum()), among=len(good)
         )
-    edges = {
-        j: found.edge
-        for j, found in importance.ranges.items()
-        if found.edge
-        and beyond(subject.variables[j], sample.x[~np.isnan(sample.x[:, j]), j], found.edge) is not None
-    }
-    if edges:
-        lower, upper = (names(j for j, own in edges.items() if own == edge) for edge in ("lower", "upper"))
-        yield Edges(kind="found", variables=names(edges), lower=lower, upper=upper)

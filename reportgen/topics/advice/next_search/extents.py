@@ -1,0 +1,103 @@
+"""Each variable's part of the next space."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.topics.advice.next_search.domains import Domain
+from reportgen.topics.advice.next_search.natural_limits import Edge, natural_limits
+from reportgen.topics.attribution.importance.effects import rounded_outwards
+
+Action = Literal["narrow", "raise", "lower", "fix", "keep"]
+
+HELD = 0.95  # of the draws' optima
+LEAST_DRAWS = 30
+WORTH_CUTTING = 0.08  # of the range, at one end
+
+
+@dataclass(frozen=True)
+class Extent:
+    action: Action
+    low: float
+    high: float
+    values: tuple[float, ...] = ()  # the only ones, of a choice or a listed integer
+    share: float = 1.0  # of the old range
+
+    def holds(self, column: Floats) -> Bools:
+        inside = np.isin(column, self.values) if self.values else (column >= self.low) & (column <= self.high)
+        return np.asarray(inside | np.isnan(column))
+
+
+def whole(domain: Domain) -> Extent:
+    if domain.is_listed:
+        assert domain.levels is not None
+        return Extent("keep", domain.low, domain.high, tuple(domain.levels.tolist()))
+    low, high = domain.low, domain.high
+    if domain.variable.is_continuous and domain.levels is None:
+        # The extremes of a sample lie just within its bounds.
+        least, most = natural_limits(domain)
+        if domain.variable.low is None and least < (shorter := _short(low, -1, high - low)):
+            low = shorter
+        if domain.variable.high is None and (shorter := _short(high, 1, high - low)) < most:
+            high = shorter
+    return Extent("keep", low, high)
+
+
+def _short(value: float, way: int, width: float) -> float:
+    """Rounded that way to two digits, or to more in a narrow range."""
+    unit = 10.0 ** (math.floor(math.log10(min(abs(value), width) or 1)) - 1)
+    return float(f"{way * math.ceil(way * value / unit - 1e-9) * unit:.14g}")
+
+
+def likely_choices(domain: Domain, optima: Floats, protected: Floats) -> Extent:
+    """Without the choices that together hold few of the optima, unless they are `protected`."""
+    assert domain.levels is not None
+    optima = optima[~np.isnan(optima)]
+    if len(optima) < LEAST_DRAWS:
+        return whole(domain)
+    shares = np.where(np.isin(domain.levels, protected), np.inf, (optima[:, None] == domain.levels).mean(0))
+    order = np.argsort(shares, kind="stable")
+    kept = np.sort(domain.levels[order[np.cumsum(shares[order]) > 1 - HELD]])
+    return _of_values(kept, domain.levels)
+
+
+def _of_values(kept: Floats, levels: Floats) -> Extent:
+    action: Action = "keep" if len(kept) == len(levels) else "fix" if len(kept) == 1 else "narrow"
+    return Extent(action, float(kept[0]), float(kept[-1]), tuple(kept.tolist()), len(kept) / len(levels))
+
+
+def likely_range(domain: Domain, optima: Floats, best: float) -> Extent:
+    """It holds the best trial and most of the optima."""
+    optima, old = optima[~np.isnan(optima)], whole(domain)
+    if len(optima) < LEAST_DRAWS or domain.low == domain.high:
+        return old
+    low, high = np.quantile(optima, [(1 - HELD) / 2, (1 + HELD) / 2], method="nearest").tolist()
+    low, high = float(np.fmin(low, best)), float(np.fmax(high, best))
+    if (levels := domain.levels) is not None:
+        if domain.is_listed:
+            return _of_values(levels[(levels >= low) & (levels <= high)], levels)
+        finer = domain.refined().levels  # the optimum may lie between two levels
+        assert finer is not None
+        between = np.setdiff1d(finer, levels)
+        below, above = max(levels[levels < low], default=low), min(levels[levels > high], default=high)
+        low = float(max(between[(between > below) & (between <= low)], default=low))
+        high = float(min(between[(between < above) & (between >= high)], default=high))
+    elif domain.variable.is_continuous:
+        low, high = rounded_outwards(low, high, domain.variable)
+    ends = domain.scaled(np.array([old.low, max(low, old.low), min(high, old.high), old.high]))
+    cut_below, _, cut_above = np.diff(ends) / np.ptp(ends)
+    least = WORTH_CUTTING if levels is None else 0.0
+    low, cut_below = (low, cut_below) if cut_below > least else (old.low, 0)
+    high, cut_above = (high, cut_above) if cut_above > least else (old.high, 0)
+    if not cut_below + cut_above:
+        return old
+    return Extent("fix" if low == high else "narrow", low, high, (), float(1 - cut_below - cut_above))
+
+
+def widened(extent: Extent, domain: Domain, edge: Edge, bound: float) -> Extent:
+    low, high = min(extent.low, bound), max(extent.high, bound)
+    values = extent.values and tuple(v for v in sorted({*domain.tried.tolist(), bound}) if low <= v <= high)
+    return replace(extent, action="raise" if edge == "upper" else "lower", low=low, high=high, values=values)

@@ -1,0 +1,83 @@
+"""Untried settings that may beat the best, and draws of how well each would do."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Bools, Floats
+from reportgen.numerics.rank_model import RankModel
+from reportgen.numerics.sampling import first_of_each
+from reportgen.topics.advice.next_search.domains import Domain
+from reportgen.topics.attribution.importance.conditions import Conditions, masked
+
+SPREAD, NEARBY = 1200, 400  # points that are screened
+LEADERS = 5
+KEPT = 400
+OPTIMISM = 2.0  # standard deviations
+DRAWS = 400
+ROUGH = 0.5  # the share of the nugget's deviation that is taken for real
+
+
+@dataclass(frozen=True)
+class Prospects:
+    x: Floats  # (points, variables)
+    scores: Floats  # (draws, points); lower is better
+    incumbent: Floats  # (draws,) the best among the leading trials
+
+    @property
+    def optima(self) -> Floats:
+        """(draws, variables) each draw's best point."""
+        return np.asarray(self.x[self.scores.argmin(axis=1)])
+
+    def batch(self, allowed: Bools, size: int) -> Floats:
+        """Each point adds most to the expected improvement of those before it."""
+        best, left, chosen = self.incumbent, allowed.copy(), []
+        mean = self.scores.mean(axis=0)
+        for _ in range(min(size, int(allowed.sum()))):
+            gains = np.maximum(best[:, None] - self.scores, 0).mean(axis=0)
+            chosen.append(int(np.lexsort((mean, -gains, ~left))[0]))
+            best, left[chosen[-1]] = np.minimum(best, self.scores[:, chosen[-1]]), False
+        return self.x[chosen]
+
+
+def find_prospects(
+    model: RankModel, tried: Floats, domains: Mapping[int, Domain], conditions: Conditions
+) -> Prospects | None:
+    """`tried` is best first. None if nothing is left to try."""
+    generator = np.random.default_rng(0)
+    points = _untried(tried, domains, conditions, model, generator)
+    if not len(points):  # a complete grid
+        finer = {j: domain.refined() for j, domain in domains.items()}
+        points = _untried(tried, finer, conditions, model, generator)
+    if not len(points):
+        return None
+    mean, deviation = model.predict(points)
+    points = points[np.argsort(mean - OPTIMISM * deviation, kind="stable")[:KEPT]]
+    draws = model.draw(np.vstack([points, tried[:LEADERS]]), DRAWS, generator)
+    scores, leaders = np.hsplit(draws, [len(points)])
+    scores += ROUGH * model.nugget * generator.normal(size=scores.shape)
+    return Prospects(points, scores, leaders.min(axis=1))
+
+
+def _untried(
+    tried: Floats,
+    domains: Mapping[int, Domain],
+    conditions: Conditions,
+    model: RankModel,
+    generator: np.random.Generator,
+) -> Floats:
+    """All over the space and near the leaders. What the model leaves out stays as in the best trial."""
+    varied = {
+        j: d for j, d in domains.items() if j in model.columns or d.levels is not None or j in conditions
+    }
+    spread = np.repeat(tried[:1], SPREAD, axis=0)
+    nearby = tried[generator.integers(min(LEADERS, len(tried)), size=NEARBY)]
+    reach = np.exp(generator.uniform(math.log(0.03), math.log(0.3), NEARBY))
+    for j, domain in varied.items():
+        spread[:, j] = domain.draw(SPREAD, generator)
+        nearby[:, j] = domain.near(nearby[:, j], reach, generator)
+    points = np.vstack([tried, masked(np.vstack([spread, nearby]), conditions)])
+    firsts = first_of_each(points[:, list(domains)])
+    return np.asarray(points[np.sort(firsts[firsts >= len(tried)])])
