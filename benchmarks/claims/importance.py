@@ -117,20 +117,3 @@ def good_ranges(page: PairPage) -> Checks:
             most += better.sum() + min(places, level.sum())
         yield equal("the number of best trials", f.among, among)
         yield least <= f.inside <= most, f"the good ranges hold {least} to {most} trials, not {f.inside}"
-
-
-@claim(PairPage, "edges")
-def edges(page: PairPage) -> Checks:
-    """Where the good values lie at an edge, the runs ended in that half of what was tried."""
-    for f in page.findings("edges"):
-        for name in f.variables:
-            j = page.names.index(name)
-            scale = np.log if page.variables[j]["log_scaled"] else np.asarray
-            (tried,) = page.rows(
-                f"""SELECT min(x[{j + 1}]) AS low, max(x[{j + 1}]) AS high FROM solutions
-                WHERE {page.where} AND isfinite(x[{j + 1}])"""
-            )
-            ends = scale(page.final_x[:, j])
-            if np.isfinite(ends).any():
-                is_high = np.nanmedian(ends) > (scale(tried["low"]) + scale(tried["high"])) / 2
-                yield equal(f"whether {name} is best at its upper edge", name in f.upper, is_high)

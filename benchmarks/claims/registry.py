@@ -13,6 +13,7 @@ TOPICS = (
     "credit",
     "windows",
     "importance",
+    "next_search",
     "endings",
     "learning",
     "limits",

@@ -15,7 +15,7 @@ from reportgen.topics.advice import next_search
 
 
 def expected_gain(study: Study, costs: np.ndarray, trials: int) -> float:
-    """Of the best of that many among `costs`, over the study's best. Trials beyond their number are wasted."""
+    """Of the best of that many among `costs`, over the study's best. Any further trials are wasted."""
     gains, size = np.maximum(study.best - np.sort(costs), 0), len(costs)
     if size <= trials:
         return float(gains.max(initial=0))
@@ -34,8 +34,12 @@ def score(study: Study) -> dict:
         row["variable"]: (row["low"], row["high"]) if "low" in row else row["choices"]
         for row in rows.get("next_space", ())
     }
+    for name in (name for name in space if table.kinds[name] == "choice"):
+        # The page names the choices to drop, so one that the log never shows stays.
+        space[name] = [*space[name], *set(table.values[name]) - set(study.settings[name])]
     untried, inside = ~np.isin(np.arange(len(table.cost)), study.rows), table.within(space)
-    gap = study.best - table.cost.min() or np.nan
+    gap = study.best - table.cost.min() if untried.sum() > more else 0
+    gap = gap or np.nan
     followed, carried = (expected_gain(study, table.cost[own], more) for own in (untried & inside, untried))
     found = {
         "table": table.name,
@@ -71,4 +75,4 @@ def judge(tables: Iterable[Table], seeds: Iterable[int]) -> None:
         for name, own in groups.items()
     }
     print(pd.DataFrame(means).T.drop(columns="advised").round().to_string(float_format="{:.0f}".format))
-    print("In percent. A study that had already found the table's best has no gap to close.")
+    print("In percent. There is no gap where the best was found, or carrying on would try every row.")

@@ -16,6 +16,7 @@ from reportgen.narrate.pair_page import PairPage
 from reportgen.numerics.blocked import effect_p
 from reportgen.pipeline.reading import open_report
 from reportgen.store.folder import Folder
+from reportgen.topics.advice import next_search
 from reportgen.topics.analysis import analyse
 from reportgen.topics.attribution import importance
 from reportgen.topics.attribution.importance import figures
@@ -127,8 +128,8 @@ def test_a_penalty_is_told_and_the_rest_explained(tmp_path, monkeypatch):
 def test_a_cluster_under_one_end_is_a_penalty_and_that_end_is_no_edge_to_pass():
     frame = scatter(80) + 1
     frame["gain"] = np.where(frame.a < 1.3, -1e5 * (3 - frame.a), frame.b - 2 * frame.a)
-    *_, answer = analyse(subject_of(frame, maximise=True), [importance.TOPIC])
-    found, *others = answer.findings()
+    *_, answer, advice = analyse(subject_of(frame, maximise=True), [next_search.TOPIC])
+    found, others = answer.findings()[0], advice.findings()
     assert (found.penalised.variable, found.penalised.side, found.penalised.is_constant) == (
         "a",
         "below",

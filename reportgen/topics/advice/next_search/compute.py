@@ -24,7 +24,8 @@ from reportgen.topics.topic import Inputs, Rows, Tables, has_solution
 from reportgen.warehouse.connection import Row
 
 BATCH = 5
-FAIR_TRIALS = 2
+HELD_TRIALS = 3  # the best ones, which every range holds
+LEAST_TRIALS = 3  # of a choice that is dropped
 MOST_JUDGED = 400  # trials
 
 
@@ -63,14 +64,14 @@ def compute(inputs: Inputs) -> NextSearch | None:
     if not prospects and not edges:
         return None
     optima = prospects.optima if prospects else x[:0]
-    space = {}
+    space, leaders = {}, x[np.isfinite(cost)][:HELD_TRIALS]
     for j, domain in domains.items():
         if j not in model.columns:
             space[j] = extents.whole(domain)
         elif subject.encoding.is_discrete[j]:
             space[j] = extents.likely_choices(domain, optima[:, j], _protected(j, domain, x, model))
         else:
-            space[j] = extents.likely_range(domain, optima[:, j], best[j])
+            space[j] = extents.likely_range(domain, optima[:, j], leaders[:, j])
     space |= _clear_of_penalty(space, weighed, x[np.isfinite(cost)], subject.variables)
     probes = np.repeat(best[None], min(len(edges), BATCH // 2), axis=0)
     for n, (j, (edge, bound)) in enumerate(edges.items()):
@@ -99,7 +100,7 @@ def _ranked(inputs: Inputs, weighed: Importance) -> tuple[Floats, Floats]:
 
 
 def _protected(j: int, domain: Domain, x: Floats, model: RankModel) -> Floats:
-    """The best trial's choice, and those that were seldom tried with the other settings better than usual."""
+    """The best trial's choice, and those tried seldom, or only when the other settings were poor."""
     assert domain.levels is not None
     applying = x[~np.isnan(x[:, j])]
     applying = applying[:: 1 + len(applying) // MOST_JUDGED]
@@ -107,8 +108,8 @@ def _protected(j: int, domain: Domain, x: Floats, model: RankModel) -> Floats:
     alike[:, j] = applying[0, j]
     promise = model.predict(alike)[0]
     fair = applying[promise <= np.median(promise) + 1e-9, j]
-    counts = (fair[:, None] == domain.levels).sum(axis=0)
-    return np.append(domain.levels[counts < FAIR_TRIALS], applying[0, j])
+    counts = (x[:, j, None] == domain.levels).sum(axis=0)
+    return np.append(domain.levels[(counts < LEAST_TRIALS) | ~np.isin(domain.levels, fair)], applying[0, j])
 
 
 def _clear_of_penalty(

@@ -13,7 +13,8 @@ from reportgen.topics.attribution.importance.effects import rounded_outwards
 
 Action = Literal["narrow", "raise", "lower", "fix", "keep"]
 
-HELD = 0.95  # of the draws' optima
+HELD, HELD_BY_CHOICES = 0.95, 0.85  # of the draws' optima
+UNSEEN = 0.08  # of the range that was tried; an undeclared bound may lie so far beyond it
 LEAST_DRAWS = 30
 WORTH_CUTTING = 0.08  # of the range, at one end
 
@@ -37,19 +38,23 @@ def whole(domain: Domain) -> Extent:
         return Extent("keep", domain.low, domain.high, tuple(domain.levels.tolist()))
     low, high = domain.low, domain.high
     if domain.variable.is_continuous and domain.levels is None:
-        # The extremes of a sample lie just within its bounds.
+        # The extremes of a sample lie within its bounds, which are mostly round numbers.
         least, most = natural_limits(domain)
-        if domain.variable.low is None and least < (shorter := _short(low, -1, high - low)):
-            low = shorter
-        if domain.variable.high is None and (shorter := _short(high, 1, high - low)) < most:
-            high = shorter
+        ends = domain.scaled(np.array([low, high]))
+        below, above = domain.unscaled(ends + np.ptp(ends) * np.array([-UNSEEN, UNSEEN])).tolist()
+        if domain.variable.low is None:
+            low = -_roundest(-low, -max(below, least)) + 0.0
+        if domain.variable.high is None:
+            high = _roundest(high, min(above, most))
     return Extent("keep", low, high)
 
 
-def _short(value: float, way: int, width: float) -> float:
-    """Rounded that way to two digits, or to more in a narrow range."""
-    unit = 10.0 ** (math.floor(math.log10(min(abs(value), width) or 1)) - 1)
-    return float(f"{way * math.ceil(way * value / unit - 1e-9) * unit:.14g}")
+def _roundest(start: float, end: float) -> float:
+    """The first of the numbers from `start` up to `end` that have the fewest digits."""
+    top = math.ceil(math.log10(max(abs(start), abs(end)) or 1))
+    units = (factor * 10.0**power for power in range(top, top - 15, -1) for factor in (1, 0.5))
+    rounded = (float(f"{math.ceil(start / unit - 1e-9) * unit:.14g}") for unit in units)
+    return next((value for value in rounded if start <= value <= end), start)
 
 
 def likely_choices(domain: Domain, optima: Floats, protected: Floats) -> Extent:
@@ -60,7 +65,7 @@ def likely_choices(domain: Domain, optima: Floats, protected: Floats) -> Extent:
         return whole(domain)
     shares = np.where(np.isin(domain.levels, protected), np.inf, (optima[:, None] == domain.levels).mean(0))
     order = np.argsort(shares, kind="stable")
-    kept = np.sort(domain.levels[order[np.cumsum(shares[order]) > 1 - HELD]])
+    kept = np.sort(domain.levels[order[np.cumsum(shares[order]) > 1 - HELD_BY_CHOICES]])
     return _of_values(kept, domain.levels)
 
 
@@ -69,13 +74,13 @@ def _of_values(kept: Floats, levels: Floats) -> Extent:
     return Extent(action, float(kept[0]), float(kept[-1]), tuple(kept.tolist()), len(kept) / len(levels))
 
 
-def likely_range(domain: Domain, optima: Floats, best: float) -> Extent:
-    """It holds the best trial and most of the optima."""
+def likely_range(domain: Domain, optima: Floats, leaders: Floats) -> Extent:
+    """It holds the leading trials and most of the optima."""
     optima, old = optima[~np.isnan(optima)], whole(domain)
     if len(optima) < LEAST_DRAWS or domain.low == domain.high:
         return old
     low, high = np.quantile(optima, [(1 - HELD) / 2, (1 + HELD) / 2], method="nearest").tolist()
-    low, high = float(np.fmin(low, best)), float(np.fmax(high, best))
+    low, high = float(np.fmin.reduce(leaders, initial=low)), float(np.fmax.reduce(leaders, initial=high))
     if (levels := domain.levels) is not None:
         if domain.is_listed:
             return _of_values(levels[(levels >= low) & (levels <= high)], levels)

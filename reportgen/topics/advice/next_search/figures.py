@@ -2,6 +2,7 @@
 
 import json
 
+from reportgen.core.words import listing
 from reportgen.present.chart_context import PairContext
 from reportgen.topics.advice.next_search.snippets import REMARKS, numbers, snippet
 from reportgen.topics.convergence.trials.figures import titles as titles
@@ -20,7 +21,11 @@ def next_space(context: PairContext) -> tuple[list[Row], tuple[str, str] | None]
 
 def describe(context: PairContext, row: Row) -> tuple[list[float], str]:
     """A row's values or ends, and what has changed."""
-    return numbers(row, context.notation), REMARKS[row["action"]]
+    labels = context.notation.variable(row["variable"])["choices"] or ()
+    dropped = [label for label in labels if label not in row["choices"]]
+    return numbers(row, context.notation), f"without {listing(dropped)}" if dropped else REMARKS[
+        row["action"]
+    ]
 
 
 def next_trials(context: PairContext) -> tuple[list[Row], str]:

@@ -17,19 +17,20 @@ LEADERS = 5
 KEPT = 400
 OPTIMISM = 2.0  # standard deviations
 DRAWS = 400
-ROUGH = 0.5  # the share of the nugget's deviation that is taken for real
 
 
 @dataclass(frozen=True)
 class Prospects:
     x: Floats  # (points, variables)
+    is_spread: Bools  # drawn from the whole space, and not near a leader
     scores: Floats  # (draws, points); lower is better
     incumbent: Floats  # (draws,) the best among the leading trials
 
     @property
     def optima(self) -> Floats:
-        """(draws, variables) each draw's best point."""
-        return np.asarray(self.x[self.scores.argmin(axis=1)])
+        """(draws, variables) each draw's best point. Those near the leaders would win by their number."""
+        handicap = np.where(self.is_spread | ~self.is_spread.any(), 0, np.inf)
+        return np.asarray(self.x[(self.scores + handicap).argmin(axis=1)])
 
     def batch(self, allowed: Bools, size: int) -> Floats:
         """Each point adds most to the expected improvement of those before it."""
@@ -47,18 +48,20 @@ def find_prospects(
 ) -> Prospects | None:
     """`tried` is best first. None if nothing is left to try."""
     generator = np.random.default_rng(0)
-    points = _untried(tried, domains, conditions, model, generator)
+    points, is_spread = _untried(tried, domains, conditions, model, generator)
     if not len(points):  # a complete grid
         finer = {j: domain.refined() for j, domain in domains.items()}
-        points = _untried(tried, finer, conditions, model, generator)
+        points, is_spread = _untried(tried, finer, conditions, model, generator)
     if not len(points):
         return None
     mean, deviation = model.predict(points)
-    points = points[np.argsort(mean - OPTIMISM * deviation, kind="stable")[:KEPT]]
+    promising = np.argsort(mean - OPTIMISM * deviation, kind="stable")
+    kept = np.r_[promising[is_spread[promising]][:KEPT], promising[~is_spread[promising]][: KEPT // 4]]
+    points, is_spread = points[kept], is_spread[kept]
     draws = model.draw(np.vstack([points, tried[:LEADERS]]), DRAWS, generator)
     scores, leaders = np.hsplit(draws, [len(points)])
-    scores += ROUGH * model.nugget * generator.normal(size=scores.shape)
-    return Prospects(points, scores, leaders.min(axis=1))
+    scores += model.nugget * generator.normal(size=scores.shape)
+    return Prospects(points, is_spread, scores, leaders.min(axis=1))
 
 
 def _untried(
@@ -67,7 +70,7 @@ def _untried(
     conditions: Conditions,
     model: RankModel,
     generator: np.random.Generator,
-) -> Floats:
+) -> tuple[Floats, Bools]:
     """All over the space and near the leaders. What the model leaves out stays as in the best trial."""
     varied = {
         j: d for j, d in domains.items() if j in model.columns or d.levels is not None or j in conditions
@@ -80,4 +83,5 @@ def _untried(
         nearby[:, j] = domain.near(nearby[:, j], reach, generator)
     points = np.vstack([tried, masked(np.vstack([spread, nearby]), conditions)])
     firsts = first_of_each(points[:, list(domains)])
-    return np.asarray(points[np.sort(firsts[firsts >= len(tried)])])
+    firsts = firsts[firsts >= len(tried)]
+    return points[firsts], firsts < len(tried) + SPREAD
