@@ -202,6 +202,7 @@ def test_scikit_learn_runs_the_snippet_and_reads_a_range_as_a_range(tmp_path):
 
 def test_another_tools_log_gets_a_table(tmp_path):
     frame = pd.DataFrame({"a|b": np.random.default_rng(0).uniform(2, 9, 40), "kind": ["<b>", "plain"] * 20})
+    frame["warm"] = np.arange(40) % 3 == 0
     frame["loss"] = (frame["a|b"] - 5) ** 2 + 9 * (frame.kind == "plain")
     reportgen.explain(frame, maximise=False, out=tmp_path)
     (row,) = query(tmp_path, "FROM next_space WHERE variable = 'a|b'")

@@ -11,7 +11,7 @@ from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.effects import Effect
 
 LAST_STRETCH = 0.15  # of the range
-SURE = 0.9
+SURE = 0.95
 STILL_RISING = 0.15  # the slope over the last stretch, as a share of the mean slope
 LEADERS = 3
 

@@ -22,7 +22,7 @@ def next_space(context: PairContext) -> tuple[list[Row], tuple[str, str] | None]
 def describe(context: PairContext, row: Row) -> tuple[list[float], str]:
     """A row's values or ends, and what has changed."""
     labels = context.notation.variable(row["variable"])["choices"] or ()
-    dropped = [label for label in labels if label not in row["choices"]]
+    dropped = [label for label in labels if row["low"] is None and label not in row["choices"]]
     return numbers(row, context.notation), f"without {listing(dropped)}" if dropped else REMARKS[
         row["action"]
     ]

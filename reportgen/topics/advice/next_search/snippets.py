@@ -36,7 +36,8 @@ def snippet(rows: Sequence[Row], notation: Notation) -> tuple[str, str] | None:
 
 def numbers(row: Row, notation: Notation) -> list[float]:
     """Its listed values, with a choice as its index, or else its two ends."""
-    labels = notation.variable(row["variable"])["choices"]
+    variable = notation.variable(row["variable"])
+    labels = variable["choices"] if row["low"] is None else None
     if row["choices"]:
         return [labels.index(choice) if labels else int(choice) for choice in row["choices"]]
     return [row["low"], row["high"]]
@@ -47,10 +48,11 @@ def _value(name: str, number: float, notation: Notation) -> object:
     value = notation.plain(name, number)
     if notation.pair["engine"] == "recorded" and isinstance(value, str) and _CONTAINER.fullmatch(value):
         try:
-            return ast.literal_eval(value)
+            value = ast.literal_eval(value)
         except (ValueError, SyntaxError, TypeError):
             return value
-    return value
+    # A table may hold a tuple as a list. scikit-learn takes a tuple for a list, but not always the reverse.
+    return tuple(value) if isinstance(value, list) and notation.pair["tool"] == "scikit-learn" else value
 
 
 def _values(row: Row, notation: Notation) -> list[object]:
