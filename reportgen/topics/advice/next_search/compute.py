@@ -46,8 +46,8 @@ def applies(inputs: Inputs) -> bool:
     )
 
 
-def compute(inputs: Inputs) -> NextSearch | None:
-    """None where everything has been tried."""
+def compute(inputs: Inputs) -> NextSearch:
+    """Its space is empty where everything has been tried."""
     subject, weighed = inputs.subject, inputs.result(importance.TOPIC)
     x, cost = _ranked(inputs, weighed)
     best, conditions = x[0], weighed.conditions
@@ -62,7 +62,7 @@ def compute(inputs: Inputs) -> NextSearch | None:
     model = RankModel(subject.encoding, x, cost)
     prospects, edges = find_prospects(model, x, domains, conditions), open_edges(weighed, domains)
     if not prospects and not edges:
-        return None
+        return NextSearch({}, {}, x[:0], x[:0])
     optima = prospects.optima if prospects else x[:0]
     space, leaders = {}, x[np.isfinite(cost)][:HELD_TRIALS]
     for j, domain in domains.items():

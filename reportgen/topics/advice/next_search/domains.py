@@ -77,7 +77,7 @@ class Domain:
         sizes = np.minimum(values, width) if self.variable.log else np.full(len(values), width)
         places = DIGITS - np.ceil(np.log10(sizes)).astype(int)
         rounded = [round(value, place) for value, place in zip(values.tolist(), places.tolist(), strict=True)]
-        return np.clip(rounded, self.low, self.high)
+        return np.asarray(np.clip(rounded, self.low, self.high))
 
     def draw(self, count: int, generator: np.random.Generator) -> Floats:
         if self.levels is not None:

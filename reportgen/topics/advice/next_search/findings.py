@@ -36,6 +36,8 @@ class Edges(Finding):
 
 def findings(search: NextSearch, inputs: Inputs) -> Iterator[Finding]:
     subject, space = inputs.subject, search.space
+    if not space:
+        return
     named = [j for j in inputs.result(importance.TOPIC).weights.named if j in space]
     order = [*named, *sorted(space.keys() - set(named), key=lambda j: (space[j].share, j))]
     cut = [j for j in order if space[j].action in ("narrow", "fix")]
