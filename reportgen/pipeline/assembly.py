@@ -58,7 +58,9 @@ def pair_tables(folder: Folder, analysed: Analysed) -> dict[str, pa.Table]:
     if manifest.imported:
         tables |= _curve_tables(folder, manifest, names)
     for topic in PAIR_TOPICS:
-        stored = results.get(topic.name, {})
+        # Until a topic that was split off has been worked out, its table is where the old topic left it.
+        earlier = {name: rows for need in topic.needs for name, rows in results.get(need.name, {}).items()}
+        stored = results.get(topic.name, earlier)
         tables |= {
             name: conformed(table, stored[name]) for name, table in topic.schema.items() if name in stored
         }
