@@ -176,3 +176,15 @@ def test_a_file_cut_anywhere_gives_whole_lines_however_it_grows(tmp_path_factory
             with open_text(path, encoding) as file:
                 assert file.read().splitlines() == lines[:expected]
             path.write_bytes(whole)
+
+
+def test_a_journal_is_read_up_to_its_half_written_entry(tmp_path, follower):
+    path = tmp_path / "journal.log"
+    storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(path)))
+    study = optuna.create_study(storage=storage)
+    study.optimize(lambda trial: trial.suggest_float("a", 0, 1), 4)
+    values, whole, followed = [trial.value for trial in study.trials], path.read_bytes(), follower(path)
+    for content, finished in ((whole[:-20], 3), (whole, 4)):
+        path.write_bytes(content)
+        followed.look()
+        assert stored(tmp_path) == values[:finished]
