@@ -26,7 +26,7 @@ def _verdict(findings: Iterable[Finding], by_importance: bool) -> tuple[str, tup
                 return finding.kind, finding.variables
             case ImportanceFinding(variables=named) if by_importance and named:
                 return "ranked", named
-            case ImportanceFinding(kind="noise" | "equal") if by_importance:
+            case ImportanceFinding(kind="equal") if by_importance:
                 return "no effect", ()
     return "unclear", ()
 
@@ -46,7 +46,7 @@ def compute(inputs: ProblemInputs) -> list[Row]:
 
 TOPIC = ProblemTopic(
     package=__name__,
-    version=5,
+    version=6,
     shapes=EVERY_SHAPE,
     compute=compute,
     tables=lambda rows, inputs: [Rows("answers", rows)],

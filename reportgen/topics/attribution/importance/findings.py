@@ -1,6 +1,7 @@
 """What mattered, and where the good values lie."""
 
 import itertools
+import math
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from reportgen.numerics.resampling import Estimate
 from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.conditions import Condition
 from reportgen.topics.attribution.importance.effects import GoodRange
+from reportgen.topics.attribution.importance.model import MODEL_ROWS
 from reportgen.topics.attribution.importance.penalised import Side
 from reportgen.topics.attribution.importance.weighing import Reason, Standing
 from reportgen.topics.convergence import trials
@@ -69,6 +71,12 @@ class ImportanceFinding(Finding):
     penalised: Penalised | None = None
     is_averaged: bool = False  # the solutions are designs, each with the mean of its repeats
     is_noisy: bool = False  # the objective is, so the effects are a model's
+    untold: tuple[str, ...] = ()  # a large effect is neither shown nor ruled out
+    trials_to_tell: int | None = None  # in all, for most of those; None if more than a model takes in
+
+    @property
+    def model_rows(self) -> int:
+        return MODEL_ROWS
 
     @property
     def leaders(self) -> int:
@@ -181,6 +189,8 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
     def standing(wanted: Standing) -> tuple[str, ...]:
         return names(j for j, own in importance.standings.items() if own == wanted)
 
+    untold = sorted(j for j in weights.trials_to_tell if importance.standings[j] == "unknown")
+    needed = np.median([weights.trials_to_tell[j] for j in untold] or np.inf)
     is_ranked = len(named) <= MOST_RANKED and sum(weights.shares[j].value for j in named) > 0.5
     yield ImportanceFinding(
         kind=weights.reason or ("ranked" if is_ranked else "spread"),
@@ -198,6 +208,8 @@ def findings(importance: Importance, inputs: Inputs) -> Iterator[Finding]:
         penalised=_penalised(importance, inputs),
         is_averaged=sample.tests is not None,
         is_noisy=weights.is_noisy,
+        untold=names(untold),
+        trials_to_tell=10 * math.ceil(needed / 10) if needed <= MODEL_ROWS else None,
     )
     if results := standing("result"):
         yield LikelyResults(kind="found", variables=results, flag=shlex.join(["--ignore", ",".join(results)]))

@@ -8,6 +8,8 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Process, Space
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import deviation
+from reportgen.numerics.ruling_out import LeftOut
 from reportgen.numerics.sampling import first_of_each, spread_over
 from reportgen.numerics.selection import OFFSETS, SUPPORT, Warp, select
 from reportgen.topics.attribution.importance.conditions import Conditions
@@ -148,6 +150,16 @@ class TrialModel:
         process = self._selection.process.allowing(self._columns.index(j))
         costs = self._drawn(process, points.reshape(4 * SWAPS, -1)).reshape(DRAWS, 4, SWAPS).mean(axis=2)
         return float(np.quantile(np.abs(costs @ [0.5, -0.5, 0.5, -0.5]), 0.95))
+
+    def possible_shares(self, sample: Sample) -> dict[int, float]:
+        """For each variable that was left out, the largest share of the variance that it may cause."""
+        if not (left_out := [j for j in self.tested if j not in self.players]):
+            return {}
+        generator, everywhere = np.random.default_rng(0), np.arange(len(sample.x))
+        places = (sample.early, sample.early, everywhere, sample.good)
+        bases = sample.x[np.concatenate([generator.choice(rows, SWAPS // 2) for rows in places])]
+        bounds = LeftOut(self._selection, self._features(bases), float(deviation(sample.tamed(sample.cost))))
+        return {j: bounds.possible_share(self._columns.index(j)) for j in left_out}
 
 
 def _screened(features: Floats, cost: Floats) -> list[int]:

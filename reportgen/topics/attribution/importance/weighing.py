@@ -26,7 +26,7 @@ TRIALS_A_VARIABLE = 1.5
 LEAST_FIT = 0.05  # of the variance, in trials that the model has not seen
 NOTABLE = 0.03  # of all the change
 LEAST_SHARE = 0.01
-RULED_OUT = 0.15  # a variable shows no effect if no larger share is left possible
+RULED_OUT = 0.15  # a variable shows no effect if no larger share of the gain or the variance is left possible
 MODEL_POINTS = 600
 PAIRS, LEAST_PAIRS = 100, 16
 MOST_POINTS = 30_000
@@ -52,6 +52,8 @@ class Weights:
     fit: float | None = None
     is_noisy: bool = False  # the objective is, so `costs` are a model's
     unmodelled: frozenset[int] = frozenset()  # those of the named whose effect `costs` lack
+    # For those that a model neither holds nor rules out, about how many trials in all would tell.
+    trials_to_tell: Mapping[int, float] = field(default_factory=dict)
 
     @property
     def calls_objective(self) -> bool:
@@ -141,17 +143,22 @@ def _by_objective(
     shares, least = dict(zip(varying, found.shares(), strict=True)), min(NOTABLE, 0.5 / len(varying))
     is_noisy = np.nanmean(np.abs(found.ends - recorded)) > 1e-3 * found.gain
     errors = deviation(found.credit[0] / found.gain, ddof=1) / found.credit.shape[1] ** 0.5
+    known = np.isfinite(found.ends)  # the same solutions end many of the pairs
+    again = DesignMeans(1.0 * found.rows[known][:, None], found.ends[known][:, None])
+    noise = again.noise()[0] / found.gain if is_noisy else 0.0
+    # Credits that cancel out, and vary by more than the noise, come from an interaction.
+    is_even = np.mean((found.credit[0] / found.gain) ** 2, axis=0) < noise**2 + RULED_OUT**2
     standings: dict[int, Standing] = {}
-    for j, share, size, error in zip(varying, shares.values(), found.sizes(), errors, strict=True):
+    for j, share, size, error, even in zip(
+        varying, shares.values(), found.sizes(), errors, is_even, strict=True
+    ):
         if share.value >= least and share.value > SURE * error:
             standings[j] = "named"
-        elif size < 1e-6 or (is_noisy and abs(share.value) < 2 * error < RULED_OUT / 2):
+        elif size < 1e-6 or (is_noisy and even and abs(share.value) < 2 * error < RULED_OUT / 2):
             standings[j] = "idle"
         else:
             standings[j] = "minor" if size < least else "unknown"
-    known = np.isfinite(found.ends)  # the same solutions end many of the pairs
-    again = DesignMeans(1.0 * found.rows[known][:, None], found.ends[known][:, None])
-    if is_noisy and again.noise()[0] > NOISY * found.gain:
+    if noise > NOISY:
         # What fresh calls do not bear out of the recorded gain was luck, and needs no explaining.
         return Weights(None, "objective", shares, standings, is_noisy=True)
     return Weights(None, "objective", shares, standings, costs, found.gain / sample.gain)
@@ -190,9 +197,14 @@ def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weig
         standings[j] = (
             "minor" if size < min(NOTABLE, 0.5 / len(shares)) else "named" if is_sure else "unknown"
         )
-    for j in (j for j in model.tested if j not in model.players):
+    to_tell = {}
+    for j, possible in model.possible_shares(sample).items():
         reach = model.possible_change(j, sample) / found.gain
         shares[j] = Estimate(0, -reach, reach)
-        is_ruled_out = reach < RULED_OUT and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS
+        excess = max(reach, possible) / RULED_OUT
+        is_ruled_out = excess < 1 and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS
         standings[j] = "idle" if is_ruled_out else "unknown"
-    return Weights(None, "model", shares, standings, model.draw, found.gain / sample.gain, model.fit)
+        if not is_ruled_out:  # a bound narrows with the root of the trials
+            to_tell[j] = len(sample.x) * max(2, excess**2)
+    explained = found.gain / sample.gain
+    return Weights(None, "model", shares, standings, model.draw, explained, model.fit, trials_to_tell=to_tell)
