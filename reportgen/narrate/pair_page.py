@@ -116,9 +116,8 @@ class PairPage(Page):
             len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
         )
         row = "member" if pair["data"] == "final_set" else "trial"
-        facts = [count(getattr(self.finding("best"), "among", pair["evaluations"] or 0), row)] * bool(
-            pair["by_trial"]
-        )
+        tried = getattr(self.finding("best"), "among", 0) or pair["evaluations"] or 0  # pruned trials too
+        facts = [count(tried, row)] * bool(pair["by_trial"])
         if distinct := getattr(
             self.finding("members"), "count", getattr(self.finding("front"), "members", 0)
         ):
