@@ -37,7 +37,8 @@ def score(study: Study) -> dict:
     for name in (name for name in space if table.kinds[name] == "choice"):
         # The page names the choices to drop, so one that the log never shows stays.
         space[name] = [*space[name], *set(table.values[name]) - set(study.settings[name])]
-    untried, inside = ~np.isin(np.arange(len(table.cost)), study.rows), table.within(space)
+    with np.errstate(divide="ignore"):  # a range may start at 0 where the table's scale is logarithmic
+        untried, inside = ~np.isin(np.arange(len(table.cost)), study.rows), table.within(space)
     gap = study.best - table.cost.min() if untried.sum() > more else 0
     gap = gap or np.nan
     followed, carried = (expected_gain(study, table.cost[own], more) for own in (untried & inside, untried))

@@ -216,10 +216,10 @@ def code_blocks(out):
 def test_the_best_trial_and_the_next_search_can_be_pasted_into_optuna(tmp_path):
     odd = 'a "b"\\'
 
-    def loss(trial):
+    def loss(trial, sizes=(16, 32, 64)):
         kind, size = (
             trial.suggest_categorical(odd, ["x'", "y"]),
-            trial.suggest_categorical("size", [16, 32, 64]),
+            trial.suggest_categorical("size", sizes),
         )
         extra = 4 * (trial.suggest_float("momentum", 0, 1) - 0.7) ** 2 if kind == "y" else 3
         trial.suggest_float("idle", 0, 1)
@@ -235,7 +235,10 @@ def test_the_best_trial_and_the_next_search_can_be_pasted_into_optuna(tmp_path):
     scope = {"trial": optuna.create_study(sampler=optuna.samplers.RandomSampler(0)).ask()}
     exec(suggestion, scope)
     assert scope["params"].keys() == best.keys() and scope["params"][odd] == "y"
-    assert loss(optuna.trial.FixedTrial(scope["params"])) < np.median([trial.value for trial in study.trials])
+    # The loss falls with the size all the way to 16, so the series goes on.
+    sizes = scope["trial"].distributions["size"].choices
+    assert sizes[:2] == (8, 16)
+    assert loss(optuna.trial.FixedTrial(scope["params"]), sizes) < np.median([t.value for t in study.trials])
     notebook = result._repr_html_()
     assert notebook.count("<svg") == 2 and "momentum" in notebook and "120 trials in all" in notebook
     assert {"convergence", "importance", "effect_1", "parallel", "contributions"} <= result.charts().keys()

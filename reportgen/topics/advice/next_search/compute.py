@@ -13,7 +13,7 @@ from reportgen.topics.advice.next_search import extents
 from reportgen.topics.advice.next_search.domains import Domain
 from reportgen.topics.advice.next_search.edges import open_edges
 from reportgen.topics.advice.next_search.extents import Extent
-from reportgen.topics.advice.next_search.prospects import find_prospects
+from reportgen.topics.advice.next_search.prospects import find_prospects, tried_optima
 from reportgen.topics.attribution import importance
 from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.conditions import Conditions
@@ -63,7 +63,7 @@ def compute(inputs: Inputs) -> NextSearch:
     prospects, edges = find_prospects(model, x, domains, conditions), open_edges(weighed, domains)
     if not prospects and not edges:
         return NextSearch({}, {}, x[:0], x[:0])
-    optima = prospects.optima if prospects else x[:0]
+    optima = prospects.optima if prospects else tried_optima(model, x)
     space, leaders = {}, x[np.isfinite(cost)][:HELD_TRIALS]
     for j, domain in domains.items():
         if j not in model.columns:

@@ -64,6 +64,11 @@ def find_prospects(
     return Prospects(points, is_spread, scores, leaders.min(axis=1))
 
 
+def tried_optima(model: RankModel, tried: Floats) -> Floats:
+    """(draws, variables) each draw's best trial, for a space in which nothing is left to try."""
+    return np.asarray(tried[model.draw(tried[:KEPT], DRAWS, np.random.default_rng(0)).argmin(axis=1)])
+
+
 def _untried(
     tried: Floats,
     domains: Mapping[int, Domain],
