@@ -14,10 +14,12 @@ from reportgen.core.variables import Variable
 
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
 Coverage = Literal["full", "best-of-generation", "improvements"]
-# Its budget ran out; or its algorithm's own rule ended it, for that reason, or for one that it did not give.
+# Its budget ran out; it reached the optimum, or its user's target; or its algorithm's own rule ended it, for
+# that reason, or for one that it did not give. On a plateau the fitness is flat while the steps are still large.
 Stop = Literal[
-    "budget", "flat_fitness", "stagnation", "tiny_steps", "huge_steps", "ill_conditioned", "own_rule"
-]
+    "budget", "solved", "target", "plateau", "flat_fitness", "stagnation", "tiny_steps", "huge_steps",
+    "ill_conditioned", "own_rule",
+]  # fmt: skip
 # Rows that an optimiser chose in order; rows with no order of time; a last population or a front; fitness
 # over time, with no settings; or a score for each run, and nothing else.
 Data = Literal["search", "design", "final_set", "curve", "final_results"]
@@ -60,6 +62,7 @@ class Run:
     results: Floats | None = None  # (rows, results) what else was measured
     seeds: Ints | None = None  # (rows,) a code for the label that tells repeats apart; -1 for a blank
     curves: LearningCurves | None = None  # by the numbers in `trials`
+    budget: int | None = None  # the evaluations that it spent, where a log of improvements says
 
     @property
     def generations(self) -> int:

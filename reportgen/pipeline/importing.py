@@ -404,6 +404,7 @@ def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) 
     if curves := run.curves:
         points = np.column_stack([curves.trial, curves.step, curves.value])
         label += _named_digest((digest(list(curves.pruned.items())),), points)
+    label += digest([run.stop, run.budget])[:8] if run.stop or run.budget else ""
     directory = folder.root / identity.imported_directory(names)
     for path in directory.glob(f"{label}-*.parquet"):
         if is_intact(path):

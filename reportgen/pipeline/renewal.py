@@ -85,6 +85,8 @@ def renew(
         constraint_names=manifest.constraint_names,
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
+        fitness_name=manifest.fitness_name,
+        only_improvements=manifest.coverage == "improvements",
         memo=memo,
         data="search" if manifest.provenance.get("kind") in ALGORITHMS else manifest.data,
         result_names=manifest.result_names,

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.reading import LogColumn
-from reportgen.core.runs import Coverage, Data
+from reportgen.core.runs import Coverage, Data, Stop
 from reportgen.core.variables import Variable
 
 
@@ -37,6 +37,8 @@ class Trace:
     is_baseline: Bools | None = None  # the rows that the tool or a label marks as the default
     seeds: Ints | None = None  # a code for the label that tells repeats apart; -1 for a blank
     curves: LearningCurves | None = None  # by the numbers in `trials`
+    stop: Stop | None = None
+    budget: int | None = None  # the evaluations that it spent, where a log of improvements says
 
     @classmethod
     def of(cls, x: Floats, scores: Floats) -> "Trace":

@@ -48,6 +48,7 @@ def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], abou
     listing = [
         {"number": r.number, "rows": len(r.fitness), "failed": r.failed}
         | ({"stop": r.stop} if r.stop else {})
+        | ({"budget": r.budget} if r.budget else {})
         for r in runs
     ]
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
@@ -241,6 +242,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 results=_rows(table["results"].combine_chunks()) if "results" in own else None,
                 seeds=_values(table["seed_code"].combine_chunks()) if "seed_code" in own else None,
                 curves=_curves(table) if _CURVES[0] in own else None,
+                budget=entry.get("budget"),
             )
 
 

@@ -23,6 +23,7 @@ NAMES = (
     "solution.limits",
     "solution.candidates",
     "convergence.diagnosis",
+    "convergence.forecast",
     "trajectory.learning",
     "trajectory.windows",
     "solution.endings",

@@ -71,6 +71,8 @@ class Subject:
     is_slow: bool = False
     memo: Memo | None = None  # of the problem
     optimum: float | None = None  # the best possible fitness, where it is known
+    fitness_name: str = "fitness"
+    only_improvements: bool = False  # so its last row is not its end
     objectives: tuple[Goal, ...] = ()  # if there are several
     space: ObjectiveSpace | None = (
         None  # for those; the runs' fitness is then a cost for the middle of the front

@@ -27,6 +27,7 @@ class RunFacts:
     failed: int
     constrained: bool
     stop: Stop | None
+    budget: int | None = None
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,9 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
     facts, runs = [], []
     for run in subject.runs:
         spent = len(run.fitness) if run.evaluations is None else int(run.evaluations[-1])
+        spent = max(spent, run.budget or 0)
         facts.append(
-            RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None, run.stop)
+            RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None, run.stop, run.budget)
         )
         if timeline := Timeline.of(run, subject.maximise, subject.length):
             view = RunView(run, timeline, subject.encoding)

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.study import BBOB_PRECISION
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.limits import check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
@@ -84,6 +85,8 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
             labels[optimum] = f"i{listed[index]}"
         label = labels.setdefault(optimum, f"optimum{len(labels) + 1}")
         if trace := _trace(f"{path.name} (from COCO)", header, first, lines, width, float(optimum)):
+            if entry and index < len(listed):
+                trace.budget = max(trace.budget or 0, entry.budgets[index]) or None
             problems[label].append(trace)
     notes = ["This is a COCO log of improvements: the measured fitness is used, and variables count from x1."]
     if len(problems) > 1:
@@ -110,13 +113,13 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
 
 def _trace(source: str, header: str, first: int, lines: list[str], width: int, best: float) -> Trace | None:
     rows = parse_lines(lines, source, first, width)
-    # The closing row repeats the best solution.
-    if len(rows) > 1 and not rows[-1, _GAP] < rows[-2, _GAP]:
-        rows = rows[:-1]
     if not len(rows):
         return None
     if not (np.abs(rows[:, _EVALUATIONS]) < 1e18).all():
         raise InputError(f"{source}: the run from line {first} has a damaged count. Correct or remove it.")
+    budget = None
+    if len(rows) > 1 and not rows[-1, _GAP] < rows[-2, _GAP]:  # the closing row repeats the best solution
+        rows, budget = rows[:-1], int(rows[-1, _EVALUATIONS])
     fitness, gap = rows[:, _MEASURED].copy(), rows[:, _GAP]
     violation = None
     if "g evaluations" in header and rows[:, _CONSTRAINT_CALLS].any():
@@ -129,7 +132,10 @@ def _trace(source: str, header: str, first: int, lines: list[str], width: int, b
             if (digits := cells[_MEASURED + 1]).isdecimal():
                 violation[index] = max(violation[index], 1e-12) if digits.strip("0") else 0.0
     x = rows[:, _FIRST_VARIABLE:].copy()
-    return Trace(x, fitness, evaluations=rows[:, _EVALUATIONS].copy(), violation=violation)
+    trace = Trace(x, fitness, evaluations=rows[:, _EVALUATIONS].copy(), violation=violation, budget=budget)
+    # Only a header that gives the optimum makes that column a gap.
+    trace.stop = "solved" if np.isfinite(best) and gap[-1] <= BBOB_PRECISION else None
+    return trace
 
 
 FORMAT = Format(

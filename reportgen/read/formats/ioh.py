@@ -264,6 +264,8 @@ def _settle_coverage(log: Log) -> None:
     log.coverage = "improvements"
     dropped = 0
     for trace in log.traces:
+        if trace.evaluations is not None and len(trace.x) and 0 < trace.evaluations[-1] < 1e18:
+            trace.budget = int(trace.evaluations[-1])
         cost = np.nan_to_num(-trace.fitness if log.maximise else trace.fitness, nan=np.inf)
         if trace.violation is not None:
             # Infeasible rows stay only until the first feasible one.

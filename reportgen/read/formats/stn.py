@@ -75,6 +75,8 @@ def _read(path: Path, options: ReadOptions) -> list[Log]:
     notes = [f"This is a Search Trajectory Networks file; its {parts} are x1 to x{width}, from the left."]
     titles = tuple(f"x{number}" for number in range(1, width + 1))
     log = Log(path.name, titles, traces, path=path, tool="Search Trajectory Networks", notes=notes)
+    if {step for trace in traces for step in np.sign(np.diff(trace.fitness)).tolist()} in ({-1}, {1}):
+        log.coverage = "improvements"
     # The format's own convention for naming files is ALGORITHM_instance.
     if found := re.fullmatch(
         r"([A-Z][A-Za-z0-9-]*[A-Z])_(?!run|seed)([A-Za-z].*?)(\.\w+)?(\.gz)?", path.name

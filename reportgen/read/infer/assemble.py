@@ -145,6 +145,8 @@ def _recording(
             results=trace.results,
             seeds=trace.seeds,
             curves=trace.curves,
+            stop=trace.stop,
+            budget=trace.budget,
         )
         for number, generation, trace, origin in zip(
             _numbers(traces, notes), generations, traces, _origins(logs, options), strict=True

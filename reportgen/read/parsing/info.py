@@ -15,6 +15,7 @@ class Entry:
     data: Path
     dimension: int
     instances: list[int]  # one for each finished run
+    budgets: list[int]  # the evaluations of each; 0 where they are not given
 
 
 def read_info(path: Path, tool: str) -> list[Entry]:
@@ -28,8 +29,10 @@ def read_info(path: Path, tool: str) -> list[Entry]:
             "[1-9][0-9]{0,8}", fields.get("DIM", "")
         ):
             data = path.parent / name[1].strip().replace("\\", "/")
-            entry = entries.setdefault(data, Entry(fields, data, int(fields["DIM"]), []))
-            entry.instances.extend(map(int, re.findall(r",\s*([0-9]{1,9}):", line)))
+            entry = entries.setdefault(data, Entry(fields, data, int(fields["DIM"]), [], []))
+            for instance, budget in re.findall(r",\s*([0-9]{1,9}):([0-9]{0,17})", line):
+                entry.instances.append(int(instance))
+                entry.budgets.append(int(budget or 0))
     if not entries:
         raise InputError(f"{path.name} is not a whole index of {tool}. Copy the folder once the runs end.")
     for entry in entries.values():

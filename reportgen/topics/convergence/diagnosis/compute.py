@@ -1,6 +1,6 @@
 """Each run's state, from its trend, its spread, and whether anything better is within reach."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,9 @@ from reportgen.core.arrays import Floats
 from reportgen.core.runs import Stop
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.orders import moves
+from reportgen.topics.convergence.ceiling import perfect_cost
 from reportgen.topics.convergence.diagnosis.probe import gain_on_average, polished, probe_size, probed
-from reportgen.topics.convergence.diagnosis.trend import SHORT_STRETCH, Trend, trend
+from reportgen.topics.convergence.diagnosis.trend import SHORT_STRETCH, Trend, trend, trend_of_improvements
 from reportgen.topics.convergence.diagnosis.vitals import Vitals
 from reportgen.topics.permutations.links.costs import reproduces
 from reportgen.topics.solution import limits, settling
@@ -25,6 +26,7 @@ LEAST_TOLERANCE = 1e-6  # of the gain
 SINGLE_PRECISION = 2e-6  # of the optimum: a smaller gap may be lost in a benchmark's arithmetic
 LOST_SPREAD = 0.1
 CLEARLY = 3  # tolerances, where the noise in the fitness could not be measured
+LEAST_AGREEING = 4  # runs
 MOST_PROBING = 50_000  # evaluations
 
 State = Literal["finished", "improving", "collapsed", "stalled", "unknown"]
@@ -60,12 +62,18 @@ def compute(inputs: Inputs) -> Diagnosis:
     for run in runs:
         signs, best = vitals.signs.get(run.facts.number), run.best_cost[: run.facts.generations]
         typical = signs.typical if signs and len(signs.typical) == len(best) else None
-        trends[run.facts.number] = trend(best, typical, tolerance, subject.by_trial)
+        trends[run.facts.number] = (
+            trend_of_improvements(best, run.evaluations[: len(best)], run.facts.budget, tolerance)
+            if subject.only_improvements
+            else trend(best, typical, tolerance, subject.by_trial)
+        )
     can_check = (
         reproduces(inputs) if subject.ordering else settled.is_trusted and not settled.unseen_constraints
     )
     reached = _local_searches(trends, tolerance, inputs) if can_check else {}
     cases = (_case(run, trends[run.facts.number], reached, tolerance, can_check, inputs) for run in runs)
+    if not reached and subject.optimum is None and _all_agree(inputs):
+        cases = (c if c.evidence else replace(c, state="finished", evidence="other_runs") for c in cases)
     return Diagnosis(tuple(cases), tolerance, can_check)
 
 
@@ -87,8 +95,19 @@ def _tolerance(inputs: Inputs) -> float:
 
 
 def _is_solved(run: RunSummary, tolerance: float, inputs: Inputs) -> bool:
-    optimum = inputs.subject.optimum
-    return optimum is not None and run.best_cost[-1] <= inputs.subject.sign * optimum + tolerance
+    subject, cost = inputs.subject, run.best_cost[-1]
+    if run.facts.stop == "solved" or (subject.optimum is None and cost == perfect_cost(inputs)):
+        return True
+    return subject.optimum is not None and cost <= subject.sign * subject.optimum + tolerance
+
+
+def _all_agree(inputs: Inputs) -> bool:
+    """From different starts, every run of a thin log ended at the very same fitness."""
+    runs = inputs.summaries.feasible
+    if inputs.subject.has_populations or len(runs) < inputs.subject.count:
+        return False
+    starts, ends = {run.first_cost for run in runs}, {run.best_cost[-1] for run in runs}
+    return len(ends) == 1 and len(starts - ends) >= LEAST_AGREEING
 
 
 def _local_searches(trends: dict[int, Trend], tolerance: float, inputs: Inputs) -> dict[int, float]:
@@ -142,7 +161,8 @@ def _case(
     evidence: Evidence | None = None
     if _is_solved(run, tolerance, inputs):
         state, evidence = "finished", "optimum"
-    elif course.kind in ("falling", "lone_steps"):
+    # Among single trials, one late gain makes another no likelier.
+    elif course.kind == "falling" or (course.kind == "lone_steps" and not inputs.subject.by_trial):
         state = "improving"
     elif course.kind == "level" and cost > known + margin:
         evidence = "other_runs" if cost > others + margin else "local_search"

@@ -24,8 +24,12 @@ class Group:
 
     state: State
     runs: int
-    trend: Kind  # the commonest; but too_short if any is, and its state is unknown
+    trend: Kind  # the commonest; but too_short or unseen if any is, and its state is unknown
     evidence: Evidence | None  # the weakest
+
+    @property
+    def is_judged(self) -> bool:
+        return self.state != "unknown" or self.trend == "level"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +49,13 @@ class DiagnosisFinding(Finding):
     changed_at_once: float | None  # the share of a new solution's real variables
     enough: int | None = None  # the generations in which every run came within the tolerance of its end
 
+    def tells(self, group: Group) -> bool:
+        """Whether single trials would still gain is for the forecast to say."""
+        return group.is_judged and not (self.by_trial and group.state in ("improving", "unknown"))
+
     def large_groups(self) -> tuple[Group, ...]:
         """The largest, and the next if an account without it would mislead."""
-        second = [g for g in self.groups[1:2] if g.runs >= LARGE * self.runs and g.trend != "too_short"]
+        second = [g for g in self.groups[1:2] if g.runs >= LARGE * self.runs and self.tells(g)]
         return (self.groups[0], *second)
 
     @property
@@ -67,7 +75,7 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
     order = sorted(states, key=lambda state: (-states[state], state == "unknown", state))
     novelty = inputs.gathered(Vitals).novelty
     rooms = () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway
-    stops = Counter(case.stop for case in cases if case.stop and case.stop != "budget")
+    stops = Counter(case.stop for case in cases if case.stop and case.stop not in ("budget", "solved"))
     enough = 1 + max(case.trend.level_from for case in cases)
     is_over = all(case.state == "finished" or case.trend.kind == "level" for case in cases)
     longest = max(run.generations for run in inputs.summaries.facts)
@@ -96,5 +104,6 @@ def _has_range(j: int, inputs: Inputs) -> bool:
 
 def _group(cases: Sequence[Case]) -> Group:
     state, trends = cases[0].state, Counter(case.trend.kind for case in cases)
-    trend = "too_short" if state == "unknown" and "too_short" in trends else trends.most_common(1)[0][0]
+    unjudged = [kind for kind in trends if state == "unknown" and kind in ("too_short", "unseen")]
+    trend = min(unjudged) if unjudged else trends.most_common(1)[0][0]
     return Group(state, len(cases), trend, min((case.evidence for case in cases), key=STRENGTH.index))

@@ -1,6 +1,6 @@
 """Whether a run was still gaining at its end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ SHORT_STRETCH = 10  # generations; in fewer, the best may well stay as it is
 STEADY_STEPS = 3  # random search makes that many in its last quarter three times in a thousand
 CLOSING = 0.25  # of the typical solution's distance from the best
 
-Kind = Literal["falling", "lone_steps", "level", "too_short"]
+Kind = Literal["falling", "lone_steps", "level", "too_short", "unseen"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,19 @@ def trend(best: Floats, typical: Floats | None, tolerance: float, by_trial: bool
     elif typical is not None and stretch < SHORT_STRETCH:  # a lucky early best says nothing of the search
         kind = "falling" if is_closing or _closing(typical, best[-1])[0] > tolerance else "too_short"
     return Trend(kind, stretch, gain, level_from)
+
+
+def trend_of_improvements(best: Floats, spent: Floats, budget: int | None, tolerance: float) -> Trend:
+    """Such a log always ends on a gain, so time is counted in evaluations, up to the budget."""
+    by_row = trend(best, None, tolerance)
+    if budget is None:
+        return replace(by_row, kind="unseen") if by_row.kind in ("falling", "lone_steps") else by_row
+    known = np.isfinite(best)
+    before = max(int(np.searchsorted(spent, (1 - STRETCH) * budget, "right")) - 1, int(known.argmax()))
+    gain, steps = float(best[before] - best[-1]), len(best) - 1 - before
+    kind: Kind = "level" if gain <= tolerance else "falling" if steps >= STEADY_STEPS else "lone_steps"
+    is_short = budget - spent[known.argmax()] < LEAST_GENERATIONS
+    return Trend("too_short" if is_short else kind, steps, gain, by_row.level_from)
 
 
 def _closing(typical: Floats, best: float) -> tuple[float, float]:

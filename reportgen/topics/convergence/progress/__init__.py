@@ -8,7 +8,7 @@ from reportgen.topics.topic import EVERY_SHAPE, PairTopic
 TOPIC = PairTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
-    version=7,
+    version=8,
     applies=lambda inputs: True,
     compute=lambda inputs: inputs.summaries,
     tables=tables,
