@@ -29,6 +29,7 @@ class Sentence:
     markdown: Markup
     finding: Finding | None
     is_once: bool = False
+    followers: FirstOf = ()
 
     def repeats(self, other: "Sentence") -> bool:
         return self.markdown == other.markdown or (self.is_once and self.finding is other.finding)
@@ -95,7 +96,8 @@ def compose(page: "Page", outline: Outline) -> Answer:
         if (answer := Answer(tuple(filter(None, needed)))).words <= MOST_WORDS:
             break
     optional = ([(line, slot) for slot in getattr(outline, line)[1:]] for line in _BY_NEED)
-    for line, slot in filter(None, itertools.chain(*itertools.zip_longest(*optional))):
+    following = [(sentence.line, sentence.followers) for sentence in answer.sentences]
+    for line, slot in filter(None, itertools.chain(following, *itertools.zip_longest(*optional))):
         sentence = _first(phrases, line, slot)
         is_new = sentence and not any(map(sentence.repeats, answer.sentences))
         if sentence and is_new and (longer := Answer((*answer.sentences, sentence))).words <= MOST_WORDS:
@@ -104,10 +106,10 @@ def compose(page: "Page", outline: Outline) -> Answer:
 
 
 def _first(phrases: Phrases, line: str, candidates: FirstOf) -> Sentence | None:
-    for say in candidates:
+    for place, say in enumerate(candidates, 1):
         for finding in _subjects(phrases.page, say):
             if said := phrases.page.sentence(line, say, phrases, finding):
-                return Sentence(line, said, finding, say.once)
+                return Sentence(line, said, finding, say.once, candidates[place:] if say.leads else ())
     return None
 
 

@@ -24,6 +24,7 @@ class Say:
     about: type[Finding] | None = None
     when: Callable[[Any, Any], object] = _always
     once: bool = False  # it is left out if another sentence tells the same finding
+    leads: bool = False  # the first of the later candidates that applies follows it, if there is room
 
 
 @dataclass(frozen=True)

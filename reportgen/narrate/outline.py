@@ -24,8 +24,9 @@ from reportgen.topics.attribution.parts.findings import Account
 from reportgen.topics.comparison import attainment, ranking, searches, settings
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
-from reportgen.topics.convergence import diagnosis, endgame, progress, pruning, trials
+from reportgen.topics.convergence import diagnosis, endgame, forecast, progress, pruning, trials
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
+from reportgen.topics.convergence.forecast.findings import Forecast
 from reportgen.topics.convergence.progress.course import Course
 from reportgen.topics.convergence.progress.findings import Outcome
 from reportgen.topics.convergence.pruning.findings import PrunerCheck
@@ -66,6 +67,14 @@ def _is_search(page: Any) -> bool:
     return bool(page.is_search)
 
 
+def _is_done(page: Any) -> bool:
+    return bool(page.stops_for("solved", "perfect", "target", "converged", "agreed"))
+
+
+def _may_narrow(page: Any) -> bool:
+    return not any(f.kind == "stop" or f.reason == "few" for f in page.of_type(Forecast))
+
+
 # Sentences that several kinds of page share.
 
 _NOTHING_FOUND = (Say("all_failed", Outcome, _is("failed")), Say("none_feasible", Outcome, _is("infeasible")))
@@ -86,6 +95,7 @@ _MEND_FIRST = (
         ),
     ),
     Say("average", Race, _is("infeasible")),
+    Say("verdict", Forecast, lambda f, p: f.reason == "plateau"),
     Say("vary", ImportanceFinding, lambda f, p: f.solutions == 1),
     Say("check_objective", ImportanceFinding, lambda f, p: f.kind == "equal" and not p.is_benchmark),
     Say("ignore_results", LikelyResults),
@@ -139,13 +149,8 @@ _DOUBTS = (
     Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
 )
 _RACE = Say("race", Race)
-_STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.groups[0].trend != "too_short")
-_KNOWN_STATES = replace(
-    _STATES,
-    when=lambda f, p: (
-        _STATES.when(f, p) and f.kind != "unknown" and (f.kind != "improving" or p.gained_lately)
-    ),
-)
+_STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.tells(f.groups[0]))
+_KNOWN_STATES = replace(_STATES, when=lambda f, p: _STATES.when(f, p) and f.kind != "unknown")
 _AGREEMENT = (
     Say("one_run", when=lambda f, p: p.pair["runs"] == 1),
     Say("lone_best", DiagnosisFinding, lambda f, p: p.runs_near_best == 1),
@@ -154,43 +159,66 @@ _AGREEMENT = (
 )
 
 _TESTED_ADVICE = (Say("tested_change", Advice, _is("helps")), Say("stop_earlier", Advice, _is("saves")))
-_FROM_DIAGNOSIS = (
-    Say("run_longer", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
-    Say("nothing_helped", Advice, lambda f, p: f.tested),
-    Say("run_longer", DiagnosisFinding, lambda f, p: f.kind == "improving" and p.gained_lately),
+_KEEP_SETTINGS = Say("nothing_helped", Advice, lambda f, p: f.tested)
+# Once a log of trials is solved, nothing is left to search for.
+_FINAL_VERDICT = Say("verdict", Forecast, lambda f, p: f.is_solved and p.pair["by_trial"])
+_VERDICT = (_FINAL_VERDICT, Say("verdict", Forecast, leads=True))
+_AFTER_CONVERGENCE = (
     Say(
-        "longer_for_some",
+        "enough",
         DiagnosisFinding,
-        lambda f, p: any(g.state == "improving" for g in f.large_groups()[1:]),
+        lambda f, p: (
+            _is_done(p)
+            and f.wastes_much
+            and f.enough
+            and not f.by_trial
+            and p.pair["coverage"] != "improvements"
+        ),
     ),
-    Say("enough", DiagnosisFinding, lambda f, p: f.is_done and f.wastes_much and f.enough and not f.by_trial),
-    Say("done", DiagnosisFinding, lambda f, p: f.is_done),
-    Say("keep_best_run", DiagnosisFinding, lambda f, p: f.kind == "finished" and f.runs > 1),
-    Say("untested_change", Suggestions),
+    Say("use_solution", when=lambda f, p: _is_done(p)),
+    Say(
+        "keep_best_run",
+        DiagnosisFinding,
+        lambda f, p: f.kind == "finished" and f.runs > 1 and p.verdict == "stop",
+    ),
+)
+_UNTESTED_CHANGE = Say("untested_change", Suggestions, lambda f, p: f.changes[0].move != "longer")
+_FROM_DIAGNOSIS = (
+    _KEEP_SETTINGS,
+    *_VERDICT,
+    *_AFTER_CONVERGENCE,
+    _UNTESTED_CHANGE,
     Say("test_changes", when=lambda f, p: p.pair["engine"] != "recorded"),
     Say("larger_allowance", DiagnosisFinding, lambda f, p: f.kind == "unknown" and f.was_checked),
     Say("give_objective", DiagnosisFinding, _is("unknown")),
     Say("record_others", DiagnosisFinding, lambda f, p: f.kind != "improving"),
-    Say("more_runs"),
+    Say("more_runs", when=lambda f, p: not p.verdict),
 )
 _NEXT_FOR_RUNS: FirstOf = (*_MEND_FIRST, *_TESTED_ADVICE, *_FROM_DIAGNOSIS)
 _REPEAT = Say("repeat_leaders", Ties, lambda f, p: f.repeat and f.others and p.pair["by_trial"])
 _NEXT_SPACE = (
-    Say("beyond_edges", Edges),
+    Say("beyond_edges", Edges, lambda f, p: not _is_done(p)),
     _REPEAT,
-    Say("settled", Ties, lambda f, p: f.lead),
-    Say("more_trials", ImportanceFinding, lambda f, p: not f.variables),
-    Say("search_within", NextSpace, lambda f, p: f.narrowed and p.is_confirmed),
-    Say("narrow", NextSpace, _is("narrower")),
-    Say("use_best", when=lambda f, p: p.is_confirmed),
-    Say("repeat_best"),
+    Say("settled", Ties, lambda f, p: f.lead and p.verdict != "continue"),
+    Say("more_trials", ImportanceFinding, lambda f, p: not f.variables and p.verdict in (None, "unknown")),
+    Say("search_within", NextSpace, lambda f, p: f.narrowed and (p.is_confirmed or p.verdict == "continue") and _may_narrow(p)),
+    Say("narrow", NextSpace, lambda f, p: f.kind == "narrower" and _may_narrow(p)),
+    Say("use_best", when=lambda f, p: p.is_confirmed and p.verdict != "continue"),
+    Say("repeat_best", when=lambda f, p: p.verdict != "continue"),
 )
 _SPLIT = Say("split", EndingFinding, lambda f, p: p.split(f))
 
 WITHOUT_A_SOLUTION = (limits.TOPIC, changes.TOPIC)  # the topics that have sections where none was feasible
 _CONVERGENCE = (Section(progress.TOPIC, "chart"),)
 _DIAGNOSIS = Section(diagnosis.TOPIC, when=_is_search)
-_ADVICE = Section(changes.TOPIC, when=_is_search)
+_FORECAST = Section(forecast.TOPIC)
+_ADVICE = Section(
+    changes.TOPIC,
+    when=lambda p: (
+        p.is_search
+        and (p.first(Advice) or not p.stops_for("plateau", "solved", "perfect", "target", "agreed"))
+    ),
+)
 _PROJECTION = Section(path.TOPIC, "detail", _has_path, fold="The search path, projected")
 _LEARNING = Section(learning.TOPIC, "detail", _has_path, fold="How the population learned")
 _WINDOW_FIGURES = Section(windows.TOPIC, "detail", _has_path, fold="The windows in figures")
@@ -375,7 +403,7 @@ DESIGN = Outline(
         (_TIED, _DUPLICATES),
         *((say,) for say in _RIVALS),
     ],
-    next=[(*_MEND_FIRST, *_NEXT_SPACE), (_REPEAT,)],
+    next=[(*_MEND_FIRST, *_VERDICT, *_NEXT_SPACE), (_REPEAT,)],
     chart=[_BY_DESIGNS, Section(importance.TOPIC, "chart"), Section(trials.TOPIC, "chart")],
     sections=[
         Section(importance.TOPIC),
@@ -385,6 +413,7 @@ DESIGN = Outline(
         Section(trade_offs.TOPIC),
         Section(trials.TOPIC),
         Section(trials.TOPIC, "chart"),
+        _FORECAST,
         Section(next_search.TOPIC),
     ],
     detail=[Section(endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"], fold=_FINAL_VALUES.fold)],
@@ -403,19 +432,23 @@ LOG = replace(
         (
             *_MEND_FIRST,
             *_TESTED_ADVICE,
+            _KEEP_SETTINGS,
+            *_VERDICT,
             _NEXT_SPACE[0],
-            *_FROM_DIAGNOSIS[:6],
-            Say("untested_change", Suggestions, lambda f, p: not p.pair["by_trial"]),
+            *_AFTER_CONVERGENCE,
+            replace(
+                _UNTESTED_CHANGE, when=lambda f, p: _UNTESTED_CHANGE.when(f, p) and not p.pair["by_trial"]
+            ),
             *_NEXT_SPACE[1:],
         ),
         (_REPEAT,),
     ],
     chart=[_BY_DESIGNS, Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
     sections=[
-        *DESIGN.sections[:-2],
+        *DESIGN.sections[:-3],
         Section(trials.TOPIC, "shifts"),
         _DIAGNOSIS,
-        DESIGN.sections[-1],
+        *DESIGN.sections[-2:],
         _ADVICE,
     ],
     detail=[
@@ -462,8 +495,7 @@ CURVE = Outline(
         (Say("short_runs", Course, lambda f, p: f.short and f.runs), _AGREEMENT[0]),
     ],
     next=[
-        (*_NOTHING_FOUND, Say("run_longer", Course, _is("improving")), Say("log_settings")),
-        (Say("log_settings"),),
+        (*_NOTHING_FOUND, *_VERDICT, Say("log_settings")),
     ],
     chart=_CONVERGENCE,
     sections=(),
@@ -604,7 +636,7 @@ PERMUTATION = Outline(
         (
             *_MEND_FIRST,
             Say("use_better_order", BestOrder, lambda f, p: f.better is not None),
-            Say("done", BestOrder, lambda f, p: f.is_optimal),
+            Say("proven", BestOrder, lambda f, p: f.is_optimal),
             Say("search_instead", when=lambda f, p: not p.is_search),
             *_NEXT_FOR_RUNS,
         )
@@ -757,7 +789,7 @@ HOME = Outline(
             Say("league_choice", when=lambda f, p: p.league and p.league.winner),
             Say("safe_choice", when=lambda f, p: p.league and not p.league.exceptions),
             Say("choose_by_problem", when=lambda f, p: p.league),
-            Say("run_longer", when=lambda f, p: p.states and p.states[0][0] == "improving"),
+            Say("most_improving", when=lambda f, p: p.states and p.states[0][0] == "improving"),
             Say("open_a_problem"),
         ),
         (Say("league_exceptions", when=lambda f, p: p.league and p.league.winner and p.league.exceptions),),

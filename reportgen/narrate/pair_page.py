@@ -18,6 +18,7 @@ from reportgen.present.report import Report
 from reportgen.topics.attribution.credit.findings import CreditFinding
 from reportgen.topics.attribution.importance.findings import ImportanceFinding, LikelyResults
 from reportgen.topics.convergence.diagnosis.findings import LARGE, DiagnosisFinding
+from reportgen.topics.convergence.forecast.findings import Forecast
 from reportgen.topics.convergence.progress.findings import AssumedDirection, End, Outcome
 from reportgen.topics.convergence.trials.findings import ORDINARY, Best, Sampling
 from reportgen.topics.permutations.links.findings import BestOrder
@@ -28,8 +29,6 @@ from reportgen.topics.topic import shape_of
 from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
-
-LATE = 0.9  # of a run
 
 
 class PairPage(Page):
@@ -136,10 +135,12 @@ class PairPage(Page):
         return any(finding.variables for finding in spans if not finding.from_threshold)
 
     @property
-    def gained_lately(self) -> bool:
-        """One step in the last quarter of a log of trials is too little to call it still improving."""
-        best, length = self.first(Best), self.pair["planned_generations"]
-        return not self.pair["by_trial"] or best is None or best.generation + 1 > LATE * length
+    def verdict(self) -> str | None:
+        """Whether to go on: stop, continue or unknown."""
+        return next((finding.kind for finding in self.of_type(Forecast)), None)
+
+    def stops_for(self, *reasons: str) -> bool:
+        return any(f.kind == "stop" and f.reason in reasons for f in self.of_type(Forecast))
 
     @property
     def is_constrained(self) -> bool:

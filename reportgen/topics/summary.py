@@ -103,7 +103,15 @@ def summarise(subject: Subject, gatherers: Sequence[Gatherer] = ()) -> Summaries
         spent = len(run.fitness) if run.evaluations is None else int(run.evaluations[-1])
         spent = max(spent, run.budget or 0)
         facts.append(
-            RunFacts(run.number, run.generations, spent, run.failed, run.violation is not None, run.stop, run.budget)
+            RunFacts(
+                run.number,
+                run.generations,
+                spent,
+                run.failed,
+                run.violation is not None,
+                run.stop,
+                run.budget,
+            )
         )
         if timeline := Timeline.of(run, subject.maximise, subject.length):
             view = RunView(run, timeline, subject.encoding)

@@ -23,7 +23,9 @@ def perfect_cost(inputs: Inputs) -> float | None:
         return None
     best = subject.sign * float(inputs.summaries.best.best_cost[-1])
     if not subject.maximise:
-        return 0.0 if (measures <= _ERRORS and best >= 0) or (measures <= _LOOSE_ERRORS and best == 0) else None
+        return (
+            0.0 if (measures <= _ERRORS and best >= 0) or (measures <= _LOOSE_ERRORS and best == 0) else None
+        )
     # Alone, f1 may be the first of several objectives.
     if measures <= _SHARES or (measures == {"f1"} and len(words) > 1):
         return -1.0 if best <= 1 else -100.0 if best <= 100 else None

@@ -59,11 +59,6 @@ class DiagnosisFinding(Finding):
         return (self.groups[0], *second)
 
     @property
-    def is_done(self) -> bool:
-        is_split = any(group.runs >= LARGE * self.runs for group in self.groups[1:])
-        return self.kind == "finished" and not is_split and not self.misses_optimum
-
-    @property
     def wastes_much(self) -> bool:
         return self.kind != "improving" and 4 * self.wasted >= self.evaluations
 
@@ -71,8 +66,7 @@ class DiagnosisFinding(Finding):
 def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
     if not (cases := found.cases):
         return
-    states = Counter(case.state for case in cases)
-    order = sorted(states, key=lambda state: (-states[state], state == "unknown", state))
+    groups = grouped(cases)
     novelty = inputs.gathered(Vitals).novelty
     rooms = () if inputs.subject.ordering else inputs.result(settling.TOPIC).leeway
     stops = Counter(case.stop for case in cases if case.stop and case.stop not in ("budget", "solved"))
@@ -80,11 +74,11 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
     is_over = all(case.state == "finished" or case.trend.kind == "level" for case in cases)
     longest = max(run.generations for run in inputs.summaries.facts)
     yield DiagnosisFinding(
-        kind=order[0],
+        kind=groups[0].state,
         variables=inputs.subject.names(
             j for j, room in enumerate(rooms) if room.is_free and _has_range(j, inputs)
         ),
-        groups=tuple(_group([case for case in cases if case.state == state]) for state in order),
+        groups=groups,
         runs=len(cases),
         tolerance=found.tolerance,
         wasted=sum(case.wasted for case in cases),
@@ -92,10 +86,21 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         stops=tuple(stops.most_common()),
         was_checked=found.was_checked,
         by_trial=inputs.subject.by_trial,
-        misses_optimum=inputs.subject.optimum is not None and all(c.evidence != "optimum" for c in cases),
+        misses_optimum=misses_optimum(cases, inputs),
         changed_at_once=float(np.mean(novelty)) if novelty else None,
         enough=enough if is_over and enough <= SHORTER * longest else None,
     )
+
+
+def grouped(cases: Sequence[Case]) -> tuple[Group, ...]:
+    """The largest first."""
+    states = Counter(case.state for case in cases)
+    order = sorted(states, key=lambda state: (-states[state], state == "unknown", state))
+    return tuple(_group([case for case in cases if case.state == state]) for state in order)
+
+
+def misses_optimum(cases: Sequence[Case], inputs: Inputs) -> bool:
+    return inputs.subject.optimum is not None and all(case.evidence != "optimum" for case in cases)
 
 
 def _has_range(j: int, inputs: Inputs) -> bool:
