@@ -48,7 +48,7 @@ MOST_PAIRS = 12  # whose sentences are read
 
 ADMISSION = re.compile(r"assum|guess|looks? like|if so\b|which way is better|which result", re.IGNORECASE)
 PROGRESS = re.compile(
-    r"still improving|began at|(run|search)[a-z ]* longer|longer (search|runs)|larger budget|converge"
+    r"still improving|began at|twice as long|twice the budget|longer (search|runs)|larger budget|converge"
     r"|stalled|(nothing|never|last) improved|stopped improving|advanced by|went from \S+ in the first"
     r"|would have been enough|(drove|shaped) the first|over the whole run",
     re.IGNORECASE,

@@ -19,6 +19,7 @@ TOPICS = (
     "limits",
     "race",
     "diagnosis",
+    "forecast",
     "fronts",
     "parts",
     "links",

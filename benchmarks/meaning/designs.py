@@ -18,7 +18,8 @@ ROWS = (30, 50, 100)
 SHAPES = ("log", "levels", "sorted", "replicated", "runs", "front", "permutation")
 STORY = re.compile(
     r"so far|still improving|stopped improving|converged|stagnated|levelled off|rose from|fell from"
-    r"|narrowed around|search went|search began|for longer|longer search|by generation|What to change"
+    r"|narrowed around|search went|search began|twice as long|twice the budget"
+    r"|longer search|by generation|What to change"
 )
 
 

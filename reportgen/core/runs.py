@@ -15,7 +15,7 @@ from reportgen.core.variables import Variable
 # "full": whole populations, or every evaluation. The others are thin logs, with one row a generation.
 Coverage = Literal["full", "best-of-generation", "improvements"]
 # Its budget ran out; it reached the optimum, or its user's target; or its algorithm's own rule ended it, for
-# that reason, or for one that it did not give. On a plateau the fitness is flat while the steps are still large.
+# that reason, or for one that it did not give. On a plateau solutions tie though the steps are large.
 Stop = Literal[
     "budget", "solved", "target", "plateau", "flat_fitness", "stagnation", "tiny_steps", "huge_steps",
     "ill_conditioned", "own_rule",

@@ -61,7 +61,9 @@ def _stops(best: Path, pieces: list[Floats], fit: list[list[float]]) -> Iterator
     flat = {(*row[:2], row[_LOWEST]) for row in fit if len(row) > _MEDIAN and row[_LOWEST] == row[_MEDIAN]}
     for piece, met in zip(pieces, conditions, strict=True):
         stop = next((stop for name, stop in _STOPS.items() if f"'{name}'" in met), None)
-        is_flat = len(piece) > 1 and all((*row[:2], row[_FITNESS]) in flat for row in piece[-2:])
+        is_flat = len(piece) > (0 if stop else 1) and all(
+            (*row[:2], row[_FITNESS]) in flat for row in piece[-2:]
+        )
         is_wide = is_flat and piece[-1, _SIGMA] >= _STILL_LARGE * piece[0, _SIGMA]
         yield "plateau" if is_wide and stop in (None, "flat_fitness") else stop
 

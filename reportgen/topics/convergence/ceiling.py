@@ -9,8 +9,9 @@ _ERRORS = {"mse", "rmse", "mae", "mape", "sse", "rss", "wer", "cer", "brier"}
 # These words also name quantities that can pass that value, so only meeting it exactly tells.
 _LOOSE_SHARES, _LOOSE_ERRORS = {"yield", "purity", "conversion"}, {"loss", "error", "err", "residual"}
 _PLAIN = {
-    "train", "training", "val", "valid", "validation", "dev", "test", "eval", "cv", "best", "final", "mean", "avg",
-    "score", "roc", "macro", "micro", "weighted", "balanced", "top1", "top5", "pct", "percent", "rate", "metrics",
+    "train", "training", "val", "valid", "validation", "dev", "test", "eval", "cv", "best", "final",
+    "mean", "avg", "score", "roc", "macro", "micro", "weighted", "balanced", "top1", "top5", "pct",
+    "percent", "rate", "metrics",
 }  # fmt: skip
 
 

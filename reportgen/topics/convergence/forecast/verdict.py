@@ -35,9 +35,12 @@ def compute(inputs: Inputs) -> Forecast:
     more = sum(spent) if is_pooled else int(np.median(spent))
     left = untried(inputs)
     is_one = is_pooled or (subject.by_trial and len(runs) == 1)
-    if is_one and not subject.contexts and inputs.summaries.best.best_cost[-1] == perfect_cost(inputs):
-        if not (subject.shape == "plain" and inputs.shared.designs.measured):  # else it may be one lucky test
-            return Forecast(kind="stop", reason="perfect", more=more, gain=0, high=0)
+    is_perfect = (
+        is_one and not subject.contexts and inputs.summaries.best.best_cost[-1] == perfect_cost(inputs)
+    )
+    # Where repeats differ, it may be one lucky test.
+    if is_perfect and not (subject.shape == "plain" and inputs.shared.designs.measured):
+        return Forecast(kind="stop", reason="perfect", more=more, gain=0, high=0)
     if left == 0:
         return Forecast(kind="stop", reason="complete", more=0, gain=0, high=0)
     if subject.contexts:
@@ -77,7 +80,8 @@ def _of_trials(more: int, left: int | None, inputs: Inputs) -> Forecast:
     told = replace(_judged(seen, left or more, inputs), is_rest_of_grid=bool(left))
     held = inputs.result(limits.TOPIC)
     if held and held.state == "unconverged" and held.cost is not None:
-        if (seen.best - held.cost if held.fitted_gain is None else held.fitted_gain) > (told.worthwhile or 0):
+        nearby = seen.best - held.cost if held.fitted_gain is None else held.fitted_gain
+        if nearby > (told.worthwhile or 0):
             return replace(told, kind="continue", reason="local_search")
     if seen.tried < LEAST_TRIALS or not (seen.scale or told.gain):
         return Forecast(kind="unknown", reason="short", more=told.more, tried=seen.tried)
