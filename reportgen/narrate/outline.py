@@ -201,7 +201,11 @@ _NEXT_SPACE = (
     _REPEAT,
     Say("settled", Ties, lambda f, p: f.lead and p.verdict != "continue"),
     Say("more_trials", ImportanceFinding, lambda f, p: not f.variables and p.verdict in (None, "unknown")),
-    Say("search_within", NextSpace, lambda f, p: f.narrowed and (p.is_confirmed or p.verdict == "continue") and _may_narrow(p)),
+    Say(
+        "search_within",
+        NextSpace,
+        lambda f, p: f.narrowed and (p.is_confirmed or p.verdict == "continue") and _may_narrow(p),
+    ),
     Say("narrow", NextSpace, lambda f, p: f.kind == "narrower" and _may_narrow(p)),
     Say("use_best", when=lambda f, p: p.is_confirmed and p.verdict != "continue"),
     Say("repeat_best", when=lambda f, p: p.verdict != "continue"),

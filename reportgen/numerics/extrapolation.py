@@ -1,4 +1,4 @@
-"""What as many evaluations again would gain. The factors were fitted by benchmarks/replay/stopping.py."""
+"""What as many evaluations again would gain. The factors were fitted on measured tables."""
 
 from dataclasses import dataclass
 
