@@ -54,6 +54,8 @@ def comparable(tables):
     for name in SAMPLED_AGAIN.keys() & tables.keys():
         kept[name] = [row for row in tables[name] if row["problem"] not in SAMPLED_AGAIN[name]]
         kept[f"pairs in {name}"] = sorted({(row["algorithm"], row["problem"]) for row in tables[name]})
+    if "next_space" in tables:  # it comes from another method than in format 2, for the same variables
+        kept["next_space"] = [(r["algorithm"], r["problem"], r["variable"]) for r in tables["next_space"]]
     findings = (
         row | {"position": None}
         for row in tables["findings"]
