@@ -52,7 +52,8 @@ def front(context: PairContext) -> Drawing:
           SELECT designs.*, variable, x[position] AS number, {_LABEL} AS label,
             dense_rank() OVER (PARTITION BY variable ORDER BY number) AS step,
             (step - 1) * 5 // greatest(1, count(DISTINCT number) OVER (PARTITION BY variable)) AS fifth
-          FROM designs, (FROM variables WHERE {context.where} AND variable IN ({sql_list(names)})))
+          FROM designs, (SELECT variable, position, choices FROM variables
+            WHERE {context.where} AND variable IN ({sql_list(names)})))
         SELECT role, run, objectives, x, variable, step, coalesce(label,
           format(if(low = high, '{{:.5g}}', '{{:.5g}} to {{:.5g}}'), low, high), 'blank') AS colour
         FROM cells JOIN (SELECT variable, fifth, min(number) AS low, max(number) AS high
