@@ -640,7 +640,7 @@ PERMUTATION = Outline(
         (
             *_MEND_FIRST,
             Say("use_better_order", BestOrder, lambda f, p: f.better is not None),
-            Say("proven", BestOrder, lambda f, p: f.is_optimal),
+            Say("verdict", Forecast, lambda f, p: f.is_solved),
             Say("search_instead", when=lambda f, p: not p.is_search),
             *_NEXT_FOR_RUNS,
         )

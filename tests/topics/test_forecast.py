@@ -153,3 +153,15 @@ def test_pycmas_reason_for_stopping_is_read(tmp_path, function, options, expecte
     cma.fmin2(function, [2, 2], 0.3, quiet | options)
     (log,) = pycma.FORMAT.read(tmp_path / "xrecentbest.dat", ReadOptions())
     assert [trace.stop for trace in log.traces] == [expected]
+
+
+def test_an_order_that_is_proven_best_is_solved():
+    def length(order):
+        return float(np.abs(np.diff(np.asarray(order, float))).sum())
+
+    generator = np.random.default_rng(0)
+    x = np.array([*(generator.permutation(5) for _ in range(29)), np.arange(5)])
+    result = reportgen.explain(
+        x, np.array([*map(length, x)]), maximise=False, permutation="order", objective=length
+    )
+    assert result.sentences()[-1] == "Next: Stop: the problem is solved."

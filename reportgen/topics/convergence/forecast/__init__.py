@@ -4,6 +4,7 @@ from reportgen.topics.convergence import diagnosis
 from reportgen.topics.convergence.forecast.findings import Forecast, tables
 from reportgen.topics.convergence.forecast.leaders import Leaders
 from reportgen.topics.convergence.forecast.verdict import applies, compute
+from reportgen.topics.permutations import links
 from reportgen.topics.solution import candidates, limits
 from reportgen.topics.topic import PairTopic
 
@@ -11,7 +12,7 @@ TOPIC = PairTopic(
     package=__name__,
     shapes=("plain", "order", "curve"),
     version=1,
-    needs=(limits.TOPIC, candidates.TOPIC, diagnosis.TOPIC),
+    needs=(limits.TOPIC, candidates.TOPIC, diagnosis.TOPIC, links.TOPIC),
     gatherer=Leaders,
     applies=applies,
     compute=compute,

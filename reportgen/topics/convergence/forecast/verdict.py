@@ -14,6 +14,8 @@ from reportgen.topics.convergence.forecast.findings import Forecast, Reason, Ver
 from reportgen.topics.convergence.forecast.grid import untried
 from reportgen.topics.convergence.forecast.leaders import Leaders
 from reportgen.topics.convergence.progress.course import course
+from reportgen.topics.ordering import ROUNDING
+from reportgen.topics.permutations import links
 from reportgen.topics.solution import limits
 from reportgen.topics.topic import Inputs, has_solution
 
@@ -41,6 +43,8 @@ def compute(inputs: Inputs) -> Forecast:
     # Where repeats differ, it may be one lucky test.
     if is_perfect and not (subject.shape == "plain" and inputs.shared.designs.measured):
         return Forecast(kind="stop", reason="perfect", more=more, gain=0, high=0)
+    if _is_best_order(inputs):
+        return Forecast(kind="stop", reason="solved", more=more, gain=0, high=0)
     if left == 0:
         return Forecast(kind="stop", reason="complete", more=0, gain=0, high=0)
     if subject.contexts:
@@ -49,6 +53,13 @@ def compute(inputs: Inputs) -> Forecast:
         return _of_curves(inputs)
     found = inputs.result(diagnosis.TOPIC)
     return (_diagnosed(found, more, inputs) if found.cases else None) or _of_trials(more, left, inputs)
+
+
+def _is_best_order(inputs: Inputs) -> bool:
+    """Every order was evaluated, and none is better."""
+    found, cost = inputs.result(links.TOPIC), float(inputs.summaries.best.best_cost[-1])
+    prices = found.prices if found else None
+    return bool(prices and prices.is_exact and prices.least >= cost - ROUNDING * abs(cost))
 
 
 def _judged(seen: outlook.Outlook, more: int, inputs: Inputs) -> Forecast:
