@@ -68,3 +68,8 @@ def is_grid(x: Floats) -> bool:
     repeats = np.unique(x, axis=0, return_counts=True)[1]
     is_full = (repeats == repeats.max()).sum() >= FULL_GRID * math.prod(levels)
     return bool(is_full and sum(count > 1 for count in levels) > 1)
+
+
+def is_constant(x: Floats) -> bool:
+    """Every row is the same as the first, blanks included."""
+    return all(np.array_equal(rows, np.broadcast_to(x[0], rows.shape), equal_nan=True) for rows in (x[-1], x))

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.numerics.posterior import LEADERS, Posterior
-from reportgen.numerics.sampling import by_merit, first_of_each
+from reportgen.numerics.sampling import by_merit, first_of_each, is_constant
 from reportgen.numerics.scatter import Scatter, moderated, trend
 from reportgen.topics.shared_seeds import SharedSeeds, shared_seeds
 from reportgen.topics.subject import Subject
@@ -64,6 +64,9 @@ def _tests_of(run: Run, subject: Subject, best_x: Floats, most: int) -> Tests:
     is_feasible = usable if run.violation is None else ~(run.violation > 0)
     for j in np.flatnonzero(np.isin(subject.labels, subject.contexts)):
         usable = usable & np.isclose(run.x[:, j], best_x[j], rtol=0, atol=0, equal_nan=True)
+    if not subject.by_trial and usable.any() and is_constant(run.x):
+        # Its generations are stages of one test, such as epochs, and the last is its result.
+        usable = usable & (run.generation == run.generation[usable][-1])
     rows, numbers = np.flatnonzero(usable), run.trial_numbers
     if len(rows) > most:
         keys = np.zeros(len(cost))

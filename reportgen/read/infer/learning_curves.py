@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.arrays import Floats, Ints
+from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.learning_curves import Curve, learning_curves
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
@@ -13,7 +13,7 @@ from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.positions import Positions
 from reportgen.read.logs import Log, Trace
-from reportgen.read.parsing.columns import Column
+from reportgen.read.parsing.columns import Column, ListColumn
 from reportgen.read.parsing.table import Table
 from reportgen.read.parsing.trials import plain_settings
 from reportgen.read.tools import lookup
@@ -21,7 +21,9 @@ from reportgen.read.tools.budgets import scheduler_maximises
 
 _TRAINING = ("epoch", "trainingiteration", "globalstep")
 _STEPS = (*_TRAINING, "step", "iteration", "iter")
-_MODELS = names.RUN[0] | names.words("config configid")  # trials, where the steps are those of training
+_MODELS = names.RUN[0] | names.words(  # trials, if each has its own settings
+    "config configid configuration id model modelid name experiment experimentid"
+)
 _LABELS = names.ALGORITHM[0].union(*names.PROBLEM, *names.RUN, names.INSTANCE, names.REPEAT, names.TRIAL)
 _SCHEDULED = names.words("lr learningrate")
 _NUMBER = "trial_number"
@@ -38,33 +40,39 @@ def keep_last_steps(table: Table, options: ReadOptions) -> ReadOptions:
     keys = {names.key(title): title for title in table.titles if title not in table.stated.settings}
     if not (step := next((keys[key] for key in _STEPS if key in keys), None)):
         return options
-    ids = names.TRIAL | (_MODELS if names.key(step) in _TRAINING else frozenset())
-    trial = next((keys[key] for key in sorted(ids & keys.keys(), key=lambda k: (k in _MODELS, k))), None)
-    if not trial or not all(isinstance(column, Column) for column in table.columns.values()):
+    if not (found := _trials_of(table, keys, step)):
         return options
-    steps, codes = table.numbers_in(step), table.scalar(trial).labelled()[0]
-    order = np.lexsort((steps, codes))
-    is_same = np.diff(codes[order]) == 0
-    if codes.min() < 0 or not np.isfinite(steps).all() or not (np.diff(steps[order])[is_same] > 0).all():
-        return options
-    if not _LEAST_TRIALS <= (~is_same).sum() + 1 <= table.rows / 2:
-        return options
-    cells = {title: table.scalar(title).labelled()[0] for title in table.titles if title not in (trial, step)}
+    trial, order, is_same = found
+    steps, is_training = table.numbers_in(step), names.key(step) in _TRAINING
+    cells = {title: _cell_codes(table.columns[title]) for title in table.titles if title not in (trial, step)}
     moving = [title for title, own in cells.items() if np.diff(own[order])[is_same].any()]
+    is_validated = any(map(meanings.is_held_out, moving))
     asked = (options.fitness, *options.results, *options.ignore)
     told = {lookup.matching(name, table.titles) for name in asked if name}
     told.update(table.stated.fitness, table.stated.results, [table.stated.order])
+    named = {lookup.matching(name, table.titles) for name in options.variables}
     spare = [t for t in moving if names.key(t) in _SCHEDULED or names.ROW_INDEX.fullmatch(names.key(t))]
-    if not all(title in told or title in spare or _is_read(title) for title in moving):
+    unknown = [title for title in moving if not (title in told or title in spare or _is_read(title))]
+    if named.intersection(moving) or any(isinstance(table.columns[t], ListColumn) for t in moving):
         return options
-    if len(moving) == len(cells) and names.key(step) in _TRAINING:
+    if unknown and not named and (not is_validated or any(map(_is_coordinate, unknown))):
+        return options
+    if trial and len(moving) == len(cells) and is_training:
         return replace(options, run=trial, generation=step)
-    fixed = [t for t in cells if t not in moving and names.key(t) not in _LABELS | names.STATE]
+    fixed = [
+        t for t in cells if t not in moving and (t in named or names.key(t) not in _LABELS | names.STATE)
+    ]
     trials = sorted(np.split(order, np.flatnonzero(~is_same) + 1), key=lambda rows: rows[-1])
     lasts = np.array([rows[-1] for rows in trials])
-    designs = {tuple(cells[title][row] for title in fixed) for row in lasts}
-    if 2 * len(designs) <= len(trials):
+    designs = len({tuple(cells[title][row] for title in fixed) for row in lasts})
+    if 2 * designs <= len(trials) and not ((is_training or is_validated) and designs >= _LEAST_TRIALS):
         return options
+    if not trial or names.key(trial) not in names.TRIAL:
+        # Iterations may be an optimiser's or a benchmark's, and a lone label only names the curves.
+        differing = [t for t in fixed if np.ptp(cells[t]) and not _is_read(t)]
+        is_label = len(differing) < 2 and all(table.columns[t].words for t in differing)
+        if not (is_training or is_validated or names.key(step) == "step") or (is_label and not named):
+            return options
     curves = {
         title: [dict(zip(steps[rows].tolist(), values[rows].tolist(), strict=True)) for rows in trials]
         for title in moving
@@ -74,10 +82,44 @@ def keep_last_steps(table: Table, options: ReadOptions) -> ReadOptions:
     for title in {step, *spare} & {*table.titles}:
         table.drop(title)
     _number_trials(table, trial, [int(rows.min()) for rows in trials])
-    table.notes.append(f'Each "{trial}" has a row for each "{step}", and its last is its result.')
+    table.stated = replace(table.stated, results=(*table.stated.results, *unknown))
+    each = f'"{trial}"' if trial else "trial"
+    table.notes.append(f'Each {each} has a row for each "{step}", and its last is its result.')
     settings = [{title: table.numbers_in(title)[row] for title in fixed} for row in range(table.rows)]
     _state_curves(table, curves, settings, options)
     return options
+
+
+def _trials_of(table: Table, keys: dict[str, str], step: str) -> tuple[str | None, Ints, Bools] | None:
+    """The identifier, if any; the rows by trial and step; and whether each next row is of the same trial."""
+    steps = table.numbers_in(step)
+    if not np.isfinite(steps).all():
+        return None
+    ids: list[str | None] = [keys[key] for key in sorted(names.TRIAL & keys.keys())]
+    for trial in ids or [*(keys[key] for key in sorted(_MODELS & keys.keys())), None]:
+        # Without an identifier, a trial begins where the count starts again.
+        codes = _cell_codes(table.columns[trial]) if trial else np.r_[0, np.cumsum(np.diff(steps) <= 0)]
+        order = np.lexsort((steps, codes))
+        is_same = np.diff(codes[order]) == 0
+        is_counted = codes.min() >= 0 and (np.diff(steps[order])[is_same] > 0).all()
+        if not is_counted or not _LEAST_TRIALS <= (~is_same).sum() + 1 <= table.rows / 2:
+            continue
+        if trial or not np.ptp(steps[np.r_[True, ~is_same]]):
+            return trial, order, is_same
+    return None
+
+
+def _cell_codes(column: Column | ListColumn) -> Ints:
+    """Equal where the cells are."""
+    if isinstance(column, Column):
+        return column.labelled()[0]
+    seen: dict[bytes, int] = {}
+    cells = np.split(column.values, column.offsets[1:-1])
+    return np.array([seen.setdefault(cell.tobytes(), len(seen)) for cell in cells])
+
+
+def _is_coordinate(title: str) -> bool:
+    return names.key(title) in names.POSITION or bool(names.NUMBERED.fullmatch(names.key(title)))
 
 
 def _is_read(title: str) -> bool:
@@ -87,9 +129,10 @@ def _is_read(title: str) -> bool:
     return is_known or meanings.is_measure(title) or meanings.is_timer(title) or bool(names.TIME.match(key))
 
 
-def _number_trials(table: Table, trial: str, starts: Sequence[int]) -> None:
-    numbers = table.numbers_in(trial)
-    if not (numbers % 1 == 0).all():
+def _number_trials(table: Table, trial: str | None, starts: Sequence[int]) -> None:
+    if not trial:
+        table.set_numbers(_NUMBER, np.arange(1.0, table.rows + 1))
+    elif not ((numbers := table.numbers_in(trial)) % 1 == 0).all():
         table.set_numbers(_NUMBER, np.argsort(np.argsort(starts)) + 1.0)
         if names.key(trial) not in names.TRIAL_NAME:
             table.columns.setdefault("trial_name", table.columns.pop(trial))

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.core.errors import InputError
 from reportgen.core.questions import Part, Question, Reply
 from reportgen.core.read_options import ReadOptions
+from reportgen.numerics.sampling import is_constant
 from reportgen.read import names
 from reportgen.read.infer import meanings
 from reportgen.read.infer.fitness import which_counts
@@ -31,6 +32,7 @@ _DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(?![\d,.])|\d:\d\d")
 _CONSTRAINT = "as a constraint of unknown sign; --constraints uses those that are met at or below 0"
 _AS_A_DATE, _AS_FREE_TEXT = "as a date", "as free text"
 _AS_A_RESULT = "as a result or a remark rather than a variable"
+_AS_FIXED = "as a setting that never changes within a run"
 _MEASURED = (
     "as a time",
     _AS_A_RESULT,
@@ -106,6 +108,9 @@ def _inferred(
     _doubt_lettered(reasons)
     reasons.update(dict.fromkeys(places))
     free = [name for name in present if not reasons[name] and name not in places]
+    if free and all(_stands_still(table.columns[name], runs) for name in free):
+        # Each run then tries one design, and leaving out some of its settings would pool different ones.
+        reasons |= {name: None for name in present if reasons[name] == _AS_FIXED}
     reasons |= dict.fromkeys(varying_between_repeats(table, roles, runs, free), _AS_A_RESULT)
     results = [name for name in present if reasons[name] in _MEASURED]
     chosen = [name for name in present if not reasons[name]]
@@ -149,6 +154,15 @@ def _check_own_merit(table: Table, roles: Roles, results: Sequence[str], present
     shapes = shapes_of(table, (name for name in results if not meanings.is_familiar(name)))
     if rivals := [n for n, s in shapes.items() if s.is_varied and abs(agreement(s, own)) < _ALIKE]:
         raise which_counts(table, [roles.fitness, *rivals], present)
+
+
+def _stands_still(column: Column | ListColumn, runs: Sequence[RunRows]) -> bool:
+    """A list that never changes within a run."""
+    return isinstance(column, ListColumn) and all(
+        not np.ptp(lengths := column.lengths(run.rows)) and is_constant(column.matrix(run.rows, lengths[0]))
+        for run in runs
+        if column.filled(run.rows).any()
+    )
 
 
 def _varies(column: Column | ListColumn) -> bool:
@@ -318,7 +332,7 @@ def _why_not_numbers(table: Table, roles: Roles, column: Column, runs: Sequence[
         return None
     if all((values == values[0]).all() for values, _ in series):
         differs = len({values[0] for values, _ in series}) > 1
-        return "as a setting that never changes within a run" if differs else None
+        return _AS_FIXED if differs else None
     for echo in (np.positive, np.negative, np.fmin.accumulate, np.fmax.accumulate):
         if all(np.array_equal(values, echo(scores), equal_nan=True) for values, scores in series):
             return "as a copy of the fitness or of its best so far"

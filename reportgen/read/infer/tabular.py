@@ -12,6 +12,7 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.words import count
+from reportgen.numerics.sampling import is_constant
 from reportgen.read import names
 from reportgen.read.infer.baselines import labelled_rows, marked
 from reportgen.read.infer.costs import read_durations
@@ -352,7 +353,11 @@ def _settle_clocks(traces: list[Trace], roles: Roles, options: ReadOptions, note
                 trace.generation = trace.evaluations
     elif names.key(roles.generation) in names.STEP and not options.generation:
         steps = [trace.generation for trace in traces if trace.generation is not None]
-        if all((np.diff(values) > 0).all() for values in steps):
+        # The epochs of settings that stand still are stages of one test, and no evaluations of their own.
+        is_training = names.key(roles.generation) in ("epoch", "step") and all(
+            trace.x.size and is_constant(trace.x) for trace in traces
+        )
+        if not is_training and all((np.diff(values) > 0).all() for values in steps):
             # One row an iteration is how annealing, hill climbing and Bayesian search log each evaluation.
             notes.append(f'"{roles.generation}" has one row for each value, so it gives only their order.')
             for trace in traces:

@@ -15,7 +15,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=2,
+    version=3,
     applies=applies,
     compute=compute,
     tables=tables,
