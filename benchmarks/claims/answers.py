@@ -70,6 +70,8 @@ def result_line(page: PairPage) -> Checks:
 @claim(PairPage)
 def sure_line(page: PairPage) -> Checks:
     said, states = _lines(page)["sure"], [row["state"] for row in page.stored("diagnoses")]
+    for f in page.findings("course"):  # curves have no diagnosis, and only their commonest course is told
+        states = states or [{"level": "unknown"}.get(f.kind, f.kind)] * f.runs
     words = "|".join(STATES)
     if found := re.search(rf"{RUNS} (?:was |were )?({words})(?:; (\d+) (?:was |were )?({words}))?", said):
         yield equal(f"the runs that are {found[5]}", _runs(found), states.count(STATES[found[5]]))

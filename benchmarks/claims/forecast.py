@@ -25,9 +25,11 @@ def verdict(page: PairPage) -> Checks:
         if found := re.search(rf"would gain about ({NUMBER})", page.text):
             yield near("the gain to expect", value(found[1]), f.gain, 0.05 * f.gain)
         if found := re.search(rf"({NUMBER}) more trials would", page.text):
-            yield equal(
-                "as many trials again", value(found[1]), sum(run["evaluations"] for run in page.ended)
+            rows, pruned = (
+                {(t["run"], t["trial"]) for t in page.stored(n)} for n in ("trials", "pruned_trials")
             )
+            started = sum(run["evaluations"] for run in page.ended) + len(pruned - rows)
+            yield equal("as many trials again", value(found[1]), started)
         if f.reason == "agreed":
             yield equal("the distinct ends", len(set(page.finals)), 1)
         if f.reason == "idle":

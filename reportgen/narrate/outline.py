@@ -337,16 +337,7 @@ STUDY = Outline(
 )
 
 _MODEL = (
-    Say(
-        "share_interval",
-        ImportanceFinding,
-        lambda f, p: (
-            f.kind == "ranked"
-            and f.leaders == 1
-            and 0 < (f.shares[0].low or 0) < 0.99
-            and f.method == "model"
-        ),
-    ),
+    Say("share_interval", ImportanceFinding, lambda f, p: p.states_interval(f)),
     Say(
         "model_fit", ImportanceFinding, lambda f, p: f.variables and f.fit is not None and f.method == "model"
     ),

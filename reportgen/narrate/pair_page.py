@@ -30,6 +30,8 @@ from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.connection import Row, where_pair
 from reportgen.warehouse.schema import literal
 
+NEARLY_ALL = 0.95  # of the gap
+
 
 class PairPage(Page):
     template = "pair.md.j2"
@@ -133,6 +135,18 @@ class PairPage(Page):
     def names_variables(self) -> bool:
         spans = (*self.of_type(CreditFinding), *self.of_type(PathFinding))
         return any(finding.variables for finding in spans if not finding.from_threshold)
+
+    @staticmethod
+    def states_share(found: ImportanceFinding) -> bool:
+        """To give the leaders the whole gap would deny it to variables that could not be judged."""
+        return not found.untold or sum(share.value for share in found.shares[: found.leaders]) < NEARLY_ALL
+
+    def states_interval(self, found: ImportanceFinding) -> bool:
+        """Of a lone leader's share, where that is a part of the whole."""
+        if found.kind != "ranked" or found.leaders != 1 or found.method != "model":
+            return False
+        share = found.shares[0]
+        return 0 < (share.low or 0) < 0.99 and share.value <= 1 and self.states_share(found)
 
     @property
     def verdict(self) -> str | None:

@@ -36,6 +36,12 @@ def carried_on(costs: Floats) -> Floats:
     return np.where(np.isnan(known), np.inf, known)
 
 
+def wobble(costs: Floats) -> float:
+    """The median size of the curves' second differences, which a steady trend does not raise."""
+    bends = np.abs(np.diff(np.where(np.isinf(costs), np.nan, costs), 2, axis=1))
+    return float(np.nanmedian(bends)) if np.isfinite(bends).any() else 0.0
+
+
 def told_from(costs: Floats, winners: Ints, leaders: int) -> int | None:
     """The first step from which every winner stays among that many leaders. Ties count against it."""
     known = carried_on(costs)

@@ -216,3 +216,19 @@ def test_the_judges_expectation_is_the_mean_over_every_draw():
     costs, study = np.array([3.0, 0, 5, 1, 2, 9]), type("Study", (), {"best": 2.5})
     gains = [max(2.5 - min(drawn), 0) for drawn in itertools.combinations(costs, 3)]
     assert expected_gain(study, costs, 3) == pytest.approx(np.mean(gains))
+
+
+def test_a_choice_of_one_of_the_best_trials_stays():
+    rate, kind = np.random.default_rng(0).random(60), np.arange(60) % 2
+    cost = (rate - 0.3) ** 2 + kind
+    cost[np.where(kind, cost, np.inf).argmin()] = np.sort(cost)[2:4].mean()
+    variables = [Variable("rate"), Variable("kind", "choice", choices=("good", "fourth"))]
+    assert advised(variables, np.c_[rate, kind], cost)[0]["kind"]["choices"] == ["good", "fourth"]
+
+
+def test_the_next_trials_lie_apart():
+    x = np.random.default_rng(0).random((80, 2))
+    space, trials, _ = advised([Variable(n, low=0, high=1) for n in "ab"], x, ((x - 0.4) ** 2).sum(axis=1))
+    widths = [space[name]["high"] - space[name]["low"] for name in "ab"]
+    assert len(trials) == 5
+    assert all((np.abs(p - q) / widths).max() >= 0.1 for p, q in itertools.combinations(trials, 2))

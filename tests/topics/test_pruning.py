@@ -77,6 +77,13 @@ def test_each_doubt_needs_its_evidence(curve, kind):
     assert ("stricter_rule" in found) == (kind == "no_sign")
 
 
+@pytest.mark.parametrize(("lead", "kind"), [(0.0005, "no_sign"), (0.2, "ahead")])
+def test_a_lead_must_pass_the_wobble(lead, kind):
+    costs = parallel() + 0.01 * (-1) ** STEPS
+    third = costs[np.argsort(costs[:, -1])[2]]
+    assert with_pruned(costs, third[:5] - lead)["pruner_check"].kind == kind
+
+
 def test_early_values_that_rank_badly_raise_a_doubt():
     costs = parallel()
     costs[:, :6] = costs[::-1, :6]
@@ -101,5 +108,7 @@ def test_a_doubt_is_on_the_line_how_sure():
     rows += [(20, step, 0.33, 0.01 + 2 * 0.7**step, "pruned") for step in range(4)]
     table = pd.DataFrame(rows, columns=["trial", "epoch", "rate", "loss", "state"])
     result = reportgen.explain(table)
-    assert "How sure: The pruner may have cut a winner: trial 20 was ahead of one" in str(result)
+    assert "How sure: The pruner may have cut a winner: trial 20 was beating one of the eventual best" in str(
+        result
+    )
     assert "(21 trials, of which 1 was pruned)" in str(result) and "learning_curves" in result.charts()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Bools, Floats
 from reportgen.core.variables import Variable
 from reportgen.numerics.rank_model import RankModel
 from reportgen.numerics.sampling import by_merit, first_of_each
@@ -14,6 +14,7 @@ from reportgen.topics.advice.next_search.domains import Domain
 from reportgen.topics.advice.next_search.edges import open_edges
 from reportgen.topics.advice.next_search.extents import Extent
 from reportgen.topics.advice.next_search.prospects import find_prospects, tried_optima
+from reportgen.topics.advice.next_search.pruned import pruned_trials
 from reportgen.topics.attribution import importance
 from reportgen.topics.attribution.importance.compute import Importance
 from reportgen.topics.attribution.importance.conditions import Conditions
@@ -25,6 +26,7 @@ from reportgen.warehouse.connection import Row
 
 BATCH = 5
 HELD_TRIALS = 3  # the best ones, which every range holds
+HELD_CHOICES = 5  # the best trials, whose choices and listed levels all stay
 LEAST_TRIALS = 3  # of a choice that is dropped
 MOST_JUDGED = 400  # trials
 
@@ -49,7 +51,7 @@ def applies(inputs: Inputs) -> bool:
 def compute(inputs: Inputs) -> NextSearch:
     """Its space is empty where everything has been tried."""
     subject, weighed = inputs.subject, inputs.result(importance.TOPIC)
-    x, cost = _ranked(inputs, weighed)
+    x, cost, is_pruned = _ranked(inputs, weighed)
     best, conditions = x[0], weighed.conditions
     domains = {
         j: Domain.of(variable, x[:, j])
@@ -60,19 +62,24 @@ def compute(inputs: Inputs) -> NextSearch:
     }
     x = np.where(np.isin(np.arange(len(best)), list(domains)), x, best)  # nobody chooses the rest
     model = RankModel(subject.encoding, x, cost)
-    prospects, edges = find_prospects(model, x, domains, conditions), open_edges(weighed, domains)
+    prospects, edges = (
+        find_prospects(model, x, domains, conditions),
+        open_edges(weighed, domains, x[is_pruned]),
+    )
     if not prospects and not edges:
         return NextSearch({}, {}, x[:0], x[:0])
     optima = prospects.optima if prospects else tried_optima(model, x)
-    space, leaders = {}, x[np.isfinite(cost)][:HELD_TRIALS]
+    space, sound = {}, x[np.isfinite(cost) & ~is_pruned]
     for j, domain in domains.items():
         if j not in model.columns:
             space[j] = extents.whole(domain)
         elif subject.encoding.is_discrete[j]:
-            space[j] = extents.likely_choices(domain, optima[:, j], _protected(j, domain, x, model))
+            protected = np.r_[_protected(j, domain, x, model), sound[:HELD_CHOICES, j]]
+            space[j] = extents.likely_choices(domain, optima[:, j], protected)
         else:
-            space[j] = extents.likely_range(domain, optima[:, j], leaders[:, j])
-    space |= _clear_of_penalty(space, weighed, x[np.isfinite(cost)], subject.variables)
+            held = HELD_CHOICES if domain.is_listed else HELD_TRIALS
+            space[j] = extents.likely_range(domain, optima[:, j], sound[:held, j])
+    space |= _clear_of_penalty(space, weighed, sound, subject.variables)
     probes = np.repeat(best[None], min(len(edges), BATCH // 2), axis=0)
     for n, (j, (edge, bound)) in enumerate(edges.items()):
         space[j] = extents.widened(space[j], domains[j], edge, bound)
@@ -85,22 +92,37 @@ def compute(inputs: Inputs) -> NextSearch:
     batch = x[:0]
     if prospects:
         inside = np.all([extent.holds(prospects.x[:, j]) for j, extent in space.items()], axis=0)
-        batch = prospects.batch(inside, BATCH - len(probes))
+        batch = prospects.batch(inside, BATCH - len(probes), _places(prospects.x, space, domains))
     return NextSearch(space, {j: c for j, c in conditions.items() if c.parent in space}, probes, batch)
 
 
-def _ranked(inputs: Inputs, weighed: Importance) -> tuple[Floats, Floats]:
-    """The distinct trials, best first. Those that failed, or were infeasible or penalised, cost infinity."""
+def _places(x: Floats, space: Mapping[int, Extent], domains: Mapping[int, Domain]) -> Floats:
+    """In widths of the next space. Any two listed values are a whole width apart."""
+    columns = []
+    for j, extent in space.items():
+        width = np.ptp(domains[j].scaled(np.array([extent.low, extent.high]))) or 1.0
+        columns.append(x[:, j] if extent.values else domains[j].scaled(x[:, j]) / width)
+    return np.column_stack(columns)
+
+
+def _ranked(inputs: Inputs, weighed: Importance) -> tuple[Floats, Floats, Bools]:
+    """The distinct trials, best first, their places, and which were pruned. Those follow all that finished.
+
+    Trials that failed, or were infeasible or penalised, have the place infinity.
+    """
     sample, penalty = weighed.sample, inputs.result(trials.TOPIC).penalty
     x = np.vstack([sample.x, sample.failed_x, *([penalty.x] if penalty else [])])
     cost = np.r_[np.where(sample.is_feasible, sample.cost, np.inf), np.full(len(x) - len(sample.x), np.inf)]
+    places = np.where(np.isfinite(cost), np.unique(cost, return_inverse=True)[1], np.inf)
+    pruned, behind = pruned_trials(inputs.subject, x)
+    x, cost = np.vstack([x, pruned]), np.r_[places, len(places) + behind]
     order = by_merit(x, cost)
     order = order[np.sort(first_of_each(x[order]))]
-    return x[order], cost[order]
+    return x[order], cost[order], order >= len(places)
 
 
 def _protected(j: int, domain: Domain, x: Floats, model: RankModel) -> Floats:
-    """The best trial's choice, and those tried seldom, or only when the other settings were poor."""
+    """The choices that were tried seldom, or only when the other settings were poor."""
     assert domain.levels is not None
     applying = x[~np.isnan(x[:, j])]
     applying = applying[:: 1 + len(applying) // MOST_JUDGED]
@@ -109,7 +131,7 @@ def _protected(j: int, domain: Domain, x: Floats, model: RankModel) -> Floats:
     promise = model.predict(alike)[0]
     fair = applying[promise <= np.median(promise) + 1e-9, j]
     counts = (x[:, j, None] == domain.levels).sum(axis=0)
-    return np.append(domain.levels[(counts < LEAST_TRIALS) | ~np.isin(domain.levels, fair)], applying[0, j])
+    return np.asarray(domain.levels[(counts < LEAST_TRIALS) | ~np.isin(domain.levels, fair)])
 
 
 def _clear_of_penalty(

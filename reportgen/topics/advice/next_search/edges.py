@@ -16,7 +16,9 @@ STILL_RISING = 0.15  # the slope over the last stretch, as a share of the mean s
 LEADERS = 3
 
 
-def open_edges(importance: Importance, domains: Mapping[int, Domain]) -> dict[int, tuple[Edge, float]]:
+def open_edges(
+    importance: Importance, domains: Mapping[int, Domain], pruned: Floats
+) -> dict[int, tuple[Edge, float]]:
     """For each variable that should go further, the edge and how far."""
     sample, region, found = importance.sample, importance.region, {}
     if not sample.is_feasible.all() or (importance.leaves_out_penalised and not region):
@@ -31,7 +33,7 @@ def open_edges(importance: Importance, domains: Mapping[int, Domain]) -> dict[in
         edge = None if np.isnan(leaders).any() else _rising_edge(effect, domains[j], leaders)
         if not edge or (bound := beyond(domains[j], edge)) is None:
             continue
-        failed, ends = sample.failed_x[:, j], effect.values
+        failed, ends = np.r_[sample.failed_x[:, j], pruned[:, j]], effect.values
         if not (failed > ends[-1] if edge == "upper" else failed < ends[0]).any():
             found[j] = edge, bound
     return found

@@ -17,6 +17,7 @@ LEADERS = 5
 KEPT = 400
 OPTIMISM = 2.0  # standard deviations
 DRAWS = 400
+APART = 0.1  # of its next range, in some variable, between any two trials of a batch
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,15 @@ class Prospects:
         handicap = np.where(self.is_spread | ~self.is_spread.any(), 0, np.inf)
         return np.asarray(self.x[(self.scores + handicap).argmin(axis=1)])
 
-    def batch(self, allowed: Bools, size: int) -> Floats:
-        """Each point adds most to the expected improvement of those before it."""
-        best, left, chosen = self.incumbent, allowed.copy(), []
+    def batch(self, allowed: Bools, size: int, places: Floats) -> Floats:
+        """Each point adds most to the expected improvement of those before it, and lies apart from them."""
+        best, left, chosen = self.incumbent, allowed.copy(), list[int]()
         mean = self.scores.mean(axis=0)
-        for _ in range(min(size, int(allowed.sum()))):
+        while len(chosen) < size and left.any():
             gains = np.maximum(best[:, None] - self.scores, 0).mean(axis=0)
             chosen.append(int(np.lexsort((mean, -gains, ~left))[0]))
-            best, left[chosen[-1]] = np.minimum(best, self.scores[:, chosen[-1]]), False
+            best = np.minimum(best, self.scores[:, chosen[-1]])
+            left &= (np.abs(places - places[chosen[-1]]) >= APART).any(axis=1)
         return self.x[chosen]
 
 

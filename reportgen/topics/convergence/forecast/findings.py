@@ -36,7 +36,7 @@ class Forecast(Finding):
 
     kind: Verdict
     reason: Reason
-    more: int
+    more: int  # started, so pruned trials count
     gain: float | None = None
     high: float | None = None
     worthwhile: float | None = None

@@ -14,6 +14,7 @@ from reportgen.topics.convergence.forecast.findings import Forecast, Reason, Ver
 from reportgen.topics.convergence.forecast.grid import untried
 from reportgen.topics.convergence.forecast.leaders import Leaders
 from reportgen.topics.convergence.progress.course import course
+from reportgen.topics.convergence.trials.compute import pruned_without_result
 from reportgen.topics.ordering import ROUNDING
 from reportgen.topics.permutations import links
 from reportgen.topics.solution import limits
@@ -32,7 +33,8 @@ def applies(inputs: Inputs) -> bool:
 
 def compute(inputs: Inputs) -> Forecast:
     subject, runs = inputs.subject, inputs.summaries.feasible
-    spent = [run.facts.evaluations for run in runs]
+    pruned = {run.number: len(pruned_without_result(run)) for run in subject.runs}
+    spent = [run.facts.evaluations + pruned[run.facts.number] for run in runs]
     is_pooled = subject.shape == "plain" and not subject.has_time
     more = sum(spent) if is_pooled else int(np.median(spent))
     left = untried(inputs)
@@ -97,7 +99,9 @@ def _of_trials(more: int, left: int | None, inputs: Inputs) -> Forecast:
     if seen.tried < LEAST_TRIALS or not (seen.scale or told.gain):
         return Forecast(kind="unknown", reason="short", more=told.more, tried=seen.tried)
     varying = len(subject.ordering.items) if subject.ordering else _varying(inputs)
-    if not left and seen.tried < FOR_EACH_VARIABLE * varying and told.kind == "continue":
+    pruned = [len(pruned_without_result(run)) for run in subject.runs]
+    told = replace(told, tried=seen.tried + (sum(pruned) if is_table else int(np.median(pruned))))
+    if not left and told.tried < FOR_EACH_VARIABLE * varying and told.kind == "continue":
         return replace(told, reason="few", varying=varying)
     return told
 

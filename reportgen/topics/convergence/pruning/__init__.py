@@ -6,7 +6,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC: PairTopic[Curves] = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     applies=applies,
     compute=compute,
     tables=tables,

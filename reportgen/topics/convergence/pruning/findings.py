@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.numerics.pruning import STARTUP, carried_on, last_steps, told_from
+from reportgen.numerics.pruning import STARTUP, carried_on, last_steps, told_from, wobble
 from reportgen.numerics.sampling import ranks
 from reportgen.topics.convergence.pruning.compute import MOST_WINNERS, Curves
 from reportgen.topics.finding import Finding
@@ -126,24 +126,26 @@ def _pruner_check(curves: Curves) -> PrunerCheck | None:
     winners = np.where(np.isinf(known[curves.winners]), np.nan, known[curves.winners])
     own = np.where(np.isinf(known[rows]), np.nan, known[rows])
     gaps, earlier = (own[np.arange(len(rows)), at] - winners[:, at] for at in (ends, ends // 2))
+    noise = wobble(curves.costs[curves.winners])
 
     def suspecting(check: PrunerCheck, order: list[int]) -> PrunerCheck:
         suspects = tuple(curves.trials[rows[order[:MOST_WINNERS]]])
         return replace(check, suspects=suspects, step=curves.steps[ends[order[0]]])
 
     for winner, gap in zip(curves.winners, gaps, strict=True):
-        if ahead := sorted(np.flatnonzero(gap < 0).tolist(), key=lambda n: (-ends[n], gap[n])):
+        if ahead := sorted(np.flatnonzero(gap < -noise).tolist(), key=lambda n: (-ends[n], gap[n])):
             return suspecting(replace(check, kind="ahead", winner=curves.trials[winner]), ahead)
     if check.correlation is not None and check.correlation < POOR_RANKING:
         return replace(check, kind="poor_ranking")
     # At the pace of its second half it would have drawn level within as many steps again, and had them left.
     is_closing = (2 * gaps[0] < earlier[0]) & (ends + (ends - ends // 2) < len(curves.steps))
+    is_closing &= earlier[0] - gaps[0] > 2 * noise  # both gaps wobble
     if closing := sorted(np.flatnonzero(is_closing).tolist(), key=lambda n: gaps[0, n]):
         return suspecting(replace(check, kind="overtaking", winner=curves.trials[curves.winners[0]]), closing)
     first, middle, last = (own[np.arange(len(rows)), at] for at in (ends % 2, (ends + 1) // 2, ends))
     reported = winners[0][~np.isnan(winners[0])]
     least = SURGE * np.ptp(reported) if len(reported) else np.inf
-    is_surging = middle - last > np.maximum(2 * (first - middle), least)
+    is_surging = middle - last > np.maximum(2 * (first - middle), max(least, noise))
     if surging := sorted(np.flatnonzero(is_surging & (ends > 1)).tolist(), key=lambda n: last[n] - middle[n]):
         return suspecting(replace(check, kind="speeding_up"), surging)
     return check

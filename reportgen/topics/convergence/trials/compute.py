@@ -41,6 +41,13 @@ def is_estimate(run: Run) -> Bools:
     return np.isin(run.trial_numbers, pruned)
 
 
+def pruned_without_result(run: Run) -> list[int]:
+    """The numbers of the pruned trials that are no rows of the run."""
+    if not run.curves or run.trials is None:
+        return []
+    return sorted(run.curves.pruned.keys() - set(run.trials.tolist()))
+
+
 def _best_first(run: Run, subject: Subject) -> Ints:
     """Among equals a search's first is its best; a design has no first."""
     cost = feasible_cost(run, subject)
