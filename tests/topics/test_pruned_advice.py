@@ -38,8 +38,9 @@ def test_pruned_trials_count_as_tried_and_as_poor():
 
 
 def test_a_bound_beside_a_widening_is_not_a_stop():
-    rate = np.random.default_rng(0).permutation(np.linspace(2, 3, 120))
-    said = str(reportgen.explain(pd.DataFrame({"width": rate, "loss": rate})))
+    width, depth = np.random.default_rng(0).uniform(2, 3, (2, 120))
+    table = pd.DataFrame({"width": width, "depth": depth, "loss": width + 0.1 * (depth - 2.5) ** 2})
+    said = str(reportgen.explain(table))
     assert "Next: Change the search: within these ranges, 120 more" in said and "Try lower values" in said
 
 
