@@ -789,7 +789,7 @@ HOME = Outline(
         ),
         (Say("league_exceptions", when=lambda f, p: p.league and p.league.winner and p.league.exceptions),),
     ],
-    chart=[Section("study", "chart", lambda p: not p.assumed)],
+    chart=[Section("study", "chart", lambda p: bool(p.league) or not p.assumed)],
     sections=[Section("study", "changes"), Section("study", "ranks"), Section("study", "results")],
     detail=[Section("study", "highlights", fold="What stands out")],
 )
