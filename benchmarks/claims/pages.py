@@ -132,8 +132,9 @@ class ReproductionPage(Page):
 
 
 def built_pages(report: Report, out: Path) -> Iterator[Page]:
-    for pair in report.pairs.values():
-        yield PairPage(report, out, pair)
+    for names, pair in report.pairs.items():
+        if report.has_page(*names):
+            yield PairPage(report, out, pair)
     for problem in report.problems:
         if (out / "site" / report.problem_path(problem)).with_suffix(".html").exists():
             yield ProblemPage(report, out, problem)

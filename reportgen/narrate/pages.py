@@ -74,7 +74,9 @@ def all_pages(report: Report, algorithm: str | None = None, problem: str | None 
     yield from (
         pair_page(report, names)
         for names in report.pairs
-        if algorithm in (None, names[0]) and problem in (None, names[1])
+        if algorithm in (None, names[0])
+        and problem in (None, names[1])
+        and (report.has_page(*names) or names == (algorithm, problem))
     )
 
 

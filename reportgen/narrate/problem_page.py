@@ -49,6 +49,31 @@ class ProblemPage(Page):
         return any(pair["data"] == "final_results" for pair in self.report.rivals[self.pair["problem"]])
 
     @property
+    def stands_for_pairs(self) -> bool:
+        """They have no pages of their own."""
+        return not self.report.has_page(self.pair["algorithm"], self.pair["problem"])
+
+    @property
+    def reading_notes(self) -> dict[str, list[str]]:
+        """Each with the algorithms that it is about."""
+        found: dict[str, list[str]] = {}
+        for pair in self.report.problems[self.pair["problem"]]:
+            for note in dict.fromkeys(pair["notes"]):
+                found.setdefault(note, []).append(pair["algorithm"])
+        return found
+
+    @property
+    def absent(self) -> list[str]:
+        """The algorithms that its table of final results has only on other problems."""
+        sources = {pair["command"] for pair in self.report.problems[self.pair["problem"]]}
+        return [
+            name
+            for name, pairs in self.report.algorithms.items()
+            if name not in self.context.algorithms
+            and any(pair["data"] == "final_results" and pair["command"] in sources for pair in pairs)
+        ]
+
+    @property
     def best_medians(self) -> list[tuple[float, list[str]]]:
         """Each median with the algorithms that have it, the best first."""
         found = {median for median in self.medians.values() if median is not None}

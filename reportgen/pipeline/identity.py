@@ -1,5 +1,6 @@
 """What identifies a pair's runs and its results, and the record of how they were made."""
 
+import functools
 import json
 import platform
 from collections.abc import Iterable, Mapping
@@ -17,6 +18,7 @@ from reportgen.study.algorithms import authors_cma_es, paper_algorithms
 ENGINE_VERSION = 1
 ANALYSIS_LIBRARIES = ("reportgen", "numpy", "scipy", "scikit-learn")
 _SUITE_LIBRARIES = {"bbobtorch": ("bbobtorch", "torch"), "bbob": ("ioh",), "pymoo": ("pymoo",)}
+_version = functools.cache(version)  # each call searches the installed packages
 
 
 def code_identity(code: Code | None) -> Any:
@@ -84,7 +86,7 @@ def result_key(pair: Pair, settings: AnalysisSettings) -> str:
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in libraries}
+    return {"python": platform.python_version()} | {name: _version(name) for name in libraries}
 
 
 def engine_versions(pair: Pair) -> dict[str, str]:

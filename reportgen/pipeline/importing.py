@@ -1,15 +1,11 @@
 """Recorded runs into the output folder: stored and analysed."""
 
 import dataclasses
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
-import numpy as np
-
-from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.grids import with_step_checked
 from reportgen.core.names import digest
@@ -34,6 +30,7 @@ from reportgen.pipeline.merging import (
 from reportgen.pipeline.origins import Held, Sources, is_gone, located, runs_by_file
 from reportgen.pipeline.publishing import Say, publish
 from reportgen.pipeline.renewal import needs_renewal
+from reportgen.pipeline.run_files import file_prefixes, store_runs
 from reportgen.pipeline.samples import LEAST_SOLUTIONS, Holdings, sample_of
 from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
@@ -42,7 +39,7 @@ from reportgen.problems.sameness import has_changed
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_manifests, write_manifest
 from reportgen.store.results import Analysed, has_results, keep, load
-from reportgen.store.trajectories import is_intact, write_runs
+from reportgen.store.trajectories import is_intact
 
 OnClash = Literal["error", "add", "replace"]
 JOINED = "The pair also holds runs from earlier imports."
@@ -88,8 +85,8 @@ def import_recordings(
     news += [
         f"{pair_label(names)} now goes by its file's new name."
         if all(sources.held[names].manifest.origins[name].file in sources.renamed for name in files)
-        else f"{pair_label(names)}: left out {count(len(files), 'run')} that no source gives under this "
-        "name any more. What was left out stays on disk until `reportgen prune --yes`."
+        else f"{pair_label(names)}: left out {count(sources.held[names].count(files), 'run')} that no source "
+        "gives under this name any more. What was left out stays on disk until `reportgen prune --yes`."
         for names, files in vanished.items()
     ]
     staying = {
@@ -167,8 +164,8 @@ def _analysed(
 ) -> Analysed | Manifest:
     """Only the manifest if the report already shows just this."""
     names = recording.algorithm, recording.problem
-    files = [_store(folder, recording, run, written).name for run in recording.runs]
-    origins = {name: run.origin for name, run in zip(files, recording.runs, strict=True) if run.origin}
+    sources = store_runs(folder, recording, written)
+    files, origins = list(sources), {name: origin for name, origin in sources.items() if origin}
     variables = [tuple(dataclasses.asdict(v, dict_factory=as_stored).values()) for v in recording.variables]
     about = [variables, recording.maximise, recording.coverage]
     # Only what is set counts, which keeps the keys of format 1.
@@ -349,7 +346,7 @@ def _renumbered_baseline(source: Recording, runs: Sequence[Run]) -> tuple[int, i
 
 def _irreplaceable(held: Held, damaged: Sequence[str], recording: Recording) -> list[str]:
     """A damaged file may be passed over only if the recording holds its run, or comes from its source."""
-    labels = tuple(_label(run) for run in recording.runs) if damaged else ()
+    labels = file_prefixes(recording) if damaged else ()
     read_again = {name for file in runs_by_file(recording) for name in held.stored_from(file)}
     return [name for name in damaged if name not in read_again and not name.startswith(labels)]
 
@@ -358,58 +355,3 @@ def _refuse_damaged(held: Held, damaged: Sequence[str]) -> None:
     if damaged:
         path = held.manifest.path(held.folder, damaged[0])
         raise InputError(f"{path} is damaged or missing. Restore it, or import with --on-clash replace.")
-
-
-def _label(run: Run) -> str:
-    content = hashlib.blake2b(str(run.failed).encode(), digest_size=8)
-    spent = np.arange(1, len(run.fitness) + 1) if run.evaluations is None else run.evaluations
-    for values in (run.generation, run.x, run.fitness, spent, () if run.violation is None else run.violation):
-        content.update(np.ascontiguousarray(values, np.float64).data)
-    for extra in (run.trials, run.objectives):
-        if extra is not None:
-            content.update(np.ascontiguousarray(extra, np.float64).data)
-    return f"run-{run.number:05d}-{content.hexdigest()}"
-
-
-def _named_digest(names: tuple[str, ...], values: Floats) -> str:
-    content = hashlib.blake2b(digest(names).encode(), digest_size=4)
-    content.update(np.ascontiguousarray(values, np.float64).data)
-    return content.hexdigest()
-
-
-def _store(folder: Folder, recording: Recording, run: Run, written: list[Path]) -> Path:
-    names, label = (recording.algorithm, recording.problem), _label(run)
-    about: dict[str, object] = {
-        "variables": [
-            dataclasses.asdict(variable, dict_factory=as_stored) for variable in recording.variables
-        ]
-    }
-    if run.constraints is not None:
-        # After the plain label, so that a file with only their sum is still known as the same run's.
-        label += _named_digest(recording.constraint_names, run.constraints)
-        about["constraint_names"] = recording.constraint_names
-    if recording.objectives:
-        # In the label too, since a file is never rewritten and its footer must stay true.
-        goals = [dataclasses.asdict(goal) for goal in recording.objectives]
-        label += digest([goals, recording.direction_assumed])[:8]
-        about |= {"objectives": goals, "direction_assumed": recording.direction_assumed}
-    label += digest(run.trial_names)[:8] if run.trial_names else ""
-    if run.results is not None:
-        label += _named_digest(recording.result_names, run.results)
-        about["result_names"] = recording.result_names
-    if recording.contexts:
-        label += digest(recording.contexts)[:8]
-        about["contexts"] = recording.contexts
-    label += "" if run.seeds is None else digest(run.seeds.tolist())[:8]
-    if curves := run.curves:
-        points = np.column_stack([curves.trial, curves.step, curves.value])
-        label += _named_digest((digest(list(curves.pruned.items())),), points)
-    label += digest([run.stop, run.budget])[:8] if run.stop or run.budget else ""
-    directory = folder.root / identity.imported_directory(names)
-    for path in directory.glob(f"{label}-*.parquet"):
-        if is_intact(path):
-            return path
-    is_repair = any(directory.glob(f"{label}-*.parquet"))
-    path = write_runs(directory, label, names, [run], about)
-    written += [] if is_repair else [path]
-    return path

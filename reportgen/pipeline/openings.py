@@ -15,7 +15,7 @@ from reportgen.warehouse.connection import Connection, Row
 def write_openings(connection: Connection, problems: Collection[str]) -> None:
     """For problems whose topics have just been renewed, which emptied their rows."""
     report, rows = Report(connection), list[Row]()
-    for names in (names for names in report.pairs if names[1] in problems):
+    for names in (names for names in report.pairs if names[1] in problems and report.has_page(*names)):
         with Contained(f"the answer of {pair_label(names)}"):
             page = PairPage(report, names)
             positions = {id(finding): position for position, finding in page.all_findings.items()}

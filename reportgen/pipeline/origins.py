@@ -1,5 +1,6 @@
 """Finds the stored runs that came from the files now being read, wherever those have moved."""
 
+import functools
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +9,10 @@ from pathlib import Path
 
 from reportgen.core.runs import Names, Origin, Recording, Run
 from reportgen.pipeline.likeness import Likeness
+from reportgen.pipeline.run_files import stored_runs
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
-from reportgen.store.trajectories import is_intact, read_runs
+from reportgen.store.trajectories import footer, is_intact
 
 ALMOST_NOTHING = 0.1  # a file that shares no more with its earlier self is another experiment
 MOST = 2 / 3  # shared by runs that have only their rows to show that they are the same
@@ -18,12 +20,13 @@ MOST = 2 / 3  # shared by runs that have only their rows to show that they are t
 
 def located(recording: Recording, folder: Folder, study_folder: Path | None) -> Recording:
     """With its files' relative paths, by which they are known once the whole project has moved."""
+    relative = functools.cache(_relative)
 
     def placed(origin: Origin | None) -> Origin:
         if origin is None or not origin.file:
             return Origin()
-        from_study = _relative(origin.file, study_folder) if study_folder else ""
-        return replace(origin, from_report=_relative(origin.file, folder.root), from_study=from_study)
+        from_study = relative(origin.file, study_folder) if study_folder else ""
+        return replace(origin, from_report=relative(origin.file, folder.root), from_study=from_study)
 
     return replace(recording, runs=tuple(replace(run, origin=placed(run.origin)) for run in recording.runs))
 
@@ -74,14 +77,19 @@ class Held:
     def damaged(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not is_intact(self.manifest.path(self.folder, name))]
 
+    def count(self, names: Sequence[str]) -> int:
+        """The runs in these files. A damaged one counts as one."""
+        paths = (self.manifest.path(self.folder, name) for name in names)
+        return sum(len(footer(path)["runs"]) if is_intact(path) else 1 for path in paths)
+
     def recording(self, names: Sequence[str]) -> Recording:
         """The runs in those of these stored files that are whole."""
         old, damaged = self.manifest, self.damaged(names)
         runs = tuple(
-            replace(run, origin=self.origins.get(name))
+            run
             for name in names
             if name not in damaged
-            for run in read_runs(old.path(self.folder, name))
+            for run in stored_runs(old.path(self.folder, name), self.origins.get(name))
         )
         return Recording(
             *old.names,

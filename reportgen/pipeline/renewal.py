@@ -113,6 +113,8 @@ def renew(
 
 
 def _tables(answer: TopicResult[Any], manifest: Manifest) -> dict[str, pa.Table]:
+    if answer.result is None and answer.inputs.subject.shape not in answer.topic.shapes:
+        return {}
     names = {"algorithm": manifest.algorithm, "problem": manifest.problem}
     findings = from_rows(schema()["findings"], (finding.as_row() for finding in answer.findings()), **names)
     return as_arrow(answer.tables(), names) | {"findings": findings}

@@ -59,12 +59,26 @@ def _fits(old: Sequence[Variable], new: Sequence[Variable]) -> bool:
     )
 
 
+def _numbers(path: Path) -> list[int]:
+    return [run["number"] for run in footer(path)["runs"]]
+
+
+def _newest(paths: Sequence[Path]) -> dict[int, Path]:
+    """By their first run's number, the files that share no run with a newer one."""
+    found, taken = {}, set[int]()
+    for path in reversed(paths):
+        if taken.isdisjoint(numbers := _numbers(path)):
+            found[numbers[0]] = path
+            taken.update(numbers)
+    return found
+
+
 def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     """`paths` are oldest first. Of several versions of a run the newest counts, and the others are kept."""
     names, variables = names_in(paths[-1]), _variables(paths[-1])
     goals = _goals(paths[-1])
     alike = (p for p in paths if _fits(_variables(p), variables) and _goals(p) == goals)
-    by_number = {footer(p)["runs"][0]["number"]: p for p in alike}
+    by_number = _newest(list(alike))
     limits = {
         p: _constraints(p) for p in paths if p in by_number.values() and "constraints" not in lacking_lists(p)
     }
@@ -86,7 +100,8 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
         maximise=sum(map(_trend, runs)) > 0,
         direction_assumed=True,
         imported=True,
-        runs=len(used),
+        runs=sum(len(_numbers(path)) for path in used),
+        data=footer(paths[-1]).get("data"),
         length=max(run.generations for run in runs),
         settings=AnalysisSettings(),
         coverage="best-of-generation" if is_thin else "full",

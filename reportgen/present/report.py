@@ -155,7 +155,23 @@ class Report:
     def function_path(self, function: str) -> str:
         return f"functions/{distinct_slugs(self.functions)[function]}/index.md"
 
+    def has_page(self, algorithm: str, problem: str) -> bool:
+        """The problem's page says all that there is to say of ranked final results."""
+        return len(self.pairs) == 1 or problem not in self._tabulated
+
+    @functools.cached_property
+    def _tabulated(self) -> set[str]:
+        return {
+            problem
+            for problem, pairs in self.problems.items()
+            if all(pair["data"] == "final_results" and pair["direction_known"] for pair in pairs)
+            and len(self.rivals[problem]) == len(pairs)
+        }
+
     def pair_path(self, algorithm: str, problem: str) -> str:
+        """Of the page that tells of the pair."""
+        if not self.has_page(algorithm, problem):
+            return self.problem_path(problem)
         return f"pairs/{self._problem_slugs[problem]}/{self._algorithm_slugs[algorithm]}.md"
 
     def problem_path(self, problem: str) -> str:

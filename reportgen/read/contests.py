@@ -13,6 +13,7 @@ _ALGORITHM = names.ALGORITHM[0] | names.ALGORITHM[1] | names.words("algorithms m
 _PROBLEM = (names.PROBLEM[0] | names.PROBLEM[1] | names.INSTANCE | names.CONTEXT) | names.words(
     "problems functions fun fn instances testfunction benchmarkfunction testcase case graph file"
 )
+_FUNCTION = names.words("function functions func fun fn testfunction benchmarkfunction")
 _SIZE = re.compile(r"(n|num)?(cities|nodes|vertices|items|jobs|machines|customers|queens|dims?|vars)")
 _SUFFIX = re.compile(r"(name|id|no|num|number)$")
 _RUN = names.RUN[0] | names.RUN[1] | names.RUN[2] | names.REPEAT | names.words("execution")
@@ -48,6 +49,13 @@ def names_runs(title: str) -> bool:
 def is_an_algorithm(label: str) -> bool:
     parts = (names.key(label), *re.findall(r"[a-z]+", label.casefold()))
     return any(map(_WELL_KNOWN.fullmatch, parts))
+
+
+def is_a_numbered_function(title: str, label: str) -> bool:
+    """F7 in any column, and also G7 or 7 in a column of functions."""
+    if _SUFFIX.sub("", names.key(title)) in _FUNCTION:
+        return bool(re.fullmatch(r"(?i)[a-z]?[-_ ]?\d+", label))
+    return bool(re.fullmatch(r"(?i)(f|fun|func|function)[-_ ]?\d+", label))
 
 
 def is_a_test_function(label: str) -> bool:

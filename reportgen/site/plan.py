@@ -34,7 +34,9 @@ def local_pages(report: Report, rows: Mapping[str, object]) -> list[Planned]:
         algorithms = [pair["algorithm"] for pair in pairs]
         looks = [(report.colours[a], report.pair_path(a, problem)) for a in algorithms]
         makers: dict[str, Callable[[], Page]] = {
-            report.pair_path(a, problem): partial(pair_page, report, (a, problem)) for a in algorithms
+            report.pair_path(a, problem): partial(pair_page, report, (a, problem))
+            for a in algorithms
+            if report.has_page(a, problem)
         }
         if not report.is_one_page:
             makers[report.problem_path(problem)] = partial(ProblemPage, report, problem)

@@ -21,6 +21,7 @@ _METADATA_KEY = b"reportgen"
 LISTS = ("constraints", "objectives", "results")  # columns that only some files have
 # Lists in a run's first row, since a pruned trial has no row of its own.
 _CURVES = ("curve_trials", "curve_steps", "curve_values", "pruned_trials")
+_PACKED = ("generation", "x", "fitness", "trials", "results")  # what a bare result may have
 
 
 def checksum(path: Path) -> str:
@@ -44,7 +45,10 @@ def is_readable(path: Path) -> bool:
 
 
 def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], about: Mapping[str, Any]) -> Path:
-    """One file, with a row group for each run. `about` is kept in its footer."""
+    """One file, with a row group for each run, or one for all if they are bare results.
+
+    `about` is kept in its footer.
+    """
     listing = [
         {"number": r.number, "rows": len(r.fitness), "failed": r.failed}
         | ({"stop": r.stop} if r.stop else {})
@@ -52,7 +56,8 @@ def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], abou
         for r in runs
     ]
     footer = {_METADATA_KEY: json.dumps({"runs": listing, **about})}
-    tables = (_as_table(run, names) for run in runs)
+    is_packed = len(runs) > 1 and all(map(is_bare_result, runs))
+    tables = iter([_packed(runs, names)]) if is_packed else (_as_table(run, names) for run in runs)
     first = next(tables)
     names_columns, counters = ["algorithm", "problem"], ["run", "generation", "evaluations"]
     with partial_file(folder) as partial:
@@ -73,6 +78,24 @@ def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], abou
         path = folder / f"{label}-{checksum(partial)}.parquet"
         commit(partial, path)
     return path
+
+
+def is_bare_result(run: Run) -> bool:
+    """One row with no settings, as a table of final results gives."""
+    extras = (run.violation, run.constraints, run.objectives, run.seeds, run.trial_names, run.curves)
+    return run.x.shape == (1, 0) and all(extra is None for extra in extras)
+
+
+def _packed(runs: Sequence[Run], names: Names) -> pa.Table:
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(run, name) for run in runs])
+        for name in _PACKED
+        if getattr(runs[0], name) is not None
+    }
+    spent = np.concatenate(list(map(_spent, runs)))
+    table = _as_table(Run(0, evaluations=spent, **columns), names)
+    numbers = pa.array([run.number for run in runs], pa.int64())
+    return table.set_column(table.column_names.index("run"), "run", numbers)
 
 
 def _column(values: NDArray[Any], kind: pa.DataType | None = None) -> pa.Array:
@@ -189,12 +212,13 @@ def measured_results(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
         if "results" in lacking_lists(path) or not is_intact(path):
             continue
         names = footer(path)["result_names"]
-        for run in read_runs(path):
+        for entries, run in _blocks(path):
+            numbers = np.repeat([each["number"] for each in entries], [each["rows"] for each in entries])
             trials = _spent(run) if run.trials is None else run.trials
             for column, values in enumerate(() if run.results is None else run.results.T):
                 known = np.isfinite(values)
                 yield {
-                    "run": run.number,
+                    "run": numbers[known],
                     "trial": trials[known],
                     "fitness": run.fitness[known],
                     "position": column + 1,
@@ -211,11 +235,26 @@ def stored_curves(paths: Sequence[Path]) -> Iterator[tuple[int, LearningCurves]]
 
 
 def read_runs(path: Path) -> Iterator[Run]:
+    for entries, block in _blocks(path):
+        if len(entries) == 1:
+            yield block
+            continue
+        held = {name: v for name in (*_PACKED, "evaluations") if (v := getattr(block, name)) is not None}
+        for row, entry in enumerate(entries):
+            own = {name: values[row : row + 1] for name, values in held.items()}
+            about = {"failed": entry["failed"], "stop": entry.get("stop"), "budget": entry.get("budget")}
+            yield Run(entry["number"], **own, **about)
+
+
+def _blocks(path: Path) -> Iterator[tuple[list[dict[str, Any]], Run]]:
+    """Each run with its entry in the footer; or packed results as one run, with all their entries."""
     with pq.ParquetFile(path) as file:
-        group = 0
-        for entry in json.loads(file.metadata.metadata[_METADATA_KEY])["runs"]:
+        group, listing = 0, json.loads(file.metadata.metadata[_METADATA_KEY])["runs"]
+        is_packed = file.metadata.num_row_groups < len(listing) == file.metadata.num_rows
+        for entries in [listing] if is_packed else ([entry] for entry in listing):
+            entry, rows = entries[0], sum(each["rows"] for each in entries)
             groups: list[int] = []  # a long run spills into several
-            while sum(file.metadata.row_group(g).num_rows for g in groups) < entry["rows"]:
+            while sum(file.metadata.row_group(g).num_rows for g in groups) < rows:
                 groups.append(group)
                 group += 1
             names = ["generation", "fitness", "x", "violation", "evaluations"]
@@ -226,12 +265,12 @@ def read_runs(path: Path) -> Iterator[Run]:
             ]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
-            yield Run(
+            run = Run(
                 entry["number"],
                 _values(generation),
                 _rows(x),
                 _values(fitness),
-                None if violation.null_count == entry["rows"] else _values(violation),
+                None if violation.null_count == rows else _values(violation),
                 _values(evaluations),
                 entry["failed"],
                 _values(table["trial"].combine_chunks()) if "trial" in own else None,
@@ -244,6 +283,7 @@ def read_runs(path: Path) -> Iterator[Run]:
                 curves=_curves(table) if _CURVES[0] in own else None,
                 budget=entry.get("budget"),
             )
+            yield entries, run
 
 
 def _values(array: pa.Array) -> NDArray[Any]:

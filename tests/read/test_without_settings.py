@@ -100,7 +100,7 @@ def test_a_size_makes_problems(scores, saved, read_all):
 
 def test_scores_without_a_sign_of_direction_are_told_either_way(saved):
     frame = pd.read_csv(CASES / "final_results.csv").query("Function in ('G1', 'G2') and Run < 5")
-    said = str(reportgen.explain(saved(frame)))
+    said = str(reportgen.explain(saved(frame.replace({"G1": "north", "G2": "south"}))))
     assert "lowest result is most often that of moth (2 of 2 problems), and the highest that of wren" in said
     assert "--maximise" in said and "did best" not in said
 

@@ -26,6 +26,8 @@ from reportgen.read.phrases import quoted, were
 from reportgen.read.tools import lookup
 
 _TINY = 1e-8
+# What the value of a function is called.
+_PLAIN = names.words("fitness fit value val result objective obj function f fx fval y final found")
 
 
 def final_results(table: Table, path: Path | None, options: ReadOptions) -> list[Log]:
@@ -151,10 +153,27 @@ def _direction(columns: dict[str, Column], layout: Layout, fitness: str, notes: 
     if labels and 2 * sum(map(contests.is_a_test_function, labels)) >= len(labels):
         notes.append("Lower was taken as better, as it is on these test problems.")
         return False
+    if _are_function_values(fitness, scores) and _are_numbered_functions(columns, layout):
+        notes.append("Lower was taken as better, as it is on numbered benchmark functions.")
+        return False
     if len(np.unique(scores[(scores > 0) & (scores < _TINY)])) >= 3:
         notes.append("Lower was taken as better, since some results close in on 0.")
         return False
     return None
+
+
+def _are_function_values(fitness: str, scores: Floats) -> bool:
+    """Whole numbers may be counts, or come from problems on bits, which are maximised."""
+    is_plain = _PLAIN.issuperset(_stem(fitness))
+    return is_plain and 2 * np.count_nonzero(scores % 1) > np.count_nonzero(scores)
+
+
+def _are_numbered_functions(columns: dict[str, Column], layout: Layout) -> bool:
+    for name in layout.problems:
+        labels = columns[name].labelled()[1]
+        if len(labels) > 1 and all(contests.is_a_numbered_function(name, label) for label in labels):
+            return True
+    return False
 
 
 def _read_as(
