@@ -24,7 +24,8 @@ from reportgen.present.report import Report
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study
 from reportgen.topics.comparison.ranking.tests import compare
-from reportgen.topics.comparison.searches.losses import reason
+from reportgen.topics.comparison.searches.losses import mismatch_of, reason
+from reportgen.topics.convergence.diagnosis.vitals import NOVELTY_RUNS
 
 SIZES = (2, 3, 6, 12, 24)
 RUNS = 12
@@ -52,6 +53,14 @@ def simulated(count: int, seed: int) -> Cases:
             yield "a reason for losing", winner is None
         for size in SIZES:
             yield f"{size} problems", not League(["a", "b"], list(map(str, range(size))), beaten_by, 0).winner
+
+
+def simulated_moves(count: int, seed: int) -> Cases:
+    """As if one had lost by chance, and runs differed widely in how many variables they change at once."""
+    random = np.random.default_rng(seed)
+    for _ in range(count):
+        loser, winner = random.beta(0.5, 0.5, (2, random.integers(3, NOVELTY_RUNS + 1))).tolist()
+        yield "a way of moving", mismatch_of(loser, winner, {bool(random.integers(2))}) is None
 
 
 def _deal(connection: duckdb.DuckDBPyConnection, problems: list[str], random: np.random.Generator) -> None:
@@ -107,7 +116,7 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=25, help="deals; 20 times as many studies are simulated")
     parser.add_argument("--seed", type=int, default=1000)
     arguments = parser.parse_args()
-    for source, times in ((simulated, 20), (on_pages, 1)):
+    for source, times in ((simulated, 20), (simulated_moves, 80), (on_pages, 1)):
         for subject, silent in rates(source(times * arguments.count, arguments.seed)).items():
             print(
                 f"{source.__name__}, {subject}: {np.mean(silent):.1%} of {len(silent)} (target 95%)",

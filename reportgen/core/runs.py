@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -24,6 +24,14 @@ Stop = Literal[
 # over time, with no settings; or a score for each run, and nothing else.
 Data = Literal["search", "design", "final_set", "curve", "final_results"]
 Names = tuple[str, str]  # of an algorithm and a problem
+
+
+class Benchmark(TypedDict):
+    """What COCO's or IOHprofiler's files state of a problem."""
+
+    dimension: int  # also where they hold no positions
+    optimum: float | None
+    bbob_function: int | None
 
 
 def pair_label(names: Names) -> str:
@@ -103,3 +111,4 @@ class Recording:
     folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial
     cost: str | None = None  # the result that says what a trial cost, such as its duration
     baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
+    benchmark: Benchmark | None = None

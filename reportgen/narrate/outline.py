@@ -21,7 +21,7 @@ from reportgen.topics.attribution.importance.findings import (
     Together,
 )
 from reportgen.topics.attribution.parts.findings import Account
-from reportgen.topics.comparison import attainment, ranking, searches, settings
+from reportgen.topics.comparison import attainment, ranking, runtimes, searches, settings
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.convergence import diagnosis, endgame, forecast, progress, pruning, trials
@@ -790,7 +790,12 @@ HOME = Outline(
         (Say("league_exceptions", when=lambda f, p: p.league and p.league.winner and p.league.exceptions),),
     ],
     chart=[Section("study", "chart", lambda p: bool(p.league) or not p.assumed)],
-    sections=[Section("study", "changes"), Section("study", "ranks"), Section("study", "results")],
+    sections=[
+        Section("study", "changes"),
+        Section("study", "ranks"),
+        Section(runtimes.TOPIC),
+        Section("study", "results"),
+    ],
     detail=[Section("study", "highlights", fold="What stands out")],
 )
 

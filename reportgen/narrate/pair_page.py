@@ -112,7 +112,8 @@ class PairPage(Page):
         if self.has_only_results:
             return [count(pair["runs"], "result")]
         if self.shape == "curve":
-            return [count(pair["runs"], "run"), count(pair["planned_generations"], "step")]
+            steps = [] if pair.get("benchmark") else [count(pair["planned_generations"], "step")]
+            return [count(pair["runs"], "run"), *steps]
         size = count(
             len(notation.varying or notation.variables), "item" if pair["permutation"] else notation.noun
         )

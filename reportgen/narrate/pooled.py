@@ -115,6 +115,12 @@ class PooledPage(Page):
         return any(self.report.pairs[names]["dimension"] for names in self.pairs)
 
     @property
+    def without_positions(self) -> set[str]:
+        """The problems on which a benchmark's log holds none."""
+        pairs = (self.report.pairs[names] for names in self.pairs)
+        return {pair["problem"] for pair in pairs if pair.get("benchmark") and not pair["dimension"]}
+
+    @property
     def common_variables(self) -> tuple[list[str], int] | None:
         """Those that are named on most problems, and on how many."""
         named = {(row["problem"], name) for row in self.rows("FROM answers") for name in row["variables"]}

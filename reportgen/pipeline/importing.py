@@ -142,7 +142,8 @@ def _kept(folder: Folder, found: Sequence[Analysed | Manifest]) -> list[Names]:
 def _remainder(held: Held, files: Sequence[str]) -> tuple[Recording, Import]:
     """What other sources gave a pair. This reading's objective and settings are not that pair's."""
     _refuse_damaged(held, held.damaged(files))
-    rest = dataclasses.replace(held.recording(files), booleans=held.manifest.booleans)
+    benchmark = held.manifest.provenance.get("benchmark")
+    rest = dataclasses.replace(held.recording(files), booleans=held.manifest.booleans, benchmark=benchmark)
     how = Import(held.manifest.settings, held.manifest.provenance["command"])
     return dataclasses.replace(rest, notes=("The pair holds runs from earlier imports.",)), how
 
@@ -175,7 +176,7 @@ def _analysed(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
     about += [["booleans", *recording.booleans]] if recording.booleans else []
-    readings = ("data", "result_names", "contexts", "folds", "cost", "baseline")
+    readings = ("data", "result_names", "contexts", "folds", "cost", "baseline", "benchmark")
     about += [[name, read] for name in readings if (read := getattr(recording, name))]
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
@@ -200,7 +201,9 @@ def _analysed(
         runs=len(recording.runs),
         length=max(run.generations for run in recording.runs),
         settings=how.settings,
-        provenance=identity.imported_provenance(how.command, runs_key, key) | {"tool": recording.tool},
+        provenance=identity.imported_provenance(how.command, runs_key, key)
+        | {"tool": recording.tool}
+        | ({"benchmark": recording.benchmark} if recording.benchmark else {}),
         has_objective=objective is not None and how.settings.extra_evaluations != 0,
         fitness_name=recording.fitness_name,
         coverage=recording.coverage,

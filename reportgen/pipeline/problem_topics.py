@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from reportgen.core.containment import Contained
 from reportgen.pipeline.renewal import as_arrow
+from reportgen.present.report import dimension_of
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings, schema
 from reportgen.topics.topic import ProblemInputs, Rows, Tables, shape_of
@@ -50,7 +51,8 @@ def _inputs(connection: Connection, pairs: list[Row], where: str) -> ProblemInpu
         pair
         for pair in pairs
         if pair["problem_key"] in (pairs[0]["problem_key"], None)
-        and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "dimension", "permutation"))
+        and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "permutation"))
+        and dimension_of(pair) == dimension_of(pairs[0])
     ]
     findings: dict[str, dict[int, Finding]] = defaultdict(dict)
     for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):

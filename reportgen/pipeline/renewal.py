@@ -85,6 +85,7 @@ def renew(
         constraint_names=manifest.constraint_names,
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
+        benchmark=manifest.provenance.get("benchmark"),
         fitness_name=manifest.fitness_name,
         only_improvements=manifest.coverage == "improvements",
         memo=memo,

@@ -31,6 +31,11 @@ def best_informed(pairs: Iterable[Row]) -> Row:
     return min(pairs, key=lambda pair: pair["optimum"] is None)
 
 
+def dimension_of(pair: Row) -> int:
+    """Also of a benchmark's log that holds no positions."""
+    return int((pair.get("benchmark") or pair)["dimension"])
+
+
 def _publishable(pair: Row) -> Row:
     def cleaned(value: Any) -> Any:
         if isinstance(value, dict):

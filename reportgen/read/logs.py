@@ -9,7 +9,7 @@ from reportgen.core.arrays import Bools, Floats, Ints
 from reportgen.core.errors import InputError
 from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.reading import LogColumn
-from reportgen.core.runs import Coverage, Data, Stop
+from reportgen.core.runs import Benchmark, Coverage, Data, Stop
 from reportgen.core.variables import Variable
 
 
@@ -101,6 +101,7 @@ class Log:
     ordered: tuple[str, ...] = ()  # the variables in the columns that --permutation names
     variable_notes: list[str] = field(default_factory=list)  # those notes that a permutation makes untrue
     data: Data | None = None
+    benchmark: Benchmark | None = None
     result_names: tuple[str, ...] = ()  # of the traces' `results`
     contexts: tuple[str, ...] = ()  # the variables that nobody can choose
     folds: tuple[str, ...] = ()  # the results that hold the fitness on each fold, the same for every trial

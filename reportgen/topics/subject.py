@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.constraints import numbered
 from reportgen.core.goals import Goal
 from reportgen.core.objective import Memo, Objective
-from reportgen.core.runs import Data, Run
+from reportgen.core.runs import Benchmark, Data, Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.numerics.encoding import Encoding
@@ -71,6 +71,7 @@ class Subject:
     is_slow: bool = False
     memo: Memo | None = None  # of the problem
     optimum: float | None = None  # the best possible fitness, where it is known
+    benchmark: Benchmark | None = None
     fitness_name: str = "fitness"
     only_improvements: bool = False  # so its last row is not its end
     objectives: tuple[Goal, ...] = ()  # if there are several

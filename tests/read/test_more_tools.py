@@ -223,10 +223,11 @@ def test_a_ragged_side_file_does_not_stop_a_folder_but_a_damaged_log_does(read, 
         read(tmp_path / "logs")
 
 
-def test_cocos_dimensions_without_positions_are_skipped(read_all):
+def test_cocos_dimensions_without_positions_are_curves(read_all):
     recordings = read_all(CASES / "coco_dims")
-    assert [len(recording.variables) for recording in recordings] == [2, 5]
-    assert all(any("DIM10.dat was skipped" in note for note in each.notes) for each in recordings)
+    assert [len(recording.variables) for recording in recordings] == [2, 5, 0]
+    assert (recordings[2].problem, recordings[2].data) == ("bbob-f1-d10-i1", "curve")
+    assert recordings[2].benchmark == {"dimension": 10, "optimum": 79.48, "bbob_function": 1}
 
 
 def test_ostrichs_runs_are_evaluations(read):

@@ -120,9 +120,21 @@ def test_ioh_improvements_of_a_maximised_problem(tmp_path, read):
 
 
 def test_ioh_without_positions(tmp_path, read):
-    log_ioh(tmp_path, [ioh.get_problem(1, 1, 3)])
-    with pytest.raises(InputError, match="store_positions=True"):
-        read(tmp_path)
+    ((_, fitness),) = log_ioh(tmp_path, [ioh.get_problem(1, 1, 3)])
+    recording = read(tmp_path)
+    assert (recording.data, recording.variables, recording.runs[0].budget) == ("curve", (), 40)
+    np.testing.assert_allclose(recording.runs[0].fitness, np.unique(np.minimum.accumulate(fitness))[::-1])
+
+
+def test_ioh_states_the_optimum_of_bbob_functions_only(tmp_path, read_all):
+    log_ioh(tmp_path / "real", [ioh.get_problem(number, 1, 3) for number in range(1, 25)])
+    stated = {
+        (each.benchmark["bbob_function"], each.benchmark["optimum"]) for each in read_all(tmp_path / "real")
+    }
+    assert stated == {(number, 0) for number in range(1, 25)}
+    log_ioh(tmp_path / "bits", [ioh.get_problem(1, 1, 8, ioh.ProblemClass.PBO)])
+    (bits,) = read_all(tmp_path / "bits")
+    assert bits.benchmark == {"dimension": 8, "optimum": None, "bbob_function": None}
 
 
 def test_ioh_with_two_suites_under_one_name(tmp_path, read):

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Benchmark
 from reportgen.core.study import BBOB_PRECISION
 from reportgen.read.formats.base import Format, starts_with
 from reportgen.read.limits import check_variables
 from reportgen.read.logs import Log, NotALogError, Trace
 from reportgen.read.parsing.info import Entry, data_files, read_info
 from reportgen.read.parsing.matrices import parse_lines
-from reportgen.read.phrases import shortlist, were
 
 _HEADERS = ("% f evaluations |", "% function evaluation |")
+_BBOB_SUITES = ("bbob", "bbob-largescale", "bbob-mixint", "bbob-boxed")
 _EVALUATIONS, _CONSTRAINT_CALLS, _GAP, _MEASURED, _FIRST_VARIABLE = 0, 1, 2, 3, 5
 
 
@@ -34,21 +36,7 @@ def _recognises(path: Path, options: ReadOptions) -> bool:
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     if path.suffix != ".info":
         return list(_logs(path, None))
-    logs: list[Log] = []
-    refusals: dict[str, NotALogError] = {}
-    for entry in read_info(path, "COCO"):
-        try:
-            logs += _logs(entry.data, entry)
-        except NotALogError as error:
-            refusals[entry.data.name] = error
-    if refusals and not logs:
-        raise next(iter(refusals.values()))
-    for log in logs if refusals else ():
-        log.notes.append(
-            f"{shortlist(refusals, 4)} {were(len(refusals))} skipped, since COCO leaves out the positions in "
-            "high dimensions."
-        )
-    return logs
+    return [log for entry in read_info(path, "COCO") for log in _logs(entry.data, entry)]
 
 
 def _blocks(path: Path) -> list[tuple[str, int, list[str]]]:
@@ -67,16 +55,16 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
     blocks = _blocks(path)
     whole = (line for _, _, lines in blocks for line in lines if line.strip() and line.endswith("\n"))
     width = len(next(whole, "").split())
-    if width <= _FIRST_VARIABLE:
-        raise NotALogError(
-            f"{path.name} (from COCO) holds no positions, which COCO leaves out in high dimensions. "
-            "Record the runs with reportgen.Recorder."
-        )
-    dimension = width - _FIRST_VARIABLE
-    check_variables(path.name, dimension)
+    if width < _FIRST_VARIABLE:
+        raise NotALogError(f"{path.name} (from COCO) holds no whole row. Copy the folder once the runs end.")
+    variables = width - _FIRST_VARIABLE
+    check_variables(path.name, variables)
+    sized = re.search(r"_DIM([0-9]{1,9})", path.name)
+    dimension = variables or (entry.dimension if entry else int(sized[1]) if sized else 0)
     listed = entry.instances if entry else []
     # The optimum tells instances apart where no index does, as for a run that is still going.
     labels: dict[str, str] = {}
+    optima: dict[str, float] = {}
     problems: dict[str, list[Trace]] = defaultdict(list)
     for index, (header, first, lines) in enumerate(blocks):
         found = re.search(r"Fopt \(([-+]?[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?)\)", header)
@@ -88,17 +76,24 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
             if entry and index < len(listed):
                 trace.budget = max(trace.budget or 0, entry.budgets[index]) or None
             problems[label].append(trace)
+            optima[label] = float(optimum)
     notes = ["This is a COCO log of improvements: the measured fitness is used, and variables count from x1."]
+    if not variables:
+        notes = ["This is a COCO log of improvements. COCO leaves out the positions in high dimensions."]
     if len(problems) > 1:
         notes.append("Each instance has its own optimum, so each was taken as a separate problem.")
     fields = entry.fields if entry else {}
     named = re.search(r"_f([0-9]+)_", path.name)
     function = fields.get("funcId") or (named[1] if named else None)
     stem = "-".join(filter(None, (fields.get("suite"), f"f{function}" if function else path.stem)))
+    number = int(function) if function and re.fullmatch("[0-9]{1,9}", function) else 0
+    is_bbob = fields.get("suite", "bbob") in _BBOB_SUITES and 1 <= number <= 24
+    is_noisy = "noisy" in fields.get("suite", "") or number > 100  # a lucky value would pass for a hit
     for label, traces in problems.items():
+        best = optima[label] if np.isfinite(optima[label]) and not is_noisy else None
         yield Log(
             path.name,
-            tuple(f"x{number}" for number in range(1, dimension + 1)),
+            tuple(f"x{place}" for place in range(1, variables + 1)),
             traces,
             path=path,
             algorithm=fields.get("algId") or None,
@@ -108,6 +103,8 @@ def _logs(path: Path, entry: Entry | None) -> Iterator[Log]:
             fitness_name="measured fitness",
             tool="COCO",
             notes=list(notes),
+            data=None if variables else "curve",
+            benchmark=Benchmark(dimension=dimension, optimum=best, bbob_function=number if is_bbob else None),
         )
 
 
@@ -131,11 +128,20 @@ def _trace(source: str, header: str, first: int, lines: list[str], width: int, b
         for index, cells in enumerate([line.split() for line in lines if line.strip()][: len(rows)]):
             if (digits := cells[_MEASURED + 1]).isdecimal():
                 violation[index] = max(violation[index], 1e-12) if digits.strip("0") else 0.0
+    else:
+        fitness = _unrounded(fitness, gap, best)
     x = rows[:, _FIRST_VARIABLE:].copy()
     trace = Trace(x, fitness, evaluations=rows[:, _EVALUATIONS].copy(), violation=violation, budget=budget)
     # Only a header that gives the optimum makes that column a gap.
     trace.stop = "solved" if np.isfinite(best) and gap[-1] <= BBOB_PRECISION else None
     return trace
+
+
+def _unrounded(fitness: Floats, gap: Floats, best: float) -> Floats:
+    """Both are printed to ten digits, so near the optimum only the gap tells which targets were reached."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        is_finer = (np.abs(gap) < np.abs(fitness)) & (np.abs(best + gap - fitness) <= 1e-9 * np.abs(fitness))
+        return np.where(is_finer, best + gap, fitness)
 
 
 FORMAT = Format(

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.runs import Benchmark
 from reportgen.core.words import count
 from reportgen.read.formats.base import Format
 from reportgen.read.limits import check_size, check_variables
@@ -21,6 +22,14 @@ from reportgen.read.parsing.matrices import parse_lines
 from reportgen.read.phrases import were
 
 _OLD_NAMES = {"function evaluation": "evaluations", "current f(x)": "raw_y"}
+# In the order of their numbers. For these, raw_y is the gap to the optimum.
+_BBOB_NAMES = (
+    "sphere", "ellipsoid", "rastrigin", "buecherastrigin", "linearslope", "attractivesector", "stepellipsoid",
+    "rosenbrock", "rosenbrockrotated", "ellipsoidrotated", "discus", "bentcigar", "sharpridge",
+    "differentpowers", "rastriginrotated", "weierstrass", "schaffers10", "schaffers1000",
+    "griewankrosenbrock", "schwefel", "gallagher101", "gallagher21", "katsuura", "lunacekbirastrigin",
+)  # fmt: skip
+_BBOB = {(str(number), name): number for number, name in enumerate(_BBOB_NAMES, 1)}
 _BOX = 5.0  # the SBOX suite allows nothing beyond it
 
 
@@ -89,6 +98,7 @@ def _old_indexes(path: Path) -> Iterator[dict[str, Any]]:
         yield {
             "algorithm": fields.get("algId") or "algorithm_name",
             "function": fields.get("funcName") or f"f{fields.get('funcId', '')}",
+            "id": fields.get("funcId"),
             "maximise": stated.upper().startswith("T"),
             "scenarios": [{**scenario, "best": []}],
         }
@@ -115,6 +125,7 @@ def _index(path: Path) -> dict[str, Any]:
         return {
             "algorithm": str(index["algorithm"]["name"]),
             "function": str(index["function_name"]),
+            "id": str(index.get("function_id")),
             "maximise": bool(index["maximization"]),
             "scenarios": [
                 {
@@ -159,7 +170,9 @@ def _traces(path: Path, scenario: dict[str, Any]) -> list[Trace]:
             f"{path.name} refers to {scenario['path']}, which is missing. Copy the whole folder."
         )
     titles = tuple(f"x{number}" for number in range(scenario["dimension"]))
-    traces = [_trace(data, header, rows, titles) for header, rows in _blocks(data)]
+    blocks = list(_blocks(data))
+    titles = titles if all(set(titles) <= set(header) for header, _ in blocks) else ()
+    traces = [_trace(data, header, rows, titles) for header, rows in blocks]
     if len(traces) < len(instances):
         raise InputError(
             f"{data.name} holds {count(len(traces), 'run')}, but {path.name} lists {len(instances)}. "
@@ -172,8 +185,10 @@ def _scenario_logs(
     path: Path, index: dict[str, Any], scenario: dict[str, Any], traces: list[Trace]
 ) -> Iterator[Log]:
     data, instances = path.parent / scenario["path"], scenario["instances"]
-    titles = tuple(f"x{number}" for number in range(scenario["dimension"]))
+    titles = tuple(f"x{number}" for number in range(traces[0].x.shape[1] if traces else 0))
     notes = ["This is an IOHprofiler log: raw_y gives the fitness, and the variables count from x0."]
+    if not titles:
+        notes = ["This is an IOHprofiler log of raw_y. For positions, give the logger store_positions=True."]
     if index["inverted"]:
         notes.append("The problem was inverted, but raw_y is not, so it keeps its original direction.")
     notes += _mark_rejected(index["maximise"], traces, scenario["best"])
@@ -197,9 +212,17 @@ def _scenario_logs(
             fitness_name="raw_y",
             tool="IOHprofiler",
             notes=list(notes),
+            data=None if titles else "curve",
+            benchmark=_benchmark(index, scenario["dimension"], traces),
         )
         _settle_coverage(log)
         yield log
+
+
+def _benchmark(index: dict[str, Any], dimension: int, traces: list[Trace]) -> Benchmark:
+    number = None if index["maximise"] else _BBOB.get((index["id"], index["function"].lower()))
+    is_gap = number is not None and not any((trace.fitness < -1e-8).any() for trace in traces)
+    return Benchmark(dimension=dimension, optimum=0.0 if is_gap else None, bbob_function=number)
 
 
 def _is_backwards(maximise: bool, traces: list[Trace], best: list[float]) -> bool | None:
@@ -244,11 +267,6 @@ def _mark_rejected(maximise: bool, traces: list[Trace], best: list[float]) -> li
 
 
 def _trace(data: Path, header: list[str], rows: Floats, titles: tuple[str, ...]) -> Trace:
-    if not set(titles) <= set(header):
-        raise InputError(
-            f"{data.name} holds fitness but no positions. Log again with ioh.logger.Analyzer(..., "
-            "store_positions=True, triggers=[ioh.logger.trigger.ALWAYS])."
-        )
     if "raw_y" not in header:
         raise InputError(f"{data.name} has no raw_y column. Log again with ioh.logger.Analyzer.")
     x = np.ascontiguousarray(rows[:, [header.index(title) for title in titles]])
@@ -257,7 +275,8 @@ def _trace(data: Path, header: list[str], rows: Floats, titles: tuple[str, ...])
 
 
 def _settle_coverage(log: Log) -> None:
-    if all(trace.evaluations is not None and (np.diff(trace.evaluations) == 1).all() for trace in log.traces):
+    steps = (t.evaluations is not None and (np.diff(t.evaluations) == 1).all() for t in log.traces)
+    if log.names and all(steps):
         log.coverage = "full"
         return
     # The logger adds each run's last evaluation, and other triggers add more, whether or not they improved.
@@ -278,7 +297,8 @@ def _settle_coverage(log: Log) -> None:
         trace.keep(keep)
     if dropped:
         log.notes.append(f"{count(dropped, 'row')} that brought no improvement {were(dropped)} left out.")
-    log.notes.append("To log every evaluation, give the logger triggers=[ioh.logger.trigger.ALWAYS].")
+    if log.names:
+        log.notes.append("To log every evaluation, give the logger triggers=[ioh.logger.trigger.ALWAYS].")
 
 
 FORMAT = Format(recognises=_recognises, read=_read, leads=_is_index, parts=_data_files)

@@ -44,15 +44,15 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
         for name in given:
             lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
     logs = with_side_curves(logs)
-    depth = max((_DEPTHS.get(log.data, 0) for log in logs), default=0)
-    if summaries := [log for log in logs if _DEPTHS.get(log.data, 0) < depth]:
+    depth = max(map(_depth, logs), default=0)
+    if summaries := [log for log in logs if _depth(log) < depth]:
         # Beside a log, a curve or a table of results is only its summary.
         files = dict.fromkeys(log.source for log in summaries)
         shared_notes = [
             *shared_notes,
             f"{shortlist(files, 6)} held no settings and {were(len(files))} skipped.",
         ]
-        logs = [log for log in logs if _DEPTHS.get(log.data, 0) == depth]
+        logs = [log for log in logs if _depth(log) == depth]
     pairs = group_pairs(joined_rounds(logs, options), options)
     # One measure is better one way, even where a rival's curve strays the other.
     rivals: dict[tuple[str, str], list[Log]] = defaultdict(list)
@@ -67,6 +67,11 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
         recording = _recording(algorithm, problem, members, curves, options, where)
         recordings.append(replace(recording, notes=(*recording.notes, *shared_notes)))
     return recordings
+
+
+def _depth(log: Log) -> int:
+    """A benchmark's curve is a run of its own, and no summary of another file."""
+    return 0 if log.benchmark else _DEPTHS.get(log.data, 0)
 
 
 def _recording(
@@ -194,6 +199,7 @@ def _recording(
         folds=logs[0].folds if all(log.folds == logs[0].folds for log in logs) else (),
         cost=cost,
         baseline=baseline,
+        benchmark=logs[0].benchmark if all(log.benchmark == logs[0].benchmark for log in logs) else None,
         contexts=tuple(title for title in titles if any(title in log.contexts for log in logs)),
         reading=Reading(
             tuple(read_as.values()),

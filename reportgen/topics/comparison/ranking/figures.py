@@ -56,7 +56,8 @@ def race(context: ProblemContext) -> Drawing | None:
     if not all(has_curve(pair, len(context.algorithms) == 1) for pair in _rivals(context)):
         return None
     f = context.fitness.of
-    time = "generation + 1 AS steps" if (by_step := context.pair["data"] == "curve") else "evaluations"
+    by_step = context.pair["data"] == "curve" and not context.pair.get("benchmark")
+    time = "generation + 1 AS steps" if by_step else "evaluations"
     sql = f"""SELECT algorithm, {time}, {f("median")} AS median,
           {f("lower_quartile")} AS lower_quartile,
           {f("upper_quartile")} AS upper_quartile

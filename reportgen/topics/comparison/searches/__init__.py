@@ -8,7 +8,7 @@ from reportgen.topics.topic import ProblemTopic
 TOPIC = ProblemTopic(
     package=__name__,
     shapes=("plain", "order"),
-    version=4,
+    version=5,
     compute=compute,
     tables=tables,
     findings=findings,

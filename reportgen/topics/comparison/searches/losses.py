@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
+import numpy as np
 import scipy
 
-from reportgen.numerics.rank_tests import SIGNIFICANT
+from reportgen.numerics.rank_tests import SIGNIFICANT, mann_whitney
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.convergence.diagnosis.structure import is_separable
 from reportgen.topics.finding import Finding
@@ -74,7 +76,7 @@ def losses(inputs: ProblemInputs) -> Iterator[Loss]:
     for name, winner in ((duel["other"], duel["winner"]) for duel in duels):
         at_once, winners = (_changed_at_once(each, inputs) for each in (name, winner))
         structures = {is_separable(inputs.findings[each].values()) for each in (name, winner)} - {None}
-        mismatch = _mismatch(at_once, winners, structures)
+        mismatch = mismatch_of(at_once, winners, structures)
         if found := reason(endings[name], endings[winner]) or (mismatch and ("moves", 0, 0)):
             yield Loss(
                 kind=found[0],  # type: ignore[arg-type]
@@ -85,21 +87,23 @@ def losses(inputs: ProblemInputs) -> Iterator[Loss]:
                 winners_runs=len(endings[winner]),
                 winners_ended=found[2],
                 mismatch=mismatch,
-                changed_at_once=at_once,
-                winners_at_once=winners,
+                changed_at_once=fmean(at_once) if at_once else None,
+                winners_at_once=fmean(winners) if winners else None,
             )
 
 
-def _changed_at_once(algorithm: str, inputs: ProblemInputs) -> float | None:
+def _changed_at_once(algorithm: str, inputs: ProblemInputs) -> tuple[float, ...]:
     own = inputs.findings[algorithm].values()
-    return next((f.changed_at_once for f in own if isinstance(f, DiagnosisFinding)), None)
+    return next((f.changed_by_run for f in own if isinstance(f, DiagnosisFinding)), ())
 
 
-def _mismatch(
-    loser: float | None, winner: float | None, are_separable: set[bool | None]
+def mismatch_of(
+    losers: Sequence[float], winners: Sequence[float], are_separable: set[bool | None]
 ) -> Literal["separable", "joint"] | None:
-    if loser is None or winner is None:
+    """From the share of the variables that each run changes at once."""
+    if not losers or not winners or mann_whitney(np.array(losers), np.array(winners))[1] >= SIGNIFICANT:
         return None
+    loser, winner = fmean(losers), fmean(winners)
     if are_separable == {True} and loser >= winner + APART:
         return "separable"
     return "joint" if are_separable == {False} and loser <= min(FEW_AT_ONCE, winner - APART) else None

@@ -9,7 +9,7 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     shapes=("plain", "order"),
-    version=4,
+    version=5,
     needs=(settling.TOPIC, limits.TOPIC),
     gatherer=Vitals,
     compute=compute,

@@ -47,6 +47,7 @@ class DiagnosisFinding(Finding):
     by_trial: bool
     misses_optimum: bool  # one is known, and no run reached it
     changed_at_once: float | None  # the share of a new solution's real variables
+    changed_by_run: tuple[float, ...] = ()  # that share in each of the first runs
     enough: int | None = None  # the generations in which every run came within the tolerance of its end
 
     def tells(self, group: Group) -> bool:
@@ -88,6 +89,7 @@ def findings(found: Diagnosis, inputs: Inputs) -> Iterator[Finding]:
         by_trial=inputs.subject.by_trial,
         misses_optimum=misses_optimum(cases, inputs),
         changed_at_once=float(np.mean(novelty)) if novelty else None,
+        changed_by_run=tuple(novelty),
         enough=enough if is_over and enough <= SHORTER * longest else None,
     )
 

@@ -8,7 +8,7 @@ from reportgen.topics.topic import EVERY_SHAPE, PairTopic
 TOPIC = PairTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
-    version=8,
+    version=9,
     applies=lambda inputs: True,
     compute=lambda inputs: inputs.summaries,
     tables=tables,

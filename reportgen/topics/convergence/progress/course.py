@@ -9,14 +9,16 @@ import scipy
 
 from reportgen.core.arrays import Floats
 from reportgen.core.runs import Run
+from reportgen.core.study import BBOB_PRECISION
 from reportgen.numerics.sampling import ranks
 from reportgen.topics.finding import Finding
 from reportgen.topics.objective_space import feasible_rows
 from reportgen.topics.subject import Subject
-from reportgen.topics.summary import Summaries
+from reportgen.topics.summary import RunSummary, Summaries
 
 MOST = 0.9  # of the gain
 LEAST_STEPS = 8
+EVEN_STEPS = 101
 LATE = 0.25  # of a run
 STILL_GAINING = 0.01  # of the gain, or of the final value where that is smaller
 LEAST_LATE = 6  # steps
@@ -47,6 +49,9 @@ def course(summaries: Summaries, subject: Subject) -> Course:
     most_by = 1 + int((median <= known[0] - MOST * (known[0] - known[-1])).argmax())
     curves = [curve for run in subject.runs if len(curve := _logged(run, subject.sign))]
     judged = Counter(_verdict(own, subject.settings.tolerance) for own in curves if len(own) >= LEAST_STEPS)
+    if subject.benchmark:
+        optimum = subject.benchmark["optimum"] or 0.0
+        judged = Counter(_benchmark_verdict(run, optimum, subject) for run in runs)
     verdicts: tuple[Verdict, ...] = ("noisy", "improving", "level")  # a tie goes to the earlier
     kind = max(verdicts, key=judged.__getitem__)
     has_gain = known[-1] < known[0] and 2 * sum(map(_has_clear_gain, curves)) >= len(curves)
@@ -55,7 +60,7 @@ def course(summaries: Summaries, subject: Subject) -> Course:
         runs=judged[kind],
         short=len(runs) - judged.total(),
         steps=max(run.facts.generations for run in runs),
-        most_by=most_by if has_gain else None,
+        most_by=most_by if has_gain and not subject.benchmark else None,
         best=subject.sign * float(best.best_cost[-1]),
         best_run=best.facts.number,
     )
@@ -66,6 +71,16 @@ def _logged(run: Run, sign: float) -> Floats:
     cost, rows = np.full(run.generations, np.inf), feasible_rows(run)
     np.minimum.at(cost, run.generation[rows], sign * run.fitness[rows])
     return np.asarray(cost[np.isfinite(cost)])
+
+
+def _benchmark_verdict(run: RunSummary, optimum: float, subject: Subject) -> Verdict:
+    """Each row of its log is an improvement, so it is judged at even steps up to its budget."""
+    known = np.isfinite(run.best_cost)
+    gaps, spent = run.best_cost[known] - subject.sign * optimum, run.evaluations[known]
+    if subject.benchmark and subject.benchmark["optimum"] is not None and gaps[-1] <= BBOB_PRECISION:
+        return "level"
+    steps = np.linspace(spent[0], run.facts.evaluations, EVEN_STEPS)
+    return _verdict(gaps[np.searchsorted(spent, steps, side="right") - 1], subject.settings.tolerance)
 
 
 def _has_clear_gain(cost: Floats) -> bool:

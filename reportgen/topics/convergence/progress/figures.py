@@ -32,7 +32,9 @@ def milestones(context: PairContext) -> list[Row]:
 def _step(context: PairContext) -> tuple[str, str]:
     """The SQL for time, and its name. A log of trials has no generations, and a curve may count anything."""
     if context.pair["data"] == "curve":
-        return "generation + 1", "steps"
+        return (
+            ("evaluations", "evaluations") if context.pair.get("benchmark") else ("generation + 1", "steps")
+        )
     return ("evaluations", "trials") if context.pair["by_trial"] else ("generation", "generation")
 
 
