@@ -25,6 +25,7 @@ TOPICS = (
     "links",
     "comparison",
     "searches",
+    "runtimes",
     "home",
     "reproduction",
     "one_figure",

@@ -8,6 +8,7 @@ from reportgen.present.axes import BBOB_SUITES, FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes, evaluations_axis, hover, series_colour
 from reportgen.present.lazy import alt
+from reportgen.present.report import dimension_of
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.ranking.figures import dots_chart, has_curve, rows_of
 from reportgen.warehouse.schema import literal
@@ -68,6 +69,7 @@ def targets(page: PooledPage) -> Drawing:
         for problem in page.problems
         if (pair := report.pairs[own, problem]) in report.rivals[problem]
         and has_curve(pair, len(report.rivals[problem]) == 1)
+        and dimension_of(pair) in page.dimensions[:1]
     ]
     rivals = [name for name in report.algorithms if all((name, p) in report.pairs for p in problems)]
     # A run keeps the targets that it reached after it has stopped, so each curve is carried on.

@@ -11,7 +11,8 @@ from reportgen.narrate.leads import Leads, count_leads
 from reportgen.narrate.leagues import League, leagues
 from reportgen.narrate.page import Page
 from reportgen.numerics.rank_tests import SIGNIFICANT
-from reportgen.present.report import Report, natural
+from reportgen.present.report import Report, dimension_of, natural
+from reportgen.topics.comparison.ranking.figures import has_curve
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.warehouse.connection import Row
@@ -113,6 +114,14 @@ class PooledPage(Page):
     @property
     def has_variables(self) -> bool:
         return any(self.report.pairs[names]["dimension"] for names in self.pairs)
+
+    @functools.cached_property
+    def dimensions(self) -> list[int]:
+        """Of the problems on which progress can be drawn, the commonest first."""
+        pairs = (self.report.pairs[names] for names in sorted(self.pairs))
+        drawn = (pair for pair in pairs if has_curve(pair, len(self.report.rivals[pair["problem"]]) == 1))
+        sizes = Counter(dimension_of(pair) for pair in drawn if not pair["objectives"])
+        return [size for size, _ in sizes.most_common()]
 
     @property
     def without_positions(self) -> set[str]:

@@ -21,7 +21,7 @@ WORDED_ELSEWHERE = {
     "reproduction": r"is within .* of the published one",
     "bias": r"final values of \d+ runs",
 }
-WORDLESS = {"opening"}  # it only sums up the others
+WORDLESS = {"opening", "improvements"}  # the one only sums up the others, and the other feeds runtimes
 IN_FULL = ("DE", "peak")  # also drawn as `Explanation.charts` does, which has charts that no page shows
 SENTENCE = re.compile(r"(?:\S+ +){4}\S+\.(?:\s|$)")
 

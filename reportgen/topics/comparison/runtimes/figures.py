@@ -11,6 +11,7 @@ from reportgen.present.report import Report
 from reportgen.present.style import DATA, algorithm_colour, template, tips
 from reportgen.topics.comparison.runtimes.suites import Function, Suite
 from reportgen.topics.comparison.runtimes.suites import expected_runtimes as expected_runtimes
+from reportgen.topics.comparison.runtimes.suites import is_lowest as is_lowest
 from reportgen.topics.comparison.runtimes.suites import suites as suites
 from reportgen.warehouse.schema import literal
 

@@ -98,3 +98,9 @@ def expected_runtimes(report: Report, suite: Suite) -> list[Row]:
                 row[f"ert to {heading}"] = spent / hits if hits else None
             rows.append(row | {"successes": hits, "runs": runs})
     return rows
+
+
+def is_lowest(row: Row, column: str, rows: list[Row]) -> bool:
+    """Among several algorithms on its function."""
+    rivals = [other[column] for other in rows if other["function"] == row["function"]]
+    return len(rivals) > 1 and row[column] == min(filter(None, rivals), default=0)
