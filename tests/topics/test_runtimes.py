@@ -73,6 +73,9 @@ def test_instances_pool_into_their_function_as_in_cocopp(tmp_path):
         tmp_path, "SELECT DISTINCT kind FROM findings WHERE topic = 'course' AND algorithm = 'hasty'"
     )
     assert courses == [{"kind": "level"}]
+    assert query(tmp_path, "SELECT DISTINCT reason FROM forecasts WHERE problem LIKE '%f1-%'") == [
+        {"reason": "solved"}
+    ]
 
 
 def test_a_study_has_exact_runtimes_and_never_pools_dimensions(tmp_path):
@@ -82,14 +85,14 @@ def test_a_study_has_exact_runtimes_and_never_pools_dimensions(tmp_path):
     run_here(write_study(tmp_path, head + problems + algorithms), out := tmp_path / "out")
     for pair in query(out, "FROM pairs"):
         where = f"algorithm = '{pair['algorithm']}' AND problem = '{pair['problem']}'"
-        rows = pd.DataFrame(query(out, f"SELECT run, fitness FROM solutions WHERE {where}"))
-        runs = [own.fitness.to_numpy() for _, own in rows.groupby("run")]
+        rows = pd.DataFrame(query(out, f"SELECT run, fitness, evaluations FROM solutions WHERE {where}"))
+        runs = [own for _, own in rows.groupby("run")]
         for row, gap in zip(
             query(out, f"FROM runtimes WHERE {where} ORDER BY level"), COCO_GAPS, strict=True
         ):
-            reached = [own <= pair["optimum"] + gap for own in runs]
-            spent = sum(own.argmax() + 1 if own.any() else len(own) for own in reached)
-            hits = sum(own.any() for own in reached)
+            reached = [own.evaluations[own.fitness <= pair["optimum"] + gap] for own in runs]
+            spent = sum(min(at, default=own.evaluations.max()) for at, own in zip(reached, runs, strict=True))
+            hits = sum(len(at) > 0 for at in reached)
             assert (row["successes"], row["ert"]) == (hits, spent / hits if hits else None)
     assert {"ecdf_d2", "ecdf_d3"} <= pages_in(out)["index.md"].figures().keys()
 

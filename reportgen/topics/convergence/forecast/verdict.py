@@ -13,7 +13,7 @@ from reportgen.topics.convergence.forecast import outlook
 from reportgen.topics.convergence.forecast.findings import Forecast, Reason, Verdict
 from reportgen.topics.convergence.forecast.grid import untried
 from reportgen.topics.convergence.forecast.leaders import Leaders
-from reportgen.topics.convergence.progress.course import course
+from reportgen.topics.convergence.progress.course import course, is_solved
 from reportgen.topics.convergence.trials.compute import pruned_without_result
 from reportgen.topics.ordering import ROUNDING
 from reportgen.topics.permutations import links
@@ -52,7 +52,7 @@ def compute(inputs: Inputs) -> Forecast:
     if subject.contexts:
         return Forecast(kind="unknown", reason="contexts", more=more)
     if subject.shape == "curve":
-        return _of_curves(inputs)
+        return _of_benchmark(more, inputs) if subject.benchmark else _of_curves(inputs)
     found = inputs.result(diagnosis.TOPIC)
     return (_diagnosed(found, more, inputs) if found.cases else None) or _of_trials(more, left, inputs)
 
@@ -147,6 +147,19 @@ def _diagnosed(found: Diagnosis, more: int, inputs: Inputs) -> Forecast | None:
     if told.kind != "stop":  # its best has levelled off, but its solutions still lie far apart
         return replace(told, kind="unknown")
     return replace(told, reason="stuck") if state in ("collapsed", "stalled") else told
+
+
+def _of_benchmark(more: int, inputs: Inputs) -> Forecast:
+    """Its curves' steps are improvements, not time, so no gain is forecast from them."""
+    runs = inputs.summaries.feasible
+    if all(is_solved(run, inputs.subject) for run in runs):
+        return Forecast(kind="stop", reason="solved", more=more, gain=0, high=0)
+    if course(inputs.summaries, inputs.subject).kind == "improving":
+        return Forecast(kind="continue", reason="forecast", more=more)
+    last_gain = int(max(run.evaluations[-1] for run in runs))
+    if 2 * last_gain <= more:
+        return Forecast(kind="stop", reason="idle", more=more, last_gain=last_gain)
+    return Forecast(kind="unknown", reason="short", more=more)
 
 
 def _of_curves(inputs: Inputs) -> Forecast:

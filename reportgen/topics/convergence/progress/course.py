@@ -73,12 +73,19 @@ def _logged(run: Run, sign: float) -> Floats:
     return np.asarray(cost[np.isfinite(cost)])
 
 
+def is_solved(run: RunSummary, subject: Subject) -> bool:
+    """By the optimum that a benchmark's log states."""
+    optimum = subject.benchmark["optimum"] if subject.benchmark else None
+    return optimum is not None and bool(run.best_cost[-1] <= subject.sign * optimum + BBOB_PRECISION)
+
+
 def _benchmark_verdict(run: RunSummary, optimum: float, subject: Subject) -> Verdict:
     """Each row of its log is an improvement, so it is judged at even steps up to its budget."""
-    known = np.isfinite(run.best_cost)
-    gaps, spent = run.best_cost[known] - subject.sign * optimum, run.evaluations[known]
-    if subject.benchmark and subject.benchmark["optimum"] is not None and gaps[-1] <= BBOB_PRECISION:
+    # COCO's closing row holds a gain of unknown date, which was too small to be logged when it came.
+    known = np.isfinite(run.best_cost) & (run.evaluations < run.facts.evaluations)
+    if is_solved(run, subject) or not known.any():
         return "level"
+    gaps, spent = run.best_cost[known] - subject.sign * optimum, run.evaluations[known]
     steps = np.linspace(spent[0], run.facts.evaluations, EVEN_STEPS)
     return _verdict(gaps[np.searchsorted(spent, steps, side="right") - 1], subject.settings.tolerance)
 
