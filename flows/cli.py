@@ -99,6 +99,7 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--tables", choices=["csv", "latex", "none"], default="csv")
     export.add_argument("--problem", metavar="NAME", help="only this problem's pages")
     export.add_argument("--algorithm", metavar="NAME", help="only this algorithm's pages")
+    export.add_argument("--against", metavar="NAME", help="mark wins and losses against this algorithm")
 
     prune = command("prune", "list, or with --yes delete, runs that the report no longer needs")
     _add_pair_flag(prune, "--pair", "this pair instead")

@@ -168,7 +168,7 @@ def summary(args: Namespace) -> int:
 def export(args: Namespace) -> int:
     from reportgen.core.errors import InputError
     from reportgen.pipeline.reading import open_report
-    from reportgen.site.export import export_pages
+    from reportgen.site.export import export_pages, mark_against
     from reportgen.site.single_file import write_single_file
 
     if (args.html or args.pair) and (args.algorithm or args.problem):
@@ -176,6 +176,8 @@ def export(args: Namespace) -> int:
             "--algorithm and --problem do not go with --html or --pair. Use --pair ALGORITHM PROBLEM."
         )
     with open_report(Folder(args.out)) as report:
+        if args.against is not None:
+            mark_against(report, args.against)
         if args.html:
             size = write_single_file(report, args.html, args.pair and tuple(args.pair))
             print(f"Wrote {args.html} ({size / 1e6:.1f} MB)")

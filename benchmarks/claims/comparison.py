@@ -79,11 +79,11 @@ def duels(page: ProblemPage) -> Checks:
             yield near(f"A12 of {duel}", numbers(row["A12"])[0], wins + ties / 2, 0.005)
             if row["Effect"] != "not significant":
                 losers.append(row["Against"] if wins + ties / 2 > 0.5 else row["Algorithm"])
-    for table in page.tables("Rank"):
+    for table in page.tables("Tier"):
         for row in table:
             name = row["Algorithm"]
-            if row["Rank"] != "–":
-                yield equal(f"the rank of {name}", int(row["Rank"]), 1 + losers.count(name))
+            if row["Tier"] != "–":
+                yield equal(f"the tier of {name}", int(row["Tier"]), 1 + losers.count(name))
 
 
 @claim(ProblemPage, "selection")

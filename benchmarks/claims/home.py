@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 
-import numpy as np
-
 from claims.claim import Checks, claim, equal, near
 from claims.comparison import LEAST_GAP
 from claims.pages import HomePage, plain
@@ -58,13 +56,16 @@ def medians(page: HomePage) -> Checks:
 def overall_best(page: HomePage) -> Checks:
     """The mean ranks, their stars, the sentences that name the best, and the chart of wins."""
     for place, table in enumerate(page.tables("Problems")):
-        (_, heading), *cells = table[0].items()
+        (_, heading), *cells, (_, p) = table[0].items()
         algorithms = {name for name, _ in cells}
         contests = {p: own for p, own in _ranks(page, algorithms).items() if set(own) == algorithms}
         yield equal("the number of contested problems", numbers(heading)[0], len(contests))
-        means = {name: np.mean([own[name] for own in contests.values()]) for name in algorithms}
+        stored = page.rows(f"FROM friedman WHERE scope = 'all' AND league = {place + 1}")
+        means = {row["algorithm"]: row["mean_rank"] for row in stored}
+        yield near("the sum of the mean ranks", sum(means.values()), sum(range(len(cells) + 1)), 1e-6)
+        yield near("Friedman's p", numbers(p)[0], stored[0]["p"], 0.0051)
         for name, cell in cells:
-            yield near(f"{name}'s mean rank", numbers(cell)[0], means[name], 0.05)
+            yield near(f"{name}'s mean rank", numbers(cell)[0], means[name], 0.0051)
             is_best = all(means[name] < means[other] for other in algorithms - {name})
             yield is_best or "★" not in cell, f"{name} has a star, but not the best mean rank"
         ahead = next((name for name, cell in cells if "★" in cell), "No algorithm")
@@ -72,7 +73,7 @@ def overall_best(page: HomePage) -> Checks:
         yield said in page.text, f"the page does not say '{said}'"
         if place == 0:
             for printed in re.findall(rf"It has the best mean rank, ({NUMBER})", page.text):
-                yield near("the best mean rank", value(printed.rstrip(",")), min(means.values()), 0.05)
+                yield near("the best mean rank", value(printed.rstrip(",")), min(means.values()), 0.0051)
             drawn = {(row["problem"], row["algorithm"]): row["rank"] for row in page.chart("wins")}
             true = {(problem, name): own[name] for problem, own in contests.items() for name in own}
-            yield equal("the ranks in the chart", drawn, true)
+            yield equal("the tiers in the chart", drawn, true)

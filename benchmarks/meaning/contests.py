@@ -5,6 +5,7 @@ pages' answers are read. Simulated results then give the same tests many more ca
 """
 
 import argparse
+import itertools
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from reportgen.narrate.leagues import League
+from reportgen.narrate.leagues import League, Medians
 from reportgen.narrate.problem_page import ProblemPage
 from reportgen.narrate.study_pages import HomePage
 from reportgen.pipeline.jobs import do_step
@@ -39,20 +40,34 @@ Cases = Iterator[tuple[str, bool]]  # what was looked at, and whether it named n
 def simulated(count: int, seed: int) -> Cases:
     random = np.random.default_rng(seed)
     for _ in range(count):
-        beaten_by, runs = {}, random.choice([5, 10, 30])
+        medians, beaten_by, runs = {}, {}, random.choice([5, 10, 30])
         for problem in map(str, range(max(SIZES))):
             # Rounding makes ties, and how a run ended goes with its result.
             decimals = random.choice([0, 9])
             costs = {name: random.lognormal(size=runs).round(decimals) for name in "ab"}
             winner = compare(costs)[1][0].winner
             beaten_by |= {(name, problem): {winner} - {name, None} for name in costs}
+            medians[problem] = Medians(np.array([np.median(own) for own in costs.values()]), problem)
             yield "a problem", winner is None
             if winner:
                 ends = {name: np.where(costs[name] > 1, "stalled", "improving").tolist() for name in costs}
                 winner = reason(ends["a" if winner == "b" else "b"], ends[winner])
             yield "a reason for losing", winner is None
+        league = League(["a", "b"], medians, beaten_by)
         for size in SIZES:
-            yield f"{size} problems", not League(["a", "b"], list(map(str, range(size))), beaten_by, 0).winner
+            yield f"{size} problems", not league.on(league.problems[:size]).winner
+
+
+def summaries(count: int, seed: int) -> Cases:
+    """One result for each algorithm and problem. Is no winner named, and no difference found?"""
+    random = np.random.default_rng(seed)
+    for algorithms, size in itertools.product((2, 4, 9), (4, 6, 12, 28)):
+        for _ in range(count):
+            costs = random.lognormal(size=(size, algorithms)) * 10 ** random.uniform(0, 6, (size, 1))
+            medians = {str(n): Medians(row, str(n)) for n, row in enumerate(costs)}
+            league = League(list("abcdefghi"[:algorithms]), medians, defaultdict(set))
+            yield f"no winner of {algorithms} on {size}", not league.winner
+            yield f"no difference of {algorithms} on {size}", not league.test.is_significant
 
 
 def simulated_moves(count: int, seed: int) -> Cases:
@@ -116,7 +131,7 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=25, help="deals; 20 times as many studies are simulated")
     parser.add_argument("--seed", type=int, default=1000)
     arguments = parser.parse_args()
-    for source, times in ((simulated, 20), (simulated_moves, 80), (on_pages, 1)):
+    for source, times in ((simulated, 20), (summaries, 40), (simulated_moves, 80), (on_pages, 1)):
         for subject, silent in rates(source(times * arguments.count, arguments.seed)).items():
             print(
                 f"{source.__name__}, {subject}: {np.mean(silent):.1%} of {len(silent)} (target 95%)",

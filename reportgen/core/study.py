@@ -100,3 +100,4 @@ class Study:
     notices: tuple[str, ...]
     advised: tuple[tuple[str, str], ...] = ()  # the pairs whose advice is to be tested
     tests_bias: bool = False
+    against: str | None = None

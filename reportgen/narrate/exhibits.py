@@ -2,13 +2,15 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.present.style import Spec
 from reportgen.warehouse.connection import Row
 
 EXPORT_WIDTH = 520
+COLUMN_WIDTH = 340  # with its labels, which stay legible in a column of 8.5 cm
+FOR_A_COLUMN = {"column": True}  # as a chart's usermeta
 TITLE_WIDTH = 80  # characters
 _GAP_HEADINGS = {"fitness": "gap"} | {
     name: f"{name}_gap" for name in ("median", "lower_quartile", "upper_quartile")
@@ -67,6 +69,9 @@ class Figure:
             "datasets": {"rows": self.rows},
         }
         spec = dict(_as_text(spec))
+        if spec.get("usermeta") == FOR_A_COLUMN:  # the paper's caption takes the title's place
+            del spec["title"]
+            return spec | {"width": COLUMN_WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
         if "facet" in spec:
             return spec | {"spec": spec["spec"] | {"width": EXPORT_WIDTH}}
         return spec | {"width": EXPORT_WIDTH}
@@ -77,3 +82,5 @@ class Table:
     rows: list[Row]  # as the warehouse gave them
     header: list[str]
     cells: list[list[str]]  # as the page shows them
+    for_paper: bool = False  # in LaTeX it keeps its bold figures, and shrinks to fit the column
+    bold: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column, the cell's bold part

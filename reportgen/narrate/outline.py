@@ -750,6 +750,7 @@ HOME = Outline(
             Say("no_runs", when=lambda f, p: not p.problems),
             Say("leads_either_way", when=lambda f, p: p.leads_either_way),
             Say("league_winner", when=lambda f, p: p.league and p.league.winner),
+            Say("league_leader", when=lambda f, p: p.league and p.league.test.is_significant),
             Say("league_level", when=lambda f, p: p.league),
             Say("over_instances", when=lambda f, p: p.is_one_function),
             Say("each_best"),
@@ -759,7 +760,6 @@ HOME = Outline(
     why=[
         (
             Say("league_wins", when=lambda f, p: p.league and p.league.winner),
-            Say("overlap", when=lambda f, p: p.league and not any(p.league.beaten_by.values())),
             Say("league_mixed", when=lambda f, p: p.league),
             Say("common_variables", when=lambda f, p: p.common_variables),
             Say("no_common_variables", when=lambda f, p: p.has_variables),
@@ -767,11 +767,13 @@ HOME = Outline(
             _UNKNOWN,
         ),
         (Say("league_losses", when=lambda f, p: p.league and p.league.winner and p.commonest_loss),),
+        (Say("needs_positions", when=lambda f, p: p.league and p.has_only_results),),
     ],
     sure=[
         (
             Say("assumed_somewhere", when=lambda f, p: p.assumed),
-            Say("league_duel", when=lambda f, p: p.league),
+            Say("league_duel", when=lambda f, p: p.league and p.league.is_small and not p.leads),
+            Say("league_test", when=lambda f, p: p.league),
             Say("pooled_states", when=lambda f, p: p.states),
             Say("not_compared"),
         ),
@@ -782,6 +784,7 @@ HOME = Outline(
             Say("add_runs", when=lambda f, p: not p.problems),
             Say("state_direction", when=lambda f, p: p.assumed),
             Say("league_choice", when=lambda f, p: p.league and p.league.winner),
+            Say("more_problems", when=lambda f, p: p.league and p.leads),
             Say("safe_choice", when=lambda f, p: p.league and not p.league.exceptions),
             Say("choose_by_problem", when=lambda f, p: p.league),
             Say("most_improving", when=lambda f, p: p.states and p.states[0][0] == "improving"),
@@ -792,7 +795,9 @@ HOME = Outline(
     chart=[Section("study", "chart", lambda p: bool(p.league) or not p.assumed)],
     sections=[
         Section("study", "changes"),
-        Section("study", "ranks"),
+        Section("league", "ranks"),
+        Section("league", "scores"),
+        Section("league", "budgets"),
         Section(runtimes.TOPIC),
         Section("study", "results"),
     ],
@@ -807,7 +812,7 @@ UNTESTED_HOME = replace(
     sure=[(Say("untested_results"),)],
     next=[(Say("give_each_run"),)],
     chart=(),
-    sections=[Section("study", "changes"), Section("study", "results")],
+    sections=[Section("study", "changes"), Section("league", "ranks"), Section("study", "results")],
     detail=(),
 )
 
@@ -833,6 +838,7 @@ ALGORITHM = Outline(
     ],
     sure=[
         (
+            Say("league_test", when=lambda f, p: p.leads and p.is_ranked),
             Say("untested_results", when=lambda f, p: p.leads),
             Say("algorithm_tests", when=lambda f, p: p.contested),
             Say("assumed_somewhere", when=lambda f, p: p.assumed),

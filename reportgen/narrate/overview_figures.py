@@ -41,7 +41,7 @@ def _wins_chart() -> Any:
         y=alt.Y("algorithm:N", title=None, scale=alt.Scale(domain=slot("order"))),
         color=series_colour("outcome", [ACCENT, NEUTRAL, PALE]),
         order=alt.Order("outcome:N", sort="descending"),
-        tooltip=tips("algorithm:N", "problem:N", "rank:Q"),
+        tooltip=tips("algorithm:N", "problem:N", "outcome:N"),
     )
 
 

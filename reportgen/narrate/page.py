@@ -258,7 +258,12 @@ class Page:
         return Markup('<pre class="rg-copy"><code>{}</code></pre>').format(self.verbatim(code))
 
     def table(
-        self, name: str, header: Sequence[str], rows: list[Row], caller: Callable[[Row], Markup]
+        self,
+        name: str,
+        header: Sequence[str],
+        rows: list[Row],
+        caller: Callable[[Row], Markup],
+        for_paper: bool = False,
     ) -> Markup:
         """For a template's call block, whose body gives one row's cells with a bar between each two."""
         if not rows:
@@ -268,9 +273,15 @@ class Page:
         if holds_solutions(rows):
             cards = f' data-cards="{json.dumps(self._cards(rows))}"'
             rows = [expanded(self._notation_of(row), row) for row in rows]
-        self._tables[name] = Table(
-            rows, list(header), [[text.plain(cell) for cell in line.split("|")] for line in lines]
-        )
+        cells = [line.split("|") for line in lines]
+        bold = {
+            (row, column): text.plain(cell.split("**")[1])
+            for row, line in enumerate(cells)
+            for column, cell in enumerate(line)
+            if for_paper and "**" in cell
+        }
+        plain = [list(map(text.plain, line)) for line in cells]
+        self._tables[name] = Table(rows, list(header), plain, for_paper, bold)
         head = [" | ".join(map(text.escape, header)), " | ".join("---" for _ in header)]
         body = "".join(f"| {line} |\n" for line in (*head, *lines))
         return Markup(f'\n<div class="rg-table"{cards} markdown="1">\n\n{body}\n</div>\n\n')

@@ -46,6 +46,11 @@ class PooledPage(Page):
         return next(iter(self.leagues), None)
 
     @property
+    def is_ranked(self) -> bool:
+        """Whether there are problems enough for Friedman's test to stand in for tests of runs."""
+        return self.league is not None and len(self.league.blocks) > 2
+
+    @property
     def is_one_function(self) -> bool:
         return self.problems in self.report.functions.values() and self.median_range is not None
 

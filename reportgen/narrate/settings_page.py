@@ -1,6 +1,6 @@
 """Which settings of the study's grids matter on which problems."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from reportgen.narrate.page import Page
 from reportgen.present.report import Report, natural
@@ -28,6 +28,14 @@ class SettingsPage(Page):
     def effects(self, grid: str, settings: tuple[str, ...]) -> dict[str, SettingEffect]:
         """By problem."""
         return {p: e for p, own in self.grids[grid].items() for e in own.effects if e.settings == settings}
+
+    def removals(self, grid: str) -> list[Row]:
+        """For each component, on how many problems its removal had each outcome."""
+        times = Counter((r.component, r.outcome) for own in self.grids[grid].values() for r in own.removals)
+        return [
+            {"component": name} | {outcome: times[name, outcome] for outcome in ("worse", "same", "better")}
+            for name in dict.fromkeys(name for name, _ in times)
+        ]
 
     def rows(self, grid: str) -> list[Row]:
         columns = {" × ".join(key): self.effects(grid, key) for key in self.columns(grid)}

@@ -1,5 +1,7 @@
 """How each pair did among the algorithms on its problem."""
 
+import re
+
 from reportgen.present.axes import BBOB_SUITES
 from reportgen.present.report import Report, best_informed, natural
 from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
@@ -7,14 +9,14 @@ from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.warehouse.connection import Row
 
 BBOB_GROUP_ENDS = (5, 9, 14, 19, 24)
+_BBOB_NAME = re.compile(r"bbob[-_]f0*([1-9]|1\d|2[0-4])(?!\d)", re.IGNORECASE)
 
 
 def bbob_group(report: Report, problem: str) -> int | None:
-    """From 0."""
-    pair = best_informed(report.problems[problem])
-    return (
-        sum(int(pair["function"]) > end for end in BBOB_GROUP_ENDS) if pair["suite"] in BBOB_SUITES else None
-    )
+    """From 0. A table of results tells the function only by the problem's name."""
+    pair, named = best_informed(report.problems[problem]), _BBOB_NAME.match(problem)
+    function = pair["function"] if pair["suite"] in BBOB_SUITES else named and named[1]
+    return sum(int(function) > end for end in BBOB_GROUP_ENDS) if function else None
 
 
 def standings(report: Report, condition: str) -> list[Row]:

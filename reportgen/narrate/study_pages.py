@@ -1,19 +1,23 @@
 """The pages about the whole study."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 
 from markupsafe import Markup
 
-from reportgen.narrate import outline, overview_figures
+from reportgen.narrate import league_figures, outline, overview_figures
+from reportgen.narrate.budget_ranks import by_budget
 from reportgen.narrate.layout import Outline
 from reportgen.narrate.leagues import League
 from reportgen.narrate.page import Page
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.pooled import PooledPage
+from reportgen.narrate.score_table import ScoreTable
 from reportgen.narrate.standings import bbob_group, standings
 from reportgen.present.axes import sql_list
-from reportgen.present.report import Report
+from reportgen.present.report import Report, natural
 from reportgen.warehouse.connection import Row
 
 
@@ -23,9 +27,13 @@ def entries(report: Report, problems: Iterable[str]) -> dict[str, tuple[str, lis
     return dict(whole.get(p) or (p, (report.problem_path(p), [p])) for p in problems)
 
 
+def _ranks(league: League) -> Row:
+    return {f"mean rank of {name}": league.mean_ranks[name] for name in league.algorithms}
+
+
 class HomePage(PooledPage):
     template = "home.md.j2"
-    draw = overview_figures
+    draw, draw_league = overview_figures, league_figures
 
     def __init__(self, report: Report, problems: Sequence[str] | None = None) -> None:
         pairs = [names for names in report.pairs if problems is None or names[1] in problems]
@@ -42,7 +50,7 @@ class HomePage(PooledPage):
 
     @property
     def outline(self) -> Outline:
-        return outline.UNTESTED_HOME if self.leads else outline.HOME
+        return outline.UNTESTED_HOME if self.leads and not self.is_ranked else outline.HOME
 
     def results(self) -> dict[tuple[int | None, tuple[str, ...]], list[Row]]:
         """Tables, by BBOB group and algorithms."""
@@ -59,19 +67,40 @@ class HomePage(PooledPage):
         return sorted(own, key=lambda row: row["size"])
 
     def mean_ranks(self, league: League) -> Iterator[Row]:
-        """Over all its problems, each BBOB group, and each function's instances."""
-        groups = defaultdict(list)
-        for problem in league.problems:
-            groups[bbob_group(self.report, problem)].append(problem)
-        scopes: list[tuple[Row, list[str]]] = [({}, league.problems)]
-        scopes += [({"group": group}, groups[group]) for group in sorted(g for g in groups if g is not None)]
-        scopes += [({"function": name}, own) for name, (_, own) in self.entries.items() if len(own) > 1]
-        for scope, problems in scopes:
-            part = league.on(problems)
-            if not scope or 0 < len(part.problems) < len(league.problems):
-                ranks = {f"mean rank of {a}": part.mean_rank(a) for a in part.algorithms}
-                totals = {"problems": len(part.problems), "winner": part.winner}
-                yield {"group": None, "function": None} | scope | totals | ranks
+        """Over each of its scopes, and each function's instances."""
+        scopes = [(scope | {"function": None}, part) for scope, part in league.scopes()]
+        for name, (_, own) in self.entries.items():
+            if len(own) > 1 and 0 < len((part := league.on(own)).problems) < len(league.problems):
+                scopes.append((scopes[0][0] | {"function": name}, part))
+        for scope, part in scopes:
+            totals = {"problems": len(part.problems), "winner": part.winner}
+            yield scope | totals | _ranks(part) | {"p": part.test.p if len(part.blocks) > 1 else None}
+
+    def left_out(self, league: League) -> tuple[list[str], list[str]]:
+        """The problems on which only some of its members met, and the outsiders on its own problems."""
+        fields = {
+            problem: {pair["algorithm"] for pair in self.report.rivals[problem]}
+            for problem in self.problems
+            if problem not in self.assumed
+        }
+        members = set(league.algorithms)
+        outsiders = {name for problem in league.problems for name in fields[problem]} - members
+        partial = [problem for problem, field in fields.items() if field & members and members - field]
+        return partial, sorted(outsiders, key=natural)
+
+    def duels(self, league: League) -> list[Row]:
+        return [asdict(duel) for duel in league.duels.values()]
+
+    def scores(self, league: League) -> ScoreTable:
+        problems = league.problems + self.left_out(league)[0]
+        return ScoreTable(self.report, league, problems, pools=len(self.entries) < len(self.problems))
+
+    @functools.cached_property
+    def stages(self) -> dict[int, League]:
+        return by_budget(self.report, self.league) if self.league else {}
+
+    def stage_rows(self) -> list[Row]:
+        return [{"percent": percent} | _ranks(stage) for percent, stage in self.stages.items()]
 
     def highlights(self) -> Iterator[tuple[Row, Markup, Markup]]:
         """Each pair once: with its result, and what its answer says of the finding that stands out."""

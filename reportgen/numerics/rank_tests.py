@@ -10,6 +10,7 @@ from reportgen.numerics.sampling import places, ranks
 
 SIGNIFICANT = 0.05
 EXACT_RUNS = 20
+EXACT_DIFFERENCES = 50
 
 
 def mann_whitney(first: Floats, second: Floats, precision: float = 0) -> tuple[float, float]:
@@ -54,6 +55,22 @@ def _exact_p(doubled_ranks: list[int], m: int) -> float:
         ways[1:, rank:] += ways[:-1, :-rank].copy()
     observed = sum(doubled_ranks[:m])
     return min(1.0, 2 * float(min(ways[m, : observed + 1].sum(), ways[m, observed:].sum()) / ways[m].sum()))
+
+
+def wilcoxon(differences: Floats) -> tuple[float, float]:
+    """The sum of the signed ranks, and the two-sided p-value. Zeros are dropped."""
+    differences = differences[differences != 0]
+    sizes = ranks(np.abs(differences))
+    balance = float(np.sign(differences) @ sizes)
+    if len(sizes) > EXACT_DIFFERENCES:
+        return balance, _normal_p(abs(balance), math.sqrt(sizes @ sizes))
+    doubled = np.round(2 * sizes).astype(np.intp).tolist()
+    ways = np.zeros(sum(doubled) + 1)  # to reach each sum, so ties are handled exactly
+    ways[0] = 1
+    for rank in doubled:
+        ways[rank:] += ways[:-rank].copy()
+    smaller = round(float(sizes.sum()) - abs(balance))
+    return balance, min(1.0, 2 * float(ways[: smaller + 1].sum() / ways.sum()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

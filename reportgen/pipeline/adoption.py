@@ -51,7 +51,7 @@ def held_heading(connection: Connection) -> Heading:
     failures = (
         Failure(**row) for row in fetch(connection, "SELECT algorithm, problem, message FROM failures")
     )
-    return Heading(meta["title"], frozenset(unlisted), frozenset(failures))
+    return Heading(meta["title"], frozenset(unlisted), frozenset(failures), meta.get("against"))
 
 
 def held_manifest(connection: Connection, names: Names) -> Manifest:

@@ -11,6 +11,7 @@ from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
 from reportgen.pipeline.damage import tells_of_damage
+from reportgen.pipeline.mean_ranks import write_friedman
 from reportgen.pipeline.openings import write_openings
 from reportgen.pipeline.problem_topics import renew_problems, stale_problems
 from reportgen.present.cache import cache_folder, key_of, read_kept, write_kept
@@ -106,9 +107,10 @@ def fill(
             touched = [names for names in touched if study.differ(before.get(names), after.get(names))]
         if is_news := bool(touched or not is_upgrade):
             study.write_changes(connection, before, touched)
-        _stamp(connection, heading.title, is_news)
+        _stamp(connection, heading, is_news)
         connection.execute("COMMIT")
         write_openings(connection, problems)
+        write_friedman(connection)
     is_doubted = any(tells_of_damage(failure.message) for failure in heading.failures)
     define_solutions(connection, folder, schema()["solutions"], is_doubted)
 
@@ -154,7 +156,7 @@ def _apply(connection: Connection, heading: Heading) -> list[Names]:
     return relisted
 
 
-def _stamp(connection: Connection, title: str, is_news: bool) -> None:
+def _stamp(connection: Connection, heading: Heading, is_news: bool) -> None:
     (row,) = fetch(connection, "SELECT made_at, previous_made_at FROM meta") or [{"made_at": None}]
     if is_news or row["made_at"] is None:
         now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
@@ -162,7 +164,8 @@ def _stamp(connection: Connection, title: str, is_news: bool) -> None:
     row |= {
         "format_version": FORMAT_VERSION,
         "reportgen_version": version("reportgen"),
-        "title": title,
+        "title": heading.title,
+        "against": heading.against,
         "revision": uuid.uuid4().hex,
     }
     replace_rows(connection, schema()["meta"], [row])

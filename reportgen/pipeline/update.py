@@ -89,6 +89,7 @@ def update_study(
                 study.title,
                 frozenset(names for names, old in stored.pairs.items() if not old.imported) - listed,
                 frozenset(failure.for_publishing() for failure in (*failures, *unfinished)),
+                study.against,
             )
             if computed or (stored.pairs and heading != stored.heading):
                 say("Writing the warehouse.")

@@ -51,6 +51,7 @@ class Report:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         (self.meta,) = self.rows("FROM meta")
+        self.against: str | None = self.meta.get("against")
         pairs = sorted(
             map(_publishable, self.rows("FROM pairs")),
             key=lambda p: (p["suite"] == "bits", natural(p["problem"]), natural(p["algorithm"])),

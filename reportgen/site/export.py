@@ -3,7 +3,7 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ def _greek(letter: str) -> str:
     return _LIKE_LATIN.get(name, f"$\\{name}$")
 
 
+_SHRUNK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _SIGNS = {"†": "dagger", "≤": "leq", "≥": "geq", "≈": "approx", "±": "pm", "∞": "infty", "✓": "surd"}
 _SIGNS |= {"ς": "varsigma", "µ": "mu", "ϵ": "epsilon", "ϕ": "phi"}
 _LATEX = str.maketrans(
@@ -37,17 +38,23 @@ _LATEX = str.maketrans(
 )
 
 
+def _check_known(what: str, name: str | None, known: Collection[str]) -> None:
+    if name is not None and name not in known:
+        raise InputError(f"The report holds no {what} {name!r}. {suggestion(name, known)}")
+
+
+def mark_against(report: Report, algorithm: str) -> None:
+    _check_known("algorithm", algorithm, report.algorithms)
+    report.against = algorithm
+
+
 def export_pages(
     report: Report, target: Path, figures: str, tables: str, algorithm: str | None, problem: str | None
 ) -> int:
     """Writes files such as pairs/f12/cma-es/credit.pdf, and returns their number."""
     written = 0
-    for what, name, known in (
-        ("algorithm", algorithm, report.algorithms),
-        ("problem", problem, report.problems),
-    ):
-        if name is not None and name not in known:
-            raise InputError(f"The report holds no {what} {name!r}. {suggestion(name, known)}")
+    _check_known("algorithm", algorithm, report.algorithms)
+    _check_known("problem", problem, report.problems)
     for page in all_pages(report, algorithm, problem):
         files: dict[str, bytes] = {}
         if figures != "none":
@@ -92,20 +99,17 @@ def as_csv(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """The cells as the page shows them. It needs the booktabs package."""
+    """The cells as the page shows them. It needs the booktabs package, and one for a paper graphicx too."""
+
+    def cell(text: str, bold: str) -> str:
+        text, bold = text.translate(_LATEX), bold.translate(_LATEX)
+        return text.replace(bold, rf"\textbf{{{bold}}}", 1) if bold else text
+
     header, *body = (
-        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in (table.header, *table.cells)
+        " & ".join(cell(text, table.bold.get((line, column), "")) for column, text in enumerate(row)) + r" \\"
+        for line, row in enumerate((table.header, *table.cells), -1)
     )
     columns = "l" + "r" * (len(table.header) - 1)
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            header,
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}",
-            "",
-        ]
-    )
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+    tabular = "\n".join([*lines, r"\end{tabular}"])
+    return f"{_SHRUNK_TO_FIT}{{%\n{tabular}}}\n" if table.for_paper else f"{tabular}\n"

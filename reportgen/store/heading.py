@@ -29,6 +29,7 @@ class Heading:
     title: str = "Optimiser runs"
     unlisted: frozenset[Names] = frozenset()
     failures: frozenset[Failure] = frozenset()
+    against: str | None = None  # the algorithm that tables mark the others against
 
 
 def write_heading(folder: Folder, heading: Heading) -> None:
@@ -36,6 +37,7 @@ def write_heading(folder: Folder, heading: Heading) -> None:
         ([f.algorithm, f.problem, f.for_publishing().message] for f in heading.failures), key=str
     )
     values = {"title": heading.title, "unlisted": sorted(heading.unlisted), "public_failures": failures}
+    values |= {"against": heading.against} if heading.against else {}
     write_bytes(folder.heading, json.dumps(values, indent=1).encode())
 
 
@@ -47,6 +49,6 @@ def read_heading(folder: Folder) -> Heading | None:
         # Formats 1 and 2 kept the whole message.
         failures = [Failure(*row).for_publishing() for row in values.get("failures", ())]
         failures += [Failure(a, p, said, public=said) for a, p, said in values.get("public_failures", ())]
-        return Heading(values["title"], unlisted, frozenset(failures))
+        return Heading(values["title"], unlisted, frozenset(failures), values.get("against"))
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None

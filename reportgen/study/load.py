@@ -51,6 +51,7 @@ KEYS = [
     "recorded",
     "advise",
     "bias",
+    "against",
 ]
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES_A_RUN = 50_000_000
@@ -81,7 +82,10 @@ def load_study(source: str, engine: Engine = "batched") -> Study:
     title = top.name("title", path.stem)
     analysis, notices = read_analysis(top), _notices(algorithms, engine)
     advised = tuple(pair.names for entry in top.tables("advise") for pair in _read_advised(entry, pairs))
-    return Study(title, source, text, pairs, recorded, analysis, notices, advised, top.flag("bias"))
+    against = top.text("against") if "against" in top else None
+    if against is not None and not recorded:  # whose algorithms are not known until they are read
+        top.choice("against", [algorithm.name for algorithm in algorithms])
+    return Study(title, source, text, pairs, recorded, analysis, notices, advised, top.flag("bias"), against)
 
 
 def _read_advised(entry: Fields, pairs: Sequence[Pair]) -> list[Pair]:

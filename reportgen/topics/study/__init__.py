@@ -2,4 +2,4 @@
 
 from reportgen.topics.topic import Topic
 
-TOPIC = Topic(package=__name__, version=2)
+TOPIC = Topic(package=__name__, version=3)

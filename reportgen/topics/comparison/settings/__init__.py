@@ -7,7 +7,7 @@ from reportgen.topics.topic import EVERY_SHAPE, ProblemTopic
 TOPIC = ProblemTopic(
     package=__name__,
     shapes=EVERY_SHAPE,
-    version=2,
+    version=3,
     compute=compute,
     tables=tables,
     findings=lambda grids, inputs: [grid.finding for grid in grids],

@@ -11,8 +11,10 @@ from reportgen.core.words import label
 from reportgen.numerics.factorial import effects
 from reportgen.numerics.rank_tests import holm
 from reportgen.numerics.sampling import ranks
+from reportgen.topics.comparison.ranking.basis import basis_of, ranked_runs
 from reportgen.topics.comparison.ranking.standing import are_unequal, final_costs
 from reportgen.topics.comparison.settings.findings import GridFinding, SettingEffect
+from reportgen.topics.comparison.settings.removals import removals
 from reportgen.topics.topic import ProblemInputs, Rows, Tables, interval
 from reportgen.warehouse.connection import Row
 
@@ -35,12 +37,20 @@ def compute(inputs: ProblemInputs) -> list[Weighed]:
     if not grids:
         return []
     costs, precision = final_costs(inputs)
+    is_fitness = not inputs.rivals[0]["objectives"] and not inputs.rows(
+        f"FROM {ranked_runs(str(basis_of(inputs) == 'fresh'))} WHERE {inputs.where} AND best_fitness IS NULL"
+    )
+    sign = (-1.0 if inputs.rivals[0]["maximise"] else 1.0) if is_fitness else None
     return [
-        _weighed(name, pairs, costs, precision) for name, pairs in sorted(grids.items()) if len(pairs) > 1
+        _weighed(name, pairs, costs, precision, sign)
+        for name, pairs in sorted(grids.items())
+        if len(pairs) > 1
     ]
 
 
-def _weighed(name: str, pairs: list[Row], costs: dict[str, Floats], precision: float) -> Weighed:
+def _weighed(
+    name: str, pairs: list[Row], costs: dict[str, Floats], precision: float, sign: float | None
+) -> Weighed:
     cells = [pair["settings"]["grid"]["cell"] for pair in pairs]
     found = GridFinding(
         kind="incomplete", grid=name, cells=len(pairs), runs=min(pair["runs"] for pair in pairs)
@@ -87,6 +97,7 @@ def _weighed(name: str, pairs: list[Row], costs: dict[str, Floats], precision: f
         kind="some" if any(effect.named for effect in weighed) else "none",
         effects=tuple(sorted(weighed, key=lambda effect: -effect.share.value)),
         noise=noise.share,
+        removals=tuple(removals(cells, [costs[pair["algorithm"]] for pair in pairs], precision, sign)),
         unequal_budgets=are_unequal([pair["population"] * pair["planned_generations"] for pair in pairs]),
     )
     return Weighed(found, tuple(rows))
