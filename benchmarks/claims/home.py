@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 
+import numpy as np
+from scipy import stats
+
 from claims.claim import Checks, claim, equal, near
 from claims.comparison import LEAST_GAP
 from claims.pages import HomePage, plain
 from claims.printed import NUMBER, last_place, numbers, value
 from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
+from reportgen.warehouse.schema import literal
 
 
 def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str, int]]:
@@ -23,6 +27,21 @@ def _ranks(page: HomePage, among: set[str] | None = None) -> dict[str, dict[str,
         if duel["adjusted_p"] < 0.05:
             own[duel["other"] if duel["a12"] > 0.5 else duel["algorithm"]] += 1
     return ranks
+
+
+def _ranks_by_median(page: HomePage, problem: str, among: set[str]) -> dict[str, float]:
+    rows = page.rows(
+        f"""SELECT algorithm, coalesce(median_cost, 1e300) AS cost, suite LIKE 'bbob%' AS is_bbob,
+          coalesce((facts ->> 'precision')::DOUBLE, 0) AS precision
+        FROM rankings JOIN pairs USING (algorithm, problem) JOIN problem_findings USING (problem)
+        WHERE topic = 'ranking' AND problem = {literal(problem)} ORDER BY cost"""
+    )
+    rows = [row for row in rows if row["algorithm"] in among]
+    costs = np.array([row["cost"] for row in rows])
+    if problem.upper().startswith("BBOB") or any(row["is_bbob"] for row in rows):
+        costs = costs.round(8)
+    levels = np.cumsum([0, *(costs[1:] > costs[:-1] + rows[0]["precision"])])
+    return dict(zip((row["algorithm"] for row in rows), stats.rankdata(levels), strict=True))
 
 
 @claim(HomePage)
@@ -63,6 +82,9 @@ def overall_best(page: HomePage) -> Checks:
         stored = page.rows(f"FROM friedman WHERE scope = 'all' AND league = {place + 1}")
         means = {row["algorithm"]: row["mean_rank"] for row in stored}
         yield near("the sum of the mean ranks", sum(means.values()), sum(range(len(cells) + 1)), 1e-6)
+        if stored[0]["blocks"] == len(contests):  # nothing was pooled
+            ranks = [_ranks_by_median(page, problem, algorithms) for problem in contests]
+            means = {name: np.mean([own[name] for own in ranks]) for name in algorithms}
         yield near("Friedman's p", numbers(p)[0], stored[0]["p"], 0.0051)
         for name, cell in cells:
             yield near(f"{name}'s mean rank", numbers(cell)[0], means[name], 0.0051)

@@ -64,7 +64,7 @@ def summaries(count: int, seed: int) -> Cases:
     for algorithms, size in itertools.product((2, 4, 9), (4, 6, 12, 28)):
         for _ in range(count):
             costs = random.lognormal(size=(size, algorithms)) * 10 ** random.uniform(0, 6, (size, 1))
-            medians = {str(n): Medians(row, str(n)) for n, row in enumerate(costs)}
+            medians = {str(n): Medians(row, str(n), has_runs=False) for n, row in enumerate(costs)}
             league = League(list("abcdefghi"[:algorithms]), medians, defaultdict(set))
             yield f"no winner of {algorithms} on {size}", not league.winner
             yield f"no difference of {algorithms} on {size}", not league.test.is_significant

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import scipy
@@ -35,6 +36,7 @@ class Medians:
     group: int | None = None  # of BBOB
     precision: float = 0.0
     budgets: tuple[int, ...] = (1,)
+    has_runs: bool = True  # enough for a test on this problem
 
     @cached_property
     def ranks(self) -> Floats:
@@ -131,16 +133,24 @@ class League:
         """Even a win on every block would not pass Wilcoxon's test with Holm's correction."""
         return math.comb(len(self.algorithms), 2) * 0.5 ** (len(self.blocks) - 1) >= SIGNIFICANT
 
+    @property
+    def judge(self) -> Literal["wilcoxon", "runs", "nemenyi"]:
+        """What tells two algorithms apart."""
+        if not self.is_small:
+            return "wilcoxon"
+        return "runs" if any(own.has_runs for own in self.medians.values()) else "nemenyi"
+
     def is_ahead(self, algorithm: str, other: str) -> bool:
-        """Clearly. In a small league the tests of each problem's runs decide."""
         if self.mean_ranks[algorithm] >= self.mean_ranks[other]:
             return False
-        if self.is_small:
+        if self.judge == "runs":
             lead, alarm = self.wins(algorithm, other) - self.wins(other, algorithm), SIGNIFICANT / 2
             problems = len(self.medians)
             return lead == problems or (lead > 0 and scipy.special.bdtrc(lead - 1, problems, alarm) < alarm)
         if not self.test.is_significant:
             return False
+        if self.judge == "nemenyi":
+            return self.mean_ranks[other] - self.mean_ranks[algorithm] >= self.critical_difference
         duel = self.duels[algorithm, other]
         return duel.is_favoured and duel.adjusted_p < SIGNIFICANT
 
@@ -198,8 +208,8 @@ def _pooled_ranks(block: Sequence[Medians]) -> Floats:
 
 def leagues(report: Report, among: Sequence[str]) -> Iterator[League]:
     rows = report.rows(f"FROM problem_findings WHERE topic = '{Ranking.topic}' AND kind != 'no_results'")
-    precisions = {row["problem"]: Ranking.from_row(row).precision or 0.0 for row in rows}
-    fields = {p: frozenset(pair["algorithm"] for pair in report.rivals[p]) for p in among if p in precisions}
+    rankings = {row["problem"]: Ranking.from_row(row) for row in rows}
+    fields = {p: frozenset(pair["algorithm"] for pair in report.rivals[p]) for p in among if p in rankings}
     beaten_by = defaultdict(set)
     for row in report.rows(f"FROM comparisons WHERE adjusted_p < {SIGNIFICANT}"):
         winner, loser = ("algorithm", "other") if row["a12"] > 0.5 else ("other", "algorithm")
@@ -218,8 +228,9 @@ def leagues(report: Report, among: Sequence[str]) -> Iterator[League]:
             _DIMENSION.sub("", function_of[problem]),
             int(named[1] or named[2]) if named else report.rivals[problem][0]["dimension"] or None,
             bbob_group(report, problem),
-            precisions[problem],
+            rankings[problem].precision or 0.0,
             tuple(budget_of(report.pairs[name, problem], end[name, problem]["most"]) for name in names),
+            rankings[problem].kind != "too_few_runs",
         )
 
     for members, problems in memberships(fields).items():

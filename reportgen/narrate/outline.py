@@ -772,7 +772,7 @@ HOME = Outline(
     sure=[
         (
             Say("assumed_somewhere", when=lambda f, p: p.assumed),
-            Say("league_duel", when=lambda f, p: p.league and p.league.is_small and not p.leads),
+            Say("league_duel", when=lambda f, p: p.league and p.league.judge == "runs"),
             Say("league_test", when=lambda f, p: p.league),
             Say("pooled_states", when=lambda f, p: p.states),
             Say("not_compared"),
@@ -784,7 +784,7 @@ HOME = Outline(
             Say("add_runs", when=lambda f, p: not p.problems),
             Say("state_direction", when=lambda f, p: p.assumed),
             Say("league_choice", when=lambda f, p: p.league and p.league.winner),
-            Say("more_problems", when=lambda f, p: p.league and p.leads),
+            Say("more_problems", when=lambda f, p: p.league and (p.leads or p.league.judge == "nemenyi")),
             Say("safe_choice", when=lambda f, p: p.league and not p.league.exceptions),
             Say("choose_by_problem", when=lambda f, p: p.league),
             Say("most_improving", when=lambda f, p: p.states and p.states[0][0] == "improving"),

@@ -12,6 +12,8 @@ from support import query, run_here, write_study
 import reportgen
 from reportgen.core.errors import InputError
 from reportgen.narrate.leagues import League, Medians
+from reportgen.narrate.problem_page import ProblemPage
+from reportgen.narrate.settings_page import SettingsPage
 from reportgen.narrate.study_pages import HomePage
 from reportgen.numerics.friedman import tied_ranks
 from reportgen.numerics.rank_tests import wilcoxon
@@ -170,3 +172,34 @@ def test_the_study_or_the_flag_chooses_whom_to_mark_against(tmp_path):
     flags = ["--figures", "none", "--tables", "latex", "--against", "DE"]
     assert run_command(["export", "--out", str(out), "--to", str(tmp_path), *flags]) == 0
     assert "Wins/ties/losses & -- &" in (tmp_path / "index" / "medians_1.tex").read_text(encoding="utf-8")
+
+
+def test_without_runs_a_few_problems_are_judged_by_the_critical_difference():
+    medians = {str(n): Medians(np.arange(4.0), str(n), has_runs=False) for n in range(6)}
+    league = League(list("abcd"), medians, defaultdict(set))
+    assert league.level == ["b"] and league.cliques == [["a", "b"], ["b", "c"], ["c", "d"]]  # CD is 1.91
+
+
+SWITCHED = """class Search:
+    def __init__(self, low, high, population, rng, pull=True, inert=True):
+        self.shape, self.rng, self.reach = (population, len(low)), rng, 0.1 if pull else 5
+    def ask(self): return self.rng.uniform(-self.reach, self.reach, self.shape)
+    def tell(self, x, cost): pass
+def bowl(x): return (x ** 2).sum(1)
+"""
+
+
+@pytest.mark.slow
+def test_the_pages_of_a_grid_of_switches_give_each_removal(tmp_path):
+    toml = """runs = 6\ngenerations = 3\npopulation = 4\nextra_evaluations = 0
+[[problems]]\nobjective = "own.py:bowl"\nvectorised = true\nvariables = { a = [-5, 5], b = [-5, 5] }
+[[algorithms]]\ncode = "own.py:Search"\ngrid = { pull = [true, false], inert = [true, false] }"""
+    (tmp_path / "own.py").write_text(SWITCHED, encoding="utf-8")
+    run_here(write_study(tmp_path, toml), tmp_path / "out")
+    with open_warehouse(tmp_path / "out" / "warehouse.duckdb") as connection:
+        report = Report(connection)
+        own, every = (
+            page.tables()["removals_1"] for page in (ProblemPage(report, "bowl"), SettingsPage(report))
+        )
+    assert {row[0]: row[1] for row in own.cells} == {"pull": "worse", "inert": "no clear change"}
+    assert sorted(every.cells) == [["inert", "0", "1", "0"], ["pull", "1", "0", "0"]]
