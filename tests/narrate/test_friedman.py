@@ -191,7 +191,7 @@ def bowl(x): return (x ** 2).sum(1)
 
 @pytest.mark.slow
 def test_the_pages_of_a_grid_of_switches_give_each_removal(tmp_path):
-    toml = """runs = 6\ngenerations = 3\npopulation = 4\nextra_evaluations = 0
+    toml = """runs = 6\ngenerations = 3\npopulation = 6\nextra_evaluations = 0
 [[problems]]\nobjective = "own.py:bowl"\nvectorised = true\nvariables = { a = [-5, 5], b = [-5, 5] }
 [[algorithms]]\ncode = "own.py:Search"\ngrid = { pull = [true, false], inert = [true, false] }"""
     (tmp_path / "own.py").write_text(SWITCHED, encoding="utf-8")
