@@ -16,7 +16,7 @@ from reportgen.core.arrays import Floats
 from reportgen.narrate.standings import bbob_group
 from reportgen.numerics.friedman import Friedman, critical_difference, friedman, tied_ranks
 from reportgen.numerics.rank_tests import SIGNIFICANT, holm, wilcoxon
-from reportgen.present.report import Report, natural
+from reportgen.present.report import Report, dimension_of, natural
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.ranking.standing import are_unequal, budget_of
 from reportgen.warehouse.connection import Row
@@ -226,7 +226,7 @@ def leagues(report: Report, among: Sequence[str]) -> Iterator[League]:
         return Medians(
             np.array([end[name, problem]["cost"] for name in names]),
             _DIMENSION.sub("", function_of[problem]),
-            int(named[1] or named[2]) if named else report.rivals[problem][0]["dimension"] or None,
+            int(named[1] or named[2]) if named else dimension_of(report.rivals[problem][0]) or None,
             bbob_group(report, problem),
             rankings[problem].precision or 0.0,
             tuple(budget_of(report.pairs[name, problem], end[name, problem]["most"]) for name in names),
