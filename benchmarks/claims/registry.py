@@ -26,6 +26,7 @@ TOPICS = (
     "comparison",
     "searches",
     "runtimes",
+    "spaces",
     "home",
     "reproduction",
     "one_figure",

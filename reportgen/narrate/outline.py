@@ -21,9 +21,10 @@ from reportgen.topics.attribution.importance.findings import (
     Together,
 )
 from reportgen.topics.attribution.parts.findings import Account
-from reportgen.topics.comparison import attainment, ranking, runtimes, searches, settings
+from reportgen.topics.comparison import attainment, ranking, runtimes, searches, settings, spaces
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
+from reportgen.topics.comparison.spaces.compute import SpaceChange
 from reportgen.topics.convergence import diagnosis, endgame, forecast, progress, pruning, trials
 from reportgen.topics.convergence.diagnosis.findings import DiagnosisFinding
 from reportgen.topics.convergence.forecast.findings import Forecast
@@ -691,6 +692,7 @@ BENCHMARK_PROBLEM = Outline(
     sections=[
         Section(attainment.TOPIC),
         Section(ranking.TOPIC, when=lambda p: p.shape != "front"),
+        Section(spaces.TOPIC),
         Section(settings.TOPIC),
         Section(searches.TOPIC),
         Section(landscape.TOPIC),
@@ -708,9 +710,19 @@ OWN_PROBLEM = replace(
             ),
         ),
     ],
-    why=[(_LEADER,), (Say("leader_further"),)],
+    why=[(_LEADER,), (Say("space_changed", SpaceChange),), (Say("leader_further"),)],
     sure=[(_LEADER,), (_ALONE, _LUCKY_WINNER, *_WINNER), _BASIS[1:], _UNEVEN],
     next=[(_LEADER,)],
+)
+
+# One run each of two studies whose search spaces differ.
+TWO_STUDIES = replace(
+    OWN_PROBLEM,
+    result=[(Say("space_verdict", SpaceChange),), (Say("best_study"),)],
+    why=[(Say("space_changed", SpaceChange),)],
+    sure=[(Say("space_evidence", SpaceChange),)],
+    next=[(Say("keep_space", SpaceChange, lambda f, p: f.winner), Say("repeat_studies"))],
+    sections=[Section(spaces.TOPIC), Section(searches.TOPIC)],
 )
 
 CURVES = replace(

@@ -16,6 +16,7 @@ from reportgen.present.report import Report
 from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
+from reportgen.topics.comparison.spaces.compute import SpaceChange
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings
 from reportgen.topics.topic import shape_of
 from reportgen.warehouse.connection import Row
@@ -83,6 +84,14 @@ class ProblemPage(Page):
         ]
 
     @property
+    def two_studies(self) -> SpaceChange | None:
+        """Their comparison, if the problem holds nothing else."""
+        found = self.first(SpaceChange)
+        return (
+            found if found and found.trials and len(self.report.problems[self.pair["problem"]]) == 2 else None
+        )
+
+    @property
     def is_directed(self) -> bool:
         return all(pair["direction_known"] is not False for pair in self.report.rivals[self.pair["problem"]])
 
@@ -103,6 +112,8 @@ class ProblemPage(Page):
             return outline.UNDIRECTED_PROBLEM
         if self.shape == "curve":
             return outline.RESULTS_PROBLEM if self.has_only_results else outline.CURVES
+        if self.two_studies:
+            return outline.TWO_STUDIES
         return outline.BENCHMARK_PROBLEM if self.is_benchmark else outline.OWN_PROBLEM
 
     @functools.cached_property

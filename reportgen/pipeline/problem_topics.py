@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from reportgen.core.containment import Contained
 from reportgen.pipeline.renewal import as_arrow
 from reportgen.present.report import dimension_of
+from reportgen.topics.comparison.spaces.changes import is_one_objective
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings, schema
 from reportgen.topics.topic import ProblemInputs, Rows, Tables, shape_of
@@ -46,13 +47,27 @@ def _renew_problem(connection: Connection, where: str, failed: set[str]) -> str 
 
 
 def _inputs(connection: Connection, pairs: list[Row], where: str) -> ProblemInputs:
+    names = fetch(
+        connection, f"SELECT algorithm, list(variable) AS names FROM variables WHERE {where} GROUP BY 1"
+    )
+    variables = defaultdict(list, {row["algorithm"]: row["names"] for row in names})
+
+    def has_like_variables(pair: Row, first: Row) -> bool:
+        """A later study may hold some of them fixed, and so not log them."""
+        return dimension_of(pair) == dimension_of(first) or (
+            pair["engine"] == first["engine"] == "recorded"
+            and not pair["permutation"]
+            and all(pair[key] == first[key] for key in ("fitness_name", "objectives", "contexts"))
+            and is_one_objective(variables[pair["algorithm"]], variables[first["algorithm"]])
+        )
+
     # Those on the same definition of the problem as the first. Imported runs are taken at their word.
     rivals = [
         pair
         for pair in pairs
         if pair["problem_key"] in (pairs[0]["problem_key"], None)
         and all(pair[key] == pairs[0][key] for key in ("maximise", "maximised", "permutation"))
-        and dimension_of(pair) == dimension_of(pairs[0])
+        and has_like_variables(pair, pairs[0])
     ]
     findings: dict[str, dict[int, Finding]] = defaultdict(dict)
     for row in fetch(connection, f"FROM findings WHERE {where} ORDER BY position"):

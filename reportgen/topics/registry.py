@@ -45,6 +45,7 @@ NAMES = (
     "opening",
     "comparison.searches",
     "comparison.settings",
+    "comparison.spaces",
     "comparison.attainment",
     "study",
 )

@@ -59,6 +59,16 @@ def explain_with_noisy_objective(out):
     reportgen.explain(x, loss(x), objective=loss, maximise=False, problem="raced", out=out)
 
 
+def explain_two_studies(out, sources):
+    """The second searches only near the optimum."""
+    generator = np.random.default_rng(6)
+    for name, reach in {"wide": 5, "narrow": 0.5}.items():
+        x, path = generator.uniform(-reach, reach, (30, 2)), sources / f"{name}.csv"
+        rows = np.column_stack([np.arange(30), x, (x**2).sum(axis=1)])
+        np.savetxt(path, rows, "%.6g", ",", header="trial,tilt,feed,loss", comments="")
+        reportgen.explain(path, algorithm=name, problem="two studies", out=out)
+
+
 def curve_and_final_set():
     steps, x = np.arange(30), np.random.default_rng(3).uniform([4.9, 1], [5.1, 9], (30, 2))
     curve = Run(1, steps, np.empty((30, 0)), 2 + 0.7**steps)
@@ -85,6 +95,7 @@ def make_warehouse(out, scratch):
         rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         explain_with_noisy_objective(out)
+        explain_two_studies(out, sources)
         write_epochs_log(sources / "epochs.csv")
         reportgen.explain(sources / "epochs.csv", out=out)
         cases = FIXTURES.parent / "cases"

@@ -136,7 +136,7 @@ def test_a_ragged_table_has_a_clean_page_for_each_problem_and_none_for_pairs(sco
     )
     stored = query(
         out,
-        "FROM solutions JOIN (SELECT algorithm, problem, run, value FROM results) USING (algorithm, problem, run)",
+        "FROM solutions JOIN (SELECT * EXCLUDE (fitness) FROM results) USING (algorithm, problem, run)",
     )
     found = sorted(
         (r["algorithm"], r["problem"], r["run"], r["fitness"], r["value"]) for r in stored if r["fitness"]
