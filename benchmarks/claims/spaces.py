@@ -32,5 +32,5 @@ def space_change(page: ProblemPage) -> Checks:
         bests = {name: min(sign * r for r in own if r is not None) for name, own in results.items()}
         yield equal("the bests", (sign * f.best, sign * f.base_best), (bests[f.study], bests[f.base]))
         if f.winner:
-            ahead = {r for r in results[f.winner][: f.early] if r is not None and sign * r < bests[f.loser]}
-            yield equal("the early trials that lead", f.ahead, len(ahead))
+            ahead = {r for r in results[f.winner][: f.among] if r is not None and sign * r < bests[f.loser]}
+            yield equal("the trials that lead", f.ahead, len(ahead))

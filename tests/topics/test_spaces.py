@@ -12,7 +12,7 @@ from reportgen.narrate.pages import answering_page
 from reportgen.present.report import Report
 from reportgen.store.folder import Folder
 from reportgen.topics.comparison.spaces.changes import is_one_objective
-from reportgen.topics.comparison.spaces.duel import EARLY, LEVEL, first, lead
+from reportgen.topics.comparison.spaces.duel import LEVEL, duel, explores, precedence
 from reportgen.warehouse.connection import open_warehouse
 
 WIDE = {"rate": (-5, 5), "decay": (-5, 5), "spare": (0, 1)}
@@ -86,9 +86,9 @@ def test_the_p_value_is_that_of_counting_every_order():
     orders = [
         (np.array(own, float), np.setdiff1d(range(10), own)) for own in itertools.combinations(range(10), 4)
     ]
-    leads = [lead(*order) for order in orders]
-    for each in leads:
-        assert each.p == pytest.approx(min(1, 2 * np.mean([other.ahead >= each.ahead for other in leads])))
+    counts = np.array([(own < other.min()).sum() for own, other in orders])
+    for order, count in zip(orders, counts, strict=True):
+        assert precedence(*order) == pytest.approx(min(1, 2 * np.mean(counts >= count)))
 
 
 @pytest.mark.parametrize("is_sorted", [False, True])
@@ -97,10 +97,16 @@ def test_equal_searches_seldom_have_a_winner(trials, is_sorted):
     generator, named = np.random.default_rng(trials), []
     for costs in generator.normal(size=(1000, 2, trials)):
         one, other = np.sort(costs) if is_sorted else costs
-        ps = (lead(first(a, min(trials, EARLY), not is_sorted), b).p for a, b in ((one, other), (other, one)))
-        named.append(min(ps) < LEVEL)
+        named.append(bool(duel(one, other, True, not is_sorted) or duel(other, one, True, not is_sorted)))
     assert np.mean(named) <= LEVEL
 
 
 def test_copies_of_one_good_trial_prove_nothing():
-    assert lead(np.zeros(10), np.arange(1.0, 41)).p > LEVEL
+    assert duel(np.zeros(40), np.arange(1.0, 41), True) is None
+
+
+def test_a_late_lead_counts_only_while_the_search_still_explores():
+    costs, other = np.linspace(12, 1, 40), np.linspace(30, 6, 40)
+    assert duel(costs, other, False) is None and duel(costs, other, True).ahead == (costs < 6).sum()
+    x = np.random.default_rng(0).normal(size=(3, 40))
+    assert explores(x) and not explores(x * 0.9 ** np.arange(40))

@@ -35,6 +35,10 @@ class Dimension:
         return cls(row, values[np.isfinite(values)])
 
     @property
+    def scaled(self) -> Floats:
+        return np.log(self.tried) if self.row["log_scaled"] and (self.tried > 0).all() else self.tried
+
+    @property
     def is_fixed(self) -> bool:
         return bool(self.row["constant"] and len(self.tried))
 

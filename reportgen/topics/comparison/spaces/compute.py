@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.topics.comparison.spaces.changes import Change, Dimension, changes, is_one_objective
-from reportgen.topics.comparison.spaces.duel import EARLY, LEVEL, first, lead
+from reportgen.topics.comparison.spaces.duel import duel, explores, first
 from reportgen.topics.convergence.trials.findings import Sampling
 from reportgen.topics.finding import Finding
 from reportgen.topics.topic import ProblemInputs
@@ -27,8 +27,8 @@ class SpaceChange(Finding):
     best: float | None = None  # by then
     base_best: float | None = None
     is_ordered: bool = True
-    early: int = 0
-    ahead: int = 0  # of the leader's early trials, those that beat all the other's
+    among: int = 0
+    ahead: int = 0  # of that many of the leader's trials, those that beat all the other's
     p: float | None = None
 
     @property
@@ -111,16 +111,14 @@ def _compared(study: _Study, base: _Study, found: tuple[Change, ...], sign: int,
         return named
     is_ahead = own.min() < other.min()
     leader, costs, rest = (study, own, other) if is_ahead else (base, other, own)
-    test = lead(first(costs, min(trials, EARLY), leader.is_ordered), rest)
-    p = min(1.0, tests * test.p)
-    return replace(
+    compared = replace(
         named,
-        kind="unclear" if p >= LEVEL else "better" if is_ahead else "worse",
+        kind="unclear",
         trials=trials,
         best=sign * own.min(),
         base_best=sign * other.min(),
         is_ordered=study.is_ordered and base.is_ordered,
-        early=test.early,
-        ahead=test.ahead,
-        p=p,
     )
+    both_explore = all(explores(each.scaled[:trials] for each in s.space.values()) for s in (study, base))
+    lead = duel(costs, rest, both_explore, leader.is_ordered, tests)
+    return replace(compared, kind="better" if is_ahead else "worse", **vars(lead)) if lead else compared
