@@ -5,12 +5,12 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
-from reportgen.present.style import Spec
+from reportgen.present.style import FOR_A_COLUMN, Spec
 from reportgen.warehouse.connection import Row
 
 EXPORT_WIDTH = 520
 COLUMN_WIDTH = 340  # with its labels, which stay legible in a column of 8.5 cm
-FOR_A_COLUMN = {"column": True}  # as a chart's usermeta
+AXIS_WIDTH = 60
 TITLE_WIDTH = 80  # characters
 _GAP_HEADINGS = {"fitness": "gap"} | {
     name: f"{name}_gap" for name in ("median", "lower_quartile", "upper_quartile")
@@ -71,6 +71,8 @@ class Figure:
         spec = dict(_as_text(spec))
         if spec.get("usermeta") == FOR_A_COLUMN:  # the paper's caption takes the title's place
             del spec["title"]
+            if "facet" in spec:  # which Vega-Lite cannot fit to a width
+                return spec | {"spec": spec["spec"] | {"width": COLUMN_WIDTH - AXIS_WIDTH}}
             return spec | {"width": COLUMN_WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
         if "facet" in spec:
             return spec | {"spec": spec["spec"] | {"width": EXPORT_WIDTH}}

@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from reportgen.narrate.exhibits import FOR_A_COLUMN
 from reportgen.narrate.leagues import League
 from reportgen.narrate.pooled import PooledPage
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes
 from reportgen.present.lazy import alt
-from reportgen.present.style import ACCENT, DATA, NEUTRAL, algorithm_colour, slot, template, tips
+from reportgen.present.style import (
+    ACCENT,
+    DATA,
+    FOR_A_COLUMN,
+    NEUTRAL,
+    algorithm_colour,
+    slot,
+    template,
+    tips,
+)
 from reportgen.warehouse.schema import literal
 
 MOST_ALGORITHMS = 40

@@ -15,6 +15,7 @@ from reportgen.warehouse.schema import literal
 
 LOG_RANGE = 100
 MOST_BARS = 20
+BBOB_GROUP_ENDS = (5, 9, 14, 19, 24)
 BBOB_SUITES = ("bbobtorch", "bbob")
 
 

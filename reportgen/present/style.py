@@ -39,6 +39,7 @@ NEUTRAL, PALE, ACCENT = "#5f7d95", "#b4c0ca", "#d55e00"
 SERIES = [NEUTRAL, ACCENT, PALE]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 DATA = {"name": "rows"}
+FOR_A_COLUMN = {"column": True}  # as a chart's usermeta
 HAS_QUARTILES = "isValid(datum.lower_quartile) && isValid(datum.upper_quartile)"
 CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",

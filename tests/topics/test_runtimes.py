@@ -54,7 +54,7 @@ def test_instances_pool_into_their_function_as_in_cocopp(tmp_path):
     home = pages["index.md"]
     table = home.tables()["ert_d10"]
     assert {tuple(row[:2]): row[2:7] for row in (list(r.values()) for r in table.rows)} == COCOPP
-    assert r"f21 & hasty & " in as_latex(table) and r"$\infty$ & 0/3" in as_latex(table)
+    assert r"f21 & ES & \textbf{134} & " in as_latex(table) and r"$\infty$ & 0/3" in as_latex(table)
     assert home.markdown.count("explaining a search takes its positions") == 1
     assert pages["functions/bbob-f1-d10/index.md"].tables()["ert_d10"].rows == table.rows[:2]
 

@@ -8,7 +8,7 @@ from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes, evaluations_axis, facet_rows, hover
 from reportgen.present.lazy import alt
 from reportgen.present.report import Report
-from reportgen.present.style import DATA, algorithm_colour, template, tips
+from reportgen.present.style import DATA, FOR_A_COLUMN, algorithm_colour, template, tips
 from reportgen.topics.comparison.runtimes.suites import Function, Suite
 from reportgen.topics.comparison.runtimes.suites import expected_runtimes as expected_runtimes
 from reportgen.topics.comparison.runtimes.suites import is_lowest as is_lowest
@@ -62,4 +62,5 @@ def _ecdf_chart(by_group: bool) -> Any:
         strokeDash=dashes(),
         tooltip=tips("algorithm:N", "evaluations:Q", "share:Q"),
     )
-    return chart.facet(row=facet_rows("functions")) if by_group else chart
+    whole = chart.facet(row=facet_rows("functions")) if by_group else chart
+    return whole.properties(usermeta=FOR_A_COLUMN)

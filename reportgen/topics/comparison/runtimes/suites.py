@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from reportgen.present.axes import BBOB_SUITES, sql_list
+from reportgen.present.axes import BBOB_GROUP_ENDS, BBOB_SUITES, sql_list
 from reportgen.present.report import Report, dimension_of, natural
 from reportgen.topics.comparison.ranking.figures import has_curve
 from reportgen.topics.comparison.runtimes.compute import coco_optimum
 from reportgen.warehouse.connection import Row
 
-BBOB_GROUP_ENDS = (5, 9, 14, 19, 24)
 # The levels that a table shows, which leave it narrow enough for a paper's column.
 GAP_LEVELS = {5: "10", 15: "0.1", 30: "1e−4", 50: "1e−8"}
 SHARE_LEVELS = {25: "50%", 45: "90%", 49: "98%", 50: "100%"}
