@@ -14,6 +14,7 @@ from common import REPORTGEN, describe_machine, timed
 
 from reportgen.store.folder import Folder
 from reportgen.topics.registry import schema
+from reportgen.topics.study import changes
 from reportgen.warehouse.connection import open_warehouse
 
 STUDY = """
@@ -23,7 +24,7 @@ generations = 30
 suite = "bits"
 functions = ["trap5", "checkerboard"]
 """
-ABOUT_TIME = ("meta", "changes")
+ABOUT_TIME = ("meta", "history", *changes.TABLES)
 
 
 def contents(out: Path) -> dict[str, object]:

@@ -87,7 +87,14 @@ def build_parser() -> argparse.ArgumentParser:
     sql.add_argument("query", metavar="QUERY")
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
-    command("summary", "print the headline findings as Markdown")
+    summary = command("summary", "print what changed and the headline findings as Markdown")
+    summary.add_argument("--without-changes", action="store_true", help="leave out what changed")
+
+    compare = command("compare", "say what got better or worse between two output folders", has_out=False)
+    compare.add_argument("old", type=Path, metavar="OLD", help="the earlier output folder")
+    compare.add_argument("new", type=Path, metavar="NEW", help="the later one")
+    compare.add_argument("--check", action="store_true", help="exit with 1 if NEW is significantly worse")
+    compare.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page, with charts")
 
     export = command("export", "write the site's figures and tables as files, or pages as one HTML file")
     export.add_argument("--html", type=Path, metavar="FILE", help="write the report as one file to send")

@@ -161,8 +161,29 @@ def summary(args: Namespace) -> int:
     from reportgen.pipeline.reading import open_report
 
     with open_report(Folder(args.out)) as report:
-        print(summary_of(report))
+        print(summary_of(report, with_changes=not args.without_changes))
     return 0
+
+
+def compare(args: Namespace) -> int:
+    from reportgen.core.errors import InputError
+    from reportgen.narrate.changes import ChangesPage
+    from reportgen.narrate.pages import comparison_of
+    from reportgen.pipeline.comparing import compared
+
+    for path in (args.old, args.new):
+        if not Folder(path).warehouse.is_file():
+            raise InputError(f"{path} holds no report. Name the --out folder of `run` or `explain`.")
+    with compared(Folder(args.old.resolve()), Folder(args.new.resolve())) as report:
+        page = ChangesPage(report)
+        if args.html:
+            from reportgen.site.single_file import write_pages
+
+            write_pages([page], args.html, "Leave out --html.")
+        print(comparison_of(page).rstrip())
+        if args.check and page.changes.differences and not page.changes.on("tested", "same_runs"):
+            say("reportgen: no pair could be tested, so --check cannot fail.")
+        return int(args.check and page.changes.is_regression)
 
 
 def export(args: Namespace) -> int:

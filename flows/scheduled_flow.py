@@ -33,7 +33,7 @@ def regenerate(
     if folder.warehouse.exists():
         with open_report(folder) as report:
             summary = summary_of(report)
-        create_markdown_artifact(summary, key="reportgen-summary", description="Headline findings")
+        create_markdown_artifact(summary, key="reportgen-summary", description="The report in brief")
     if status:  # Prefect's server may be shared, so it gets what a page may show
         kinds = (failure.for_publishing().message for failure in outcome.failures)
         raise RuntimeError("; ".join(kinds) or "A part of the report is missing.")

@@ -806,7 +806,6 @@ HOME = Outline(
     ],
     chart=[Section("study", "chart", lambda p: bool(p.league) or not p.assumed)],
     sections=[
-        Section("study", "changes"),
         Section("league", "ranks"),
         Section("league", "scores"),
         Section("league", "budgets"),
@@ -824,11 +823,11 @@ UNTESTED_HOME = replace(
     sure=[(Say("untested_results"),)],
     next=[(Say("give_each_run"),)],
     chart=(),
-    sections=[Section("study", "changes"), Section("league", "ranks"), Section("study", "results")],
+    sections=[Section("league", "ranks"), Section("study", "results")],
     detail=(),
 )
 
-FUNCTION = replace(HOME, sections=HOME.sections[1:], detail=())
+FUNCTION = replace(HOME, detail=())
 
 ALGORITHM = Outline(
     result=[

@@ -97,7 +97,9 @@ class Page:
     context: Any = None  # what the functions that draw its figures are given
     best_settings: Any = None
     failures: Sequence[Markup] = ()
-    what_changed: Sequence[Markup] = ()  # on a page that is also the home page
+    leading: Sequence[Section] = ()  # before the answer
+    changes: Any = None  # on the home page, with the functions that draw them
+    draw_changes: Any = None
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.core.runs import Names
 from reportgen.narrate.algorithm_page import AlgorithmPage
-from reportgen.narrate.layout import Section
+from reportgen.narrate.changes import ChangesPage, lead_with_changes
 from reportgen.narrate.page import Page, environment
 from reportgen.narrate.pair_page import PairPage
 from reportgen.narrate.problem_page import ProblemPage
@@ -36,8 +36,7 @@ def home_page(report: Report) -> Page:
     if not isinstance(page, HomePage):
         home = HomePage(report)
         page.path, page.title, page.failures = home.path, report.title, home.failures
-        page.what_changed = list(home.sections([Section("study", "changes")]))
-        page.missing |= home.missing
+        lead_with_changes(page)
     return page
 
 
@@ -98,13 +97,23 @@ def as_text(pages: Sequence[Page], is_titled: bool = False) -> str:
     return "\n\n".join("\n".join([*[page.title] * titles, *page.answer.plain()]) for page in pages)
 
 
-def summary_of(report: Report) -> str:
-    """The report's answer as Markdown without links, for a CI job or a Prefect artifact."""
+def summary_of(report: Report, with_changes: bool = True) -> str:
+    """What changed and the report's answer, as Markdown without links, for a CI job or a Prefect artifact."""
+    return _summary(HomePage(report), answering_page(report), with_changes)
+
+
+def comparison_of(page: ChangesPage) -> str:
+    """What changed between two folders, in the same form."""
+    return _summary(page, None, with_changes=True)
+
+
+def _summary(home: Page, answering: Page | None, with_changes: bool) -> str:
     template = environment().get_template("summary.md.j2")
-    markdown = template.render(page=answering_page(report), home=HomePage(report), report=report)
-    # It is also read raw, in logs. Once no link is left, spaces, quotes and round brackets are inert, as is
-    # an underscore inside a word and a colon inside a time.
+    markdown = template.render(page=answering, home=home, report=home.report, with_changes=with_changes)
+    markdown = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^</?div.*", "", markdown)).lstrip()
+    # It is also read raw, in logs. Once no link is left, spaces, quotes, round brackets and = are inert, as
+    # is an underscore inside a word and a colon inside a time.
     markdown = re.sub(r"(?<=[^\W_])&#95;(?=[^\W_])", "_", unlinked(markdown))
     markdown = re.sub(r"(?<=\d)&#58;(?=\d)", ":", markdown)
     markdown = markdown.replace("&#60; ", "< ")  # before a space it starts no tag
-    return re.sub(r"&#(32|39|40|41);", lambda match: chr(int(match[1])), markdown)
+    return re.sub(r"&#(32|39|40|41|61);", lambda match: chr(int(match[1])), markdown)

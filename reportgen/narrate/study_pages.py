@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from reportgen.narrate import league_figures, outline, overview_figures
 from reportgen.narrate.budget_ranks import by_budget
+from reportgen.narrate.changes import lead_with_changes
 from reportgen.narrate.layout import Outline
 from reportgen.narrate.leagues import League
 from reportgen.narrate.page import Page
@@ -46,7 +47,8 @@ class HomePage(PooledPage):
             WHERE state = 'failed' GROUP BY ALL ORDER BY problem, algorithm"""
         )
         self.failures = self.say_failures([*report.failures, *incomplete])
-        self.changes = report.rows("FROM changes ORDER BY problem, algorithm, topic")
+        if problems is None:
+            lead_with_changes(self)
 
     @property
     def outline(self) -> Outline:

@@ -11,6 +11,7 @@ from reportgen.core.runs import Names
 from reportgen.pipeline.adoption import held_pairs
 from reportgen.pipeline.assembly import pair_tables
 from reportgen.pipeline.damage import tells_of_damage
+from reportgen.pipeline.history import Revision
 from reportgen.pipeline.mean_ranks import write_friedman
 from reportgen.pipeline.openings import write_openings
 from reportgen.pipeline.problem_topics import renew_problems, stale_problems
@@ -65,7 +66,7 @@ def unpublished(folder: Folder, connection: Connection, manifests: Mapping[Names
 
 
 def publish(folder: Folder, say: Say, is_upgrade: bool = False) -> None:
-    """The caller holds the folder. An upgrade that alters no finding keeps the report's date and changes."""
+    """The caller holds the folder. An upgrade that alters no finding keeps the report's date."""
     with drafting(folder, None if folder.warehouse.exists() else write_blank) as connection:
         fill(connection, folder, say, is_upgrade)
     sweep(folder)
@@ -91,8 +92,8 @@ def fill(
             clear(connection, schema(), spared)
         if is_reshaped or is_upgrade or afresh:
             study.write_published(connection)
-        before = {} if afresh else study.main_findings(connection)
         touched, present = unpublished(folder, connection, manifests), held_pairs(connection)
+        revision = Revision(connection, folder, touched)
         delete_pairs(connection, schema(), [names for names in touched if names in present])
         kept = (manifests[names] for names in touched if manifests[names].files)
         insert_pairs(connection, (pair_tables(folder, load(folder, manifest)) for manifest in kept))
@@ -102,12 +103,9 @@ def fill(
         renew_problems(connection, problems)
         connection.execute("BEGIN")
         study.write_highlights(connection)
-        if is_upgrade:
-            after = study.main_findings(connection)
-            touched = [names for names in touched if study.differ(before.get(names), after.get(names))]
-        if is_news := bool(touched or not is_upgrade):
-            study.write_changes(connection, before, touched)
-        _stamp(connection, heading, is_news)
+        now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+        has_changed = revision.record(now)
+        _stamp(connection, heading, now, has_changed or not is_upgrade)
         connection.execute("COMMIT")
         write_openings(connection, problems)
         write_friedman(connection)
@@ -156,10 +154,9 @@ def _apply(connection: Connection, heading: Heading) -> list[Names]:
     return relisted
 
 
-def _stamp(connection: Connection, heading: Heading, is_news: bool) -> None:
+def _stamp(connection: Connection, heading: Heading, now: datetime, is_news: bool) -> None:
     (row,) = fetch(connection, "SELECT made_at, previous_made_at FROM meta") or [{"made_at": None}]
     if is_news or row["made_at"] is None:
-        now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
         row = {"made_at": now, "previous_made_at": row["made_at"]}
     row |= {
         "format_version": FORMAT_VERSION,

@@ -24,16 +24,26 @@ def open_report(folder: Folder) -> Iterator[Report]:
         if has_current_shape(folder, connection):
             yield Report(connection)
             return
+    with open_copy(folder) as report:
+        yield report
+
+
+@contextmanager
+def open_copy(folder: Folder) -> Iterator[Report]:
+    """A temporary copy with today's tables, which may be written to."""
+    with open_warehouse(folder.warehouse) as connection:
+        is_current = has_current_shape(folder, connection)
         stamps = [
             {"algorithm": names[0], "problem": names[1], "topic": topic} | vars(stamp)
-            for names in held_pairs(connection)
+            for names in ([] if is_current else held_pairs(connection))
             for topic, stamp in held_stamps(connection, names).items()
         ]
     with (
         tempfile.TemporaryDirectory(prefix="reportgen-") as scratch,
         changed_copy(folder.warehouse, Path(scratch, "copy.duckdb")) as connection,
     ):
-        add_lacking(connection, schema())
-        replace_rows(connection, schema()["topic_versions"], stamps)
-        renew_problems(connection, stale_problems(connection))
+        if not is_current:
+            add_lacking(connection, schema())
+            replace_rows(connection, schema()["topic_versions"], stamps)
+            renew_problems(connection, stale_problems(connection))
         yield Report(connection)

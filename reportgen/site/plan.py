@@ -11,11 +11,12 @@ from reportgen.narrate.problem_page import ProblemPage
 from reportgen.present.cache import key_of
 from reportgen.present.report import Report
 from reportgen.topics.registry import schema
+from reportgen.topics.study import changes
 from reportgen.warehouse.connection import Connection
 from reportgen.warehouse.schema import literal, quoted
 
 # These have a column `problem`, but change with other problems' results, and feed only the overviews.
-_OF_THE_STUDY = ("changes", "highlights", "solutions")
+_OF_THE_STUDY = (*changes.TABLES, "history", "highlights", "solutions")
 
 
 @dataclass(frozen=True)

@@ -46,11 +46,17 @@ def write_single_file(report: Report, target: Path, pair: Names | None = None) -
         raise InputError(
             f"The report holds no pair {' on '.join(pair)!r}. {suggestion(' on '.join(pair), known)}"
         )
-    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
-        raise InputError(f"{target}: name a file that ends in .html, such as report.html.")
     if pair is None and len(report.pairs) > MOST_PAIRS:
         raise InputError(f"One file holds at most {MOST_PAIRS} pairs, not {len(report.pairs):,}. {_ONE_PAIR}")
-    parts = _parts(report, pair)
+    remedy = _ONE_PAIR if pair is None and len(report.pairs) > 1 else "Send the site's folder as a zip."
+    return write_pages(_pages(report, pair), target, remedy)
+
+
+def write_pages(pages: list[Page], target: Path, remedy: str) -> int:
+    """`remedy` is for a file that would be too large."""
+    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        raise InputError(f"{target}: name a file that ends in .html, such as report.html.")
+    parts = _parts(pages)
     # Mail filters distrust a file that unpacks itself, so only one that would be too large does.
     for script in (_script, _packed_script):
         if len(content := _document(parts, script).encode()) < MOST_BYTES:
@@ -61,12 +67,20 @@ def write_single_file(report: Report, target: Path, pair: Names | None = None) -
                     f"{target}: cannot write here ({error.strerror}). Name another file."
                 ) from None
             return len(content)
-    remedy = _ONE_PAIR if pair is None and len(report.pairs) > 1 else "Send the site's folder as a zip."
     raise InputError(f"The file would take {len(content) / 1e6:.1f} MB, and the limit is 3 MB. {remedy}")
 
 
-def _parts(report: Report, pair: Names | None) -> dict[str, _Part]:
-    """By their paths in the site. The page about the warehouse is of no use without it."""
+def _pages(report: Report, pair: Names | None) -> list[Page]:
+    """The page about the warehouse is of no use without it."""
+    pages: list[Page] = [pair_page(report, names) for names in ([pair] if pair else report.pairs)]
+    if len(pages) > 1:
+        pages += (ProblemPage(report, name) for name in report.problems)
+        pages[:0] = (page for page in overviews(report) if not isinstance(page, DataPage))
+    return pages
+
+
+def _parts(pages: list[Page]) -> dict[str, _Part]:
+    """By their paths in the site."""
     config = configuration()
     converter = markdown.Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs)
 
@@ -74,10 +88,6 @@ def _parts(report: Report, pair: Names | None) -> dict[str, _Part]:
         prose, _, figures = get_data(source)[0].partition(FIGURES_TAG)
         return _Part(title, converter.reset().convert(prose), figures.partition("</script>")[0])
 
-    pages: list[Page] = [pair_page(report, names) for names in ([pair] if pair else report.pairs)]
-    if len(pages) > 1:
-        pages += (ProblemPage(report, name) for name in report.problems)
-        pages[:0] = (page for page in overviews(report) if not isinstance(page, DataPage))
     parts = {page.path: part(page.title, page.markdown) for page in pages}
     glossary = part("Glossary", glossary_for(each.html for each in parts.values()))
     return parts | ({"glossary.md": glossary} if _ID.search(glossary.html.partition("</h1>")[2]) else {})

@@ -50,6 +50,10 @@ class Folder:
         return self.trajectories / "report.json"
 
     @property
+    def history(self) -> Path:
+        return self.trajectories / "history.json"
+
+    @property
     def holds_runs(self) -> bool:
         return any(self.trajectories.glob("*/*/run*-*-*-*.parquet"))
 

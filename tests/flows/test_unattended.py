@@ -230,7 +230,7 @@ def test_servers_that_do_not_answer_are_reported(tmp_path):
     assert prefect.returncode == 2 and "does not answer" in prefect.stderr
 
 
-def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
+def test_a_schedule_fires_twice_and_says_what_changed(tmp_path, start):
     def write_log(name, seed):
         x = np.random.default_rng(seed).normal(size=(60, 2)) * np.linspace(3, 0.1, 60)[:, None]
         rows = np.c_[np.arange(60) // 6, x, x**2 @ [9, 1]]
@@ -247,10 +247,8 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
     out = tmp_path / "out"
     (tmp_path / "logs").mkdir()
     write_log("run1.csv", 1)
-    text = (
-        'runs = 2\ngenerations = 5\n[[algorithms]]\nkind = "de"\n[[recorded]]\npath = "logs"\n'
-        + PROBLEM.format("cost")
-    )
+    text = 'runs = 8\ngenerations = 20\npopulation = 10\nextra_evaluations = 0\n[[recorded]]\npath = "logs"\n'
+    text += PROBLEM.format("cost") + '[[algorithms]]\nkind = "de"\nname = "DE"\n'
     process = start(
         *REPORTGEN,
         "schedule",
@@ -262,9 +260,14 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
     )
     until(lambda: process.poll() is not None or "1 run ·" in recorded_runs())
     assert process.poll() is None, (tmp_path / "log").read_text()
+    assert "What changed" not in home()
     write_log("run2.csv", 2)
-    until(lambda: "2 runs ·" in recorded_runs())
-    assert "What changed" in home() and "optimiser on logs" in home().partition("What changed")[2]
+    (tmp_path / "edited").write_text(text + "options = { F = 0.01, CR = 0.0, prob_mut = 0.0 }\n")
+    (tmp_path / "edited").replace(tmp_path / "study.toml")
+    until(lambda: "got worse" in home())
+    assert "2 runs ·" in recorded_runs()
+    changed = home().partition("What changed")[2].partition("Where things stand")[0]
+    assert "DE on cost got worse" in changed and "F went from 0.5 to 0.01" in changed
 
     login = out / ".reportgen" / "prefect-login"
     settings = dict(line.split("=", 1) for line in login.read_text().split())
@@ -274,7 +277,13 @@ def test_a_schedule_fires_twice_and_picks_up_a_new_log(tmp_path, start):
     )
     assert url.startswith("http://127.0.0.1:") and login.stat().st_mode & 0o077 == 0
     assert httpx.post(url, json={}, trust_env=False).status_code == 401
-    until(lambda: "What changed" in httpx.post(url, json={}, auth=credentials, trust_env=False).text)
+
+    def artifacts():
+        return [each["data"] for each in httpx.post(url, json={}, auth=credentials, trust_env=False).json()]
+
+    told = until(lambda: [each for each in artifacts() if "got worse" in each])[0]
+    assert told.startswith("What changed: **DE on cost got worse**") and "F went from 0.5 to 0.01" in told
+    assert any("optimiser on logs: 2 runs in place of 1" in each for each in artifacts())
 
     family = process.children(recursive=True)
     process.terminate()

@@ -41,9 +41,7 @@ for line in sys.stdin:
 # All the text, but for the command, the drawn charts and the comparison with the report before.
 CONTENT = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  const changes = article.querySelector("#changes");
-  while (changes?.nextElementSibling?.matches("p, ul")) changes.nextElementSibling.remove();
-  changes?.remove();
+  for (const part of article.querySelectorAll(".rg-changes, h2#answer")) part.remove();
   for (const figure of article.querySelectorAll("figure")) figure.remove();
   const command = /reportgen.explain.*/;
   return article.textContent.replace(command, "").split(/\\s+/).join(" ");

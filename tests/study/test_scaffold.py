@@ -11,7 +11,7 @@ from reportgen.study.scaffold import write_starter
 def named_files(workflow):
     steps = yaml.safe_load(workflow.read_text(encoding="utf-8"))["jobs"]["report"]["steps"]
     words = shlex.split(" ".join(step.get("run", "") for step in steps))
-    return [word for word in words if word.endswith((".toml", ".txt"))]
+    return list(dict.fromkeys(word for word in words if word.endswith((".toml", ".txt"))))
 
 
 @pytest.mark.parametrize("within", [".", "my-study", "a: b/it's #1"])

@@ -1,4 +1,5 @@
-# Builds the report for each pull request, and publishes it to GitHub Pages from main and every week.
+# Builds the report for each pull request, and fails if its results are worse than its base's.
+# From main, and every week, it publishes the report to GitHub Pages.
 # In the repository's settings, set the source of Pages to "GitHub Actions".
 name: Report
 
@@ -24,6 +25,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -38,12 +40,31 @@ jobs:
           path: report
           key: report-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: report-
+      - name: Run the study as the base has it
+        if: github.event_name == 'pull_request'
+        run: |
+          git checkout --quiet HEAD^1
+          if reportgen run study.toml --out report; then
+            cp -R report "$RUNNER_TEMP/base"
+            reportgen prune --yes --out "$RUNNER_TEMP/base" # pairs that only an earlier push had
+          else
+            echo "::warning::The study does not run on the base, so nothing is compared."
+          fi
+          git checkout --quiet --force "$GITHUB_SHA"
       - name: Run the study
         run: |
           reportgen run study.toml --out report
+      - name: Compare with the base
+        if: github.event_name == 'pull_request'
+        shell: bash
+        run: |
+          if [ -d "$RUNNER_TEMP/base" ]; then
+            reportgen compare "$RUNNER_TEMP/base" report --check | tee -a "$GITHUB_STEP_SUMMARY"
+          fi
       - name: Summarise the findings
         if: ${{ !cancelled() && hashFiles('report/warehouse.duckdb') != '' }}
-        run: reportgen summary --out report >> "$GITHUB_STEP_SUMMARY"
+        run: |
+          reportgen summary --out report ${{ github.event_name == 'pull_request' && '--without-changes' || '' }} >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ always() && hashFiles('report/trajectories/**') != '' }}
         uses: actions/cache/save@v5
         with:

@@ -61,9 +61,9 @@ def final_costs(inputs: ProblemInputs) -> tuple[dict[str, Floats], float]:
     if inputs.rivals[0]["objectives"] and (arena := Arena.of(inputs)):
         volumes = arena.volumes()
         costs = {name: np.where(np.isfinite(costs[name]), -volumes[name], np.inf) for name in costs}
-        return _with_infeasible(costs, runs, VOLUME_PRECISION), VOLUME_PRECISION
-    precision = _precision(inputs.rivals, np.concatenate(list(costs.values())))
-    return _with_infeasible(costs, runs, precision), precision
+        return with_infeasible(costs, runs, VOLUME_PRECISION), VOLUME_PRECISION
+    precision = precision_of(inputs.rivals, np.concatenate(list(costs.values())))
+    return with_infeasible(costs, runs, precision), precision
 
 
 def compute(inputs: ProblemInputs) -> Standing:
@@ -80,7 +80,7 @@ def _missed_by(run: Row) -> float:
     return float(f"{run['least_violation']:.12g}")
 
 
-def _with_infeasible(
+def with_infeasible(
     costs: Mapping[str, Floats], runs: Mapping[str, list[Row]], precision: float
 ) -> dict[str, Floats]:
     """Stand-in costs that put infeasible runs behind all feasible ones, in the order of their violation."""
@@ -100,7 +100,7 @@ def _with_infeasible(
     }
 
 
-def _precision(pairs: Sequence[Row], costs: Floats) -> float:
+def precision_of(pairs: Sequence[Row], costs: Floats) -> float:
     """The largest that a study stated; else what the objective's arithmetic can resolve."""
     stated = [pair["settings"].get("analysis", {}).get("precision") for pair in pairs]
     if given := [float(value) for value in stated if value is not None]:

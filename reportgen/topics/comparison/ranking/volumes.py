@@ -9,6 +9,7 @@ from reportgen.numerics.fronts import REFERENCE, evenly, hypervolume
 from reportgen.numerics.magnitude import held_ratio
 from reportgen.topics.objective_space import FEW_OBJECTIVES, joint_rows
 from reportgen.topics.topic import ProblemInputs
+from reportgen.warehouse.connection import Row
 
 MOST_POINTS_OF_MANY = 1_000
 
@@ -23,12 +24,17 @@ class Arena:
 
     @classmethod
     def of(cls, inputs: ProblemInputs) -> "Arena | None":
-        signs = np.where(inputs.rivals[0]["maximised"], -1.0, 1.0)
         rows = inputs.rows(
             f"""SELECT algorithm, run, flatten(list(objectives ORDER BY objectives)) AS front
             FROM runs LEFT JOIN front USING (algorithm, problem, run)
             WHERE {inputs.where} GROUP BY ALL ORDER BY ALL"""
         )
+        return cls.of_fronts(rows, inputs.rivals[0]["maximised"])
+
+    @classmethod
+    def of_fronts(cls, rows: list[Row], maximised: list[bool]) -> "Arena | None":
+        """Each row has an `algorithm`, a `run` and its flattened `front`."""
+        signs = np.where(maximised, -1.0, 1.0)
         costs = [signs * np.reshape(row["front"] or [], (-1, len(signs))) for row in rows]
         if not len(pooled := np.concatenate(costs)):
             return None
