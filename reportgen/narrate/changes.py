@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from reportgen.core.runs import Names
 from reportgen.core.words import listing
 from reportgen.narrate import change_figures
-from reportgen.narrate.layout import Section
 from reportgen.narrate.page import Page
 from reportgen.present import text
 from reportgen.present.report import Report, natural
@@ -153,7 +152,6 @@ class Changes:
 def lead_with_changes(page: Page) -> None:
     """Make a page the one that tells what changed."""
     page.changes, page.draw_changes = Changes(page.report), change_figures
-    page.leading = [Section("changes")]
 
 
 class ChangesPage(Page):

@@ -97,7 +97,6 @@ class Page:
     context: Any = None  # what the functions that draw its figures are given
     best_settings: Any = None
     failures: Sequence[Markup] = ()
-    leading: Sequence[Section] = ()  # before the answer
     changes: Any = None  # on the home page, with the functions that draw them
     draw_changes: Any = None
 
@@ -175,6 +174,9 @@ class Page:
         source = OWNERS[say.about].name if say.about else "the answer"
         macro = getattr(_macros(f"answers/{line}"), say.macro)
         return text.squash(self._contained(source, lambda: macro(phrases, self.notation, finding)))
+
+    def what_changed(self) -> Markup:
+        return self._section(Section("changes")) if self.changes else Markup("")
 
     def chart(self) -> Markup:
         return next(self.sections(self.outline.chart), Markup(""))
