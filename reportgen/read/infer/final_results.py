@@ -165,7 +165,7 @@ def _direction(columns: dict[str, Column], layout: Layout, fitness: str, notes: 
 def _are_function_values(fitness: str, scores: Floats) -> bool:
     """Whole numbers may be counts, or come from problems on bits, which are maximised."""
     is_plain = _PLAIN.issuperset(_stem(fitness))
-    return is_plain and 2 * np.count_nonzero(scores % 1) > np.count_nonzero(scores)
+    return is_plain and bool(2 * np.count_nonzero(scores % 1) > np.count_nonzero(scores))
 
 
 def _are_numbered_functions(columns: dict[str, Column], layout: Layout) -> bool:
