@@ -36,14 +36,13 @@ def before_and_after(_: object, report: Report, names: Names) -> Drawing:
 @template
 def _curves_chart() -> Any:
     x = alt.X("evaluations:Q", title="Evaluations", scale=alt.Scale(nice=False), axis=alt.Axis(format="~s"))
-    base = alt.Chart().encode(x=x, color=series_colour("report"))
+    base = alt.Chart().encode(x=x, color=series_colour("report").legend(symbolOpacity=1))
     band = base.transform_filter(HAS_QUARTILES).mark_area(opacity=0.18)
     line = base.mark_line(point=hover())
     return alt.layer(
         band.encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q"),
         line.encode(
             y=alt.Y("median:Q", **fitness_scale()),
-            color=series_colour("report").legend(symbolOpacity=1),
             tooltip=tips("report:N", "evaluations:Q", "median:Q"),
         ),
         data=DATA,

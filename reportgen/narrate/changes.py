@@ -105,7 +105,7 @@ class Changes:
         """Each group of pairs, in words, with the causes that they share."""
         pairs: dict[tuple[str, ...], list[Names]] = defaultdict(list)
         for row in self.report.rows("FROM causes"):
-            cause = row["kind"], row["name"], row["before"], row["after"]
+            cause: tuple[str, ...] = row["kind"], row["name"], row["before"], row["after"]
             pairs[cause].append((row["algorithm"], row["problem"]))
         groups = defaultdict(list)
         for cause, own in pairs.items():
@@ -139,10 +139,10 @@ class Changes:
 
     @property
     def tracked(self) -> list[str]:
-        """The problems with results in several reports, those that changed first."""
+        """The problems whose results have moved, those of the last change first."""
         rows = self.report.rows(
             """SELECT DISTINCT problem FROM history SEMI JOIN pairs USING (algorithm, problem)
-            GROUP BY algorithm, problem HAVING count(median) > 1"""
+            GROUP BY algorithm, problem HAVING count(DISTINCT median) > 1"""
         )
         known = {row["problem"] for row in rows}
         ordered = dict.fromkeys([*(row["problem"] for row in self.differences), *self.report.problems])

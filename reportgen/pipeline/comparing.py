@@ -20,6 +20,7 @@ def compared(old: Folder, new: Folder) -> Iterator[Report]:
         after = Side.read(report.connection, new.root, report.pairs)
         if len(before.states) == len(after.states) == 1:  # a log's pair is named after its file
             before = before.renamed(next(iter(after.states)))
-        for name, rows in (compare(before, after) | {"history": []}).items():
+        report.connection.execute("DELETE FROM history")
+        for name, rows in compare(before, after).items():
             replace_rows(report.connection, schema()[name], rows)
         yield report

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Collection
 from datetime import datetime
 
+from reportgen.core.containment import Contained
 from reportgen.core.names import digest
 from reportgen.core.runs import Names
 from reportgen.store.folder import Folder
@@ -34,10 +35,13 @@ class Revision:
         last = self._stored.state if self._stored else self._old_state
         if self._old.made_at and self._old_results:
             new = Side.read(self._connection, self._folder.root, self._touched)
-            tables = compare(self._old, dataclasses.replace(new, made_at=now))
+            with Contained("the comparison with the report before") as block:
+                tables = compare(self._old, dataclasses.replace(new, made_at=now))
+            if block.failed:  # an older change must not pass for this one
+                tables = {name: [] for name in TABLES}
             has_other_runs = bool(tables["differences"])
             kinds = {row["change"] for row in tables["changes"]}
-            is_news = has_other_runs or bool(kinds - {"recomputed"})
+            is_news = block.failed or has_other_runs or bool(kinds - {"recomputed"})
             is_recorded = last == state != self._old_state  # by a command that then failed to publish
             if is_news and not is_recorded:
                 for name, rows in tables.items():

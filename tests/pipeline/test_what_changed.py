@@ -151,3 +151,17 @@ def test_many_small_losses_are_a_regression_but_one_unlucky_seed_is_not():
     assert whole["outcome"] == "worse" and {row["outcome"] for row in each.values()} == {"same"}
     unlucky = Samples(np.arange(8.0), np.arange(8.0) + 1.5)
     assert judge(dict.fromkeys(small, unlucky))[1][0]["outcome"] == "same"
+
+
+def test_fronts_are_compared_by_hypervolume(tmp_path, capsys):
+    text = (
+        'runs = 6\ngenerations = 4\npopulation = 8\nextra_evaluations = 0\n[[algorithms]]\nkind = "nsga2"\n'
+    )
+    text += '[[problems]]\nobjective = "own.py:costs"\nobjectives = ["f", "g"]\n'
+    source = "def costs(x): return x[0] + x[1], 1 - x[0] + x[1]"
+    for low in (0, 2):
+        variables = f"variables = {{ a = [0, 1], b = [{low}, {low}.1] }}"
+        run_here(write_study(tmp_path, text + variables, own=source), tmp_path / "out")
+    (row,) = query(tmp_path / "out", "FROM differences")
+    assert (row["effect"], row["after"], row["outcome"]) == (0, 0, "worse") and 0.5 < row["before"] <= 1
+    assert "hypervolume went from" in said(capsys, "summary", "--out", tmp_path / "out")[1]

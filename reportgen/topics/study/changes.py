@@ -90,7 +90,8 @@ def _main_findings(connection: Connection) -> dict[Names, dict[str, Row]]:
 
 
 def _claim(finding: Row) -> tuple[str, set[str]]:
-    return _ALIKE.get(finding["kind"], finding["kind"]), set(finding["variables"])
+    kind: str = finding["kind"]
+    return _ALIKE.get(kind, kind), set(finding["variables"])
 
 
 def _changes(before: Side, after: Side) -> Iterator[Row]:

@@ -64,7 +64,7 @@ def differences(states: Mapping[Names, tuple[PairState, PairState]]) -> tuple[li
     """The rows of `differences`, the worst first, and of `overall_differences`."""
     found = {names: _difference(old, new) for names, (old, new) in states.items() if _differ(old, new)}
     tests, overall = judge({names: samples for names, (_, samples) in found.items() if samples})
-    rows = [
+    rows: list[Row] = [
         {"algorithm": names[0], "problem": names[1], "outcome": "same"} | row | tests.get(names, {})
         for names, (row, _) in sorted(found.items())
     ]
