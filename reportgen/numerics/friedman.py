@@ -22,6 +22,11 @@ class Friedman:
     p: float  # of the corrected statistic
     is_significant: bool
 
+    @property
+    def is_unreliable(self) -> bool:
+        """Its p is small only because chi-square fits so few ranks badly."""
+        return self.p < SIGNIFICANT and not self.is_significant
+
 
 def tied_ranks(costs: Floats, precision: float = 0) -> Floats:
     """From 1. Neighbours within `precision` tie, so that ties are transitive, as the test needs."""
