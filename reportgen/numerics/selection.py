@@ -11,9 +11,7 @@ from reportgen.numerics.anova_process import Fitter, Process, Space
 
 SUPPORT = 4.0  # nats of likelihood that one of five columns must add; among more, luck finds more
 SOME_SUPPORT = 1.0
-HOPEFUL = 1.5  # nats
-RANK_SUPPORT = 6.0  # nats, plus two for each standard error by which held-out errors fall
-CLEAR_FALL = 3.0  # standard errors
+DOUBT = 1.5  # nats, on ranks
 NEGLIGIBLE = 2e-3  # a variance, of the standardised target
 OFFSETS = (np.inf, 0.3, 0.03)  # of the range, under the logarithm; infinity is the plain scale
 STRAY = 4.5  # robust deviations
@@ -102,22 +100,10 @@ def select(space: Space, x: Floats, cost: Floats, parents: Mapping[int, int], ca
         if trial.evidence + other.log_slope(cost) < process.evidence + warp.log_slope(cost):
             break
         process, warp = trial, other
-    luck = np.log(max(1, candidates / 5))
-    process = _stepwise(fitter, process, parents, SUPPORT + luck)
-    if not process.columns:
-        return Selection(process, warp, ())
-    support = _support_in_ranks(fitter, process, cost, parents)
-    confirmed = [j for j in support if support[j] >= RANK_SUPPORT + 1.5 * luck]
-    # Ranks bend an exact sum, and can so hide its weakest term.
-    for j in (j for j in process.columns if j not in confirmed):
-        without = fitter.fit(process.y, [other for other in process.columns if other != j], process, steps=15)
-        if _fall_in_errors(without, process) >= CLEAR_FALL:
-            confirmed.append(j)
-    confirmed = _with_parents(confirmed, parents)
-    doubtful = tuple(j for j in support if j not in confirmed and (support[j] > 0 or j in process.columns))
-    if confirmed != sorted(process.columns):
-        process = fitter.fit(process.y, confirmed, process)
-    return Selection(process, warp, doubtful)
+    process = _stepwise(fitter, process, parents, SUPPORT + np.log(max(1, candidates / 5)))
+    confirmed = _confirmed(fitter, process, parents)
+    doubtful = {*process.columns, *_hinted_by_ranks(fitter, confirmed, cost, parents)}
+    return Selection(confirmed, warp, tuple(sorted(doubtful - set(confirmed.columns))))
 
 
 def _strays(process: Process, most: int) -> Bools:
@@ -152,21 +138,29 @@ def _stepwise(fitter: Fitter, full: Process, parents: Mapping[int, int], needed:
     return process
 
 
-def _fall_in_errors(before: Process, after: Process) -> float:
-    """Of the held-out errors, in standard errors."""
-    falls = np.abs(before.held_out()[0]) - np.abs(after.held_out()[0])
-    return float(falls.mean() / max(falls.std(), 1e-12) * len(falls) ** 0.5)
+def _confirmed(fitter: Fitter, process: Process, parents: Mapping[int, int]) -> Process:
+    """Keep the columns that also improve held-out predictions across the rows.
 
-
-def _support_in_ranks(
-    fitter: Fitter, chosen: Process, cost: Floats, parents: Mapping[int, int]
-) -> dict[int, float]:
-    """What the chosen columns, and any hopeful others, add to a model of the costs' ranks.
-
-    Measured costs have cliffs and long tails, where a smooth model gains much likelihood by using an idle
-    column to tell two close rows apart. Ranks have neither. Doubtful columns stay in that model, since
-    several real effects that are left out would hide each other.
+    At a cliff, a smooth model gains much likelihood by using an idle column to tell two close rows apart.
     """
+    for j in sorted(process.columns, key=process.amplitude):
+        others = [other for other in process.columns if other != j]
+        if others and not any(parents.get(other) == j for other in others):
+            without = fitter.fit(process.y, others, process, steps=15)
+            gains = np.abs(without.held_out()[0]) - np.abs(process.held_out()[0])
+            if gains.mean() <= gains.std() / len(gains) ** 0.5:
+                process = without
+    return process
+
+
+def _hinted_by_ranks(fitter: Fitter, chosen: Process, cost: Floats, parents: Mapping[int, int]) -> list[int]:
+    """The columns left out that add to a model of the costs' ranks, where no long tail hides them.
+
+    That is ground for doubt only. Ranks magnify slight differences among the best trials, where a search
+    has moved its idle columns too.
+    """
+    if not chosen.columns:
+        return []
     ranks = scipy.stats.rankdata(cost)
     y = (ranks - ranks.mean()) / ranks.std()
     process = fitter.fit(y, chosen.columns, chosen, steps=15)
@@ -175,18 +169,12 @@ def _support_in_ranks(
         for j in range(chosen.x.shape[1])
         if j not in chosen.columns
         and (j not in parents or parents[j] in chosen.columns)
-        and fitter.fit(y, [*chosen.columns, j], process, steps=12).evidence > process.evidence + HOPEFUL
+        and fitter.fit(y, [*chosen.columns, j], process, steps=12).evidence > process.evidence + DOUBT
     ]
     if hopeful:
         process = fitter.fit(y, [*chosen.columns, *hopeful], process, steps=15)
-    support = {}
-    for j in sorted(
-        process.columns, key=lambda j: (j not in parents, j not in hopeful, process.amplitude(j))
-    ):
-        others = [other for other in process.columns if other != j]
-        without = fitter.fit(y, others, process, steps=12)
-        nats = process.evidence - without.evidence
-        support[j] = nats + 2 * _fall_in_errors(without, process)
-        if nats < SOME_SUPPORT and not any(parents.get(other) == j for other in others):
-            process, support[j] = without, 0.0  # or of two that keep step, each would hide the other
-    return support
+    for j in sorted(hopeful, key=process.amplitude):  # a gain may have come from the further steps alone
+        without = fitter.fit(y, [other for other in process.columns if other != j], process, steps=12)
+        if process.evidence - without.evidence < SOME_SUPPORT:
+            process = without
+    return [j for j in hopeful if j in process.columns]

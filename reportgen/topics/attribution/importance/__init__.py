@@ -13,7 +13,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=9,
+    version=10,
     needs=(trials.TOPIC,),
     applies=has_solution,
     compute=compute,
