@@ -3,10 +3,12 @@
 Kraft (1988), A software package for sequential quadratic programming, as SciPy's SLSQP.
 """
 
+import functools
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy
@@ -14,6 +16,7 @@ import scipy
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
 
+T = TypeVar("T")
 Values = Callable[[Floats], Floats]  # (rows, variables) to (rows, 1 + constraints), with the cost first
 DIFFERENCE = 1e-6
 MARGIN = 1e-7  # inside each limit, since SLSQP ends a hair to either side
@@ -62,11 +65,13 @@ class Patch:
         return u
 
     def solution(self, u: Floats) -> Floats:
-        """Never outside the range, and on its end to the last digit where u is."""
+        """Never outside the range, and on its end to the last digit where u is. Rows of u give rows."""
         moved = self.x[self.free] + self._size * np.where(self._is_log, np.expm1(np.minimum(u, 700)), u)
         low, high = self._range
-        x = self.x.copy()
-        x[self.free] = np.where(u <= self.low, low, np.where(u >= self.high, high, np.clip(moved, low, high)))
+        x = np.full((*u.shape[:-1], len(self.x)), self.x)
+        x[..., self.free] = np.where(
+            u <= self.low, low, np.where(u >= self.high, high, moved.clip(low, high))
+        )
         return x
 
     def stretch(self, u: Floats) -> Floats:
@@ -74,13 +79,13 @@ class Patch:
         return np.where(self._is_log, self.solution(u)[self.free], self._size)
 
     def evaluate(self, rows: Floats) -> Floats:
-        return self._remembered([self.solution(row) for row in rows])
+        return self._remembered(self.solution(rows))
 
     def values_of(self, x: Floats) -> Floats:
         """For a solution whose digits must not pass through the coordinates."""
-        return np.asarray(self._remembered([x])[0])
+        return np.asarray(self._remembered(x[None])[0])
 
-    def _remembered(self, solutions: list[Floats]) -> Floats:
+    def _remembered(self, solutions: Floats) -> Floats:
         keys = [x.tobytes() for x in solutions]
         if new := {key: x for key, x in zip(keys, solutions, strict=True) if key not in self._known}:
             self._known.update(zip(new, self._values(np.array(list(new.values()))), strict=True))
@@ -93,7 +98,18 @@ class Patch:
         """(1 + constraints, free variables), from steps that stay within the range; 0 where one fails."""
         steps = np.where(self.high - u >= u - self.low, DIFFERENCE, -DIFFERENCE)
         values = self.evaluate(np.vstack([u, u + np.diag(steps)]))
-        return np.asarray(np.nan_to_num((values[1:] - values[0]).T / steps, posinf=0, neginf=0))
+        return _finite((values[1:] - values[0]).T / steps, posinf=0, neginf=0)
+
+
+def _finite(values: Any, **instead: Any) -> Floats:
+    """`np.nan_to_num` takes longer than a cheap objective, and is seldom needed."""
+    return np.asarray(values if np.isfinite(values).all() else np.nan_to_num(values, **instead))
+
+
+def _remembering_last(function: Callable[[Floats], T]) -> Callable[[Floats], T]:
+    """SLSQP asks for the cost and for the constraints at each point, and then for the slopes of each."""
+    by_bytes = functools.lru_cache(1)(lambda key: function(np.frombuffer(key).copy()))
+    return lambda u: by_bytes(np.asarray(u, np.float64).tobytes())
 
 
 class _Reached(Exception):
@@ -122,8 +138,9 @@ def descend(
     def aim(point: Point) -> float:
         return point.cost if along is None else float(along @ point.u)
 
+    @_remembering_last
     def visit(u: Floats) -> Point:
-        point = patch.at(np.clip(np.nan_to_num(u), low, high))
+        point = patch.at(_finite(u).clip(low, high))
         if (point.values <= ceilings).all() and not (best and aim(best[0]) <= aim(point)):
             best[:] = [point]
             if aim(point) <= goal:
@@ -140,17 +157,18 @@ def descend(
             margins = np.where(patch.slopes(start).any(axis=1), MARGIN, 0)
             scale = scales[0] if along is None else 1.0
 
+            @_remembering_last
             def slopes(u: Floats) -> Floats:
                 # SLSQP reads a gradient's memory as if it were contiguous.
                 return np.ascontiguousarray(patch.slopes(visit(u).u) / scales[:, None])
 
             def room(u: Floats) -> Floats:
-                return np.nan_to_num(((ceilings - visit(u).values) / scales - margins)[limited], nan=-FAILED)
+                return _finite(((ceilings - visit(u).values) / scales - margins)[limited], nan=-FAILED)
 
             scipy.optimize.minimize(
-                lambda u: np.nan_to_num((aim(visit(u)) - aim(first)) / scale, nan=FAILED),
+                lambda u: float(_finite((aim(visit(u)) - aim(first)) / scale, nan=FAILED)),
                 start,
-                jac=lambda u: slopes(u)[0] if along is None else along,
+                jac=lambda u: slopes(u)[0].copy() if along is None else along,
                 method="SLSQP",
                 bounds=scipy.optimize.Bounds(low, high),
                 constraints=[{"type": "ineq", "fun": room, "jac": lambda u: -slopes(u)[limited]}]

@@ -19,6 +19,7 @@ from reportgen.pipeline.renewal import renew
 from reportgen.pipeline.upgrade import upgraded
 from reportgen.store.folder import FORMAT_VERSION, Folder
 from reportgen.topics.registry import PAIR_TOPICS
+from reportgen.warehouse.connection import fetch, open_warehouse
 
 STUDY = (
     'runs = 6\ngenerations = 8\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[problems]]\nname = "own"\n'
@@ -42,10 +43,11 @@ def stored_numbers(out, columns):
         for name, names in columns.items()
         if name not in ABOUT_THE_FOLDER
     }
-    return {
-        name: query(out, f"SELECT {text} FROM {name} WHERE problem != 'own' ORDER BY ALL")
-        for name, text in listed.items()
-    }
+    with open_warehouse(Folder(out).warehouse) as connection:
+        return {
+            name: fetch(connection, f"SELECT {text} FROM {name} WHERE problem != 'own' ORDER BY ALL")
+            for name, text in listed.items()
+        }
 
 
 def comparable(tables):
@@ -258,8 +260,10 @@ def test_an_upgrade_stopped_at_any_step_leaves_a_folder_that_opens(tmp_path, mon
         with upgraded(Folder(out), print):
             pass
     assert len(copies) >= 10
+    counted = "SELECT count(*) FROM solutions"
+    solutions, tables = query(out, counted), contents(out)
     for copy in copies:
-        assert query(copy, "SELECT count(*) FROM solutions") == query(out, "SELECT count(*) FROM solutions")
+        assert query(copy, counted) == solutions
         with upgraded(Folder(copy), print):
-            assert contents(copy) == contents(out)
+            assert contents(copy) == tables
         shutil.rmtree(copy)

@@ -34,8 +34,8 @@ def one_run(cost, limits, bounds, generations=500, maximise=False, kinds=None, r
     return Subject(runs_of(pair, objective), runs, generations, variables, maximise, objective=objective)
 
 
-def prices(subject):
-    found = finding(analyse(subject), "limits")
+def prices(analysed):
+    found = finding(analysed, "limits")
     assert found.kind == "priced"
     return {(limit.name, limit.kind): limit.price for limit in found.named}
 
@@ -51,7 +51,7 @@ def test_prices_equal_closed_form_multipliers(maximise):
         maximise=maximise,
     )
     expected = {("constraint 1", "constraint"): 2, ("x3", "lower bound"): 6}
-    assert prices(subject) == pytest.approx(expected, rel=0.01)
+    assert prices(analyse(subject)) == pytest.approx(expected, rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -67,7 +67,7 @@ def test_prices_of_random_quadratic_programs(seed):
         [(-5, 5)] * 5,
     )
     expected = {(f"constraint {n}", "constraint"): value for n, value in enumerate(multipliers, 1)}
-    assert prices(subject) == pytest.approx(expected, rel=0.02)
+    assert prices(analyse(subject)) == pytest.approx(expected, rel=0.02)
 
 
 def slsqp_prices(cost, limits, bounds, start, published):
@@ -98,10 +98,10 @@ def slsqp_prices(cost, limits, bounds, start, published):
 @pytest.mark.parametrize("name", DESIGNS)
 def test_classic_designs_agree_with_slsqp(name):
     cost, limits, bounds, published = DESIGNS[name]
-    subject = one_run(cost, limits, bounds, 800)
-    expected = slsqp_prices(cost, limits, bounds, analyse(subject).settling.best_x, published)
+    analysed = analyse(one_run(cost, limits, bounds, 800))
+    expected = slsqp_prices(cost, limits, bounds, analysed.settling.best_x, published)
     assert sum(kind == "constraint" for _, kind in expected) == (3 if name == "pressure vessel" else 4)
-    assert prices(subject) == pytest.approx(expected, rel=0.1)
+    assert prices(analysed) == pytest.approx(expected, rel=0.1)
 
 
 @pytest.mark.parametrize("name", DESIGNS)
@@ -147,9 +147,8 @@ def test_nothing_is_evaluated_beyond_a_bound():
         return x @ [2, -3, 5]
 
     expected = {("x1", "lower bound"): 2, ("x2", "upper bound"): 3, ("x3", "lower bound"): 5}
-    assert prices(one_run(cost, None, [(1, 9)] * 3, kinds={2: "integer"})) == pytest.approx(
-        expected, rel=1e-3
-    )
+    subject = one_run(cost, None, [(1, 9)] * 3, kinds={2: "integer"})
+    assert prices(analyse(subject)) == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_constraint_that_kept_the_search_infeasible_is_named():
