@@ -17,6 +17,10 @@ _FUNCTION = names.words("function functions func fun fn testfunction benchmarkfu
 _SIZE = re.compile(r"(n|num)?(cities|nodes|vertices|items|jobs|machines|customers|queens|dims?|vars)")
 _SUFFIX = re.compile(r"(name|id|no|num|number)$")
 _RUN = names.RUN[0] | names.RUN[1] | names.RUN[2] | names.REPEAT | names.words("execution")
+_COUNTED = re.compile(
+    r"(exec|execution|sample|rep|repeat|repetition|replica|replicate|replication|attempt|experiment|exp|sim"
+    r"|simulation|independentrun|seed)(id|no|nr|num|number|index|idx)?"
+)
 _WELL_KNOWN = re.compile(
     r"[a-z]{0,2}(pso|gwo|woa|aco|abc|shade|cmaes|nsga)\w*|[a-z]?(ga|de)|sa|es|ts|hc|fa|ba|cs|hs|ils|vns|hho|ssa"
     r"|sca|mfo|tlbo|gsa|cma|grasp|tabu|greedy|random|genetic|annealing|swarm|evolution|climbing|bayesian|tpe"
@@ -44,6 +48,11 @@ def can_only_be_a_problem(title: str) -> bool:
 
 def names_runs(title: str) -> bool:
     return names.key(title) in _RUN
+
+
+def may_name_runs(title: str) -> bool:
+    """If it also counts them."""
+    return bool(_COUNTED.fullmatch(names.key(title)))
 
 
 def is_an_algorithm(label: str) -> bool:

@@ -21,6 +21,7 @@ from reportgen.read.infer.assemble import assemble
 from reportgen.read.infer.final_results import final_results
 from reportgen.read.infer.folds import side_by_side, with_their_mean
 from reportgen.read.infer.learning_curves import keep_last_steps
+from reportgen.read.infer.long_measures import spread_measures
 from reportgen.read.infer.replicates import mark_seeds
 from reportgen.read.infer.tabular import table_logs
 from reportgen.read.infer.unnamed_curves import numbered_curve, state_logbook
@@ -152,7 +153,7 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
     if isinstance(content, Table):
         if content.stated.amend:
             content.stated.amend(content, options)
-        options = keep_last_steps(content, options)
+        options = keep_last_steps(content, spread_measures(content, options))
         repeats = side_by_side(content, options)
         is_contest = options.data == "final_results" or any(map(contests.names_algorithms, content.columns))
         if (is_contest or not options.repeats) and (logs := final_results(content, path, options)):

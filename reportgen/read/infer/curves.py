@@ -47,7 +47,8 @@ def is_curve(
     if not is_timed:
         raise NotALogError(
             f"{table.source} holds fitness but no positions, so there are no variables to explain. "
-            f"{HOW_TO_RECORD} If it does hold them, name their columns with --variables."
+            f"{HOW_TO_RECORD} If it does hold them, name their columns with --variables. "
+            "If each row is an algorithm's final score, give --data final_results."
         )
     return True
 

@@ -17,6 +17,7 @@ from reportgen.read.tools import lookup
 CLOCKS = names.GENERATION | names.STEP | names.EVALUATIONS
 MEANS = names.words("mean avg ave average median")
 STATISTICS = MEANS | names.words("best worst std sd stdev min max")
+_FEWEST_COUNTED, _MOST_TESTED = 5, 100
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ def find_layout(
     if not algorithms and problems and runs and len(others) == 1:
         algorithms = others  # whatever it is called, nothing else tells the rivals apart
     algorithm = algorithms[0] if algorithms else None
+    if algorithm and not run and (is_named or is_certain):
+        left = [name for name in free if name not in (algorithm, *problems)]
+        runs = _run_counters(table, left, measured, groups_of(table, [algorithm, *problems]))[:1]
+        run = next(iter(runs), None)
     rest = [
         name
         for name in columns
@@ -67,15 +72,15 @@ def find_layout(
     keys = [*filter(None, [algorithm]), *problems]
     if not is_certain and not (keys and all(columns[name].filled().all() for name in keys)):
         return None
-    pairs = _groups(table, keys)
-    each = _groups(table, [*keys, *filter(None, [run])])
+    pairs = groups_of(table, keys)
+    each = groups_of(table, [*keys, *filter(None, [run])])
     is_once = each.max() + 1 == table.rows
     # Every algorithm met the same numbered runs, so whatever goes with the number belongs to the problem.
-    instances = _groups(table, [*problems, *runs[:1]])
+    instances = groups_of(table, [*problems, *runs[:1]])
     is_matched = bool(runs and is_once and algorithm and 2 * (instances.max() + 1) <= table.rows)
     if is_matched:
         for name in [name for name in rest if name not in measured and not _is_result(name)]:
-            split = _groups(table, [*keys, name])
+            split = groups_of(table, [*keys, name])
             is_crossed = pairs.max() < split.max() < table.rows / 3
             if is_crossed and _is_label(columns[name]) and _goes_with(table, name, instances):
                 keys, problems, pairs = [*keys, name], [*problems, name], split
@@ -88,7 +93,7 @@ def find_layout(
     if not layout.measures or not pairs.max() or any(names.key(name) in names.VIOLATION for name in rest):
         return None
     is_single = pairs.max() + 1 == table.rows
-    if algorithm and problems and _groups(table, problems).max() == pairs.max() and not runs:
+    if algorithm and problems and groups_of(table, problems).max() == pairs.max() and not runs:
         return None  # no two algorithms met
     if not algorithm and not any(map(contests.can_only_be_a_problem, problems)) and not runs:
         return None
@@ -114,6 +119,39 @@ def find_layout(
     return None if is_timed or is_curve else layout
 
 
+def _run_counters(table: Table, titles: list[str], measured: list[str], pairs: Ints) -> list[str]:
+    """Columns of unknown name that count each pair's rows, and are neither a clock nor a setting."""
+    numbers = {name: table.numbers_in(name) for name in (*measured, *titles)}
+    varied = [name for name, own in numbers.items() if len(np.unique(own[np.isfinite(own)])) > 1]
+    found = []
+    for name in (name for name in titles if name in varied and names.key(name) not in CLOCKS):
+        counts = np.unique(own := numbers[name])
+        is_count = counts[0] in (0, 1) and (np.diff(counts) == 1).all() and 2 * len(counts) <= table.rows
+        if not is_count or len(np.unique(pairs * (len(counts) + 1) + own)) < table.rows:
+            continue
+        scores = [other for other in varied if other != name]
+        is_plain = len(counts) >= _FEWEST_COUNTED and not meanings.is_familiar(name) and not is_position(name)
+        is_plain &= all(other in measured or _is_result(other) for other in scores) or len(scores) == 1
+        order = np.argsort(own, kind="stable")
+        if contests.may_name_runs(name) or is_plain:
+            is_curve = any(_advances(numbers[other][order], pairs[order]) for other in scores)
+            is_swept = not contests.may_name_runs(name) and any(
+                _drifts(numbers[other][order], pairs[order]) for other in scores
+            )
+            if not (is_swept or (is_curve and len(counts) >= _FEWEST_COUNTED)):
+                found.append(name)
+    return found
+
+
+def _drifts(values: Floats, groups: Ints) -> bool:
+    """Within its groups, neighbours are more alike than independent runs are: von Neumann's ratio is low."""
+    own = [values[(groups == group) & np.isfinite(values)] for group in np.unique(groups)[:_MOST_TESTED]]
+    own = [each for each in own if len(each) > 2 and np.ptp(each)]
+    shortfall = sum(2 - np.mean(np.diff(each) ** 2) / each.var(ddof=1) for each in own)
+    variance = sum(4 * (len(each) - 2) / (len(each) ** 2 - 1) for each in own)
+    return bool(shortfall > 2.33 * np.sqrt(variance))  # independent runs exceed it one time in a hundred
+
+
 def _is_label(column: Column) -> bool:
     return Shape.of(column).is_text or bool((np.nan_to_num(column.numbers, posinf=0.5) % 1 == 0).all())
 
@@ -131,7 +169,7 @@ def is_position(name: str) -> bool:
     return bool(names.NUMBERED.fullmatch(key.removeprefix("best"))) or key in ("bestx", "bestz")
 
 
-def _groups(table: Table, titles: Sequence[str]) -> Ints:
+def groups_of(table: Table, titles: Sequence[str]) -> Ints:
     """Numbers the combinations of these columns' values from 0."""
     groups = np.zeros(table.rows, np.int64)
     for name in titles:
@@ -141,7 +179,7 @@ def _groups(table: Table, titles: Sequence[str]) -> Ints:
 
 
 def _goes_with(table: Table, name: str, groups: Ints) -> bool:
-    return len(np.unique(groups * (table.rows + 1) + _groups(table, [name]))) == int(groups.max()) + 1
+    return len(np.unique(groups * (table.rows + 1) + groups_of(table, [name]))) == int(groups.max()) + 1
 
 
 def _advances(values: Floats, groups: Ints) -> bool:
