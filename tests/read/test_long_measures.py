@@ -75,6 +75,12 @@ def test_a_lone_measure_names_the_fitness(wide, read_table):
     assert all(each.maximise and not each.direction_assumed for each in recordings)
 
 
+def test_a_boosters_metric_does_not_name_one_of_several_scores(read):
+    rate, auc = np.random.default_rng(0).random((2, 30))
+    frame = pd.DataFrame({"learning_rate": rate, "metric": "auc", "val_auc": auc, "score": 1 - auc})
+    assert read(frame).fitness_name == "score"
+
+
 def test_a_models_metric_stays_a_setting(read):
     frame = pd.DataFrame(itertools.product(["euclidean", "cosine"], range(1, 9)), columns=["metric", "k"])
     recording = read(frame.assign(score=np.random.default_rng(0).random(16)))

@@ -44,7 +44,9 @@ def spread_measures(table: Table, options: ReadOptions) -> ReadOptions:
     titles = [f"{naming} {label}" if label in table.columns else label for label in labels]
     is_chosen = _is_among(value, table, options.fitness, *options.objectives)
     if len(titles) == 1:
-        if not is_chosen and not _is_turned(titles[0], values):
+        # Beside other scores, "metric" may be a model's own setting, and say nothing of this one.
+        is_alone = not any(meanings.is_measure(title) for title in table.columns if title != value)
+        if is_alone and not is_chosen and not _is_turned(titles[0], values):
             table.drop(naming)
             table.columns = {titles[0] if t == value else t: c for t, c in table.columns.items()}
             table.stated = replace(table.stated, fitness=(titles[0],))
