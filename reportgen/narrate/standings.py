@@ -6,7 +6,6 @@ from reportgen.present.axes import BBOB_GROUP_ENDS, BBOB_SUITES
 from reportgen.present.report import Report, best_informed, natural
 from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.topics.comparison.ranking.findings import Ranking
-from reportgen.topics.comparison.runtimes.suites import BBOB_GROUP_ENDS
 from reportgen.warehouse.connection import Row
 
 _BBOB_NAME = re.compile(r"bbob[-_]f0*([1-9]|1\d|2[0-4])(?!\d)", re.IGNORECASE)
