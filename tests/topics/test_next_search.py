@@ -232,3 +232,11 @@ def test_the_next_trials_lie_apart():
     widths = [space[name]["high"] - space[name]["low"] for name in "ab"]
     assert len(trials) == 5
     assert all((np.abs(p - q) / widths).max() >= 0.1 for p, q in itertools.combinations(trials, 2))
+
+
+@pytest.mark.parametrize(("high", "is_advised"), [(1e200, True), (np.finfo(float).max, False)])
+def test_a_range_without_an_end_gets_no_next_search(high, is_advised):
+    x = np.random.default_rng(0).random((60, 2))
+    variables = [Variable("rate", "real", 0, 1), Variable("cap", "real", 0, high)]
+    space, trials, _ = advised(variables, x * [1, high], (x[:, 0] - 0.3) ** 2)
+    assert bool(space) == bool(len(trials)) == is_advised and np.isfinite(trials).all()

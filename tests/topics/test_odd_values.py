@@ -91,6 +91,7 @@ def test_a_name_keeps_its_own_quotes():
 @pytest.mark.slow
 def test_random_odd_inputs_give_reports():
     """A quick version of benchmarks/odd_inputs.py. The listed seeds once broke, each in another place."""
-    results = {seed: try_case(seed) for seed in (*range(3), 8, 17, 49, 84, 87, 126, 10099, 10470, 30051)}
+    seeds = (*range(3), 8, 17, 49, 84, 87, 126, 10099, 10470, 30051, 41101)
+    results = {seed: try_case(seed) for seed in seeds}
     assert {seed: result.detail for seed, result in results.items() if result.outcome in FAULTS} == {}
     assert sum(result.outcome == "report" for result in results.values()) >= len(results) - 1

@@ -49,7 +49,7 @@ def applies(inputs: Inputs) -> bool:
 
 
 def compute(inputs: Inputs) -> NextSearch:
-    """Its space is empty where everything has been tried."""
+    """Its space is empty where everything has been tried, or a range has no end to draw up to."""
     subject, weighed = inputs.subject, inputs.result(importance.TOPIC)
     x, cost, is_pruned = _ranked(inputs, weighed)
     best, conditions = x[0], weighed.conditions
@@ -60,6 +60,8 @@ def compute(inputs: Inputs) -> NextSearch:
         and variable.name not in subject.contexts
         and not np.isnan(x[:, j]).all()
     }
+    if any(domain.is_boundless for domain in domains.values()):
+        return NextSearch({}, {}, x[:0], x[:0])
     x = np.where(np.isin(np.arange(len(best)), list(domains)), x, best)  # nobody chooses the rest
     model = RankModel(subject.encoding, x, cost)
     prospects, edges = (

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.grids import on_grid
 from reportgen.core.variables import Variable
+from reportgen.numerics.magnitude import AS_INFINITE
 
 MOST_LEVELS = 12
 TRIALS_A_LEVEL = 2.5
@@ -39,6 +40,11 @@ class Domain:
         # As batch sizes of 16, 32 and 64 are: a log does not say that 17 was allowed.
         is_listed = variable.kind == "integer" and len(tried) < (high - low) / 2
         return cls(variable, tried, low, high, tried, is_listed)
+
+    @property
+    def is_boundless(self) -> bool:
+        """An end stands for infinity, so widening or rounding the range would overflow."""
+        return max(abs(self.low), abs(self.high)) >= AS_INFINITE
 
     @property
     def step(self) -> float | None:

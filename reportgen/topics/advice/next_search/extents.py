@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
+from reportgen.numerics.magnitude import AS_INFINITE
 from reportgen.topics.advice.next_search.domains import Domain
 from reportgen.topics.advice.next_search.natural_limits import Edge, natural_limits
 from reportgen.topics.attribution.importance.effects import rounded_outwards
@@ -45,7 +46,7 @@ def whole(domain: Domain) -> Extent:
         if domain.variable.low is None:
             low = -_roundest(-low, -max(below, least)) + 0.0
         if domain.variable.high is None:
-            high = _roundest(high, min(above, most))
+            high = _roundest(high, min(above, most, AS_INFINITE))
     return Extent("keep", low, high)
 
 
