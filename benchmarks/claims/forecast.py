@@ -18,13 +18,15 @@ def verdict(page: PairPage) -> Checks:
         yield said <= {row["verdict"]}, f"the page says {said}, but the verdict is {row['verdict']}"
         if f.gain is not None:
             yield 0 <= f.gain <= f.high, f"a gain of {f.gain} lies outside 0 to {f.high}"
-        if f.reason not in ("complete", "contexts") and 2 * states.count("improving") > len(states):
+        if any(best.is_optimal for best in page.findings("best_order")):
+            yield equal("the verdict on an order that none beats", f.kind, "stop")
+        elif f.reason not in ("complete", "contexts") and 2 * states.count("improving") > len(states):
             yield equal("the verdict on runs that were improving", f.kind, "continue")
         if found := re.search(rf"would gain under ({NUMBER})", page.text):
             yield f.high * (1 - 1e-9) <= value(found[1]) <= 1.1 * f.high, f"'{found[0]}', but it is {f.high}"
         if found := re.search(rf"would gain about ({NUMBER})", page.text):
             yield near("the gain to expect", value(found[1]), f.gain, 0.05 * f.gain)
-        if found := re.search(rf"({NUMBER}) more trials would", page.text):
+        if found := re.search(rf"({NUMBER}) more (?:trials|evaluations) would", page.text):
             rows, pruned = (
                 {(t["run"], t["trial"]) for t in page.stored(n)} for n in ("trials", "pruned_trials")
             )
