@@ -55,12 +55,12 @@ def test_the_rest_is_built_and_a_later_run_fills_the_gap(explain, tmp_path, monk
     assert "LinAlgError: hunter2" in capsys.readouterr().err
     assert "Traceback" in (out / ".reportgen" / "errors.log").read_text()
     assert failed(out) == {
-        ("second", topic) for topic in ("importance", "endings", "landscape")
+        ("second", topic) for topic in ("importance", "endings", "landscape", "next_search")
     }  # they need it
     assert query(out, "SELECT DISTINCT problem FROM importance") == [{"problem": "first"}]
     assert len(query(out, "FROM trials WHERE problem = 'second'")) == 31
     first, second = (page_text(out / f"site/pairs/{name}/optimiser.html") for name in ("first", "second"))
-    assert "missing: endings, importance and landscape" in second and "missing" not in first
+    assert "missing: endings, importance, landscape and next search" in second and "missing" not in first
     assert not any("hunter2" in path.read_text() for path in (out / "site").rglob("*.html"))
 
     assert explain() == 0

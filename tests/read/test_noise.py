@@ -161,14 +161,15 @@ def test_every_form_of_an_optuna_study_gives_its_durations_and_its_default(
     read, tmp_path, enqueued, baseline
 ):
     journal = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(f"{tmp_path}/s.log"))
-    recorder = reportgen.Recorder(tmp_path / "recorded")
+    # Not directly in tmp_path, whose name ends as in "_s1", and would give the run that number.
+    recorder = reportgen.Recorder(tmp_path / "own/recorded")
     study = optuna.create_study(storage=journal, study_name="s", sampler=optuna.samplers.RandomSampler(0))
     for params in enqueued:
         study.enqueue_trial(params)
     study.optimize(objective, n_trials=6, callbacks=[recorder.optuna()])
     optuna.copy_study(from_study_name="s", from_storage=journal, to_storage=f"sqlite:///{tmp_path}/s.db")
     table = study.trials_dataframe()
-    files = [read(tmp_path / name) for name in ("s.log", "s.db", "recorded")]
+    files = [read(tmp_path / name) for name in ("s.log", "s.db", "own/recorded")]
     for found in (*files, read_object(study), read_object(table), read(table)):
         assert result(found, "duration") == pytest.approx([t.duration.total_seconds() for t in study.trials])
         assert found.baseline == baseline
