@@ -1,6 +1,9 @@
 import dataclasses
+import functools
 import json
 import re
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,27 +35,33 @@ def pymoo_pair(folder, path, options="", runs=4, generations=200, engine="batche
     return load_study(str(write_study(folder, text)), engine).pairs[0]
 
 
-def principles(folder, path, options="", with_objective=True, **shape):
-    pair = pymoo_pair(folder, path, options, **shape)
+@functools.cache
+def searched(path, options, **shape):
+    """The same runs are read with the objective and without it."""
+    with tempfile.TemporaryDirectory() as folder:
+        pair = pymoo_pair(Path(folder), path, options, **shape)
+    return pair, runs_of(pair)
+
+
+def principles(path, options="", with_objective=True, **shape):
+    pair, runs = searched(path, options, **shape)
     objective, problem = build_objective(pair.problem), pair.problem
-    subject = Subject(
-        runs_of(pair), pair.runs, pair.generations, problem.variables, objectives=problem.objectives
-    )
+    subject = Subject(runs, pair.runs, pair.generations, problem.variables, objectives=problem.objectives)
     found = stated(dataclasses.replace(subject, objective=objective if with_objective else None))
     return found.roles, {(rule.kind, rule.columns): rule for rule in found.rules}
 
 
 @pytest.mark.parametrize("with_objective", [True, False])
 @pytest.mark.parametrize("name", ["ZDT1", "ZDT2", "ZDT3"])
-def test_zdt(tmp_path, name, with_objective):
-    roles, rules = principles(tmp_path, f"multi.zdt:{name}", "n_var = 12", with_objective)
+def test_zdt(name, with_objective):
+    roles, rules = principles(f"multi.zdt:{name}", "n_var = 12", with_objective)
     assert roles == {0: "trades"} | dict.fromkeys(range(1, 12), "fixed")
     assert [rules["bound", (j,)].coefficients for j in range(1, 12)] == [(0,)] * 11
 
 
 @pytest.mark.parametrize("objectives", [2, 3, 5])
-def test_dtlz2(tmp_path, objectives):
-    roles, rules = principles(tmp_path, "many.dtlz:DTLZ2", f"n_var = 9, n_obj = {objectives}", runs=2)
+def test_dtlz2(objectives):
+    roles, rules = principles("many.dtlz:DTLZ2", f"n_var = 9, n_obj = {objectives}", runs=2)
     assert roles == {j: "trades" if j < objectives - 1 else "fixed" for j in range(9)}
     assert [rules["constant", (j,)].coefficients[0] for j in range(objectives - 1, 9)] == pytest.approx(
         [0.5] * (10 - objectives), abs=0.01
@@ -60,8 +69,8 @@ def test_dtlz2(tmp_path, objectives):
 
 
 @pytest.mark.parametrize("with_objective", [True, False])
-def test_the_truss_and_its_breakpoint(tmp_path, with_objective):
-    _, rules = principles(tmp_path, "multi.truss2d:Truss2D", "", with_objective, runs=6)
+def test_the_truss_and_its_breakpoint(with_objective):
+    _, rules = principles("multi.truss2d:Truss2D", "", with_objective, runs=6)
     before = [rules[key] for key in (("constant", (2,)), ("ratio", (1, 0)), ("power", (4, 3)))]
     assert [rule.coefficients[0] for rule in before] == pytest.approx([2, 2, 400], rel=0.02)
     assert [rule.holds[1] for rule in before] == pytest.approx(
@@ -70,8 +79,8 @@ def test_the_truss_and_its_breakpoint(tmp_path, with_objective):
     assert rules["bound", (1,)].holds == pytest.approx((0.0447, 0.0516), abs=0.002)
 
 
-def test_the_welded_beam(tmp_path):
-    _, rules = principles(tmp_path, "multi.welded_beam:WeldedBeam")
+def test_the_welded_beam():
+    _, rules = principles("multi.welded_beam:WeldedBeam")
     assert rules["constraint", (0,)].is_whole
     assert rules["bound", (2,)].coefficients == (10,)
     assert rules["power", (3, 5)].coefficients == pytest.approx((0.0021952, -1), rel=0.005)
@@ -79,8 +88,8 @@ def test_the_welded_beam(tmp_path):
 
 @pytest.mark.parametrize("with_objective", [True, False])
 @pytest.mark.parametrize("objectives", [2, 3])
-def test_wfg8_gets_no_false_constant(tmp_path, objectives, with_objective):
-    roles, _ = principles(tmp_path, "many.wfg:WFG8", f"n_var = 10, n_obj = {objectives}", with_objective)
+def test_wfg8_gets_no_false_constant(objectives, with_objective):
+    roles, _ = principles("many.wfg:WFG8", f"n_var = 10, n_obj = {objectives}", with_objective)
     assert "fixed" not in roles.values()
 
 
