@@ -58,6 +58,9 @@ def comparable(tables):
         kept[f"pairs in {name}"] = sorted({(row["algorithm"], row["problem"]) for row in tables[name]})
     if "next_space" in tables:  # it comes from another method than in format 2, for the same variables
         kept["next_space"] = [(r["algorithm"], r["problem"], r["variable"]) for r in tables["next_space"]]
+    if "targets" in tables:  # now from exact hit times, up to the same budgets
+        by_budget = sorted(tables["targets"], key=lambda row: row["evaluations"])
+        kept["targets"] = {(row["algorithm"], row["problem"]): row["evaluations"] for row in by_budget}
     findings = (
         row | {"position": None}
         for row in tables["findings"]
