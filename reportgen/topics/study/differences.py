@@ -75,7 +75,9 @@ def differences(states: Mapping[Names, tuple[PairState, PairState]]) -> tuple[li
 
 def _differ(old: PairState, new: PairState) -> bool:
     keys = ("trajectory_key", "runs", "maximise")
-    return old.runs != new.runs or any(old.pair[key] != new.pair[key] for key in keys)
+    # An upgrade from format 2 fills in the least violation of the very same runs.
+    before, after = ([run | {"least_violation": None} for run in state.runs] for state in (old, new))
+    return before != after or any(old.pair[key] != new.pair[key] for key in keys)
 
 
 def _is_other_problem(old: Row, new: Row) -> bool:
