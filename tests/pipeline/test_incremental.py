@@ -53,7 +53,8 @@ def test_a_changed_objective_is_run_again_and_the_old_runs_are_kept(update, tmp_
     update()
     optimised, said, _ = update(weights="[1, 1, 999]")
     assert optimised == {("DE", "p"): 6} and any("stay on disk" in line for line in said)
-    assert "changed from “few (a)” to “few (c)”" in page_text(tmp_path / "out" / "site" / "index.html")
+    said = page_text(tmp_path / "out" / "site" / "index.html")
+    assert "changed from “a few variables (a)” to “a few variables (c)”" in said
     assert update()[0] == {("DE", "p"): 0}
 
 

@@ -15,7 +15,7 @@ from support import query, run_here, write_study
 import reportgen
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.study import AnalysisSettings
-from reportgen.pipeline import importing
+from reportgen.pipeline import importing, run_files
 from reportgen.pipeline.importing import Import, import_recordings
 from reportgen.pipeline.prune import prune
 from reportgen.pipeline.stored import Stored
@@ -334,7 +334,8 @@ class History:
         getattr(self, self.random.choice(self.STEPS[:-1]))()
         self.save()
         at = self.random.choice(["write_runs", "renew_imported", "write_manifest", "keep"])
-        is_after, original = self.random.random() < 0.5 and at != "write_runs", getattr(importing, at)
+        module = run_files if at == "write_runs" else importing
+        is_after, original = self.random.random() < 0.5 and at != "write_runs", getattr(module, at)
 
         def interrupted(*arguments):
             if is_after:
@@ -342,7 +343,7 @@ class History:
             raise KeyboardInterrupt
 
         with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
-            patch.setattr(importing, at, interrupted)
+            patch.setattr(module, at, interrupted)
             read()
 
 

@@ -9,6 +9,7 @@ from support import blemishes, cli, page_text
 
 from reportgen.narrate.pages import all_pages
 from reportgen.present.report import Report
+from reportgen.present.style import FOR_A_COLUMN
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
@@ -45,8 +46,11 @@ def test_every_kind_of_chart_is_valid_vega_lite(report):
     assert len(figures) >= 18
     for figure in figures.values():
         chart = altair.Chart.from_dict(figure.standalone() | {"datasets": {"rows": figure.rows[:2]}})
-        title = chart.to_dict()["title"]
-        assert (" ".join(title["text"]), title["subtitle"]) == (figure.title, figure.subject)
+        title = chart.to_dict().get("title")
+        if figure.spec.get("usermeta") == FOR_A_COLUMN:  # a paper's caption takes its place
+            assert title is None
+        else:
+            assert (" ".join(title["text"]), title["subtitle"]) == (figure.title, figure.subject)
 
 
 def test_no_link_dangles(report):

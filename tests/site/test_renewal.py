@@ -38,11 +38,14 @@ for line in sys.stdin:
     study.optimize(objective, int(line))
     print("done", flush=True)
 """
-# All the text, but for the command, the drawn charts and the comparison with the report before.
+# All the text and the charts' data, but for the command and the comparison with the report before.
 CONTENT = """() => {
   const article = document.querySelector("article").cloneNode(true);
   for (const part of article.querySelectorAll(".rg-changes, h2#answer")) part.remove();
   for (const figure of article.querySelectorAll("figure")) figure.remove();
+  const data = article.querySelector("#rg-figures");
+  const charts = Object.entries(JSON.parse(data.textContent));
+  data.textContent = JSON.stringify(charts.filter(([name]) => !/^(before_and_after|over_time)_/.test(name)));
   const command = /reportgen.explain.*/;
   return article.textContent.replace(command, "").split(/\\s+/).join(" ");
 }"""
