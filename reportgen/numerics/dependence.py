@@ -19,7 +19,8 @@ MAX_RUNS = 30
 MIN_ROWS = 150
 ROWS_PER_TERM = 4
 UNEXPLAINED = 0.05  # of a variable's variance from one solution to the next
-EARLY_ROWS, LEAST_ROWS, MOST_COLUMNS = 80, 20, 16
+EARLY_ROWS, LEAST_ROWS = 80, 20  # later on, the search itself ties variables together
+MOST_COLUMNS = 16
 
 
 def unexplained(values: Floats, x: Floats, is_choice: Bools) -> float:

@@ -207,12 +207,22 @@ def _tried(table: Table, roles: Roles, runs: list[RunRows], notes: list[str]) ->
     column = table.columns[roles.fitness]
     if isinstance(column, ListColumn) or not names.UNTRIED & set(map(names.state, column.words)):
         return runs
-    kept = [indices(run.rows)[~_in_state(table, roles.fitness, run.rows, names.UNTRIED)] for run in runs]
-    if not any(map(len, kept)):
-        raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
-    if waiting := sum(len(indices(run.rows)) for run in runs) - sum(map(len, kept)):
+    untried = [_in_state(table, roles.fitness, run.rows, names.UNTRIED) for run in runs]
+    if waiting := sum(int(own.sum()) for own in untried):
         notes.append(f"{count(waiting, 'row')} had not been run yet, and {were(waiting)} left out.")
-    return [RunRows(run.label, compact(rows)) for run, rows in zip(runs, kept, strict=True) if len(rows)]
+    return _without(table, runs, untried)
+
+
+def _without(table: Table, runs: Sequence[RunRows], unfinished: Sequence[Bools]) -> list[RunRows]:
+    """`unfinished` marks the rows of each run. A run with no other rows goes too."""
+    kept = [
+        RunRows(run.label, compact(indices(run.rows)[~own]))
+        for run, own in zip(runs, unfinished, strict=True)
+        if not own.all()
+    ]
+    if not kept:
+        raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
+    return kept
 
 
 def _places(table: Table, rows: Rows) -> Callable[[int], str]:
@@ -291,7 +301,7 @@ def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str])
     if not roles.failures and (table.stated.has_estimates or not table.stated.pruned):
         return runs
     left: Counter[str] = Counter()
-    kept = []
+    marks = []
     for run in runs:
         if roles.failures:
             column = table.scalar(roles.failures.column)
@@ -300,12 +310,9 @@ def _finished(table: Table, roles: Roles, runs: list[RunRows], notes: list[str])
         else:
             unfinished = _is_pruned(table, roles, run.rows)
             left.update([PRUNED] * int(unfinished.sum()))
-        if not unfinished.all():
-            kept.append(RunRows(run.label, compact(indices(run.rows)[~unfinished])))
-    if not kept:
-        raise InputError(f"{table.source} has no finished trials. Export it again once some have finished.")
+        marks.append(unfinished)
     notes += left_out_notes(left)
-    return kept
+    return _without(table, runs, marks)
 
 
 def _scores(table: Table, roles: Roles, objectives: int, rows: Rows) -> Floats:

@@ -10,14 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.numerics.dependence import unexplained
+from reportgen.numerics.dependence import EARLY_ROWS, LEAST_ROWS, MOST_COLUMNS, unexplained
 from reportgen.numerics.sampling import first_of_each
 from reportgen.numerics.surrogate import Surrogate
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs
 
-ROWS, LEAST_ROWS = 80, 20  # only early ones: later on, the search itself ties variables together
-MOST_COLUMNS = 16
 UNEXPLAINED = 0.05  # of a column's variance from one solution to the next
 UNEXPLAINED_IF_NAMED = 0.4
 UNEXPLAINED_IF_COMPUTED = 0.9
@@ -37,7 +35,7 @@ def computed_columns(subject: Subject) -> list[int]:
     count = min(subject.count, MOST_RUNS)
     tables = (np.column_stack([r.x[:5000], r.fitness[:5000]]) for r in itertools.islice(subject.runs, count))
     usable = [table[np.isfinite(table[:, -1])] for table in tables]
-    table = np.vstack([own[first_of_each(own)[: 2 * ROWS // count]] for own in usable])
+    table = np.vstack([own[first_of_each(own)[: 2 * EARLY_ROWS // count]] for own in usable])
     table = table[first_of_each(table)]
     x, found = table[:, :-1], list[int]()
     by_fitness = x[np.unique(table[:, -1], return_index=True)[1]]
@@ -70,7 +68,7 @@ def likely_results(
     Where a result follows from a setting, the setting often follows from the result too. So they are taken
     one at a time, those with a result's name first, and then from the right, where logs put their results.
     """
-    x, left, found = x[:ROWS], list(varying), list[int]()
+    x, left, found = x[:EARLY_ROWS], list(varying), list[int]()
     if len(x) < LEAST_ROWS or len(left) > MOST_COLUMNS:
         return tuple(known[-1:])
     is_named = [bool(_PHYSICAL.search(variable.name)) for variable in subject.variables]
