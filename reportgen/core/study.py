@@ -64,6 +64,7 @@ class AnalysisSettings:
     tolerance: float | None = None
     extra_evaluations: int | None = None
     precision: float | None = None
+    pass_rate: float | None = None  # wanted of a robust design
 
 
 @dataclass(frozen=True)

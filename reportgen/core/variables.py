@@ -16,6 +16,8 @@ MAX_VARIABLES = 1000
 LEAST_ITEMS, MAX_ITEMS = 3, 200  # of a permutation
 TRUTH_LABELS = {"0": "False", "1": "True"}
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
+_SHARE = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?%")
+_LATER_FIELDS = ("step", "literals", "variation", "pass_rate")
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,23 @@ class Variable:
     unit: str = ""
     step: float | None = None  # if its only values lie at whole steps from `low`
     literals: tuple[str, ...] = ()  # as JSON, the choices whose labels would be misread, as the text "2" is
+    variation: float | str | None = None  # as built: a standard deviation, or a share of the value, as "2%"
 
     @property
     def is_continuous(self) -> bool:
         return self.kind == "real" and not self.step
 
+    @property
+    def deviation(self) -> tuple[float, float]:
+        """Its variation as an amount and as a share of the value. At least one of them is 0."""
+        if isinstance(self.variation, str):
+            return 0.0, float(self.variation.rstrip("% ")) / 100
+        return float(self.variation or 0), 0.0
+
 
 def as_stored(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """A `dict_factory` for `asdict`. It omits later fields if blank, which keeps earlier releases' keys."""
-    return {name: value for name, value in fields if value or name not in ("step", "literals")}
+    return {name: value for name, value in fields if value or name not in _LATER_FIELDS}
 
 
 def read_variable(fields: Mapping[str, Any]) -> Variable:
@@ -97,6 +107,25 @@ def check_declared(variable: Variable) -> None:
                 f"{name} has step={step!r}. A step is a number above 0, and whole for an integer. It needs "
                 "a real or integer variable with low=, from which the steps count."
             )
+    check_variation(variable)
+
+
+def check_variation(variable: Variable) -> None:
+    name, variation = variable.name, variable.variation
+    if variation is None:
+        return
+    if isinstance(variation, str):
+        is_valid = bool(_SHARE.fullmatch(variation)) and variable.deviation[1] <= 1
+    else:
+        is_number = isinstance(variation, Real) and not isinstance(variation, bool)
+        is_valid = is_number and 0 <= float(variation) < math.inf
+    if not is_valid:
+        raise InputError(
+            f"{name} has the variation {variation!r}. Give a standard deviation in the variable's unit, "
+            'such as 0.05, or a share of its value up to 100%, such as "2%".'
+        )
+    if variable.kind not in ("real", "integer"):
+        raise InputError(f"{name} is not an amount, so it cannot vary as built. Leave its variation out.")
 
 
 def numbered(count: int, kind: Kind, low: float | None, high: float | None) -> tuple[Variable, ...]:

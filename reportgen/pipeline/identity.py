@@ -70,7 +70,8 @@ def trajectory_key(pair: Pair) -> str:
 
 def analysis_identity(settings: AnalysisSettings) -> Any:
     """Format 1's keys still match: hence the 1, and no mention of a precision that was not given."""
-    later = [] if settings.precision is None else [settings.precision]
+    later: list[Any] = [] if settings.precision is None else [settings.precision]
+    later += [] if settings.pass_rate is None else [["pass_rate", settings.pass_rate]]
     return [(settings.thresholds, settings.tolerance, settings.extra_evaluations, *later), 1]
 
 
@@ -82,6 +83,7 @@ def result_key(pair: Pair, settings: AnalysisSettings) -> str:
     ]
     labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
     labels += filter(None, [pair.algorithm.cell, [goal.name for goal in pair.problem.objectives]])
+    labels += filter(None, [{v.name: v.variation for v in pair.problem.variables if v.variation}])
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
 
 

@@ -39,7 +39,7 @@ from reportgen.study.grids import expand
 from reportgen.study.problems import read_problems
 
 PRESETS = Path(__file__).parent / "presets"
-ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations", "precision"]
+ANALYSIS_KEYS = ["thresholds", "tolerance", "extra_evaluations", "precision", "pass_rate"]
 KEYS = [
     "title",
     "runs",
@@ -56,6 +56,7 @@ KEYS = [
 MAX_FILE_BYTES = 1_000_000
 MAX_VALUES_A_RUN = 50_000_000
 MAX_THRESHOLDS = 10
+PASS_RATES = (0.5, 0.9999)
 
 
 def preset_names() -> list[str]:
@@ -119,6 +120,7 @@ def read_analysis(fields: Fields) -> AnalysisSettings:
         fields.number("tolerance") if "tolerance" in fields else None,
         fields.integer("extra_evaluations") if "extra_evaluations" in fields else None,
         fields.number("precision") if "precision" in fields else None,
+        fields.number("pass_rate", *PASS_RATES) if "pass_rate" in fields else None,
     )
 
 

@@ -1,11 +1,20 @@
 """The `variables` table of a user's problem."""
 
 import math
+from dataclasses import replace
 from typing import Any, cast
 
 from reportgen.core.errors import InputError
 from reportgen.core.fields import Fields, is_number
-from reportgen.core.variables import LEAST_ITEMS, MAX_ITEMS, MAX_VARIABLES, Kind, Variable, places
+from reportgen.core.variables import (
+    LEAST_ITEMS,
+    MAX_ITEMS,
+    MAX_VARIABLES,
+    Kind,
+    Variable,
+    check_variation,
+    places,
+)
 
 
 def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[Any]]]:
@@ -21,7 +30,7 @@ def read_variables(table: Fields) -> tuple[tuple[Variable, ...], dict[str, list[
         if not name.strip():
             raise table.error("a variable has an empty name. Give it one.")
         entry = Fields(_spelled_out(value), f"{table.place}, {name!r}")
-        variables.append(_read_variable(name, entry))
+        variables.append(_with_variation(_read_variable(name, entry), entry))
         if variables[-1].kind == "choice":
             choice_values[name] = entry.items("choices")
     return tuple(variables), choice_values
@@ -72,22 +81,31 @@ def _spelled_out(value: Any) -> dict[str, Any]:
     return {"choices" if is_words else "bounds": value}
 
 
+def _with_variation(variable: Variable, entry: Fields) -> Variable:
+    varied = replace(variable, variation=entry.values.get("variation"))
+    try:
+        check_variation(varied)
+    except InputError as error:
+        raise entry.error(str(error)) from None
+    return varied
+
+
 def _read_variable(name: str, entry: Fields) -> Variable:
-    entry.allow(["kind", "bounds", "choices", "log", "unit"])
+    entry.allow(["kind", "bounds", "choices", "log", "unit", "variation"])
     kinds = ["real", "integer", "binary", "choice"]
     kind = cast(Kind, entry.choice("kind", kinds, "choice" if "choices" in entry else "real"))
     unit = entry.text("unit", "")
     if kind == "binary":
-        entry.allow(["kind", "unit"])
+        entry.allow(["kind", "unit", "variation"])
         return Variable(name, kind, 0, 1, unit=unit)
     if kind == "choice":
-        entry.allow(["kind", "choices", "unit"])
+        entry.allow(["kind", "choices", "unit", "variation"])
         values = entry.items("choices")
         labels = tuple(str(value) for value in values)
         if len(set(labels)) < len(labels) or not all(isinstance(v, str | int | float) for v in values):
             raise entry.error("the choices must be distinct words or numbers.")
         return Variable(name, kind, choices=labels, unit=unit)
-    entry.allow(["kind", "bounds", "log", "unit"])
+    entry.allow(["kind", "bounds", "log", "unit", "variation"])
     bounds = entry.items("bounds")
     if len(bounds) != 2 or not all(map(is_number, bounds)) or not 0 <= bounds[1] - bounds[0] < math.inf:
         raise entry.error(
