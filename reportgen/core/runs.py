@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.goals import Goal
 from reportgen.core.learning_curves import LearningCurves
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.reading import Reading
 from reportgen.core.variables import Variable
 
@@ -112,3 +113,5 @@ class Recording:
     cost: str | None = None  # the result that says what a trial cost, such as its duration
     baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
     benchmark: Benchmark | None = None
+    limits: tuple[OutputLimit, ...] = ()  # those of the constraints that are limits on outputs
+    units: dict[str, str] = field(default_factory=dict)  # of the fitness, objectives and results

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reportgen.core.goals import Goal
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable
 
@@ -40,6 +41,8 @@ class ProblemSpec:
     on_error: Literal["stop", "skip"] = "stop"
     objectives: tuple[Goal, ...] = ()  # if there are several; `maximise` and `fitness_name` are the first's
     revision: int = 0  # tells apart objectives that have one source, but return other values
+    limits: tuple[OutputLimit, ...] = ()  # on its outputs; they are its first constraints
+    units: dict[str, str] = field(default_factory=dict)  # of the fitness, objectives and other outputs
 
 
 @dataclass(frozen=True)

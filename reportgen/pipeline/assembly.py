@@ -100,6 +100,8 @@ def _pair(manifest: Manifest) -> Row:
         "notes": manifest.notes,
         "extra_evaluations": sum(stamp.evaluations for stamp in manifest.topics.values()),
         "contexts": list(manifest.contexts) or None,
+        "limits": list(map(dataclasses.asdict, manifest.limits)) or None,
+        "units": dict(manifest.units) or None,
         "result_names": list(manifest.result_names) or None,
         "folds": list(manifest.folds) or None,
         "cost": manifest.cost,

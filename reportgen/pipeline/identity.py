@@ -84,6 +84,7 @@ def result_key(pair: Pair, settings: AnalysisSettings) -> str:
     labels += filter(None, [list(pair.problem.constraint_names)])  # only if given, which keeps earlier keys
     labels += filter(None, [pair.algorithm.cell, [goal.name for goal in pair.problem.objectives]])
     labels += filter(None, [{v.name: v.variation for v in pair.problem.variables if v.variation}])
+    labels += filter(None, [pair.problem.units])
     return digest([trajectory_key(pair), pair.runs, analysis_identity(settings), labels])
 
 

@@ -208,6 +208,7 @@ def manifest_of(job: Job, objective: Objective, paths: list[Path]) -> Manifest:
     pair, problem = job.pair, job.pair.problem
     about = footer(paths[0])
     made = identity.versions(identity.ANALYSIS_LIBRARIES) | about["versions"]
+    named = tuple(about.get("constraint_names", objective.constraint_names))
     return Manifest(
         algorithm=pair.algorithm.name,
         problem=problem.name,
@@ -224,8 +225,11 @@ def manifest_of(job: Job, objective: Objective, paths: list[Path]) -> Manifest:
         has_objective=True,
         optimum=objective.optimum,
         fitness_name=problem.fitness_name,
-        constraint_names=problem.constraint_names
-        or tuple(about.get("constraint_names", objective.constraint_names)),
+        constraint_names=named[: len(problem.limits)] + problem.constraint_names
+        if problem.constraint_names
+        else named,
+        limits=problem.limits,
+        units=problem.units,
         objectives=problem.objectives,
         is_slow="seconds" in about,
     )

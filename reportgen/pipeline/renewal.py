@@ -83,6 +83,8 @@ def renew(
         by_trial=manifest.by_trial,
         direction_assumed=manifest.direction_assumed,
         constraint_names=manifest.constraint_names,
+        limits=manifest.limits,
+        units=manifest.units,
         is_slow=manifest.is_slow,
         optimum=manifest.optimum,
         benchmark=manifest.provenance.get("benchmark"),

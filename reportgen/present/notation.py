@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.core.outputs import OutputLimit, with_unit
 from reportgen.core.variables import read_label
 from reportgen.core.words import LISTED, listing
 from reportgen.numerics.resampling import MIN_RUNS
@@ -41,8 +42,30 @@ class Notation:
     def result_name(self) -> str:
         return "gap to the optimum" if self.shows_gap else str(self.pair["fitness_name"])
 
+    def unit_of(self, output: str) -> str:
+        """Of the fitness, an objective or a result; empty if none was given."""
+        return str((self.pair.get("units") or {}).get(output, ""))
+
+    def measured(self, output: str, printed: str) -> str:
+        """A printed amount of that output, with its unit."""
+        return printed if printed == "–" else with_unit(printed, self.unit_of(output))
+
+    def gain(self, value: float, digits: int = 2) -> str:
+        """A difference in fitness."""
+        return self.measured(self.pair["fitness_name"], text.number(value, None, digits))
+
+    def output_limit(self, constraint: str) -> OutputLimit | None:
+        """What a constraint stands for, if it is a limit on an output."""
+        stated = self.pair.get("limits") or ()
+        return next((OutputLimit(**limit) for limit in stated if limit["name"] == constraint), None)
+
     def objective(self, index: int, value: float | None) -> str:
-        """The one way in which pages print an objective's value. It never reads as better than it is."""
+        """The one way in which pages print an objective's value, with its unit."""
+        name = (self.pair.get("objectives") or [self.pair.get("fitness_name")])[index]
+        return self.measured(name, self.bare(index, value))
+
+    def bare(self, index: int, value: float | None) -> str:
+        """Without the unit, for a column whose title has it. It never reads as better than it is."""
         maximise = (self.pair["maximised"] or [self.pair["maximise"]])[index]
         return "–" if value is None else text.no_better(value, maximise, None, self.digits[index])
 
@@ -51,7 +74,7 @@ class Notation:
 
     def either_way(self, value: float) -> str:
         """A fitness of which it is not known whether higher or lower is better."""
-        return text.number(value, None, self.digits[0])
+        return self.gain(value, self.digits[0])
 
     def result(self, value: float | None) -> str:
         """A fitness as algorithms are compared by it, under the name `result_name`."""

@@ -6,6 +6,7 @@ from reportgen.core.study import ProblemSpec
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.code import load
+from reportgen.problems.outputs import Outputs
 from reportgen.problems.own import OwnObjective
 from reportgen.problems.permutations import OrderProblem
 
@@ -34,4 +35,5 @@ def build_objective(problem: ProblemSpec) -> Objective:
         choice_values=options["choices"],
         given_names=problem.constraint_names,
         objectives=len(problem.objectives) or 1,
+        outputs=Outputs.of(problem),
     )

@@ -1,5 +1,6 @@
 """An objective that the user wrote as a Python function."""
 
+import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
@@ -9,13 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.constraints import numbered
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.grids import on_grid
 from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.outputs import violation
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.core.words import count, listing
 from reportgen.problems.code import blamed, defined_at
 from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.measured import Measured, OutputLog
+from reportgen.problems.outputs import Columns, Outputs
 
 Function = Callable[[Any], Any]
 
@@ -25,6 +30,8 @@ class UsersObjective(Objective):
 
     vectorised = False  # that code is handed whole batches
     width: int | None = None  # of an evaluation's columns, where that is known before the first
+    latest: Measured | None = None  # the other outputs of the last batch
+    log: OutputLog | None = None  # is given those of every batch
 
 
 class OwnObjective(UsersObjective):
@@ -40,12 +47,15 @@ class OwnObjective(UsersObjective):
         choice_values: Mapping[str, Sequence[Any]] | None = None,
         given_names: Sequence[str] = (),
         objectives: int = 1,
+        outputs: Outputs | None = None,
     ) -> None:
         self._variables, self._given_names = variables, given_names
         self.objectives, self._count = objectives, len(given_names)  # of the constraints, once that is known
-        self.width = objectives if constraints is None else self._width()
-        self._function = function
-        self._constraints = constraints
+        self._function, self._constraints, self._outputs = function, constraints, outputs or Outputs()
+        self._own_names: tuple[str, ...] = ()  # that the constraint function gives
+        self.width = self._width()
+        if constraints is None:
+            self.constraint_names = tuple(limit.name for limit in self._outputs.limits)
         self.vectorised = vectorised
         self._choices = {
             column: list((choice_values or {}).get(variable.name, variable.choices))
@@ -60,7 +70,39 @@ class OwnObjective(UsersObjective):
         )
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
-        fitness = self._call(self._function, x, "the objective")
+        returned = self._results(self._function, x, "the objective", self._read)
+        columns, limits = self._named(returned, x), self._outputs.limits
+        fitness = self._unnamed(returned, x) if columns is None else self._outputs.fitness(columns)
+        parts = [self._outputs.excesses(columns)] if columns and limits else []
+        if self._constraints is not None:
+            parts.append(self._constraint_values(self._constraints, x))
+        self.latest = (
+            None if columns is None else Measured.of(x, fitness[:, 0], self._outputs.others(columns))
+        )
+        if self.latest and self.log is not None:
+            self.log.add(self.latest)
+        fitness = fitness[:, 0] if self.objectives == 1 else fitness
+        if not parts:
+            return Evaluation(fitness)
+        if limits and self._constraints is not None and not self._count:  # how many is not yet known
+            return Evaluation.constrained(np.full_like(fitness, np.nan), np.full((len(x), 1), np.nan))
+        values = np.hstack(parts)
+        return Evaluation(fitness, violation(limits, values), values)
+
+    def _named(self, returned: Any, x: Floats) -> Columns | None:
+        """None if the function returns bare numbers."""
+        outputs = self._outputs
+        if self.vectorised:
+            is_named = outputs.is_stated or isinstance(returned, Mapping)
+            return outputs.of_many(returned, len(x), self._where) if is_named else None
+        if not outputs.is_stated and not any(issubclass(kind, Mapping) for kind in set(map(type, returned))):
+            return None
+        return outputs.stacked(
+            returned if outputs.is_stated else [r if isinstance(r, dict) else {} for r in returned]
+        )
+
+    def _unnamed(self, returned: Any, x: Floats) -> Floats:
+        fitness = self._numbers(self._function, returned, x, "the objective")
         if fitness.shape[1] == 1 and np.isnan(fitness).all():
             fitness = np.full((len(x), self.objectives), np.nan)
         if fitness.shape[1] != self.objectives:
@@ -71,24 +113,36 @@ class OwnObjective(UsersObjective):
                 f"{defined_at(self._function)}the objective returned {count(fitness.shape[1], 'number')} "
                 f"for one solution. {remedy}"
             )
-        fitness = fitness[:, 0] if self.objectives == 1 else fitness
-        if self._constraints is None:
-            return Evaluation(fitness)
-        values = self._call(self._constraints, x, "the constraint function", has_many=True)
+        return fitness
+
+    def _constraint_values(self, function: Function, x: Floats) -> Floats:
+        what = "the constraint function"
+        values = self._numbers(function, self._results(function, x, what), x, what, has_many=True)
         if values.shape[1] == 1 and np.isnan(values).all():  # one NaN stands for them all
-            return Evaluation.constrained(fitness, np.full((len(x), self._count or 1), np.nan))
+            return np.full((len(x), self._count or 1), np.nan)
         if self._given_names and len(self._given_names) != values.shape[1]:
             raise ObjectiveError(
-                f"{defined_at(self._constraints)}the constraint function returned "
+                f"{defined_at(function)}the constraint function returned "
                 f"{count(values.shape[1], 'value')}, but 'constraint_names' has "
                 f"{count(len(self._given_names), 'name')}. Give one name for each value, in their order."
             )
         self._count = values.shape[1]
-        self.width = self._width()
-        return Evaluation.constrained(fitness, values)
+        self.width, self.constraint_names = self._width(), self._own_names
+        if limited := tuple(limit.name for limit in self._outputs.limits):
+            own = self._own_names or tuple(self._given_names) or numbered(self._count)
+            if shared := [name for name in own if name in limited]:
+                raise ObjectiveError(
+                    f"{defined_at(function)}{shared[0]!r} is both a limit and one of the constraint "
+                    "function's values. Remove one, or rename it."
+                )
+            self.constraint_names = limited + own
+        return values
 
     def _width(self) -> int | None:
-        return self.objectives + 1 + self._count if self._count else None
+        if self._constraints is not None and not self._count:
+            return None
+        constraints = len(self._outputs.limits) + (self._count if self._constraints else 0)
+        return self.objectives + (1 + constraints if constraints else 0)
 
     def _arguments(self, x: Floats) -> NDArray[Any]:
         """A fresh array, since the function may change what it is given."""
@@ -107,15 +161,26 @@ class OwnObjective(UsersObjective):
             ]
         return arguments
 
-    def _results(self, function: Function, x: Floats, what: str) -> Any:
-        arguments, results = self._arguments(x), []
+    @functools.cached_property
+    def _where(self) -> str:
+        return defined_at(self._function)
+
+    def _read(self, result: Any) -> Any:
+        """At once, so that a missing output costs no further calls."""
+        if self._outputs.is_stated or isinstance(result, Mapping):
+            return self._outputs.of_one(result, self._where)
+        return _copied(result)
+
+    def _results(self, function: Function, x: Floats, what: str, read: Function | None = None) -> Any:
+        arguments, results, read = self._arguments(x), [], read or _copied
+        keeps_floats = not (self._outputs.is_stated and read == self._read)
         try:
             with blamed(f"{what} failed", EvaluationFailed), np.errstate(all="ignore"):
                 if self.vectorised:
                     return function(arguments)
                 for row in arguments:
                     result = function(row)
-                    results.append(result if isinstance(result, float) else _copied(result))
+                    results.append(result if keeps_floats and isinstance(result, float) else read(result))
         except EvaluationFailed as error:
             if self.vectorised and len(x) > 1:
                 raise
@@ -124,7 +189,7 @@ class OwnObjective(UsersObjective):
 
     def _in_order(self, function: Function, named: Mapping[Any, Any]) -> list[Any]:
         by_name = {str(name): value for name, value in named.items()}
-        names = self.constraint_names = self.constraint_names or tuple(by_name)
+        names = self._own_names = self._own_names or tuple(by_name)
         if by_name.keys() != set(names):
             raise ObjectiveError(
                 f"{defined_at(function)}the constraint function returned {listing(names)} for one solution, "
@@ -137,7 +202,7 @@ class OwnObjective(UsersObjective):
             )
         # The study's names may be these very ones, in another order.
         if set(self._given_names) == set(names):
-            names = self.constraint_names = tuple(self._given_names)
+            names = self._own_names = tuple(self._given_names)
         return [by_name[name] for name in names]
 
     def _as_rows(self, function: Function, results: Any) -> Any:
@@ -155,9 +220,10 @@ class OwnObjective(UsersObjective):
             results = [[r] * width if width and isinstance(r, float) and r != r else r for r in results]
         return results
 
-    def _call(self, function: Function, x: Floats, what: str, has_many: bool = False) -> Floats:
+    def _numbers(
+        self, function: Function, results: Any, x: Floats, what: str, has_many: bool = False
+    ) -> Floats:
         """The function's results as (solutions, values)."""
-        results = self._results(function, x, what)
         if has_many:
             results = self._as_rows(function, results)
         elif self.objectives > 1 and not self.vectorised:

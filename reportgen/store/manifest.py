@@ -11,6 +11,7 @@ from typing import Any, Literal
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Coverage, Data, Names, Origin
 from reportgen.core.study import AnalysisSettings
@@ -66,6 +67,8 @@ class Manifest:
     cost: str | None = None  # the result that says what a trial cost, such as its duration
     baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
     reading: Reading | None = None  # of an imported log, from format 3 on
+    limits: tuple[OutputLimit, ...] = ()  # those of the constraints that are limits on outputs
+    units: Mapping[str, str] = field(default_factory=dict)  # of the fitness, objectives and results
     is_slow: bool = False  # its objective is, so the analysis spends less by default
     spare: tuple[str, ...] = ()  # files that may hold imported runs, though the pair does not use them
     origins: Mapping[str, Origin] = field(default_factory=dict)  # of imported `files`, from format 3 on
@@ -95,6 +98,7 @@ class Manifest:
 
     def _plain(self) -> dict[str, Any]:
         values = dataclasses.asdict(self, dict_factory=as_stored)
+        values = {key: value for key, value in values.items() if value or key not in ("limits", "units")}
         return dict(json.loads(json.dumps(values, default=lambda scalar: scalar.item())))
 
     @classmethod
@@ -109,6 +113,7 @@ class Manifest:
         values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
         values["variables"] = tuple(map(read_variable, values["variables"]))
         values["objectives"] = tuple(Goal(**goal) for goal in values.get("objectives", ()))
+        values["limits"] = tuple(OutputLimit(**limit) for limit in values.get("limits", ()))
         values["reading"] = values.get("reading") and Reading.from_plain(values["reading"])
         values["settings"] = read_settings(values["settings"])
         values["topics"] = {name: Stamp(**stamp) for name, stamp in values["topics"].items()}

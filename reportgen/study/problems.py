@@ -9,6 +9,7 @@ from typing import Any, Literal
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.fields import Fields, is_number
 from reportgen.core.goals import Goal, goals
+from reportgen.core.outputs import read_outputs
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_ITEMS, MAX_VARIABLES, is_permutation, numbered, places
 from reportgen.core.words import count
@@ -27,8 +28,9 @@ OWN_KEYS = [
     "time_limit",
     "on_error",
     "objectives",
+    "units",
 ]
-OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints"]
+OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints", "fitness", "limits"]
 PYMOO_KEYS = ["pymoo", "options"]
 MAX_TIME_LIMIT = 1_000_000
 _WITHOUT_TORCH = (
@@ -176,6 +178,19 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
     objectives = _read_objectives(entry)
     if objectives and is_permutation(variables):
         raise entry.error("a permutation cannot have several objectives. Weigh them into one.")
+    if objectives and "fitness" in entry:
+        raise entry.error("give 'fitness' for one output to optimise, or 'objectives' for several, not both.")
+    output = entry.name("fitness", entry.name("fitness_name", "fitness"))
+    fitness_name = objectives[0].name if objectives else entry.name("fitness_name", output)
+    limits, units = read_outputs(entry)
+    units |= {fitness_name: units[output]} if output in units else {}
+    if limits and not objectives and "fitness" not in entry:
+        raise entry.error(
+            "'limits' needs 'fitness', the output to optimise, as in fitness = \"mass\". Add it."
+        )
+    if limits or "fitness" in entry:  # these decide the runs, as units do not
+        options["outputs"] = [goal.name for goal in objectives] or [output]
+        options["limits"] = [[limit.output, limit.side, limit.value] for limit in limits]
     return ProblemSpec(
         name=entry.name("name", code.reference.rpartition(":")[2]),
         suite="objective",
@@ -185,7 +200,9 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         options=options,
         code=code,
         description=entry.text("description", ""),
-        fitness_name=objectives[0].name if objectives else entry.name("fitness_name", "fitness"),
+        fitness_name=fitness_name,
+        limits=limits,
+        units=units,
         objectives=objectives,
         constraint_names=_read_constraint_names(entry),
         time_limit=_read_time_limit(entry),
@@ -261,6 +278,7 @@ def _read_pymoo(entry: Fields, folder: Path) -> ProblemSpec:
         fitness_name=objectives[0].name if objectives else entry.name("fitness_name", "fitness"),
         objectives=objectives,
         constraint_names=limit_names(problem, names) if names else (),
+        units=read_outputs(entry)[1],
         time_limit=_read_time_limit(entry),
         on_error=_read_on_error(entry),
     )

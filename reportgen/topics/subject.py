@@ -1,8 +1,8 @@
 """The runs of a pair, and what an analysis must know about them."""
 
 import functools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.core.constraints import numbered
 from reportgen.core.goals import Goal
 from reportgen.core.objective import Memo, Objective
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.runs import Benchmark, Data, Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, is_permutation
@@ -68,6 +69,8 @@ class Subject:
     settings_known: bool = False  # else a variable may really be a result
     settings: AnalysisSettings = AnalysisSettings()  # noqa: RUF009 (it is frozen)
     constraint_names: tuple[str, ...] = ()
+    limits: tuple[OutputLimit, ...] = ()  # those of the constraints that are limits on outputs
+    units: Mapping[str, str] = field(default_factory=dict)  # of the fitness, objectives and results
     is_slow: bool = False
     memo: Memo | None = None  # of the problem
     optimum: float | None = None  # the best possible fitness, where it is known
@@ -114,6 +117,10 @@ class Subject:
 
     def names(self, indices: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.variables[index].name for index in indices)
+
+    def output_limit(self, constraint: str) -> OutputLimit | None:
+        """What a constraint stands for, if it is a limit on an output."""
+        return next((limit for limit in self.limits if limit.name == constraint), None)
 
     def limit_names(self, count: int) -> tuple[str, ...]:
         """The names of that many constraints: the user's, the function's own, or numbers."""

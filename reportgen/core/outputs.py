@@ -1,0 +1,94 @@
+"""The named outputs of a simulation: their limits and their units."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.core.arrays import Floats
+from reportgen.core.fields import Fields, is_number
+
+Side = Literal["min", "max"]
+SIDES: tuple[Side, ...] = ("min", "max")
+
+
+@dataclass(frozen=True)
+class OutputLimit:
+    """One side of a limit. It is also a constraint, whose value is `excess`, in the output's own unit."""
+
+    name: str  # of that constraint: the output's, or "stress (max)" where it has both sides
+    output: str
+    side: Side
+    value: float
+    unit: str = ""
+
+    @property
+    def outwards(self) -> float:
+        """The sign of a change that relaxes it."""
+        return 1.0 if self.side == "max" else -1.0
+
+    def excess(self, output: Floats) -> Floats:
+        return self.outwards * (output - self.value)
+
+    def output_at(self, excess: float) -> float:
+        return self.value + self.outwards * excess
+
+
+def violation(limits: Sequence[OutputLimit], constraints: Floats) -> Floats:
+    """The sum of (rows, constraints), whose first columns are the limits' excesses.
+
+    Each of those counts as a share of its limit, so that no choice of units favours one. A limit of 0 takes
+    the size of its other side; with none, a logarithm keeps a large unit from drowning the rest.
+    """
+    broken = np.maximum(constraints, 0)
+    for column, limit in enumerate(limits):
+        size = abs(limit.value) or max(abs(each.value) for each in limits if each.output == limit.output)
+        broken[:, column] = broken[:, column] / size if size else np.log1p(broken[:, column])
+    return np.asarray(broken.sum(axis=1))
+
+
+def read_outputs(entry: Fields) -> tuple[tuple[OutputLimit, ...], dict[str, str]]:
+    """The keys `limits` and `units`. The units returned include those that the limits give."""
+    given, table = entry.table("units"), entry.table("limits")
+    units = {name: given.name(name) for name in given.values}
+    limits: list[OutputLimit] = []
+    for output, stated in table.values.items():
+        if not isinstance(output, str) or not output.strip():
+            raise table.error(f"{output!r} is no name for an output. Give it one.")
+        if not isinstance(stated, Mapping) or not stated.keys() & set(SIDES):
+            raise table.error(
+                f"{output!r} needs a max, a min or both, as in {{ max = 160 }}, but has {stated!r}."
+            )
+        fields = Fields({key: _plain(value) for key, value in stated.items()}, f"{table.place}, {output!r}")
+        fields.allow([*SIDES, "unit"])
+        if (unit := fields.text("unit", "")) and units.setdefault(output, unit) != unit:
+            raise fields.error(f"its unit is {unit!r} here and {units[output]!r} in 'units'. Give one.")
+        limits += _sides(output, fields, units.get(output, ""))
+    return tuple(limits), units
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _sides(output: str, fields: Fields, unit: str) -> Iterable[OutputLimit]:
+    values = {side: fields.values[side] for side in SIDES if side in fields}
+    for side, value in values.items():
+        if not is_number(value):
+            raise fields.error(f"{side!r} must be a finite number, not {value!r}. A unit goes in 'unit'.")
+    if len(values) == 2 and values["min"] >= values["max"]:
+        remedy = "Swap them." if values["min"] > values["max"] else "Leave some room between them."
+        raise fields.error(f"min = {values['min']} must be below max = {values['max']}. {remedy}")
+    for side, value in values.items():
+        yield OutputLimit(
+            f"{output} ({side})" if len(values) == 2 else output, output, side, float(value), unit
+        )
+
+
+def with_unit(printed: str, unit: str | None) -> str:
+    """As in "12 g", "5%" and "$1.72"."""
+    if unit in ("$", "£", "€", "¥"):
+        digits = printed.lstrip("-−")
+        return f"{printed.removesuffix(digits)}{unit}{digits}"
+    return f"{printed}{'' if unit in ('%', '°') else ' '}{unit}" if unit else printed
