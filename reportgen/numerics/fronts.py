@@ -61,6 +61,29 @@ def evenly(front: Floats, most: int) -> Ints:
     return order[np.isin(order, chosen)]
 
 
+def spanning(unit: Floats, chosen: list[int], count: int) -> list[int]:
+    """Up to `count` more rows of a normalised front, spread evenly between the chosen ones."""
+    added: list[int] = []
+    if unit.shape[1] != 2:
+        for _ in range(count):
+            nearest = np.linalg.norm(unit[:, None] - unit[chosen + added], axis=2).min(axis=1)
+            added += [int(nearest.argmax())] if nearest.max() >= LONGEST_STEP else []
+        return added
+    order, arc = np.argsort(unit[:, 0], kind="stable"), np.zeros(len(unit))
+    steps = np.linalg.norm(np.diff(unit[order], axis=0), axis=1)
+    arc[order[1:]] = np.cumsum(np.minimum(steps, max(LONGEST_STEP, 3 * float(np.median(steps)))))
+    marks = np.sort(arc[chosen])
+    inner = np.array([((low < arc) & (arc < high)).sum() for low, high in itertools.pairwise(marks)])
+    parts = np.ones(len(inner), np.intp)
+    for _ in range(min(count, int(inner.sum()))):
+        parts[(np.diff(marks) / parts * (parts <= inner)).argmax()] += 1
+    for (low, high), part in zip(itertools.pairwise(marks), parts, strict=True):
+        for place in np.linspace(low, high, part + 1)[1:-1]:
+            is_free = (low < arc) & (arc < high) & ~np.isin(np.arange(len(arc)), added)
+            added.append(int(np.where(is_free, np.abs(arc - place), np.inf).argmin()))
+    return added
+
+
 def hypervolume(unit: Floats) -> float:
     """Of normalised costs. Beyond five objectives it is estimated, from a fixed set of directions."""
     inside = unit[(unit < REFERENCE).all(axis=1)]

@@ -227,6 +227,6 @@ def test_the_example_prints_feasible_designs(tmp_path):
     objective = build_objective(load_study(str(ROOT / "examples/two_objectives/study.toml")).pairs[0].problem)
     designs = query(tmp_path, "FROM front_designs")
     found = objective(np.array([row["printed_x"] for row in designs]))
-    assert len(designs) == 3 and not found.violation.any()
+    assert len(designs) == 7 and not found.violation.any()
     assert found.fitness == pytest.approx(np.array([row["objectives"] for row in designs]), rel=0.02)
     assert blemishes(tmp_path / "site") == [] and audit(tmp_path)[1] == []

@@ -8,6 +8,7 @@ from reportgen.core.arrays import Ints
 from reportgen.numerics.fronts import evenly, hypervolume
 from reportgen.topics.fronts.front.designs import Design, designs
 from reportgen.topics.fronts.front.history import History
+from reportgen.topics.fronts.front.jumps import Break, breaks
 from reportgen.topics.fronts.front.noise import Noise, find_noise
 from reportgen.topics.objective_space import FEW_OBJECTIVES, Front, ObjectiveSpace
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables
@@ -16,6 +17,13 @@ DRAWN_POINTS = 250
 MOST_POINTS_OF_MANY = 1_000
 LATE = 0.25  # of a run
 STILL_MOVING = 0.002  # of the front's extent
+LABELS = {
+    "best": "Best",
+    "knee": "Knee",
+    "before_jump": "Before a jump",
+    "after_jump": "After a jump",
+    "between": "In between",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Found:
     designs: list[Design]
     late_moves: dict[int, float]  # by run, for those with generations enough
     noise: Noise | None
+    breaks: list[Break]
 
 
 def compute(inputs: Inputs) -> Found:
@@ -38,7 +47,14 @@ def compute(inputs: Inputs) -> Found:
     noise = find_noise(space, inputs)
     if noise and moves and np.median(list(moves.values())) <= noise.share_of(space):
         moves = {}  # luck alone moves a front so far, and may as well hide an advance
-    return Found(space, space.joint, designs(space, inputs, noise is not None), moves, noise)
+    jumps = breaks(space.joint, space, inputs)
+    return Found(space, space.joint, designs(space, inputs, noise is not None, jumps), moves, noise, jumps)
+
+
+def _label(design: Design, inputs: Inputs) -> str:
+    if design.objective is None:
+        return LABELS[design.role]
+    return f"Best {inputs.subject.objectives[design.objective].name}"
 
 
 def tables(found: Found, inputs: Inputs) -> Tables:
@@ -59,6 +75,7 @@ def tables(found: Found, inputs: Inputs) -> Tables:
             | {"role": design.role, "position": n}
             | {"objective": None if design.objective is None else goals[design.objective].name}
             | {"printed_x": None if design.printed is None else design.printed.tolist()}
+            | {"label": _label(design, inputs)}
             for n, design in enumerate(found.designs, 1)
         ),
     )

@@ -1,4 +1,4 @@
-"""The ends of a front and its knee, in digits that are safe to copy."""
+"""A few designs that span a front, in digits that are safe to copy."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,28 +7,31 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.core.objective import OutOfBudget
-from reportgen.numerics.fronts import tchebycheff
+from reportgen.numerics.fronts import spanning, tchebycheff
 from reportgen.numerics.local import Patch
 from reportgen.numerics.rounding import printable
+from reportgen.topics.fronts.front.evaluated import unit_values
+from reportgen.topics.fronts.front.jumps import Break
 from reportgen.topics.objective_space import Front, ObjectiveSpace
 from reportgen.topics.topic import Inputs
 
 KNEE = 0.7  # the sum of its normalised costs, as a share of the least among the ends
 LEAST_POINTS = 5
+OFFERED = 7  # unless the ends and the knee are more
 NEAR = 0.06  # of the front's extent
 PRINTING_LOSS = 1e-3  # likewise
 
 
 @dataclass(frozen=True)
 class Design:
-    role: str  # "end" or "knee"
+    role: str  # as in the table front_designs
     objective: int | None  # in which an end is best
     row: int
     printed: Floats | None
     rates: Floats | None = None  # what each objective loses there for a unit gained in the first
 
 
-def designs(space: ObjectiveSpace, inputs: Inputs, is_noisy: bool) -> list[Design]:
+def designs(space: ObjectiveSpace, inputs: Inputs, is_noisy: bool, breaks: list[Break]) -> list[Design]:
     joint = space.joint
     assert joint
     unit = space.unit(joint.values)
@@ -45,7 +48,18 @@ def designs(space: ObjectiveSpace, inputs: Inputs, is_noisy: bool) -> list[Desig
     ends = [design("end", j, int(tchebycheff(unit, np.eye(unit.shape[1])[j]).argmin())) for j in live]
     sums = unit.sum(axis=1)
     has_knee = len(unit) >= LEAST_POINTS and sums.min() <= KNEE * min(sums[end.row] for end in ends)
-    return [*ends, design("knee", None, int(sums.argmin()))] if has_knee else ends
+    roles = {int(sums.argmin()): "knee"} if has_knee else {}
+    taken = {end.row for end in ends}
+    for each in breaks:
+        sides = dict(zip(each.rows, ("before_jump", "after_jump"), strict=True))
+        new = {row: role for row, role in sides.items() if row not in taken}
+        if each.kind == "gap" and len(ends) + len(new | roles) <= OFFERED:
+            roles = new | roles
+    between = spanning(unit, [*taken, *roles], OFFERED - len(ends) - len(roles))
+    others = [design(role, None, row) for row, role in (roles | dict.fromkeys(between, "between")).items()]
+    if len(live) > 2:
+        return [*ends, *others]
+    return sorted([*ends, *others], key=lambda each: unit[each.row, live[0]])
 
 
 def _rates(unit: Floats, row: int, space: ObjectiveSpace) -> Floats | None:
@@ -58,13 +72,6 @@ def _rates(unit: Floats, row: int, space: ObjectiveSpace) -> Floats | None:
     if not (normal * np.sign(normal[0]) > 0.01).all():
         return None
     return np.asarray(normal[0] / normal * space.scale / space.scale[0])
-
-
-def unit_values(x: Floats, space: ObjectiveSpace, inputs: Inputs) -> Floats:
-    """(rows, objectives + constraints), from the objective."""
-    assert inputs.meter
-    values, count = inputs.meter.values(x), len(space.signs)
-    return np.column_stack([space.unit(values[:, :count]), values[:, count:]])
 
 
 def _printed(joint: Front, row: int, space: ObjectiveSpace, inputs: Inputs) -> Floats | None:

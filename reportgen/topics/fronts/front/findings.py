@@ -1,4 +1,4 @@
-"""The front's extent, its knee, and whether it had stopped moving."""
+"""The front's extent, its knee, its jumps, and whether it had stopped moving."""
 
 import itertools
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from reportgen.numerics.rounding import place
 from reportgen.numerics.sampling import first_of_each, ranks
 from reportgen.topics.finding import Finding
 from reportgen.topics.fronts.front.compute import STILL_MOVING, Found
+from reportgen.topics.fronts.front.jumps import Change
 from reportgen.topics.objective_space import AGREE, LEAST_POINTS, feasible_rows
 from reportgen.topics.subject import Subject
 from reportgen.topics.topic import Inputs
@@ -42,6 +43,22 @@ class Knee(Finding):
     values: tuple[float, ...]
     rates: tuple[float, ...]  # what each objective loses for a unit gained in the first; empty if unknown
     step: float  # a round amount of the first, small beside the front
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jump(Finding):
+    topic = "jump"
+
+    kind: Literal["gap", "switch"]  # no design lies between the two, or only their kind changes
+    objective: int  # which rises from one to the other
+    before: tuple[float, ...]  # the objectives of the design on either side
+    after: tuple[float, ...]
+    changes: tuple[Change, ...]
+
+    @property
+    def is_major(self) -> bool:
+        """More than a constraint's becoming active."""
+        return self.kind == "gap" or bool(self.variables)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +100,16 @@ def findings(found: Found, inputs: Inputs) -> Iterator[Finding]:
             values=tuple(joint.values[design.row].tolist()),
             rates=rates,
             step=10.0 ** place(float(space.scale[0]), 2),
+        )
+    for each in found.breaks:
+        before, after = joint.values[list(each.rows)].tolist()
+        yield Jump(
+            kind=each.kind,
+            variables=tuple(change.name for change in each.changes if change.kind != "limit"),
+            objective=each.objective,
+            before=before,
+            after=after,
+            changes=each.changes,
         )
     if moves := list(found.late_moves.values()):
         move = float(np.median(moves))

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Bools, Floats
 from reportgen.core.objective import OutOfBudget
 from reportgen.numerics.fronts import STEEPEST, hypervolume
 from reportgen.numerics.local import Patch, descend
-from reportgen.topics.fronts.front.designs import unit_values
+from reportgen.topics.fronts.front.evaluated import unit_values
 from reportgen.topics.fronts.rules.rule import Rule
 from reportgen.topics.objective_space import Front, ObjectiveSpace
 from reportgen.topics.topic import Inputs
