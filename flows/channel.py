@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -10,7 +9,9 @@ from contextlib import suppress
 from subprocess import TimeoutExpired
 from typing import IO, Any
 
-from .lifeline import die_with_parent, kill_tree, start_child
+from reportgen.core.processes import ending, kill_tree
+
+from .lifeline import die_with_parent, start_child
 from .proxies import restore_proxies
 
 _ENVIRONMENT = {
@@ -20,9 +21,6 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
 EXIT_SECONDS = 2
-# Windows has no signals: a crash is an exit status from 0xC0000000 up.
-_FIRST_CRASH = 0xC0000000
-_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "aborted"}
 
 
 class Stopped(Exception):
@@ -89,18 +87,9 @@ class Child(Channel):
         """After a hangup: the words, and whether it was killed from outside."""
         with suppress(TimeoutExpired):
             self.process.wait(EXIT_SECONDS)
+            kill_tree(self.process.pid)  # a solver that it started may be left
         self.end()
-        status = self.process.returncode
-        if status >= _FIRST_CRASH:
-            return f"crashed with 0x{status:X} ({_CRASHES.get(status, 'unknown')})", False
-        if status >= 0:
-            return f"exited with status {status}", False
-        name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
-        if name == "SIGKILL":
-            return "was killed (SIGKILL), as happens when memory runs out", True
-        if name == "SIGTERM":
-            return "was told to end (SIGTERM)", True
-        return f"crashed with {name} ({(signal.strsignal(-status) or 'unknown').lower()})", False
+        return ending(self.process.returncode)
 
 
 class Children:

@@ -1,5 +1,7 @@
 """An evaluator process: calls the user's code, so that a hang or a crash there takes nothing else with it."""
 
+from contextlib import suppress
+
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.objective import Objective
 from reportgen.core.study import ProblemSpec
@@ -7,7 +9,7 @@ from reportgen.problems.build import build_objective
 from reportgen.problems.code import load
 from reportgen.problems.outcome import attempt
 
-from .channel import parents_channel
+from .channel import Hangup, parents_channel
 
 
 def serve() -> None:
@@ -21,8 +23,8 @@ def serve() -> None:
             continue
         name = request.name
         try:
-            assert request.code
-            load(request.code)  # puts its modules back, if another problem's took their place
+            if request.code and not request.command:
+                load(request.code)  # puts its modules back, if another problem's took their place
             objectives[name] = objectives.get(name) or build_objective(request)
             channel.send(None)
         except ObjectiveError as error:
@@ -30,4 +32,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    with suppress(Hangup):  # the parent was killed during a call
+        serve()

@@ -12,13 +12,13 @@ from contextlib import closing, contextmanager, suppress
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import ObjectiveError
+from reportgen.core.processes import kill_tree
 from reportgen.core.study import ProblemSpec
 from reportgen.problems.failures import EvaluationFailed
 from reportgen.problems.outcome import Outcome, Receive
 from reportgen.problems.supervised import Helpers, ends_the_step
 
 from .channel import Child, Children, Hangup, Stopped
-from .lifeline import kill_tree
 
 
 class _Seat(threading.local):
@@ -79,7 +79,8 @@ class Evaluators:
             is_late.set()
             kill_tree(child.process.pid)
 
-        timer = threading.Timer(problem.time_limit, expire) if problem.time_limit else None
+        limit = None if problem.command else problem.time_limit  # a program is stopped by its evaluator
+        timer = threading.Timer(limit, expire) if limit else None
         outcome: Outcome | None = None
         if timer:
             timer.start()

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from reportgen.core.processes import NEW_PROCESS_GROUP, kill_descendants
+
 PARENT = "REPORTGEN_PARENT_PID"
-_NEW_PROCESS_GROUP = 0x200  # Windows has no sessions, and keeps Ctrl-C from such a group
 _SWEEP = "import shutil, sys, time; time.sleep(1); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
@@ -28,21 +29,8 @@ def start_child(
         stdout=subprocess.PIPE,
         stderr=stderr,
         start_new_session=True,
-        creationflags=_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
+        creationflags=NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
     )
-
-
-def kill_tree(pid: int) -> None:
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        _kill(*process.children(recursive=True), process)
-
-
-def _kill(*processes: psutil.Process) -> None:
-    for process in processes:
-        # Windows denies access to a process that is already ending.
-        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-            process.kill()
 
 
 def _remove_own(scratch: str) -> None:
@@ -63,11 +51,10 @@ def die_with_parent(scratch: str | None = None) -> None:
             parent = psutil.Process(pid)
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
-        own = psutil.Process()
-        _kill(*own.children(recursive=True))
+        kill_descendants()
         if scratch:
             _remove_own(scratch)
-        own.kill()
+        psutil.Process().kill()
 
     if PARENT in os.environ:
         threading.Thread(target=watch, args=(int(os.environ[PARENT]),), daemon=True).start()

@@ -12,6 +12,7 @@ import psutil
 
 from reportgen.core.errors import InputError
 from reportgen.core.names import digest, slug
+from reportgen.core.processes import kill_tree
 from reportgen.core.study import Engine
 from reportgen.pipeline.upgrade import check_writable
 from reportgen.store.folder import Folder
@@ -19,7 +20,7 @@ from reportgen.study.load import load_study, preset_names
 
 from . import interrupts
 from .execute import Resources
-from .lifeline import PARENT, kill_tree
+from .lifeline import PARENT
 from .progress import say
 from .server import Server, prefect_server, quieten_prefect
 

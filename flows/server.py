@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import InputError
+from reportgen.core.processes import kill_tree
 from reportgen.store.sharing import discard
 
-from .lifeline import kill_tree, start_child
+from .lifeline import start_child
 from .proxies import reached_directly
 
 START_SECONDS = 300

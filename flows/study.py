@@ -71,7 +71,8 @@ def work(step: Step) -> None:
         attempt.result()
     elif step.pool:
         step.pool.do_step(step.job, step.piece)
-    elif problem.time_limit or problem.on_error == "skip":  # a hang or a crash must spare the Dask worker
+    elif problem.time_limit or problem.on_error == "skip" or problem.command:
+        # A hang or a crash must spare the Dask worker, and a program must not outlive it.
         with closing(Evaluators(1)) as evaluators:
             do_step(step.job, step.piece, Helpers(evaluators.spread, 1, isolate=True))
     else:

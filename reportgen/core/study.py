@@ -25,6 +25,14 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Command:
+    """An external program. Its problem's `Code` holds fingerprints of its files, not their contents."""
+
+    words: tuple[str, ...]  # as format strings, with the paths of the study's files made absolute
+    out: str | None = None  # the output folder, in which its calls are made
+
+
+@dataclass(frozen=True)
 class ProblemSpec:
     name: str
     suite: Suite
@@ -43,6 +51,7 @@ class ProblemSpec:
     revision: int = 0  # tells apart objectives that have one source, but return other values
     limits: tuple[OutputLimit, ...] = ()  # on its outputs; they are its first constraints
     units: dict[str, str] = field(default_factory=dict)  # of the fitness, objectives and other outputs
+    command: Command | None = None
 
 
 @dataclass(frozen=True)

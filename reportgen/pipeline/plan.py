@@ -10,7 +10,7 @@ from typing import Protocol, runtime_checkable
 from reportgen.core.errors import InputError
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.shell import command_line
-from reportgen.core.study import Study
+from reportgen.core.study import Pair, Study
 from reportgen.core.words import listing
 from reportgen.optimise.own import import_own
 from reportgen.pipeline import identity
@@ -51,6 +51,7 @@ def make_plan(
     execute: object = None,
 ) -> Plan:
     """Calls users' objectives at a few stored solutions. `say` is told beforehand if that will take long."""
+    study = replace(study, pairs=tuple(_calling_in(folder, pair) for pair in study.pairs))
     with execute.isolated() if isinstance(execute, Isolating) else nullcontext() as helpers:
         revisions = find_revisions(study.pairs, folder, stored, helpers, say)
     plan = Plan()
@@ -116,6 +117,13 @@ def make_plan(
             f"Those runs stay in the warehouse and on the site; {prune} deletes them."
         )
     return plan
+
+
+def _calling_in(folder: Folder, pair: Pair) -> Pair:
+    if not pair.problem.command:
+        return pair
+    command = replace(pair.problem.command, out=str(folder.root.absolute()))
+    return replace(pair, problem=replace(pair.problem, command=command))
 
 
 def _shown(source: str) -> str:

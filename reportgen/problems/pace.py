@@ -6,7 +6,8 @@ SLOW_SECONDS = 0.01  # an evaluation; from here on, the analysis's usual 20,000 
 class Pace:
     """The mean time of an evaluation, without the longest call, which may have imported or compiled."""
 
-    def __init__(self) -> None:
+    def __init__(self, known_slow: bool = False) -> None:
+        self._known_slow = known_slow
         self.calls = self.rows = 0
         self._total = 0.0
         self._longest = (0.0, 0)
@@ -25,7 +26,7 @@ class Pace:
 
     @property
     def is_slow(self) -> bool:
-        return self.seconds >= SLOW_SECONDS
+        return self._known_slow or self.seconds >= SLOW_SECONDS
 
 
 def duration(seconds: float) -> str:

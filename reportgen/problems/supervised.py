@@ -48,9 +48,10 @@ class Supervised(Objective):
         """`advance` is told of each number of finished evaluations, and whether the journal had them."""
         self._problem, self._objective, self._journal = problem, objective, journal
         self._helpers, self._advance = helpers, advance
+        self._is_program = problem.command is not None  # then each call is spread and kept, from the first
         self.constraint_names = objective.constraint_names
         self.width = width or objective.width  # of an evaluation's columns
-        self.pace, self.objectives = Pace(), objective.objectives
+        self.pace, self.objectives = Pace(known_slow=self._is_program), objective.objectives
         self._first_constraint = objective.objectives + 1  # among those columns
         self.skipped, self.first_skipped = 0, ""
         self.observe: Callable[[Evaluation], None] = lambda _: None  # is given values as they arrive
@@ -92,7 +93,8 @@ class Supervised(Objective):
         if self._splits is None and self.pace.is_slow and self._problem.time_limit is None:
             # One that spends its time on each call, not on each row, would only get slower.
             self._splits = self._time_alone(x[rows[:1]]) <= SPLIT_COST * self.pace.seconds
-        if self._problem.time_limit or (self._splits and self.pace.seconds >= SPREAD_SECONDS):
+        is_spread = self._is_program or (self._splits and self.pace.seconds >= SPREAD_SECONDS)
+        if self._problem.time_limit or is_spread:
             return list(rows[:, None])
         if not self._splits:
             return [rows]
@@ -107,6 +109,7 @@ class Supervised(Objective):
         helpers = self._helpers
         if helpers and (
             helpers.isolate
+            or self._is_program
             or self._problem.time_limit
             or (helpers.count > 1 and len(batches) > 1 and self.pace.seconds >= SPREAD_SECONDS)
         ):
@@ -124,7 +127,7 @@ class Supervised(Objective):
             rows, (seconds, result, names) = batches[index], outcome
             if not isinstance(result, ObjectiveError):
                 self._accept(rows, result, names, parts)
-                if max(seconds / len(rows), self.pace.seconds) >= JOURNAL_SECONDS:
+                if self._is_program or max(seconds / len(rows), self.pace.seconds) >= JOURNAL_SECONDS:
                     self._keep(x[rows], [Entry(seconds / len(rows), r, names) for r in result.tolist()])
             elif isinstance(result, EvaluationFailed) and len(rows) == 1 and self._problem.on_error == "skip":
                 reason = str(result.at(x[rows[0]], self._problem.variables))

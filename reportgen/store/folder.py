@@ -46,6 +46,10 @@ class Folder:
         return self.root / "experiments"
 
     @property
+    def failed_calls(self) -> Path:
+        return self.root / "failed-calls"
+
+    @property
     def heading(self) -> Path:
         return self.trajectories / "report.json"
 

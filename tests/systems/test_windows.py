@@ -18,7 +18,7 @@ import psutil
 import pytest
 from reportgen.flows import channel, lifeline
 
-from reportgen.core import shell
+from reportgen.core import processes, shell
 from reportgen.core.errors import InputError
 from reportgen.site import preview
 from reportgen.store import atomic, sharing
@@ -187,7 +187,7 @@ def test_a_process_that_is_already_ending_does_not_spare_the_rest():
         raise psutil.AccessDenied
 
     killed = []
-    lifeline._kill(SimpleNamespace(kill=deny), SimpleNamespace(kill=lambda: killed.append(1)))
+    processes._kill([SimpleNamespace(kill=deny), SimpleNamespace(kill=lambda: killed.append(1))])
     assert killed
 
 

@@ -1,0 +1,105 @@
+"""The `command` of a problem: finding its program and its files."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from reportgen.core.errors import ObjectiveError
+from reportgen.core.fields import Fields
+from reportgen.core.study import Code, Command
+from reportgen.problems.code import gather_code
+from reportgen.problems.command import INPUT, OUTPUT, fingerprint
+
+PYTHON = "{python}"
+_PLACEHOLDERS = ("{input}", "{output}", PYTHON)
+_EXAMPLE = 'command = ["./solver", "{input}", "{output}"]'
+
+
+def read_command(entry: Fields, folder: Path) -> tuple[Command, Code]:
+    """The code holds a fingerprint of each file whose edit makes another problem. Nothing is run."""
+    program, *arguments = _read_words(entry)
+    start, files = _find_program(entry, program, folder)
+    words = [start]
+    for argument in arguments:
+        option, name = _split_option(argument)
+        if _is_beside(name, folder):
+            words.append(_literal(option + os.path.join(folder, name.removeprefix("./"))))
+            files += [name] * (folder / name).is_file()
+        else:
+            words.append(_template(argument))
+    reference = Path(files[0] if files else program.strip("{}")).name
+    if program != PYTHON and not any(name.endswith(".py") for name in files[:1]):
+        reference = Path(program).name
+    files += [item.text("depends_on") for item in entry.each("depends_on", [])]
+    for script in [name for name in files if name.endswith(".py")]:
+        with suppress(ObjectiveError):  # it may be for another Python than ours
+            files += gather_code(f"{script}:main", folder).files
+    return Command(tuple(words)), Code(reference, str(folder), _fingerprints(entry, files, folder))
+
+
+def _read_words(entry: Fields) -> list[str]:
+    words = entry.values["command"]
+    if not isinstance(words, list) or not words or words[0] == "":
+        raise entry.error(
+            f"'command' must be a list of the program and each of its arguments, as in {_EXAMPLE}. "
+            "No shell splits it."
+        )
+    for word in words:
+        if not isinstance(word, str) or "\0" in word:
+            raise entry.error(f"each item of 'command' must be text in quotes, with no NUL, not {word!r}.")
+    return words
+
+
+def _find_program(entry: Fields, program: str, folder: Path) -> tuple[str, list[str]]:
+    """Its word, and its file unless it is an installed one."""
+    if program == PYTHON:
+        return PYTHON, []
+    path, is_bare = folder / program, not os.path.dirname(program)
+    if found := shutil.which(path):  # on Windows, perhaps with .exe
+        return _literal(found), [os.path.join(os.path.dirname(program), os.path.basename(found))]
+    if is_bare and shutil.which(program):
+        return _literal(program), []
+    if os.path.isfile(path):
+        raise entry.error(
+            f"the program {path} is not executable. Make it so with chmod +x, or put its interpreter "
+            f'first, as in command = ["{PYTHON}", "solver.py", "{{input}}", "{{output}}"].'
+        )
+    where = f"neither in {folder} nor on PATH" if is_bare else f"not at {os.path.normpath(path)}"
+    remedy = "Paths start at the study file."
+    if " " in program:
+        remedy = f"Give each argument as an item of its own, as in {_EXAMPLE}."
+    raise entry.error(f"the program {program!r} is {where}. {remedy}")
+
+
+def _split_option(argument: str) -> tuple[str, str]:
+    """`--mesh=wing.msh` names a file too."""
+    option, sign, value = argument.partition("=")
+    return (option + sign, value) if sign and option.startswith("-") else ("", argument)
+
+
+def _is_beside(name: str, folder: Path) -> bool:
+    """A folder needs a slash, since a word such as `run` may name one by chance."""
+    if os.path.isabs(name) or os.path.normpath(name) in (INPUT, OUTPUT):
+        return False
+    return os.path.isfile(folder / name) or (bool(os.path.dirname(name)) and os.path.isdir(folder / name))
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _template(argument: str) -> str:
+    template = _literal(argument)
+    for placeholder in _PLACEHOLDERS:
+        template = template.replace(_literal(placeholder), placeholder)
+    return template
+
+
+def _fingerprints(entry: Fields, names: list[str], folder: Path) -> dict[str, bytes]:
+    try:
+        return {Path(name).as_posix(): fingerprint(folder / name) for name in names}
+    except OSError as error:
+        raise entry.error(
+            f"cannot read {error.filename} ({error.strerror}). Paths start at the study file."
+        ) from None
