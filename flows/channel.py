@@ -87,7 +87,6 @@ class Child(Channel):
         """After a hangup: the words, and whether it was killed from outside."""
         with suppress(TimeoutExpired):
             self.process.wait(EXIT_SECONDS)
-            kill_tree(self.process.pid)  # a solver that it started may be left
         self.end()
         return ending(self.process.returncode)
 

@@ -93,6 +93,7 @@ class Evaluators:
         if outcome and not is_late.is_set():
             return outcome
         seconds, (cause, from_outside) = time.perf_counter() - started, child.cause_of_death()
+        kill_tree(child.process.pid)  # a solver may have outlived it
         if self._children.is_closed:
             raise Stopped
         if is_late.is_set():

@@ -6,6 +6,7 @@ from reportgen.core.study import ProblemSpec
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.code import load
+from reportgen.problems.command import Program
 from reportgen.problems.outputs import Outputs
 from reportgen.problems.own import OwnObjective
 from reportgen.problems.permutations import OrderProblem
@@ -24,7 +25,7 @@ def build_objective(problem: ProblemSpec) -> Objective:
         from reportgen.problems.from_pymoo import PymooObjective
 
         return PymooObjective(problem.code, options)
-    function = load(problem.code)
+    function = Program(problem) if problem.command else load(problem.code)
     if not callable(function):
         raise ObjectiveError(f"{problem.code.reference} is not a function. Name one that takes a solution.")
     return OwnObjective(
@@ -32,7 +33,7 @@ def build_objective(problem: ProblemSpec) -> Objective:
         problem.variables,
         vectorised=options["vectorised"],
         constraints=load(problem.code, options["constraints"]) if "constraints" in options else None,
-        choice_values=options["choices"],
+        choice_values=None if problem.command else options["choices"],
         given_names=problem.constraint_names,
         objectives=len(problem.objectives) or 1,
         outputs=Outputs.of(problem),

@@ -3,13 +3,12 @@
 import functools
 import hashlib
 import json
-import os
+import math
 import shutil
 import sys
 import tempfile
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from reportgen.core.variables import is_permutation
 from reportgen.core.words import listing
 from reportgen.problems.failed_calls import STDERR, STDOUT, keep, last_words
 from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.outputs import Outputs
 from reportgen.store.folder import Folder
 
 INPUT, OUTPUT = "input.json", "output.json"
@@ -54,17 +54,16 @@ class _Failed(Exception):
 class Program:
     """A function from one solution to the program's outputs. A choice arrives as its label."""
 
-    def __init__(self, problem: ProblemSpec, needed: Sequence[str]) -> None:
-        """`needed` are the outputs that the study names. Without any, the output is the fitness itself."""
+    def __init__(self, problem: ProblemSpec) -> None:
         assert problem.command and problem.code
         self._problem, self._command, self._code = problem, problem.command, problem.code
-        self._needed = needed
+        self._named = Outputs.of(problem)
         self._choices = {
             name: {str(value): value for value in values}
             for name, values in problem.options["choices"].items()
         }
 
-    def __call__(self, solution: NDArray[Any]) -> Any:
+    def __call__(self, solution: NDArray[Any]) -> dict[str, Any]:
         self._check_unedited()
         out = Folder(Path(self._command.out)) if self._command.out else None
         scratch = out.scratch if out else Path(tempfile.gettempdir())
@@ -72,7 +71,7 @@ class Program:
         try:
             try:
                 folder.mkdir(parents=True)
-                (folder / INPUT).write_text(json.dumps(inputs, ensure_ascii=False) + "\n", encoding="utf-8")
+                (folder / INPUT).write_text(json.dumps(inputs) + "\n", encoding="utf-8")
                 self._run(folder)
                 return self._outputs(folder / OUTPUT)
             except _Failed as failure:
@@ -123,7 +122,7 @@ class Program:
 
     def _run(self, folder: Path) -> None:
         (program, *arguments), limit = self._words(folder), self._problem.time_limit
-        found = os.path.abspath(shutil.which(program) or program)  # PATH may have relative folders
+        found = str(Path(shutil.which(program) or program).absolute())  # PATH may have relative folders
         with (folder / STDOUT).open("wb") as stdout, (folder / STDERR).open("wb") as stderr:
             try:
                 status = run_program([found, *arguments], folder, stdout, stderr, limit)
@@ -137,7 +136,7 @@ class Program:
         if status:
             raise _Failed(f"{ending(status)[0]}.")
 
-    def _outputs(self, path: Path) -> Any:
+    def _outputs(self, path: Path) -> dict[str, Any]:
         if not path.is_file():
             is_told = any("{output}" in word for word in self._command.words)
             place = "the file that {output} names" if is_told else f"{OUTPUT} in its working folder"
@@ -149,29 +148,39 @@ class Program:
             outputs = json.loads(path.read_bytes(), parse_int=float)
         except (ValueError, RecursionError) as error:
             raise _Failed(f"wrote an {OUTPUT} that is not JSON: {error}.") from None
-        if not self._needed:
-            if isinstance(outputs, dict):  # the study's fault, at every input
-                raise ObjectiveError(
-                    f"{self._problem.function} wrote the outputs {_named(outputs)}. "
-                    "Name the one to optimise in the problem's 'fitness'."
-                )
-            return _number(outputs, "its output")
+        return self._checked(outputs)
+
+    def _checked(self, outputs: Any) -> dict[str, Any]:
+        """Here, and not where a function's are, since the call's files are still there to be kept."""
+        goals, needed = self._named.goals, self._named.needed
+        failed = dict.fromkeys(needed, math.nan)
+        if outputs is None:
+            return failed
+        if isinstance(outputs, float) and len(needed) == 1:
+            return {needed[0]: outputs}
         if not isinstance(outputs, dict):
-            example = json.dumps({self._needed[0]: 1.5}, ensure_ascii=False)
+            example = json.dumps({needed[0]: 1.5}, ensure_ascii=False)
             raise _Failed(f"wrote {_shown(outputs)}. It must write its outputs by name, as in {example}.")
-        if missing := [name for name in self._needed if name not in outputs]:
-            raise _Failed(f"wrote no output {_named(missing)}. It wrote {_named(outputs)}.")
-        return outputs | {name: _number(outputs[name], repr(name)) for name in self._needed}
+        if not self._named.is_stated and goals[0] not in outputs:  # the study's fault, at every input
+            raise ObjectiveError(
+                f"{self._problem.function} wrote the outputs {_listed(outputs)}. "
+                "Name the one to optimise in the problem's 'fitness'."
+            )
+        numbers = {name: _number(outputs[name], name) for name in needed if name in outputs}
+        if any(math.isnan(numbers.get(goal, 0)) for goal in goals):
+            return failed
+        if missing := [name for name in needed if name not in outputs]:
+            raise _Failed(f"wrote no output {_listed(missing)}. It wrote {_listed(outputs)}.")
+        return outputs | numbers
 
 
-def _number(value: Any, what: str) -> float:
-    with suppress(TypeError):
-        if not isinstance(value, str):
-            return float("nan" if value is None else value)
-    raise _Failed(f"wrote {_shown(value)} as {what}. It must be a number, or null for a failed evaluation.")
+def _number(value: Any, name: str) -> float:
+    if value is None or isinstance(value, float | bool):
+        return math.nan if value is None else float(value)
+    raise _Failed(f"wrote {_shown(value)} as {name!r}. It must be a number, or null for a failed evaluation.")
 
 
-def _named(names: Any) -> str:
+def _listed(names: Iterable[str]) -> str:
     return listing(map(repr, names), MOST_NAMED) or "none"
 
 

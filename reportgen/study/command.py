@@ -14,23 +14,30 @@ from reportgen.problems.command import INPUT, OUTPUT, fingerprint
 PYTHON = "{python}"
 _PLACEHOLDERS = ("{input}", "{output}", PYTHON)
 _EXAMPLE = 'command = ["./solver", "{input}", "{output}"]'
+_FOR_FUNCTIONS = {
+    "vectorised": "A program is called once for each solution. Remove it.",
+    "constraints": "Have the program write those values, and bound them in 'limits'.",
+    "constraint_names": "The keys of 'limits' are their names. Remove it.",
+}
 
 
 def read_command(entry: Fields, folder: Path) -> tuple[Command, Code]:
     """The code holds a fingerprint of each file whose edit makes another problem. Nothing is run."""
+    for key, remedy in _FOR_FUNCTIONS.items():
+        if key in entry:
+            raise entry.error(f"{key!r} is for a Python function, not for a 'command'. {remedy}")
     program, *arguments = _read_words(entry)
     start, files = _find_program(entry, program, folder)
     words = [start]
     for argument in arguments:
         option, name = _split_option(argument)
         if _is_beside(name, folder):
-            words.append(_literal(option + os.path.join(folder, name.removeprefix("./"))))
+            words.append(_literal(f"{option}{folder / name}{os.sep * name.endswith('/')}"))
             files += [name] * (folder / name).is_file()
         else:
             words.append(_template(argument))
-    reference = Path(files[0] if files else program.strip("{}")).name
-    if program != PYTHON and not any(name.endswith(".py") for name in files[:1]):
-        reference = Path(program).name
+    is_script = program == PYTHON or any(name.endswith(".py") for name in files[:1])
+    reference = Path(files[0] if is_script and files else program.strip("{}")).name  # for messages
     files += [item.text("depends_on") for item in entry.each("depends_on", [])]
     for script in [name for name in files if name.endswith(".py")]:
         with suppress(ObjectiveError):  # it may be for another Python than ours
@@ -55,12 +62,12 @@ def _find_program(entry: Fields, program: str, folder: Path) -> tuple[str, list[
     """Its word, and its file unless it is an installed one."""
     if program == PYTHON:
         return PYTHON, []
-    path, is_bare = folder / program, not os.path.dirname(program)
+    path, is_bare = folder / program, not _has_slash(program)
     if found := shutil.which(path):  # on Windows, perhaps with .exe
-        return _literal(found), [os.path.join(os.path.dirname(program), os.path.basename(found))]
+        return _literal(found), [str(Path(program).with_name(Path(found).name))]
     if is_bare and shutil.which(program):
         return _literal(program), []
-    if os.path.isfile(path):
+    if shutil.which(path, os.F_OK):
         raise entry.error(
             f"the program {path} is not executable. Make it so with chmod +x, or put its interpreter "
             f'first, as in command = ["{PYTHON}", "solver.py", "{{input}}", "{{output}}"].'
@@ -80,9 +87,15 @@ def _split_option(argument: str) -> tuple[str, str]:
 
 def _is_beside(name: str, folder: Path) -> bool:
     """A folder needs a slash, since a word such as `run` may name one by chance."""
-    if os.path.isabs(name) or os.path.normpath(name) in (INPUT, OUTPUT):
+    if Path(name).is_absolute() or os.path.normpath(name) in (INPUT, OUTPUT):
         return False
-    return os.path.isfile(folder / name) or (bool(os.path.dirname(name)) and os.path.isdir(folder / name))
+    with suppress(OSError):  # text may be too long for a file's name
+        return (folder / name).is_file() or (_has_slash(name) and (folder / name).is_dir())
+    return False
+
+
+def _has_slash(name: str) -> bool:
+    return "/" in name or os.sep in name
 
 
 def _literal(text: str) -> str:

@@ -16,6 +16,7 @@ from reportgen.core.words import count
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
 from reportgen.problems.permutations import ORDER_FUNCTIONS, coordinates
+from reportgen.study.command import read_command
 from reportgen.study.variables import read_coordinates, read_variables
 
 SUITE_KEYS = ["suite", "functions", "dimension", "instances", "length", "block", "shuffle", "items"]
@@ -42,10 +43,10 @@ _WITHOUT_TORCH = (
 
 
 def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
-    entry.allow(SUITE_KEYS + OWN_KEYS + OBJECTIVE_KEYS + PYMOO_KEYS)
-    if sum(key in entry for key in ("suite", "objective", "pymoo")) != 1:
-        raise entry.error("give exactly one of 'suite', 'objective' and 'pymoo'.")
-    if "objective" in entry:
+    entry.allow(SUITE_KEYS + OWN_KEYS + OBJECTIVE_KEYS + PYMOO_KEYS + ["command"])
+    if sum(key in entry for key in ("suite", "objective", "command", "pymoo")) != 1:
+        raise entry.error("give exactly one of 'suite', 'objective', 'command' and 'pymoo'.")
+    if "objective" in entry or "command" in entry:
         return [_read_objective(entry, folder)]
     if "pymoo" in entry:
         return [_read_pymoo(entry, folder)]
@@ -161,10 +162,13 @@ def _read_permutations(entry: Fields) -> list[ProblemSpec]:
 
 
 def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
-    entry.allow(OWN_KEYS + OBJECTIVE_KEYS)
-    code = read_code(entry, "objective", folder)
+    entry.allow([*OWN_KEYS, *OBJECTIVE_KEYS, "command"])
+    command, code = (
+        read_command(entry, folder) if "command" in entry else (None, read_code(entry, "objective", folder))
+    )
     variables, choice_values = read_variables(entry.table("variables"))
     options: dict[str, Any] = {"vectorised": entry.flag("vectorised"), "choices": choice_values}
+    options |= {"command": entry.values["command"]} if command else {}
     if coordinates := read_coordinates(entry.table("variables"), len(variables)):
         options["coordinates"] = coordinates
     if "constraints" in entry:
@@ -188,12 +192,13 @@ def _read_objective(entry: Fields, folder: Path) -> ProblemSpec:
         raise entry.error(
             "'limits' needs 'fitness', the output to optimise, as in fitness = \"mass\". Add it."
         )
-    if limits or "fitness" in entry:  # these decide the runs, as units do not
+    if limits or "fitness" in entry or (command and objectives):  # these decide the runs, as units do not
         options["outputs"] = [goal.name for goal in objectives] or [output]
         options["limits"] = [[limit.output, limit.side, limit.value] for limit in limits]
     return ProblemSpec(
-        name=entry.name("name", code.reference.rpartition(":")[2]),
+        name=entry.name("name", Path(code.reference).stem if command else code.reference.rpartition(":")[2]),
         suite="objective",
+        command=command,
         function=code.reference,
         variables=variables,
         maximise=objectives[0].maximise if objectives else entry.flag("maximise"),
