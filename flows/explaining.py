@@ -19,6 +19,7 @@ def explain_logs(args: Namespace) -> int:
     from reportgen.pipeline.identity import code_identity
     from reportgen.pipeline.importing import Import
     from reportgen.pipeline.recorded import understood
+    from reportgen.pipeline.simulating import Simulation
     from reportgen.pipeline.update import add_recordings
     from reportgen.pipeline.upgrade import check_writable
     from reportgen.problems.code import gather_code, load
@@ -39,7 +40,7 @@ def explain_logs(args: Namespace) -> int:
         say(message)
 
     how, folder = Import(settings, "", args.on_clash, say=tell_change), Folder(args.out.resolve())
-    limits, limits_key = None, []
+    limits, limits_key, simulation = None, [], None
     if args.constraint_function:
         code = gather_code(args.constraint_function, Path.cwd())
         limits, limits_key = load(code), [code_identity(code)]
@@ -55,17 +56,21 @@ def explain_logs(args: Namespace) -> int:
     if args.objective:
         code = gather_code(args.objective, Path.cwd())
         function = load(code)
-        how = dataclasses.replace(
-            how,
-            objective=lambda recording: OwnObjective(
+        simulation = Simulation(
+            lambda recording, outputs: OwnObjective(
                 as_logged(function, recording),
                 recording.variables,
                 vectorised=args.vectorised,
                 constraints=limits and as_logged(limits, recording),
                 objectives=len(recording.objectives) or 1,
+                outputs=outputs,
             ),
-            objective_key=digest(code_identity(code) + limits_key),
+            options.fitness,
+            limits is not None,
+            settings.extra_evaluations,
         )
+        key = digest(code_identity(code) + limits_key)
+        how = dataclasses.replace(how, objective=simulation.objective, objective_key=key)
     check_writable(folder)
     reader = LogReader(args, options)
     if args.follow:
@@ -77,6 +82,8 @@ def explain_logs(args: Namespace) -> int:
     if how.constrain:
         say("Evaluating the constraint function on the recorded solutions.")
         recordings = list(map(how.constrain, recordings))
+    if simulation:
+        recordings = list(map(simulation.completed, recordings))
     show(understood(recordings))
 
     def tell(computed: Sequence[Names]) -> None:

@@ -24,11 +24,13 @@ from reportgen.core.runs import Recording
 from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.core.variables import is_permutation
+from reportgen.narrate.best_settings import results_of
 from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pages import answer_pages, as_text
 from reportgen.narrate.pair_page import PairPage
 from reportgen.pipeline.constraining import ConstraintFunction
 from reportgen.pipeline.importing import Import, OnClash
+from reportgen.pipeline.simulating import Simulation
 from reportgen.pipeline.update import Outcome, add_recordings
 from reportgen.present.report import Report
 from reportgen.problems.constrained import Constrained, constraints_alone
@@ -80,7 +82,7 @@ def explain(
             for `objectives`. Otherwise the name of the fitness column, if it cannot be guessed.
         out: the folder for the warehouse and the site. Without it they are temporary, and no site is built.
         objective: a function of one solution, a 1-D array, for exact credit. Without it, the function that a
-            `Recorder` watched is used, or else a surrogate.
+            `Recorder` watched is used, or else a surrogate. It may return a dictionary of outputs.
         constraint_function: a function of the same array, which returns a list, or a dictionary by name, of
             values that are at most 0 where they hold. `constraint_names=` names those of a list.
         vectorised: whether these functions take a row per solution and return a result per row.
@@ -93,6 +95,7 @@ def explain(
         **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
             `objectives=["cost", "lift"]` names several, with `maximise=[False, True]`; `objective` then
             returns a value for each. `permutation=` names the columns of an order of items.
+            `limits={"stress": {"max": 160, "unit": "MPa"}}` and `units={"mass": "g"}` are as in a study.
 
     Raises:
         InputError: with the place, the cause and the remedy.
@@ -138,17 +141,21 @@ def explain(
     if isinstance(objective, Watched):
         objective = objective.function  # checks are no part of the search
     if objective is not None:
-        how = _exact(
-            how,
-            lambda recording: OwnObjective(
+        simulation = Simulation(
+            lambda recording, outputs: OwnObjective(
                 as_logged(objective, recording),
                 recording.variables,
                 vectorised=vectorised,
                 constraints=constraint_function and as_logged(constraint_function, recording),
                 choice_values=_numeric_choices(recording) | stated,
                 objectives=len(recording.objectives) or 1,
+                outputs=outputs,
             ),
+            reading.fitness,
+            constraint_function is not None,
+            how.settings.extra_evaluations,
         )
+        recordings, how = list(map(simulation.completed, recordings)), _exact(how, simulation.objective)
     elif isinstance(source, Recorder):
         recordings, how = _with_watched(source, recordings, how)
         if constrain and (replay := how.objective):
@@ -184,7 +191,7 @@ def _with_watched(
     if allowed is not None:
         settings = dataclasses.replace(how.settings, extra_evaluations=allowed - 1)  # one is spent
         how = dataclasses.replace(how, settings=settings)
-    return recordings, _exact(how, lambda recording: Replay(watched, recording))
+    return recordings, _exact(how, lambda recording: Replay(watched, recording, how.constrain is not None))
 
 
 def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadOptions) -> list[Recording]:
@@ -213,6 +220,7 @@ class Solution(dict[str, Any]):
     """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`.
 
     With several objectives, `objectives` has each by its name, and `fitness` is the first.
+    `results` has what else was measured for it, by name.
     Where results are noisy, `fitness` is the mean of its `repeats`, and a fresh run is `expected` to give a
     value within the 95% `interval`.
     """
@@ -231,6 +239,7 @@ class Solution(dict[str, Any]):
     ) -> None:
         super().__init__(values)
         self.fitness, self.run, self.trial, self.objectives = fitness, run, trial, objectives or {}
+        self.results: dict[str, float] = {}
 
 
 class Explanation:
@@ -304,7 +313,9 @@ class Explanation:
             found = page.first(Best)
             if found is None:
                 return None
-            return Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
+            solution = Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
+            solution.results = results_of(page.context, found.run, found.fitness, found.trial)
+            return solution
 
     def _best_order(self, recording: Recording) -> Solution | None:
         """From the stored runs, which include those of earlier imports."""

@@ -24,7 +24,8 @@ def slacks(page: PairPage) -> Checks:
             page, f"coalesce(violation, 0), {page.sign} * fitness, run, generation", "LIMIT 1"
         )
         yield equal("that no solution is feasible", f.kind == "infeasible", best["violation"] > 0)
-        printed = {row["Limit"]: row["Slack"] for table in page.tables("Slack") for row in table}
+        rows = [row for table in page.tables("Slack") for row in table]
+        printed = {row["Limit"]: said[0] for row in rows if (said := re.findall(NUMBER, row["Slack"]))}
         for limit in (*f.named, *f.loose):
             name, slack = limit["name"], limit["slack"]
             if limit["kind"] != "constraint":
@@ -34,6 +35,8 @@ def slacks(page: PairPage) -> Checks:
             elif best["constraints"] and slack is not None:
                 if not f.is_fitted:  # else it is a mean of calls that are not stored
                     yield near(f"the slack of {name}", slack, -best["constraints"][limit["index"]], 1e-6)
+                if f.polished:
+                    slack = 0 if limit["price"] is not None else limit["polished_slack"]
                 if name in printed:
                     yield near(
                         f"the printed slack of {name}", value(printed[name]), slack, last_place(printed[name])
@@ -44,10 +47,26 @@ def slacks(page: PairPage) -> Checks:
         if f.has_saving:
             savings = [row["gain"] for row in page.chart("prices")]
             yield near("the greatest saving", f.named[0]["saving"], max(savings), 1e-4 * max(savings))
-        for said in re.findall(rf"Relaxing .*? by ({NUMBER}).*? by about ({NUMBER})", page.text)[-1:]:
+        for said in re.findall(rf"Relaxing .*? by ({NUMBER}).*? by about \D?({NUMBER})", page.text)[-1:]:
             for printed, key in zip(said, ("step", "saving"), strict=True):
                 printed = printed.rstrip(",")
                 yield near(f"the printed {key}", value(printed), f.named[0][key], last_place(printed))
+
+
+@claim(PairPage, "limits")
+def limits_in_units(page: PairPage) -> Checks:
+    """A limit on an output is printed as it was stated, with its own step and saving."""
+    stated = {limit["name"]: limit for limit in page.pair.get("limits") or ()}
+    for f in page.findings("limits"):
+        for limit in (each for each in f.named if each["name"] in stated and each["saving"]):
+            own = stated[limit["name"]]
+            said = (
+                rf"{re.escape(own['output'])} is at its (?:lower )?limit of \D?({NUMBER})[^;]*; \D?({NUMBER})"
+            )
+            for bound, step, saving in re.findall(rf"{said}.*? would \D*({NUMBER})", page.text):
+                yield equal(f"the limit on {own['output']}", value(bound), own["value"])
+                yield equal("its step", value(step), limit["step"])
+                yield near("its saving", value(saving), limit["saving"], last_place(saving))
 
 
 @claim(PairPage, "hurdle")

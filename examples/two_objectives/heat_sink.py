@@ -12,19 +12,15 @@ def gap(fins, thickness):
     return (BASE - fins * thickness) / (fins - 1)
 
 
-def evaluate(x):
+def simulate(x):
     fins, height, thickness, material = x
     conductivity, density = MATERIALS[material]
     transfer = TRANSFER * math.tanh(max(gap(fins, thickness), 0.01) / 2)  # narrow channels choke the flow
     decay = math.sqrt(2 * transfer / (conductivity * thickness / 1000))
     area = 2 * fins * BASE / 1000 * math.tanh(decay * height / 1000) / decay
-    return density * BASE * (BASE * PLATE + fins * thickness * height), POWER / (transfer * area)
-
-
-def limits(x):
-    fins, height, thickness, _ = x
     return {
-        "narrowest gap": 1.5 - gap(fins, thickness),
-        "slenderness": height / thickness - 50,
-        "overheating": evaluate(x)[1] - 60,
+        "mass": density * BASE * (BASE * PLATE + fins * thickness * height),
+        "temperature": POWER / (transfer * area),  # above the air
+        "gap": gap(fins, thickness),
+        "slenderness": height / thickness,
     }

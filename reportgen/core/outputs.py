@@ -1,5 +1,6 @@
 """The named outputs of a simulation: their limits and their units."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -7,10 +8,12 @@ from typing import Any, Literal
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.errors import InputError
 from reportgen.core.fields import Fields, is_number
 
 Side = Literal["min", "max"]
 SIDES: tuple[Side, ...] = ("min", "max")
+_LIMIT = re.compile(r"(.*\S)\s*(<=|>=)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?![\d.])\s*(.*)")
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,48 @@ def read_outputs(entry: Fields) -> tuple[tuple[OutputLimit, ...], dict[str, str]
             raise fields.error(f"its unit is {unit!r} here and {units[output]!r} in 'units'. Give one.")
         limits += _sides(output, fields, units.get(output, ""))
     return tuple(limits), units
+
+
+def as_texts(limits: Any, units: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Either key as a flag spells it, whether it came as a table or as such texts."""
+    found, named = from_texts(limits, units)
+    sides = (f"{limit.output}{'<=' if limit.side == 'max' else '>='}{limit.value!r}" for limit in found)
+    return tuple(sides), tuple(f"{name}={unit}" for name, unit in named.items())
+
+
+def from_texts(limits: Any, units: Any) -> tuple[tuple[OutputLimit, ...], dict[str, str]]:
+    return read_outputs(Fields({"limits": _limits_in(limits), "units": _units_in(units)}, "explain"))
+
+
+def _texts(given: Any) -> list[str]:
+    return [str(each) for each in (given if isinstance(given, list | tuple) else [given] if given else [])]
+
+
+def _limits_in(given: Any) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    table: dict[str, dict[str, Any]] = {}
+    for text in _texts(given):
+        if not (found := _LIMIT.fullmatch(text.strip())):
+            raise InputError(
+                f'--limits cannot read {text!r}. Write each as in "stress<=160 MPa" or "frequency>=40", in '
+                "quotes, with commas between them."
+            )
+        output, sign, value, unit = found.groups()
+        stated, side = table.setdefault(output, {}), "max" if sign == "<=" else "min"
+        if side in stated or (unit and stated.setdefault("unit", unit) != unit):
+            raise InputError(f"--limits gives {output!r} two values for one side, or two units. Give one.")
+        stated[side] = float(value)
+    return table
+
+
+def _units_in(given: Any) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    parts = [text.rpartition("=") for text in _texts(given)]
+    if wrong := [part for part in parts if not part[0].strip() or not part[2].strip()]:
+        raise InputError(f"--units cannot read {''.join(wrong[0])!r}. Write each as in mass=g.")
+    return {name.strip(): unit for name, _, unit in parts}
 
 
 def _plain(value: Any) -> Any:

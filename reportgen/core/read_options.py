@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.log_formats import LOG_FORMATS
 from reportgen.core.names import checked_names
+from reportgen.core.outputs import as_texts
 
 ALLOWED = {
     "format": LOG_FORMATS,
@@ -121,8 +122,16 @@ class ReadOptions:
     permutation: tuple[str, ...] = field(
         default=(), metadata=_about("names", "the column or columns that hold an order of items, or none")
     )
+    limits: tuple[str, ...] = field(
+        default=(), metadata=_about("names", 'limits on results, as in "stress<=160 MPa,frequency>=40"')
+    )
+    units: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "the units of columns, as in mass=g,wall=mm")
+    )
 
     def __post_init__(self) -> None:
+        for name, texts in zip(("limits", "units"), as_texts(self.limits, self.units), strict=True):
+            object.__setattr__(self, name, texts)
         if isinstance(self.permutation, bool):
             raise InputError("--permutation takes names. Give its columns, a name for arrays, or 'none'.")
         if hasattr(self.baseline, "__index__") and not isinstance(self.baseline, bool):

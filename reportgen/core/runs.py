@@ -113,5 +113,5 @@ class Recording:
     cost: str | None = None  # the result that says what a trial cost, such as its duration
     baseline: tuple[int, int] | None = None  # the run and the trial that tuning had to beat
     benchmark: Benchmark | None = None
-    limits: tuple[OutputLimit, ...] = ()  # those of the constraints that are limits on outputs
+    limits: tuple[OutputLimit, ...] = ()  # as stated; they join the constraints when the runs are stored
     units: dict[str, str] = field(default_factory=dict)  # of the fitness, objectives and results

@@ -1,16 +1,18 @@
 """The best solution as it stands beside an answer."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from reportgen.core.words import listing
 from reportgen.present import text
+from reportgen.present.chart_context import PairContext
 from reportgen.present.notation import Notation
 
 MOST_ROWS = 10
 MOST_ITEMS = 30
 SHOWN_DIGITS = 5
+MOST_OUTPUTS, OUTPUT_DIGITS = 6, 3
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class BestSettings:
     caption: str
     rows: list[tuple[str, str]]
     json: str  # with every digit, unless fewer were evaluated and found as good
+    outputs: str = ""  # what else it gives, as in "stress 160 MPa and sag 2 mm"
 
 
 def of_solution(
@@ -37,6 +40,31 @@ def of_solution(
     rows = [(name, _printed(notation, name, x)) for name in varying if name in shown]
     more = [(f"and {len(varying) - len(rows):,} more", "")] * (len(varying) > len(rows))
     return BestSettings(caption, rows + more, as_json)
+
+
+def results_of(context: PairContext, run: int, fitness: float, trial: int | None = None) -> dict[str, float]:
+    """What else was measured for a solution. A result is left out if rows that look alike differ in it."""
+    if not context.pair["result_names"]:
+        return {}
+    rows = context.rows(
+        f"""SELECT name, min(value) AS value FROM results
+        WHERE {context.where} AND run = {run:d} AND fitness = '{fitness!r}'::DOUBLE
+          AND trial = {"trial" if trial is None else int(trial)}
+        GROUP BY name HAVING min(value) = max(value) ORDER BY min(position)"""
+    )
+    return {row["name"]: row["value"] for row in rows}
+
+
+def with_outputs(best: BestSettings, notation: Notation, results: Mapping[str, float]) -> BestSettings:
+    """Those with limits come first. A log's results are shown only if the user gave them limits or units."""
+    pair = notation.pair
+    limited = {limit["output"].casefold() for limit in pair.get("limits") or ()}
+    names = [name for name in results if pair["engine"] != "recorded" or limited or notation.unit_of(name)]
+    said = (
+        f"{name} {notation.measured(name, text.number(results[name], None, OUTPUT_DIGITS))}"
+        for name in sorted(names, key=lambda name: name.casefold() not in limited)
+    )
+    return replace(best, outputs=listing(said, MOST_OUTPUTS))
 
 
 def of_order(caption: str, items: Sequence[str]) -> BestSettings:

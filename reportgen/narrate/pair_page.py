@@ -8,7 +8,7 @@ from markupsafe import Markup
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.words import count
 from reportgen.narrate import outline
-from reportgen.narrate.best_settings import BestSettings, of_order, of_solution
+from reportgen.narrate.best_settings import BestSettings, of_order, of_solution, results_of, with_outputs
 from reportgen.narrate.layout import Outline, Section
 from reportgen.narrate.page import Page
 from reportgen.present.axes import BBOB_SUITES
@@ -260,7 +260,8 @@ class PairPage(Page):
                 return of_solution("Recommended settings", self.notation, self.recommended.x, named)
             printed = [variable["printed_value"] for variable in self.notation.variables]
             x = [own if safe is None else safe for own, safe in zip(best.x, printed, strict=True)]
-            return of_solution("Best settings", self.notation, x, named)
+            results = results_of(self.context, best.run, best.fitness, best.trial)
+            return with_outputs(of_solution("Best settings", self.notation, x, named), self.notation, results)
         if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
             return of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])

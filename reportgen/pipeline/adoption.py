@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from reportgen.core.goals import Goal
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.reading import LogColumn, Reading
 from reportgen.core.runs import Names
 from reportgen.core.variables import read_variable
@@ -95,6 +96,8 @@ def held_manifest(connection: Connection, names: Names) -> Manifest:
         baseline=tuple(pair["baseline"]) if pair.get("baseline") else None,
         notes=tuple(pair["notes"]),
         result_names=tuple(pair.get("result_names") or ()),
+        limits=tuple(OutputLimit(**limit) for limit in pair.get("limits") or ()),
+        units=pair.get("units") or {},
         contexts=tuple(pair.get("contexts") or ()),
         objectives=tuple(map(Goal, pair.get("objectives") or (), pair.get("maximised") or ())),
         direction_assumed=not _is_format_1(connection)

@@ -36,6 +36,7 @@ from reportgen.pipeline.spending import renew_imported
 from reportgen.pipeline.stored import Stored
 from reportgen.pipeline.succession import Succession, succeed
 from reportgen.problems.sameness import has_changed
+from reportgen.read.output_limits import with_limits
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest, read_manifests, write_manifest
 from reportgen.store.results import Analysed, has_results, keep, load
@@ -165,6 +166,8 @@ def _analysed(
 ) -> Analysed | Manifest:
     """Only the manifest if the report already shows just this."""
     names = recording.algorithm, recording.problem
+    objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
+    recording = with_limits(recording)
     sources = store_runs(folder, recording, written)
     files, origins = list(sources), {name: origin for name, origin in sources.items() if origin}
     variables = [tuple(dataclasses.asdict(v, dict_factory=as_stored).values()) for v in recording.variables]
@@ -176,11 +179,11 @@ def _analysed(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
     about += [["booleans", *recording.booleans]] if recording.booleans else []
-    readings = ("data", "result_names", "contexts", "folds", "cost", "baseline", "benchmark")
+    readings = ("data", "result_names", "contexts", "folds", "cost", "baseline", "benchmark", "units")
     about += [[name, read] for name in readings if (read := getattr(recording, name))]
+    about += map(dataclasses.astuple, recording.limits)
     runs_key, method = digest([names, files]), identity.analysis_identity(how.settings)
     key = digest([runs_key, about, recording.fitness_name, method, how.objective_key])
-    objective, old = how.objective(recording) if how.objective else None, stored.pairs.get(names)
     if old and old.provenance["result_key"] == key and not _has_other_objective(folder, old, objective, how):
         # Of several sources, the notes describe the one that last changed the runs.
         told = old if JOINED in recording.notes else recording
@@ -222,6 +225,8 @@ def _analysed(
         cost=recording.cost,
         baseline=recording.baseline,
         reading=recording.reading,
+        limits=recording.limits,
+        units=recording.units,
     )
     analysed = how.analysed.get(key) or renew_imported(Analysed(manifest, {}), recording.runs, objective)
     if objective:

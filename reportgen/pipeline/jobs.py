@@ -21,12 +21,14 @@ from reportgen.pipeline import identity
 from reportgen.pipeline.experiments.advising import Wish, try_advice
 from reportgen.pipeline.experiments.bias import measure_bias
 from reportgen.pipeline.experiments.trials import Trials
+from reportgen.pipeline.outputs import logging_outputs, with_outputs
 from reportgen.pipeline.renewal import renew
 from reportgen.pipeline.samples import Sample
 from reportgen.pipeline.spending import spending_notice
 from reportgen.pipeline.status import Reporter
 from reportgen.problems.build import build_objective
 from reportgen.problems.journal import Journal
+from reportgen.problems.measured import OutputLog
 from reportgen.problems.own import UsersObjective
 from reportgen.problems.supervised import Helpers, StartAgain, Supervised
 from reportgen.store.error_log import logging_errors
@@ -35,7 +37,7 @@ from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
 from reportgen.store.memo import FileMemo
 from reportgen.store.results import Analysed, load, read_pending, write_pending
-from reportgen.store.trajectories import StoredRuns, as_stored, footer, read_runs, write_runs
+from reportgen.store.trajectories import StoredRuns, as_stored, footer, read_runs, result_names, write_runs
 from reportgen.topics.registry import PAIR_TOPICS
 
 # torch, pycma and the user's modules keep global state, so a process does one step at a time.
@@ -76,11 +78,11 @@ class Job:
     def journals(self) -> Path:
         return self.folder.state / "journals" / digest(self.pair.names)
 
-    def journal(self, label: str) -> Journal:
+    def journal(self, label: str, log: OutputLog | None = None) -> Journal:
         """By the problem alone, so that evaluations outlast a change of `time_limit` or `on_error`."""
         problem = self.pair.problem
         path = self.journals / f"{identity.problem_key(problem)}-{label}.jsonl"
-        return Journal(path, f"{problem.on_error} {problem.time_limit}")
+        return Journal(path, f"{problem.on_error} {problem.time_limit}", log)
 
     def status(self, piece: range | None) -> Path:
         return self.folder.scratch / f"status-{digest([self.pair.names, piece and piece.start])}.json"
@@ -133,17 +135,22 @@ class _Step:
     at_hand: dict[Path, list[Run]] = field(default_factory=dict)  # a small pair's runs, just written
 
     def supervise(
-        self, label: str, work: Callable[[Objective], T], width: int | None = None
+        self,
+        label: str,
+        work: Callable[[Objective], T],
+        width: int | None = None,
+        log: OutputLog | None = None,
     ) -> tuple[T, Supervised | None]:
         """Do `work` with the objective, under supervision if that is the user's."""
         if not isinstance(self.objective, UsersObjective):
             done = work(self.objective)
             self.reporter.save()
             return done, None
-        problem = self.job.pair.problem
+        problem, helpers, self.objective.log = self.job.pair.problem, self.helpers, log
+        helpers = logging_outputs(helpers, log) if helpers and log else helpers
         while True:
-            journal = self.job.journal(label)
-            watched = Supervised(problem, self.objective, journal, self.helpers, self.reporter.advance, width)
+            journal = self.job.journal(label, log)
+            watched = Supervised(problem, self.objective, journal, helpers, self.reporter.advance, width)
             try:
                 return work(watched), watched
             except StartAgain:
@@ -163,7 +170,7 @@ def run_label(numbers: range) -> str:
     return f"runs-{numbers.start:05d}-{numbers.stop - 1:05d}"
 
 
-def runs_footer(pair: Pair, watched: Supervised | None) -> dict[str, Any]:
+def runs_footer(pair: Pair, watched: Supervised | None, log: OutputLog) -> dict[str, Any]:
     about: dict[str, Any] = {"versions": identity.engine_versions(pair)}
     if watched:
         about["problem_key"] = identity.problem_key(pair.problem)
@@ -171,21 +178,25 @@ def runs_footer(pair: Pair, watched: Supervised | None) -> dict[str, Any]:
         about["seconds"] = watched.pace.seconds
     if watched and watched.constraint_names:
         about["constraint_names"] = watched.constraint_names
+    if log.names:
+        about["result_names"] = log.names
     return about
 
 
 def _optimise(step: _Step, numbers: range) -> None:
-    job, label = step.job, run_label(numbers)
+    job, label, log = step.job, run_label(numbers), OutputLog()
     runs, watched = step.supervise(
         label,
         lambda objective: optimise(job.pair, step.reporter.watching(objective, job.pair.problem), numbers),
+        log=log,
     )
     if watched and watched.skipped == watched.pace.rows:
         job.journal(label).discard()  # the cause may lie outside the code, and be mended there
         raise ObjectiveError(
             f"all {watched.skipped:,} evaluations failed. The first: {watched.first_skipped}"
         )
-    path = write_runs(job.directory, label, job.pair.names, runs, runs_footer(job.pair, watched))
+    runs = with_outputs(runs, log, job.pair.problem)
+    path = write_runs(job.directory, label, job.pair.names, runs, runs_footer(job.pair, watched, log))
     if len(runs) == job.pair.runs and sum(run.x.nbytes for run in runs) <= MOST_AT_HAND:
         step.at_hand[path] = list(map(as_stored, runs))
     job.journal(label).discard()
@@ -228,6 +239,7 @@ def manifest_of(job: Job, objective: Objective, paths: list[Path]) -> Manifest:
         constraint_names=named[: len(problem.limits)] + problem.constraint_names
         if problem.constraint_names
         else named,
+        result_names=result_names(paths) if problem.code else (),
         limits=problem.limits,
         units=problem.units,
         objectives=problem.objectives,

@@ -10,6 +10,7 @@ from pathlib import Path
 from reportgen.core.runs import Names, Origin, Recording, Run
 from reportgen.pipeline.likeness import Likeness
 from reportgen.pipeline.run_files import stored_runs
+from reportgen.read.output_limits import without_limits
 from reportgen.store.folder import Folder
 from reportgen.store.manifest import Manifest
 from reportgen.store.trajectories import footer, is_intact
@@ -91,7 +92,7 @@ class Held:
             if name not in damaged
             for run in stored_runs(old.path(self.folder, name), self.origins.get(name))
         )
-        return Recording(
+        stored = Recording(
             *old.names,
             old.variables,
             runs,
@@ -113,7 +114,10 @@ class Held:
             cost=old.cost,
             baseline=old.baseline,
             reading=old.reading,
+            limits=old.limits,
+            units=dict(old.units),
         )
+        return without_limits(stored)
 
     def stored_from(self, file: str) -> list[str]:
         return [name for name, origin in self.origins.items() if origin.file == file]

@@ -13,8 +13,10 @@ from reportgen.core.words import count, listing
 from reportgen.optimise.engines import optimise
 from reportgen.pipeline import identity
 from reportgen.pipeline.jobs import Job, manifest_of, run_label, runs_footer
+from reportgen.pipeline.outputs import with_outputs
 from reportgen.pipeline.renewal import renew
 from reportgen.problems.build import build_objective
+from reportgen.problems.measured import OutputLog
 from reportgen.problems.own import UsersObjective
 from reportgen.problems.supervised import Helpers, Supervised
 from reportgen.store.folder import Folder
@@ -101,8 +103,8 @@ def _first_runs(job: Job) -> range:
     return job.missing()[0] if job.pair.engine == "batched" else range(1)
 
 
-def _replaying(job: Job, advance: Callable[[int, bool], None]) -> Supervised:
-    objective, journal = build_objective(job.pair.problem), job.journal(run_label(job.missing()[0]))
+def _replaying(job: Job, advance: Callable[[int, bool], None], log: OutputLog | None = None) -> Supervised:
+    objective, journal = build_objective(job.pair.problem), job.journal(run_label(job.missing()[0]), log)
     assert isinstance(objective, UsersObjective)
     return Supervised(job.pair.problem, objective, journal, Helpers(_refuse, 1, isolate=True), advance)
 
@@ -118,7 +120,8 @@ def _replayed_generations(job: Job) -> int:
 
 def _cut_short(job: Job, generations: int) -> Job | None:
     """The job of so many generations, with its runs stored. None if it would have searched otherwise."""
-    numbers, objective = _first_runs(job), _replaying(job, lambda *_: None)
+    log = OutputLog()
+    numbers, objective = _first_runs(job), _replaying(job, lambda *_: None, log)
     part = _with(job, generations=generations, runs=len(numbers))
     try:
         runs = optimise(part.pair, objective, numbers)
@@ -127,6 +130,6 @@ def _cut_short(job: Job, generations: int) -> Job | None:
     if objective.skipped == objective.pace.rows:
         return None
     if numbers not in part.stored().values():
-        about = runs_footer(part.pair, objective)
+        runs, about = with_outputs(runs, log, part.pair.problem), runs_footer(part.pair, objective, log)
         write_runs(part.directory, run_label(numbers), part.pair.names, runs, about)
     return part

@@ -59,6 +59,14 @@ class Notation:
         stated = self.pair.get("limits") or ()
         return next((OutputLimit(**limit) for limit in stated if limit["name"] == constraint), None)
 
+    def limited(self, constraint: str, printed: str) -> str:
+        """A printed amount of a constraint, with its unit if it is a limit on an output."""
+        return with_unit(printed, limit.unit if (limit := self.output_limit(constraint)) else None)
+
+    def stated(self, value: float) -> str:
+        """A number that the user gave."""
+        return text.exact(value)
+
     def objective(self, index: int, value: float | None) -> str:
         """The one way in which pages print an objective's value, with its unit."""
         name = (self.pair.get("objectives") or [self.pair.get("fitness_name")])[index]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.constraints import numbered, summed
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.variables import Variable
 from reportgen.problems.own import Function, OwnObjective
@@ -28,12 +29,17 @@ def _nothing(x: Any) -> Floats:
 
 
 class Constrained(Objective):
-    """The fitness of one objective under the constraints of another."""
+    """The fitness of one objective under its own limits and the constraints of another."""
 
     def __init__(self, objective: Objective, limits: Objective) -> None:
         self._objective, self._limits, self.objectives = objective, limits, objective.objectives
 
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
-        limits = self._limits(x, slots)
+        added, own = self._limits(x, slots), self._objective(x, slots)
         self.constraint_names = self._limits.constraint_names
-        return limits._replace(fitness=self._objective(x, slots).fitness)
+        if own.violation is None or own.constraints is None or added.constraints is None:
+            return added._replace(fitness=own.fitness)
+        names = self.constraint_names or numbered(added.constraints.shape[1])
+        self.constraint_names = self._objective.constraint_names + names
+        total = own.violation + summed(added.constraints)
+        return Evaluation(own.fitness, total, np.hstack([own.constraints, added.constraints]))

@@ -36,8 +36,45 @@ def keys_of(x: Floats, fitness: Floats) -> NDArray[np.uint64]:
 
 
 class OutputLog:
+    """Engines copy, reorder and drop solutions, so a row's outputs are found again by its values."""
+
     def __init__(self) -> None:
         self._batches: list[Measured] = []
+        self._places: dict[str, int] = {}
+        self._sorted: tuple[NDArray[np.uint64], Floats] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._places)[:MOST_OUTPUTS]
 
     def add(self, measured: Measured) -> None:
         self._batches.append(measured)
+        self._sorted = None
+        for name in measured.names:
+            self._places.setdefault(name, len(self._places))
+
+    def just_added(self, x: Floats, fitness: Floats) -> list[dict[str, float]]:
+        """Each row's outputs by name; none unless it is of the last batch."""
+        if not self._batches:
+            return [{} for _ in x]
+        keys, names, values = self._batches[-1]
+        rows = dict(zip(keys.tolist(), values.tolist(), strict=True))
+        return [dict(zip(names, rows.get(key, ()), strict=False)) for key in keys_of(x, fitness).tolist()]
+
+    def find(self, x: Floats, fitness: Floats) -> Floats:
+        """(rows, names), with NaN for what was never measured."""
+        keys, values = self._sorted = self._sorted or self._sort()
+        wanted = keys_of(x, fitness)
+        rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        return np.where((keys[rows] == wanted)[:, None], values[rows], np.nan)
+
+    def _sort(self) -> tuple[NDArray[np.uint64], Floats]:
+        keys = np.concatenate([batch.keys for batch in self._batches])
+        values, start = np.full((len(keys), len(self.names)), np.nan), 0
+        for batch in self._batches:
+            for name, column in zip(batch.names, batch.values.T, strict=True):
+                if self._places[name] < MOST_OUTPUTS:
+                    values[start : start + len(column), self._places[name]] = column
+            start += len(batch.keys)
+        order = np.argsort(keys, kind="stable")
+        return keys[order], values[order]

@@ -89,6 +89,10 @@ class OwnObjective(UsersObjective):
         values = np.hstack(parts)
         return Evaluation(fitness, violation(limits, values), values)
 
+    def outputs_at(self, x: Floats) -> Columns:
+        """All that a function of named outputs returns."""
+        return self._named(self._results(self._function, x, "the objective", self._read), x) or {}
+
     def _named(self, returned: Any, x: Floats) -> Columns | None:
         """None if the function returns bare numbers."""
         outputs = self._outputs
@@ -98,7 +102,7 @@ class OwnObjective(UsersObjective):
         if not outputs.is_stated and not any(issubclass(kind, Mapping) for kind in set(map(type, returned))):
             return None
         return outputs.stacked(
-            returned if outputs.is_stated else [r if isinstance(r, dict) else {} for r in returned]
+            [r if isinstance(r, dict) else outputs.of_one(r, self._where) for r in returned]
         )
 
     def _unnamed(self, returned: Any, x: Floats) -> Floats:

@@ -171,7 +171,7 @@ def _logs(content: Table | list[Log], path: Path | None, options: ReadOptions) -
 def _narrowed(log: Log, options: ReadOptions) -> Log:
     """Applies the options about columns to a source whose layout is fixed."""
     given = [name for name in _COLUMN_OPTIONS if getattr(options, name)]
-    is_named = bool(log.tool or log.objectives)
+    is_named = bool(log.tool or log.objectives or log.result_names or log.fitness_name != "fitness")
     _promote_results(log, options)
     choose_objectives(log, options)
     if is_named and options.fitness and matching(options.fitness, [log.fitness_name]):

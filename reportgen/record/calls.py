@@ -14,6 +14,7 @@ from reportgen.core.errors import InputError
 Form = Literal["one", "rows", "columns", "mapping", "arguments"]
 # Hyperopt counts a loss only under "ok". The first four are its other statuses.
 _NO_RESULT = ("fail", "new", "running", "suspended", "failed", "error", "crashed", "timeout")
+_FITNESS_KEYS = ("loss", "objective")  # Hyperopt's and DeepHyper's
 
 
 def is_sequence(value: object) -> bool:
@@ -123,6 +124,24 @@ def _score(value: Any) -> Any:
     if isinstance(value, tuple) and any(is_sequence(item) or isinstance(item, Mapping) for item in value[1:]):
         value = value[0]
     return None if _is_failure(value) else value
+
+
+def outputs(result: Any) -> list[dict[str, float]]:
+    """For each solution, the numbers in a returned dictionary, apart from a tool's own fitness."""
+    if not isinstance(result, Mapping) or _is_failure(result):
+        return []
+    columns = {}
+    for name, value in result.items():
+        with suppress(TypeError, ValueError):
+            array = np.asarray(copied(value))
+            if name not in _FITNESS_KEYS and array.dtype.kind in "biuf" and array.ndim <= 1:
+                columns[str(name)] = array.astype(np.float64).ravel().tolist()
+    rows = min(map(len, columns.values()), default=0)  # a longer array is a curve or a field
+    return [{name: own[row] for name, own in columns.items() if len(own) == rows} for row in range(rows)]
+
+
+def names_no_fitness(result: Any) -> bool:
+    return isinstance(result, Mapping) and not any(key in result for key in _FITNESS_KEYS)
 
 
 def scores(result: Any, objectives: Sequence[str] = ()) -> list[Any] | None:

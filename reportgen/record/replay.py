@@ -8,11 +8,12 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.outputs import violation
 from reportgen.core.runs import Recording
 from reportgen.core.variables import is_permutation
 from reportgen.read.formats.recorder_trials import entries
 from reportgen.read.orders import as_logged, items_of
-from reportgen.record.calls import Call, Form, refilled, scores, solutions
+from reportgen.record.calls import Call, Form, copied, names_no_fitness, refilled, scores, solutions
 from reportgen.record.watch import Watched
 
 
@@ -24,13 +25,19 @@ def number_or_label(text: str) -> float | str:
 
 
 class Replay(Objective):
-    def __init__(self, watched: Watched, recording: Recording) -> None:
+    def __init__(self, watched: Watched, recording: Recording, beside_function: bool = False) -> None:
         self._watched, self._variables = watched, recording.variables
         self._returned = watched.journal.setup.objectives
         # The recording may hold only some of the objectives, or have them in another order.
         wanted = [goal.name for goal in recording.objectives] or [recording.fitness_name]
         self._columns = [self._returned.index(name) for name in wanted if name in self._returned] or [0]
         self.objectives = len(self._columns)
+        if not self._returned and recording.fitness_name != "fitness":  # these are a dictionary's outputs
+            self._returned, self._columns = tuple(wanted), list(range(len(wanted)))
+            self.objectives = len(wanted)
+        # Where the records have constraints of their own, the limits alone would pass for them all.
+        self._limits = recording.limits if beside_function or recording.runs[0].violation is None else ()
+        self.constraint_names = tuple(limit.name for limit in self._limits)
         self._call, self._form = watched.example or _example_from_workers(watched)
         self._example = solutions(self._call.x, self._form)[0]
         self._names = watched.names_in(self._example)
@@ -40,20 +47,39 @@ class Replay(Objective):
     def _evaluate(self, x: Floats, slots: Ints | None) -> Evaluation:
         size = max(len(x), 1) if self._form in ("rows", "columns") else 1
         fitness = np.full((len(x), len(self._returned) or 1), np.nan)
+        excesses = np.full((len(x), len(self._limits)), np.nan)
         for start in range(0, len(x), size):
             # As in the search, an exception is a failed evaluation.
             with suppress(Exception), np.errstate(all="ignore"):
-                if found := self._scores(x[start : start + size]):
-                    fitness[start : start + size] = np.reshape(found, (-1, fitness.shape[1]))
-        return Evaluation(fitness[:, self._columns if self.objectives > 1 else self._columns[0]])
+                rows = slice(start, start + size)
+                result = self._result(x[rows])
+                if found := self._scores(result):
+                    fitness[rows] = np.reshape(found, (-1, fitness.shape[1]))
+                    for j, limit in enumerate(self._limits):
+                        excesses[rows, j] = limit.excess(self._output(result, limit.output, fitness[rows]))
+        chosen = fitness[:, self._columns if self.objectives > 1 else self._columns[0]]
+        return (
+            Evaluation(chosen, violation(self._limits, excesses), excesses)
+            if self._limits
+            else Evaluation(chosen)
+        )
 
-    def _scores(self, x: Floats) -> list[Any] | None:
+    def _scores(self, result: Any) -> list[Any] | None:
+        if not self._returned and names_no_fitness(result) and "fitness" in result:
+            result = result["fitness"]
+        return scores(result, self._returned)
+
+    def _output(self, result: Any, name: str, fitness: Floats) -> Floats:
+        if isinstance(result, Mapping) and name in result:
+            return np.asarray(copied(result[name]), np.float64)
+        return fitness[:, (self._returned or ("fitness",)).index(name)]
+
+    def _result(self, x: Floats) -> Any:
         built = [self._solution(row) for row in x.tolist()]
         given: Any = built[0]
         if self._form in ("rows", "columns"):
             given = np.array(built) if isinstance(self._call.x, np.ndarray) else built
-        result = self._call.apply(self._watched.function, given.T if self._form == "columns" else given)
-        return scores(result, self._returned)
+        return self._call.apply(self._watched.function, given.T if self._form == "columns" else given)
 
     def _solution(self, row: list[float]) -> Any:
         if self._items is not None:

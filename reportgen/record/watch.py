@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
@@ -12,7 +12,18 @@ from typing import Any, Self
 from reportgen.core.errors import InputError
 from reportgen.read.arrays import check_names
 from reportgen.read.limits import check_variables
-from reportgen.record.calls import Call, Form, form_of, leaves, parse, plain, scores, solutions
+from reportgen.record.calls import (
+    Call,
+    Form,
+    form_of,
+    leaves,
+    names_no_fitness,
+    outputs,
+    parse,
+    plain,
+    scores,
+    solutions,
+)
 from reportgen.record.journal import Journal
 from reportgen.record.population import choice_label
 
@@ -54,19 +65,29 @@ class Watched:
         self._record(call, form_of(call, None, self._last_form), None)
 
     def _record_result(self, call: Call, result: Any) -> None:
-        values, last = None, self._last_form
-        with self.journal.guard():
-            values = scores(result, self.journal.setup.objectives)
+        values: list[Any] | None = None
+        last, objectives, measured = self._last_form, self.journal.setup.objectives, outputs(result)
+        extras: list[dict[str, Any]] = [
+            {"outputs": {name: value for name, value in row.items() if name not in objectives}}
+            for row in measured
+        ]
+        if measured and not objectives and names_no_fitness(result):  # which is said when it is explained
+            values, extras = [None] * len(measured), [extra | {"unnamed": True} for extra in extras]
+        else:
+            with self.journal.guard():
+                values = scores(result, objectives)
         if values is None:
             self._record_failure(call)
         elif values:
             form = form_of(call, len(values), last)
-            self._record(call, form, values)
+            self._record(call, form, values, extras if len(extras) == len(values) else ())
             # A lone solution among batches says nothing of their orientation.
             if form != "one" or last in (None, "one"):
                 self.example = call, form
 
-    def _record(self, call: Call, form: Form, values: list[Any] | None) -> None:
+    def _record(
+        self, call: Call, form: Form, values: list[Any] | None, extras: Sequence[dict[str, Any]] = ()
+    ) -> None:
         if call.before and self.journal.setup.maximise is None:  # PyGAD always maximises
             self.journal.setup = replace(self.journal.setup, maximise=True)
         self.journal.setup = self.journal.setup.seeing(call.x)
@@ -74,8 +95,10 @@ class Watched:
         if values is None:
             self.journal.append([{"x": x, "fitness": None, "form": form, "raised": True} for x in rows])
         else:
-            pairs = zip(rows, values, strict=True)
-            self.journal.append([{"x": x, "fitness": value, "form": form} for x, value in pairs])
+            trials = zip(rows, values, extras or [{}] * len(rows), strict=True)
+            self.journal.append(
+                [{"x": x, "fitness": value, "form": form, **more} for x, value, more in trials]
+            )
 
     def names_in(self, solution: Any) -> list[str]:
         """The variable that each leaf of a solution stands for."""

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import DTypeLike, NDArray
 
+from reportgen.core.constraints import by_name, in_order
 from reportgen.core.learning_curves import LearningCurves
 from reportgen.core.runs import Names, Run
 from reportgen.store.atomic import commit, partial_file
@@ -206,6 +207,10 @@ def trial_names(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
             yield from (row for row in rows if row["name"])
 
 
+def result_names(paths: Sequence[Path]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for path in paths for name in footer(path).get("result_names", ())))
+
+
 def measured_results(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
     """The columns of a table for each result of each run, with a row for each known value."""
     for path in filter(is_readable, paths):
@@ -301,5 +306,12 @@ class StoredRuns:
     paths: Sequence[Path]
 
     def __iter__(self) -> Iterator[Run]:
+        names: tuple[str, ...] = ()
         for path in self.paths:
-            yield from read_runs(path)
+            own: tuple[str, ...] = ()
+            for run in read_runs(path):
+                if run.results is not None:  # a function need not return the same outputs in every file
+                    names, own = names or result_names(self.paths), own or result_names([path])
+                    if own != names:
+                        run = dataclasses.replace(run, results=in_order(by_name(run.results, own), names))
+                yield run

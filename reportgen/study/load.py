@@ -9,6 +9,7 @@ from typing import Any
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.fields import Fields
+from reportgen.core.outputs import read_outputs
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import (
@@ -231,7 +232,10 @@ def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
     entry.allow(["path", *known])
     options: dict[str, Any] = {}
     for key in entry.values.keys() - {"path"}:
-        if known[key] == "names":
+        if key in ("limits", "units") and isinstance(entry.values[key], dict):
+            read_outputs(Fields({key: entry.values[key]}, entry.place))  # for a message that names the entry
+            options[key] = entry.values[key]
+        elif known[key] == "names":
             options[key] = tuple(item.text(key) for item in entry.each(key))
         elif known[key] == "int":
             options[key] = entry.integer(key)

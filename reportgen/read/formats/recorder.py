@@ -153,7 +153,7 @@ def _constraints(table: pa.Table, names: tuple[str, ...], notes: list[str]) -> d
 
 def _read(path: Path, options: ReadOptions) -> list[Log]:
     if path.suffix == recorder_trials.SUFFIX:
-        return [recorder_trials.read_trials(path)]
+        return [recorder_trials.read_trials(path, options)]
     if first_generation(path) is None:
         raise NotALogError(
             f"{path.name} holds no whole generation from reportgen's Recorder. Record it again."

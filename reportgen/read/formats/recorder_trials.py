@@ -11,14 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.grids import finer_step
 from reportgen.core.learning_curves import learning_curves
+from reportgen.core.read_options import ReadOptions
 from reportgen.core.variables import Variable, read_variable
 from reportgen.core.words import count
 from reportgen.read.limits import check_size
 from reportgen.read.logs import Log, NotALogError, Trace
-from reportgen.read.objectives import state_objectives
+from reportgen.read.objectives import bare_names, state_objectives
 from reportgen.read.parsing.trials import (
     PRUNED,
     add_durations,
@@ -28,7 +30,8 @@ from reportgen.read.parsing.trials import (
     plain_settings,
     score_rows,
 )
-from reportgen.read.phrases import were
+from reportgen.read.phrases import shortlist, were
+from reportgen.read.tools import lookup
 from reportgen.read.tools.optuna import are_listed
 
 SUFFIX = ".trials"
@@ -62,9 +65,9 @@ def with_objectives(log: Log, names: Sequence[str], maximise: bool | Sequence[bo
     return log
 
 
-def read_trials(path: Path) -> Log:
+def read_trials(path: Path, options: ReadOptions) -> Log:
     try:
-        return _log(path)
+        return _log(path, options)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -73,7 +76,7 @@ def read_trials(path: Path) -> Log:
         ) from None
 
 
-def _log(path: Path) -> Log:
+def _log(path: Path, options: ReadOptions) -> Log:
     lines, broken = entries(path)
     heading = lines[0]
     if heading["reportgen"] > VERSION:
@@ -133,7 +136,30 @@ def _log(path: Path) -> Log:
     add_durations(log, [trial.get("seconds") for trial in trials])
     if not are_listed(["enqueued" in trial for trial in trials]):
         trace.is_baseline = np.array([trial.get("enqueued") == "default" for trial in trials])
+    objectives = _add_outputs(log, trials, options) or objectives
     return with_objectives(log, objectives, heading["maximise"])
+
+
+def _add_outputs(log: Log, trials: Sequence[Entry], options: ReadOptions) -> list[str]:
+    """Those of a watched function's dictionaries. Where these named no fitness, returns what is to be."""
+    names = list(dict.fromkeys(name for trial in trials for name in trial.get("outputs", ())))
+    goals, (trace,) = [], log.traces
+
+    def columns(wanted: Sequence[str]) -> Floats:
+        return np.array([[trial.get("outputs", {}).get(n) for n in wanted] for trial in trials], np.float64)
+
+    if any("unnamed" in trial for trial in trials) and not np.isfinite(trace.fitness).any():
+        asked = [options.fitness] if options.fitness else bare_names(options, names)
+        if not asked and "fitness" not in names:
+            raise InputError(
+                f"{log.source}: the watched function returned {shortlist(names)}. Say which is the fitness, "
+                f'as in fitness="{names[0]}" or --fitness, or name several with objectives=.'
+            )
+        goals = [lookup.find(name, names, log.source, "--fitness") for name in asked or ["fitness"]]
+        trace.set_scores(columns(goals))
+    if others := [name for name in names if name not in goals]:
+        log.result_names, trace.results = tuple(others), columns(others)
+    return goals
 
 
 def _space(path: Path, heading: Entry) -> dict[str, Variable]:

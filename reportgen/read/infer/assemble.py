@@ -12,6 +12,7 @@ from reportgen.core.constraints import in_order, stated
 from reportgen.core.errors import InputError
 from reportgen.core.goals import Goal
 from reportgen.core.names import digest
+from reportgen.core.outputs import from_texts
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Data, Origin, Recording, Run
@@ -175,6 +176,7 @@ def _recording(
         count(len(runs), "result") if data == "final_results" else f"{solutions} in {count(len(runs), 'run')}"
     )
     sources = shortlist(dict.fromkeys(log.source for log in logs), 5)
+    output_limits, units = from_texts(options.limits, options.units)
     return Recording(
         algorithm=algorithm,
         problem=problem,
@@ -196,6 +198,8 @@ def _recording(
         booleans=tuple(title for title in titles if any(title in log.booleans for log in logs)),
         data=data,
         result_names=result_names,
+        limits=output_limits,
+        units=units,
         folds=logs[0].folds if all(log.folds == logs[0].folds for log in logs) else (),
         cost=cost,
         baseline=baseline,

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.errors import InputError
+from reportgen.core.outputs import from_texts
 from reportgen.core.read_options import ReadOptions
 from reportgen.numerics.sampling import is_grid
 from reportgen.read import names
@@ -47,6 +48,8 @@ def assign_roles(table: Table, options: ReadOptions, found_repeats: Sequence[str
     first = ["fitness"] if objectives == ["objectives"] and "fitness" in titles else objectives[:1]
     used = [*given.values(), *dict.fromkeys([*first, *objectives]), *dict.fromkeys(variables), *constraints]
     results, contexts = named("results", options.results), named("context", options.context)
+    limited = (lookup.matching(limit.output, titles) for limit in from_texts(options.limits, ())[0])
+    results = list(dict.fromkeys([*results, *(name for name in limited if name and name not in used)]))
     used += [*results, *(name for name in contexts if name not in variables)]
     beside = folds.side_by_side(table, options)
     repeats = [] if beside else list(dict.fromkeys(named("repeats", options.repeats)))

@@ -81,7 +81,7 @@ def sort_columns(
         for name, column in table.columns.items()
         if (name in results or name in roles.results)
         and _is_measurement(column)
-        and (options.results or not _BOOKKEEPING.search(name))
+        and (options.results or (options.limits and name in roles.results) or not _BOOKKEEPING.search(name))
     ][:MAX_RESULTS]
     if roles.cost and roles.cost not in (*chosen, roles.fitness, *roles.objectives):
         if not _is_measurement(table.columns[roles.cost]):

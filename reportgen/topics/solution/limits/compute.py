@@ -38,6 +38,7 @@ class Limits:
     no_prices: NoPrices | None = None
     fitted_gain: float | None = None  # under noise, what the local search gained on fresh calls
     blur: float = 0.0  # the noise in the active constraints, as a cost
+    polished: Floats | None = None  # the solution that was priced, if the best found is short of its limits
 
 
 def applies(inputs: Inputs) -> bool:
@@ -132,14 +133,21 @@ def _by_functions(inputs: Inputs) -> Limits:
         return Limits(
             "unconverged", tuple(limit for limit in limits if limit.is_declared), better, float(costs.min())
         )
-    limits = priced(limits, patch, optimum, worthwhile)
+    limits = priced(limits, patch, optimum, worthwhile, {limit.name for limit in inputs.subject.limits})
+    after = [*constraints(names, optimum.values[1:], np.zeros(len(names))), *bounds(polished, inputs)]
+    limits = [replace(limit, polished_slack=now.slack) for limit, now in zip(limits, after, strict=True)]
     blocks = (around[around[:, 0] < optimum.cost, 1:] > 0).any(axis=0) & (scales == 0)
     for index in np.flatnonzero(blocks):
         limits[index] = replace(limits[index], binding=True)
     with suppress(OutOfBudget):
         limits = with_integer_bounds(limits, polished, optimum.cost, worthwhile, inputs)
     kept = tuple(limit for limit in limits if limit.is_declared or limit.binding)
-    return Limits("priced", kept, cost=optimum.cost)
+    if not any(not limit.is_reached and limit.price is not None for limit in kept if limit.binding):
+        return Limits("priced", kept, cost=optimum.cost)
+    with suppress(OutOfBudget):
+        most = optimum.cost + PRINTING_LOSS * min(worthwhile, best.cost - optimum.cost)
+        polished = printable(inputs.patch(polished), feasible(len(ceilings), most))
+    return Limits("priced", kept, cost=optimum.cost, polished=polished)
 
 
 def tables(found: Limits, inputs: Inputs) -> Tables:

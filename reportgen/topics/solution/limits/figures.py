@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
+from reportgen.present import text
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.lazy import alt
 from reportgen.present.notation import Notation
 from reportgen.present.style import ACCENT, DATA, slot, template, tips
+from reportgen.topics.solution.limits.findings import LimitsFinding
 from reportgen.warehouse.connection import Row
+from reportgen.warehouse.schema import literal
 
 MOST_BARS = 25
 MOST_ROWS = 100
@@ -22,12 +25,33 @@ def shown(context: PairContext) -> list[Row]:
     )
 
 
+def slack(row: Row, finding: LimitsFinding) -> float | None:
+    """In the solution that the section is about. A local search ends a hair inside its active limits."""
+    if not finding.polished:
+        return cast(float | None, row["slack"])
+    return 0.0 if row["price"] is not None else cast(float | None, row["polished_slack"])
+
+
+def price(notation: Notation, row: Row) -> str:
+    """As in "3.1 g per MPa"."""
+    printed = notation.measured(notation.pair["fitness_name"], text.number(row["price"]))
+    if row["kind"] == "constraint":
+        unit = limit.unit if (limit := notation.output_limit(row["name"])) else ""
+    else:
+        unit = notation.variable(row["name"])["unit"]
+    return f"{printed} per {unit}" if unit and row["price"] is not None else printed
+
+
 def prices(context: PairContext) -> Drawing:
-    sql = f"""SELECT {_LABEL} || format(' by {{:g}}', step) AS relaxing,
+    unit = "CASE WHEN kind != 'constraint' THEN ''"
+    for limit in context.pair.get("limits") or ():
+        unit += f" WHEN name = {literal(limit['name'])} THEN {literal(limit['unit'])}"
+    sql = f"""SELECT {_LABEL} || rtrim(format(' by {{:g}} {{}}', step, {unit} ELSE '' END)) AS relaxing,
           saving AS gain, price AS shadow_price
         FROM limits WHERE {context.where} AND saving IS NOT NULL
         ORDER BY saving DESC, position LIMIT {MOST_BARS}"""
-    title = f"Gain in {context.pair['fitness_name']}"
+    name = context.pair["fitness_name"]
+    title = f"Gain in {name}" + (f" ({own})" if (own := context.notation.unit_of(name)) else "")
     return Drawing(_prices_chart(), sql, {"title": title})
 
 

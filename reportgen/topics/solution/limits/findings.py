@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.topics.finding import Finding
 from reportgen.topics.solution.limits import record
 from reportgen.topics.solution.limits.compute import Limits, NoPrices, State
@@ -26,6 +27,7 @@ class LimitsFinding(Finding):
     no_prices: NoPrices | None
     is_fitted: bool = False  # to a noisy objective; the slacks are then means of fresh calls
     undecided: tuple[Limit, ...] = ()  # the noise leaves it open whether they bind
+    polished: tuple[float | None, ...] = ()  # the solution after the local search, where that mattered
 
     @property
     def needed_polish(self) -> bool:
@@ -38,6 +40,12 @@ class LimitsFinding(Finding):
     def active(self) -> tuple[str, ...]:
         """The constraints and declared bounds among those named."""
         return tuple(dict.fromkeys(limit.name for limit in self.named if limit.is_declared))
+
+    @property
+    def is_held_by_one(self) -> bool:
+        """The best solution, as it was found, is on a single constraint and on no bound."""
+        is_plain = self.kind in ("priced", "observed") and not (self.is_fitted or self.needed_polish)
+        return is_plain and [limit.kind for limit in self.named] == ["constraint"]
 
     @property
     def has_saving(self) -> bool:
@@ -55,6 +63,10 @@ def _finite(limit: Limit) -> Limit:
     """A constraint that is infinite is broken, or met, by an amount that cannot be told."""
     is_endless = np.isinf([limit.slack or 0, limit.distance or 0]).any()
     return replace(limit, slack=None, distance=None) if is_endless else limit
+
+
+def _plain(x: Floats | None) -> tuple[float | None, ...]:
+    return () if x is None else tuple(None if np.isnan(value) else value for value in x.tolist())
 
 
 def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
@@ -78,7 +90,8 @@ def findings(found: Limits, inputs: Inputs) -> Iterator[Finding]:
         is_constrained=summaries.is_constrained,
         fitness=None if found.cost is None else subject.sign * found.cost,
         gain=gain,
-        x=() if found.x is None else tuple(None if np.isnan(value) else value for value in found.x.tolist()),
+        x=_plain(found.x),
+        polished=_plain(found.polished),
         no_prices=found.no_prices,
         is_fitted=found.fitted_gain is not None,
         undecided=tuple(_finite(limit) for limit in found.limits if is_open and limit.binding is None),

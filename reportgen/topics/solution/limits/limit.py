@@ -28,6 +28,7 @@ class Limit:
     step: float | None = None
     saving: float | None = None  # from relaxing it by `step`
     is_declared: bool = True  # else it is only the end of the values tried
+    polished_slack: float | None = None  # after the local search
 
     @property
     def is_reached(self) -> bool:

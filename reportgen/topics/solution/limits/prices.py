@@ -1,6 +1,7 @@
 """Lagrange multipliers at a polished solution, each confirmed by moving its limit and polishing again."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,10 +19,17 @@ SMALL_STEPS = (1e-3, 1e-4)  # as distances
 AGREE = 0.05
 NEGLIGIBLE = 1e-4  # of a worthwhile gain, for one step
 MOST_CONFIRMED = 20
+HOLDS = 0.1  # the share by which a stated saving may fall short of the price times its step
+ROUND_STEPS = 4  # that are tried
 
 
-def priced(limits: Sequence[Limit], patch: Patch, optimum: Point, worthwhile: float) -> list[Limit]:
-    """The limits that real variables can reach get `binding`, and a price where it is confirmed."""
+def priced(
+    limits: Sequence[Limit], patch: Patch, optimum: Point, worthwhile: float, in_units: Collection[str] = ()
+) -> list[Limit]:
+    """The limits that real variables can reach get `binding`, and a price where it is confirmed.
+
+    The constraints named `in_units` get a round step, over which their price holds.
+    """
     slopes, normals = patch.slopes(optimum.u), {}
     for n, limit in enumerate(limits):
         if (found := _normal(limit, patch, optimum, slopes)) is not None:
@@ -40,10 +48,12 @@ def priced(limits: Sequence[Limit], patch: Patch, optimum: Point, worthwhile: fl
         result[n] = replace(limits[n], binding=True)
     with suppress(OutOfBudget):
         for n in binding[:MOST_CONFIRMED]:
-            gain = _gain(limits[n], patch, optimum, worthwhile)
+            gain = functools.cache(_gain(limits[n], patch, optimum, worthwhile))
             checked = _confirmed(result[n], gain, worths[n] / scales[n], scales[n], least / scales[n])
             if checked.price != 0 or is_crowded:  # else it was the search that failed
                 result[n] = checked
+            if checked.price and checked.kind == "constraint" and checked.name in in_units:
+                result[n] = _with_round_step(checked, gain, checked.price, STEP * scales[n])
     return result
 
 
@@ -76,6 +86,17 @@ def _gain(limit: Limit, patch: Patch, optimum: Point, unit: float) -> Callable[[
         return optimum.cost - found.cost if limit.kind == "constraint" else found.cost - optimum.cost
 
     return measure
+
+
+def _with_round_step(limit: Limit, gain: Callable[[float], float], price: float, near: float) -> Limit:
+    """1, 2 or 5 times a power of ten: about `near`, or less if another limit takes over before that."""
+    power = place(near, 1)
+    ladder = [float(f"{digit}e{power + shift}") for shift in (1, 0, -1, -2) for digit in (5, 2, 1)]
+    start = int(np.abs(np.log(np.array(ladder) / near)).argmin())
+    for step in ladder[start : start + ROUND_STEPS]:
+        if abs((saving := gain(step)) - price * step) <= HOLDS * price * step:
+            return replace(limit, step=step, saving=saving)
+    return limit
 
 
 def _confirmed(

@@ -7,7 +7,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=3,
+    version=4,
     needs=(credit.TOPIC,),
     applies=has_solution,
     gatherer=SettlingTimes,

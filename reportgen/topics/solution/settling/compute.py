@@ -115,6 +115,8 @@ def tables(settled: Settled, inputs: Inputs) -> Tables:
             row["printed_value"] = shown.x[j]
             if shown.rooms and (ends := shown.rooms[j]):
                 row |= {"printed_low": ends[0], "printed_high": ends[1]}
+            if shown.stops and (stops := shown.stops[j]):
+                row |= stop_columns(stops, settled, inputs.subject)
         rows.append(row)
     yield Rows("settling", rows)
     yield Rows("pairs", [{"tolerance": settled.tolerance}])

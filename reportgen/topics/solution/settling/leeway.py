@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.core.grids import on_grid
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.local import feasible
 from reportgen.topics.meter import Meter
 from reportgen.topics.summary import RunSummary
 
@@ -29,11 +30,18 @@ class Stop:
         return cls("bound" if is_declared else "range", variable)
 
     @classmethod
-    def beyond(cls, values: Floats) -> "Stop":
-        """From the cost and the constraints just past the end."""
-        if np.isnan(values).any():
+    def of(cls, index: int) -> "Stop":
+        """From a place among the cost and the constraints."""
+        return cls("constraint", index - 1) if index else cls("fitness")
+
+    @classmethod
+    def between(cls, inside: Floats, outside: Floats, ceilings: Floats) -> "Stop":
+        """The ceiling that is crossed first. How far each is exceeded would depend on its unit."""
+        if np.isnan(outside).any():
             return cls("failure")
-        return cls("constraint", int(values[1:].argmax())) if (values[1:] > 0).any() else cls("fitness")
+        with np.errstate(all="ignore"):
+            shares = np.where(outside > ceilings, (ceilings - inside) / (outside - inside), np.inf)
+        return cls.of(len(shares) - 1 - int(shares[::-1].argmin()))  # in a tie, a constraint before the cost
 
 
 @dataclass(frozen=True)
@@ -64,8 +72,10 @@ def leeway(
 ) -> list[Leeway]:
     """Empty if `x` no longer evaluates as feasible."""
     numeric = np.flatnonzero(~encoding.is_choice & ~np.isnan(x))
-    limit = meter.feasible_cost(x[None])[0] + tolerance
-    if not np.isfinite(limit):
+    start = meter.values(x[None])[0]
+    limit = start[0] + tolerance
+    ceilings = feasible(len(start), limit)
+    if not np.isfinite(limit) or not (start <= ceilings).all():
         return []
     columns = np.tile(numeric, 2)
     origin, far = encoding.scaled(x)[columns], np.concatenate([low[numeric], high[numeric]])
@@ -84,6 +94,7 @@ def leeway(
     # Walk out to the first step that is too bad, then bisect between it and the last good one.
     good, bad = np.zeros(len(columns)), np.full(len(columns), np.nan)
     stops = [Stop.at_edge(int(j), end // len(numeric), encoding) for end, j in enumerate(columns)]
+    inside = np.tile(start, (len(columns), 1))
     for step in range(len(SCAN) + HALVINGS):
         is_scan = step < len(SCAN)
         share = np.full(len(columns), SCAN[step]) if is_scan else (good + bad) / 2
@@ -94,8 +105,10 @@ def leeway(
         points[np.arange(len(tried)), columns[tried]] = values(share)[tried]
         for end, found in zip(tried, meter.values(points), strict=True):
             holds[end] = found[0] <= limit and (found[1:] <= 0).all()
-            if not holds[end]:
-                stops[end] = Stop.beyond(found)
+            if holds[end]:
+                inside[end] = found
+            else:
+                stops[end] = Stop.between(inside[end], found, ceilings)
         good, bad = np.where(holds, share, good), np.where(open_ends & ~holds, share, bad)
     result = [Leeway() for _ in x]
     reach = np.where(good > 0, values(good), x[columns]).reshape(2, -1)

@@ -7,7 +7,7 @@ from reportgen.topics.topic import PairTopic, has_solution
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     needs=(settling.TOPIC,),
     applies=lambda inputs: has_solution(inputs) and not inputs.subject.is_cheap,
     compute=compute,

@@ -1,9 +1,11 @@
 """How far each variable can move while the others are refitted: the profile of the fitness."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.encoding import Encoding
@@ -14,6 +16,7 @@ from reportgen.topics.solution.settling.printing import end_place
 
 FIRST_STEP, GROWTH = 1e-3, 3
 TOUCHING = 1e-4  # in the patch's coordinates
+HOLDS = 1e-4  # of the largest multiplier
 HALVINGS = 4
 ITERATIONS = 25
 
@@ -100,26 +103,33 @@ class Profile:
                     return short
         return x
 
+    @functools.cached_property
+    def _optimum(self) -> Point:
+        """A run may end short of the limits that hold the optimum, which a move then only seems to meet."""
+        patch = self._patch
+        return descend(patch, patch.origin, feasible(len(self._ceilings)), self._tolerance) or self._best
+
     def _stop(self, axis: int, side: int, end: Point) -> Stop:
         """A limit that the move ran into comes before the cost, which is then used up too."""
         patch = self._patch
         rooms = np.array([end.u - patch.low, patch.high - end.u])
         if rooms[side, axis] <= 0:
             return Stop.at_edge(int(patch.free[axis]), side, self._encoding)
-        touched = self._touched(end)
-        is_new = (rooms <= TOUCHING) & (np.abs([patch.low, patch.high]) > 100 * TOUCHING)
-        is_new[:, axis] = False
-        scales = np.abs(patch.slopes(patch.origin)).max(axis=1)
-        met = touched & (-self._best.values > 100 * TOUCHING * scales)
-        pushing = (
-            (2 * side - 1)
-            * patch.slopes(end.u)[:, axis]
-            / np.abs(patch.slopes(end.u)).max(axis=1).clip(1e-300)
-        )
-        for candidates in (met[1:], touched[1:] & ~touched[0]):
-            if candidates.any():
-                return Stop("constraint", int(np.where(candidates, pushing[1:], -np.inf).argmax()))
-        for other_side, other in zip(*np.nonzero(is_new), strict=True):
-            if patch.slopes(end.u)[:, other][touched].any():
-                return Stop.at_edge(int(patch.free[other]), int(other_side), self._encoding)
-        return Stop("fitness")
+        touched, slopes = self._touched(end), patch.slopes(end.u)
+        edges = np.argwhere((rooms <= TOUCHING) & (np.arange(len(end.u)) != axis)).tolist()
+        stops = [Stop.of(int(index)) for index in np.flatnonzero(touched)]
+        stops += [Stop.at_edge(int(patch.free[other]), at, self._encoding) for at, other in edges]
+        if stops in ([], [Stop("fitness")]):
+            return Stop("fitness")
+        # A limit holds the end only if it has a Lagrange multiplier there.
+        axes, scales = np.eye(len(end.u)), np.abs(slopes).max(axis=1)
+        normals = [*(slopes[touched] / scales[touched, None]), *((2 * at - 1) * axes[j] for at, j in edges)]
+        holding = scipy.optimize.nnls(np.transpose(normals), (2 * side - 1) * axes[axis])[0]
+        u = self._optimum.u
+        slack = np.append(0, -self._optimum.values[1:])[touched] / scales[touched]
+        before = [*slack, *(np.array([u - patch.low, patch.high - u])[at, other] for at, other in edges)]
+        is_held = holding > HOLDS * holding.max()
+        is_new = is_held & (np.array(before) > 100 * TOUCHING)
+        if not is_new.any() and (not is_held.any() or (touched[0] and is_held[0])):
+            return Stop("fitness")
+        return stops[int(np.where(is_new if is_new.any() else is_held, holding, 0).argmax())]
