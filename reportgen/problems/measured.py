@@ -1,7 +1,7 @@
 """The outputs that the search does not need, kept aside until its runs are stored."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,8 @@ class Measured(NamedTuple):
 
 def keys_of(x: Floats, fitness: Floats) -> NDArray[np.uint64]:
     """A hash of each row. The fitness tells apart the calls of a noisy objective at one solution."""
-    words = (np.column_stack([x, fitness]).astype(np.float64) + 0.0).view(np.uint64)
-    words = words + np.arange(1, words.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    words: NDArray[Any] = (np.column_stack([x, fitness]).astype(np.float64) + 0.0).view(np.uint64)
+    words += np.arange(1, words.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):  # SplitMix64
         words = (words ^ (words >> np.uint64(shift))) * np.uint64(factor)
     return np.asarray(words.sum(axis=1, dtype=np.uint64))
