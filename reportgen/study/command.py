@@ -63,11 +63,11 @@ def _find_program(entry: Fields, program: str, folder: Path) -> tuple[str, list[
     if program == PYTHON:
         return PYTHON, []
     path, is_bare = folder / program, not _has_slash(program)
-    if found := shutil.which(path):  # on Windows, perhaps with .exe
+    if found := shutil.which(str(path)):  # on Windows, perhaps with .exe
         return _literal(found), [str(Path(program).with_name(Path(found).name))]
     if is_bare and shutil.which(program):
         return _literal(program), []
-    if shutil.which(path, os.F_OK):
+    if shutil.which(str(path), os.F_OK):
         raise entry.error(
             f"the program {path} is not executable. Make it so with chmod +x, or put its interpreter "
             f'first, as in command = ["{PYTHON}", "solver.py", "{{input}}", "{{output}}"].'
