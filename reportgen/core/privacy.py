@@ -17,9 +17,7 @@ _KINDS = {
     "its worker process": "its worker process ended",
     "evaluations failed. The first": "every evaluation failed",
     "the objective returned": "the objective returned something unusable",
-    " exited with status ": "its program ended with an error",
-    "ended without writing its output": "its program wrote no output",
-    " wrote ": "its program wrote something unusable",
+    "gave no result: it ": "its program gave no result",
     "is damaged or missing": "a stored file is damaged or missing",
 }
 

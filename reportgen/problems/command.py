@@ -75,7 +75,7 @@ class Program:
                 self._run(folder)
                 return self._outputs(folder / OUTPUT)
             except _Failed as failure:
-                message = f"{self._problem.function} {failure}{last_words(folder)}"
+                message = f"{self._problem.function} gave no result: it {failure}{last_words(folder)}"
                 if out:
                     again = command_line(self._words(Path()))
                     message += "\n" + keep(folder, out, self._problem, digest(inputs), again)
