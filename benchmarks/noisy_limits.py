@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from beam_in_shares import beam_cost, beam_limits
 from scipy.optimize import minimize
 
 from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
@@ -21,7 +22,6 @@ from reportgen.topics.analysis import analyse
 from reportgen.topics.solution import limits
 from reportgen.topics.subject import Subject
 
-BEAM = runpy.run_path(str(Path(__file__).parents[1] / "examples/welded_beam/beam.py"))
 PLACES = ("constraints", "fitness", "both")
 
 
@@ -68,8 +68,8 @@ class Design:
 
 DESIGNS = {
     "welded beam": Design(
-        BEAM["cost"],
-        BEAM["limits"],
+        beam_cost,
+        beam_limits,
         [(0.125, 2), (0.1, 10), (0.1, 10), (0.1, 2)],
         [1, 1, 1, 1, 0],
         [0.2, 3.5, 9, 0.2],

@@ -160,6 +160,7 @@ def _add_explain_flags(parser: argparse.ArgumentParser) -> None:
         "--tolerance", type=float, help="the worsening of fitness behind each variable's leeway"
     )
     parser.add_argument("--precision", type=float, help="final fitnesses no further apart than this are ties")
+    parser.add_argument("--pass-rate", type=float, metavar="SHARE", help="wanted of a robust design (0.99)")
 
 
 def _add_reading_flags(parser: argparse.ArgumentParser) -> None:

@@ -68,6 +68,7 @@ def explain(
     thresholds: Sequence[float] = PAPER_THRESHOLDS,
     tolerance: float | None = None,
     precision: float | None = None,
+    pass_rate: float | None = None,
     extra_evaluations: int | None = None,
     on_clash: OnClash = "error",
     **options: Any,
@@ -90,6 +91,7 @@ def explain(
         thresholds: the shares of the gain at which the windows end.
         tolerance: the worsening of fitness for which each variable's leeway is given.
         precision: final fitnesses no further apart than this are ties when algorithms are compared.
+        pass_rate: wanted of a robust design, 0.99 by default. It goes with `variation={"wall": 0.05}`.
         extra_evaluations: the most evaluations of `objective` to spend on a pair; 0 forbids any.
         on_clash: what to do if `out` holds other runs under the same names: "error", "add" or "replace".
         **options: the flags of `reportgen explain`, such as `maximise=True`, `algorithm=` and `problem=`.
@@ -106,6 +108,7 @@ def explain(
         "thresholds": thresholds,
         "tolerance": tolerance,
         "precision": precision,
+        "pass_rate": pass_rate,
         "extra_evaluations": extra_evaluations,
     }
     plain = {key: np.asarray(value).tolist() for key, value in given.items() if value is not None}

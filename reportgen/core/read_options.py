@@ -1,12 +1,13 @@
 """The options that overrule the readers' guesses. Flags, study keys and keywords are made from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
 from reportgen.core.errors import InputError, suggestion
 from reportgen.core.log_formats import LOG_FORMATS
 from reportgen.core.names import checked_names
 from reportgen.core.outputs import as_texts
+from reportgen.core.variables import read_variations
 
 ALLOWED = {
     "format": LOG_FORMATS,
@@ -128,10 +129,17 @@ class ReadOptions:
     units: tuple[str, ...] = field(
         default=(), metadata=_about("names", "the units of columns, as in mass=g,wall=mm")
     )
+    variation: tuple[str, ...] = field(
+        default=(), metadata=_about("names", "standard deviations as built, as in wall=0.05,length=2%")
+    )
 
     def __post_init__(self) -> None:
         for name, texts in zip(("limits", "units"), as_texts(self.limits, self.units), strict=True):
             object.__setattr__(self, name, texts)
+        if isinstance(self.variation, Mapping):
+            object.__setattr__(self, "variation", [f"{name}={sd}" for name, sd in self.variation.items()])
+        elif isinstance(self.variation, float):
+            object.__setattr__(self, "variation", [self.variation])
         if isinstance(self.permutation, bool):
             raise InputError("--permutation takes names. Give its columns, a name for arrays, or 'none'.")
         if hasattr(self.baseline, "__index__") and not isinstance(self.baseline, bool):
@@ -158,6 +166,7 @@ class ReadOptions:
                 raise InputError(f"{flag} must be some text, not {value!r}.")
             elif option.name in ALLOWED and value not in ALLOWED[option.name]:
                 raise InputError(f"{flag} cannot be {value!r}. {suggestion(value, ALLOWED[option.name])}")
+        read_variations(self.variation)
         checked_names(self.constraint_names, "--constraint-names")
         if self.fitness and self.objectives:
             raise InputError("--fitness explains one objective, and --objectives several. Give only one.")

@@ -128,6 +128,21 @@ def check_variation(variable: Variable) -> None:
         raise InputError(f"{name} is not an amount, so it cannot vary as built. Leave its variation out.")
 
 
+def read_variations(stated: Iterable[str]) -> dict[str, float | str]:
+    """From items such as "wall=0.05" and "length=2%"."""
+    found: dict[str, float | str] = {}
+    for item in stated:
+        name, _, value = (part.strip() for part in item.rpartition("="))
+        if not name:
+            raise InputError(f"--variation takes a name and a standard deviation, as in wall=0.05, not {item!r}.")
+        try:
+            found[name] = float(value)
+        except ValueError:
+            found[name] = value
+        check_variation(Variable(name, variation=found[name]))
+    return found
+
+
 def numbered(count: int, kind: Kind, low: float | None, high: float | None) -> tuple[Variable, ...]:
     """Variables x1, x2, ... of one kind."""
     return tuple(Variable(f"x{number}", kind, low, high) for number in range(1, count + 1))

@@ -21,6 +21,7 @@ class BestSettings:
     rows: list[tuple[str, str]]
     json: str  # with every digit, unless fewer were evaluated and found as good
     outputs: str = ""  # what else it gives, as in "stress 160 MPa and sag 2 mm"
+    robust: "BestSettings | None" = None  # with the same rows
 
 
 def of_solution(
@@ -65,6 +66,14 @@ def with_outputs(best: BestSettings, notation: Notation, results: Mapping[str, f
         for name in sorted(names, key=lambda name: name.casefold() not in limited)
     )
     return replace(best, outputs=listing(said, MOST_OUTPUTS))
+
+
+def with_robust(best: BestSettings, notation: Notation, x: Sequence[float | None]) -> BestSettings:
+    """Its values keep every digit, since those are what was tried."""
+    places = {variable["variable"]: variable["position"] - 1 for variable in notation.variables}
+    values = ((name, x[places[name]] if name in places else None) for name, _ in best.rows)
+    rows = [(name, "" if v is None else notation.quantity(name, notation.exact(name, v))) for name, v in values]
+    return replace(best, robust=replace(of_solution("Robust settings", notation, x), rows=rows))
 
 
 def of_order(caption: str, items: Sequence[str]) -> BestSettings:

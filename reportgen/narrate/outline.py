@@ -37,12 +37,13 @@ from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, 
 from reportgen.topics.fronts.rules.findings import Roles, Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
-from reportgen.topics.solution import candidates, endings, landscape, limits, trade_offs
+from reportgen.topics.solution import candidates, endings, landscape, limits, robustness, trade_offs
 from reportgen.topics.solution.candidates.calls import Race
 from reportgen.topics.solution.candidates.findings import Baseline, Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding
 from reportgen.topics.solution.endings.members import Members
 from reportgen.topics.solution.limits.findings import LimitsFinding
+from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.topics.solution.trade_offs.findings import TradeOffFinding
 from reportgen.topics.trajectory import learning, path, windows
 from reportgen.topics.trajectory.windows.findings import PathFinding
@@ -642,6 +643,20 @@ PERMUTATION = Outline(
     detail=[_PROJECTION],
 )
 
+
+def as_built(outline: Outline) -> Outline:
+    """A pair's outline where variables vary as built. What can be made then comes before how it was found."""
+    rate = Say("as_built", AsBuilt, lambda f, p: f.best)
+    build = Say("build", AsBuilt, _is("robust", "unreachable", "short"))
+    return replace(
+        outline,
+        why=[outline.why[0], (Say("variation", AsBuilt, lambda f, p: f.culprit),), *outline.why[1:]],
+        sure=[(*_DOUBTS, rate, *outline.sure[0]), (Say("as_built", AsBuilt),), *outline.sure],
+        next=[(*_MEND_FIRST, build, *outline.next[0]), (build,), *outline.next],
+        sections=[Section(robustness.TOPIC), *outline.sections],
+    )
+
+
 # The algorithms on one problem. `leader` takes a line from the page of the pair with the best solution.
 _LEADER = Say("leader")
 _ALONE = Say("leader", Ranking, lambda f, p: f.kind in ("alone", "no_results") or f.by_violation)
@@ -713,6 +728,7 @@ OWN_PROBLEM = replace(
     why=[(_LEADER,), (Say("space_changed", SpaceChange),), (Say("leader_further"),)],
     sure=[(_LEADER,), (_ALONE, _LUCKY_WINNER, *_WINNER), _BASIS[1:], _UNEVEN],
     next=[(_LEADER,)],
+    sections=[Section(robustness.TOPIC, "of_leader"), *BENCHMARK_PROBLEM.sections],
 )
 
 # One run each of two studies whose search spaces differ.

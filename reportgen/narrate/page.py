@@ -48,6 +48,8 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "fold",
         "no_better",
         "chance",
+        "pass_rate",
+        "pass_interval",
         "threshold",
         "fixed",
         "number",

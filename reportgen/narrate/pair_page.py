@@ -8,7 +8,7 @@ from markupsafe import Markup
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.words import count
 from reportgen.narrate import outline
-from reportgen.narrate.best_settings import BestSettings, of_order, of_solution, results_of, with_outputs
+from reportgen.narrate.best_settings import BestSettings, of_order, of_solution, results_of, with_outputs, with_robust
 from reportgen.narrate.layout import Outline, Section
 from reportgen.narrate.page import Page
 from reportgen.present.axes import BBOB_SUITES
@@ -25,6 +25,8 @@ from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.topics.registry import PAIR_TOPICS, read_findings
 from reportgen.topics.solution.candidates.findings import Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding, Place
+from reportgen.topics.solution import robustness
+from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.topics.topic import shape_of
 from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.connection import Row, where_pair
@@ -64,6 +66,10 @@ class PairPage(Page):
 
     @property
     def outline(self) -> Outline:
+        return outline.as_built(self._outline) if self.first(AsBuilt) else self._outline
+
+    @property
+    def _outline(self) -> Outline:
         if not self.is_directed and not self.in_full:
             return outline.UNDIRECTED_FRONT if self.shape == "front" else outline.UNDIRECTED
         if self.shape == "front":
@@ -103,7 +109,8 @@ class PairPage(Page):
         return self.report.rows(f"FROM {table} WHERE {where_pair(*self.names)} ORDER BY {order}")
 
     def topics_in_state(self, state: str) -> list[str]:
-        suited = (topic for topic in PAIR_TOPICS if self.shape in topic.shapes)
+        idle = () if self.first(AsBuilt) else (robustness.TOPIC,)
+        suited = (topic for topic in PAIR_TOPICS if self.shape in topic.shapes and topic not in idle)
         return [t.name for t in suited if self._versions.get(t.name, {}).get("state") == state]
 
     @property
@@ -250,6 +257,13 @@ class PairPage(Page):
 
     @property
     def best_settings(self) -> BestSettings | None:
+        best, built = self._best_settings, self.first(AsBuilt)
+        if best and built and built.kind == "robust" and built.robust:
+            return with_robust(best, self.notation, built.robust.x)
+        return best
+
+    @property
+    def _best_settings(self) -> BestSettings | None:
         if not self.is_directed:
             return None
         if order := self.first(BestOrder):

@@ -178,6 +178,7 @@ def _analysed(
     about += filter(
         None, [list(recording.constraint_names), list(map(dataclasses.astuple, recording.objectives))]
     )
+    about += filter(None, [{v.name: v.variation for v in recording.variables if v.variation}])
     about += [["booleans", *recording.booleans]] if recording.booleans else []
     readings = ("data", "result_names", "contexts", "folds", "cost", "baseline", "benchmark", "units")
     about += [[name, read] for name in readings if (read := getattr(recording, name))]

@@ -4,7 +4,7 @@ import html
 import itertools
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
@@ -63,6 +63,18 @@ def percent(share: float) -> str:
 def chance(share: float) -> str:
     """Says 100% only of what always happened."""
     return "over 99%" if 0.995 <= share < 1 else percent(share)
+
+
+def pass_rate(share: float, way: Callable[[float], int] = math.floor) -> str:
+    """With more digits near 100%, which it never reaches. It is rounded down unless `way` says otherwise."""
+    decimals = min(3, max(0, math.ceil(math.log10(0.05 / max(1 - share, 1e-9)))))
+    steps = min(way(round(share * 10 ** (2 + decimals), 6)), 10 ** (2 + decimals) - 1)
+    return f"{steps / 10**decimals:.{decimals}f}%"
+
+
+def pass_interval(low: float, high: float) -> str:
+    """Rounded outwards."""
+    return f"{pass_rate(low)[:-1]}–{'100%' if high > 0.99999 else pass_rate(high, math.ceil)}"
 
 
 def small_percent(share: float) -> str:

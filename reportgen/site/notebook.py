@@ -14,7 +14,7 @@ def notebook_html(page: PairPage) -> str:
     parts = [
         f"<p><strong>{LABELS[line]}</strong> {escape(plain(said))}</p>" for line, said in page.answer.lines()
     ]
-    if best := page.best_settings:
+    for best in filter(None, (found := page.best_settings, found and found.robust)):
         parts.append(f"<p><strong>{escape(best.caption)}</strong></p><pre>{escape(best.json)}</pre>")
     parts += [drawn(figure, "svg").decode() for figure in list(page.figures().values())[:MOST_CHARTS]]
     return "".join(f"<div>{part}</div>" for part in parts)

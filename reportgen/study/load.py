@@ -235,6 +235,8 @@ def _read_recorded(entry: Fields, folder: Path) -> RecordedSource:
         if key in ("limits", "units") and isinstance(entry.values[key], dict):
             read_outputs(Fields({key: entry.values[key]}, entry.place))  # for a message that names the entry
             options[key] = entry.values[key]
+        elif key == "variation" and isinstance(entry.values[key], dict):
+            options[key] = entry.values[key]
         elif known[key] == "names":
             options[key] = tuple(item.text(key) for item in entry.each(key))
         elif known[key] == "int":

@@ -10,7 +10,10 @@ from reportgen.topics.subject import Subject
 # evaluations in all and for each variable. Each is granted whole or not at all, since part is of no use.
 NEEDS = (
     ("settling", "all", 8, 0),  # the noise
+    ("robustness", "all", 20, 0),  # the best design's pass rate
+    ("robustness", "all", 40, 15),  # a robust design
     ("limits", "constrained", 40, 35),
+    ("robustness", "all", 40, 25),
     ("credit", "study", 0, 40),
     ("diagnosis", "search", 4, 10),
     ("importance", "log", 0, 46),
@@ -27,7 +30,7 @@ NEEDS = (
 WEIGHTS = {
     **dict.fromkeys(("settling", "limits", "candidates", "endings", "retests"), 0),
     **{"credit": 45, "importance": 10, "diagnosis": 5, "trade_offs": 10, "parts": 25, "landscape": 5},
-    **{"front": 5, "rules": 60, "front_credit": 35, "links": 90},
+    **{"front": 5, "rules": 60, "front_credit": 35, "links": 90, "robustness": 150},
 }
 
 
@@ -35,6 +38,7 @@ def allowance(left: float, topics: Sequence[str], subject: Subject, is_constrain
     """What the first of these topics may spend, of the evaluations that are `left` for them all."""
     if math.isinf(left):
         return left
+    topics = [topics[0], *(name for name in topics[1:] if name != "robustness" or subject.is_varied)]
     kinds = {"all", subject.data, "log" if is_small(subject) else "study", is_constrained and "constrained"}
     left, own, weights = max(0, left), 0, [WEIGHTS.get(name, 0) for name in topics]
     for topic, kind, fixed, each in NEEDS:

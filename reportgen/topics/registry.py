@@ -36,6 +36,7 @@ NAMES = (
     "fronts.rules",
     "attribution.front_credit",
     "permutations.links",
+    "solution.robustness",
     "convergence.forecast",
     "advice.next_search",
     "advice.changes",

@@ -101,6 +101,11 @@ class Subject:
         """The order of its rows tells how a search went."""
         return self.data not in ("design", "final_set", "final_results")
 
+    @property
+    def is_varied(self) -> bool:
+        """Some variable has a variation as built."""
+        return any(any(variable.deviation) for variable in self.variables)
+
     @functools.cached_property
     def encoding(self) -> Encoding:
         return Encoding(self.variables)

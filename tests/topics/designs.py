@@ -3,9 +3,9 @@
 import runpy
 
 import numpy as np
+from beam_in_shares import beam_cost, beam_limits
 from support import ROOT
 
-_BEAM = runpy.run_path(str(ROOT / "examples/welded_beam/beam.py"))
 
 
 def vessel_cost(x):
@@ -55,7 +55,7 @@ def reducer_limits(x):
 
 
 DESIGNS = {
-    "welded beam": (_BEAM["cost"], _BEAM["limits"], [(0.125, 2), (0.1, 10), (0.1, 10), (0.1, 2)], 1.7249),
+    "welded beam": (beam_cost, beam_limits, [(0.125, 2), (0.1, 10), (0.1, 10), (0.1, 2)], 1.7249),
     "pressure vessel": (vessel_cost, vessel_limits, [(0.0625, 6.1875)] * 2 + [(10, 200)] * 2, 5885.3),
     "speed reducer": (
         reducer_weight,

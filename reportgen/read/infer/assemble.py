@@ -17,6 +17,8 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Data, Origin, Recording, Run
 from reportgen.core.words import count
+from reportgen.core.variables import read_variations
+from reportgen.read.variations import with_variations
 from reportgen.read import names
 from reportgen.read.infer.baselines import decide_baseline
 from reportgen.read.infer.constraints import align_constraints
@@ -44,6 +46,10 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
     for flag, given in (("--log", options.log), ("--linear", options.linear), ("--choices", options.choices)):
         for name in given:
             lookup.find(name, known, f"The list of variables in {logs[0].source}", flag)
+    variations = {
+        lookup.find(name, known, f"The list of variables in {logs[0].source}", "--variation"): variation
+        for name, variation in read_variations(options.variation).items()
+    }
     logs = with_side_curves(logs)
     depth = max(map(_depth, logs), default=0)
     if summaries := [log for log in logs if _depth(log) < depth]:
@@ -66,6 +72,7 @@ def assemble(logs: Sequence[Log], options: ReadOptions, shared_notes: Sequence[s
             where += f" ({algorithm} on {problem})"
         curves = rivals[problem, members[0].fitness_name]
         recording = _recording(algorithm, problem, members, curves, options, where)
+        recording = with_variations(recording, variations)
         recordings.append(replace(recording, notes=(*recording.notes, *shared_notes)))
     return recordings
 

@@ -1,0 +1,5 @@
+"""The welded beam, as it is handed on."""
+
+import pytest
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
