@@ -5,11 +5,9 @@ python benchmarks/as_built.py [--seeds 100 110] [--cases NAME ...] [--budgets ch
 
 import argparse
 import functools
-import runpy
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from beam_in_shares import beam_cost, beam_limits
@@ -38,11 +36,18 @@ class Case:
     is_linear: bool = False  # with independent limits, so that its rates have a closed form
 
     def sd(self, x):
-        return np.array([v.deviation[0] + v.deviation[1] * abs(at) for v, at in zip(self.variables, x, strict=True)])
+        return np.array(
+            [v.deviation[0] + v.deviation[1] * abs(at) for v, at in zip(self.variables, x, strict=True)]
+        )
 
     def scaled(self, factors):
         sds = np.array([v.variation for v in self.variables]) * factors
-        return replace(self, variables=tuple(replace(v, variation=sd) for v, sd in zip(self.variables, sds.tolist(), strict=True)))
+        return replace(
+            self,
+            variables=tuple(
+                replace(v, variation=sd) for v, sd in zip(self.variables, sds.tolist(), strict=True)
+            ),
+        )
 
 
 def reals(bounds, variations):
@@ -59,7 +64,9 @@ def vessel_cost(x):
 def vessel_limits(x):
     shell, head, radius, length = x.T
     volume = np.pi * radius**2 * (length + 4 / 3 * radius)
-    return np.column_stack([0.0193 * radius - shell, 0.00954 * radius - head, 1 - volume / 1_296_000, length / 240 - 1])
+    return np.column_stack(
+        [0.0193 * radius - shell, 0.00954 * radius - head, 1 - volume / 1_296_000, length / 240 - 1]
+    )
 
 
 PRICES = np.array([10.0, 2, 0.5])  # so unequal that an equal risk for each limit is dear
@@ -76,14 +83,18 @@ CASES = {
         reals([(0.0625, 6.1875)] * 2 + [(10, 200)] * 2, [0.01, 0.01, 0.2, 1.0]),
         (0.7782, 0.3846, 40.32, 200),
     ),
-    "linear": Case(lambda x: x @ PRICES, lambda x: 1 - x, reals([(0, 5)] * 3, [0.2, 0.1, 0.1]), (1, 1, 1), True),
+    "linear": Case(
+        lambda x: x @ PRICES, lambda x: 1 - x, reals([(0, 5)] * 3, [0.2, 0.1, 0.1]), (1, 1, 1), True
+    ),
 }
 
 
 def runs_of(case, seed, runs=2, generations=120):
     objective = OwnObjective(case.cost, case.variables, vectorised=True, constraints=case.limits)
     algorithm = AlgorithmSpec("de", "de", default_options("de"))
-    pair = Pair(algorithm, ProblemSpec("p", "objective", "", case.variables), runs, generations, 30, seed, "batched")
+    pair = Pair(
+        algorithm, ProblemSpec("p", "objective", "", case.variables), runs, generations, 30, seed, "batched"
+    )
     return optimise(pair, objective, range(runs))
 
 
@@ -141,7 +152,9 @@ def least_cost(case, rate):
         worst = np.sort((case.limits(start + u * sd + errors) / spread).max(axis=1))
         return -worst[rank - 20 : rank + 20].mean()
 
-    bounds = [((v.low - at) / s, (v.high - at) / s) for v, at, s in zip(case.variables, start, sd, strict=True)]
+    bounds = [
+        ((v.low - at) / s, (v.high - at) / s) for v, at, s in zip(case.variables, start, sd, strict=True)
+    ]
     scale = 0.01 * case.cost(start[None])[0]
     found = optimize.minimize(
         lambda u: case.cost((start + u * sd)[None])[0] / scale,
@@ -157,7 +170,9 @@ def least_cost(case, rate):
 
 def savings(case, rate):
     least, count = least_cost(case, rate), len(case.variables)
-    return least, np.array([least - least_cost(case.scaled(1 - halved / 2), rate) for halved in np.eye(count)])
+    return least, np.array(
+        [least - least_cost(case.scaled(1 - halved / 2), rate) for halved in np.eye(count)]
+    )
 
 
 def checks(case, found, truth):
@@ -167,10 +182,18 @@ def checks(case, found, truth):
         luck = 0 if case.is_linear else 2 * np.sqrt(rate * (1 - rate) / DRAWS)  # the reference's own
         yield "interval", design.low - luck <= rate <= design.high + luck
         costs = case.cost(rows)
-        yield "fitness range", abs(np.mean((design.fitness_low <= costs) & (costs <= design.fitness_high)) - 0.95) < 0.02
+        yield (
+            "fitness range",
+            abs(np.mean((design.fitness_low <= costs) & (costs <= design.fitness_high)) - 0.95) < 0.02,
+        )
     if found.best:
-        fails = dict(zip(found.limits, (case.limits(built(case, found.best.x)) > 0).mean(axis=0), strict=True))
-        yield "fails on", all(fails[name] > 0.025 * (1 - true_rate(case, found.best.x)) for name in found.failing)
+        fails = dict(
+            zip(found.limits, (case.limits(built(case, found.best.x)) > 0).mean(axis=0), strict=True)
+        )
+        yield (
+            "fails on",
+            all(fails[name] > 0.025 * (1 - true_rate(case, found.best.x)) for name in found.failing),
+        )
     if found.kind in ("unreachable", "short"):
         yield "none found", False  # every case has a design
     if found.kind == "robust":
@@ -193,7 +216,9 @@ def main():
         told = {budget: (Counter(), Counter(), Counter(), []) for budget in args.budgets}
         for seed in range(*args.seeds):
             # Other variations for each seed, from half to twice the case's own.
-            case = CASES[name].scaled(2 ** np.random.default_rng(seed).uniform(-1, 1, len(CASES[name].variables)))
+            case = CASES[name].scaled(
+                2 ** np.random.default_rng(seed).uniform(-1, 1, len(CASES[name].variables))
+            )
             runs, truth = runs_of(case, seed), functools.cache(functools.partial(savings, case, 0.99))
             for budget, (kinds, said, false, excess) in told.items():
                 found, _ = analysed(case, runs, BUDGETS[budget])
@@ -204,7 +229,7 @@ def main():
                 if found.kind == "robust":
                     excess.append(case.cost(np.array([found.robust.x]))[0] / truth()[0] - 1)
         for budget, (kinds, said, false, excess) in told.items():
-            print(f"{name}, {budget}: {dict(kinds)}; cost over the least: at most {max(excess, default=np.nan):.2%}")
+            print(f"{name}, {budget}: {dict(kinds)}; dearer by at most {max(excess, default=np.nan):.2%}")
             print("  false:", ", ".join(f"{what} {false[what]}/{count}" for what, count in said.items()))
 
 

@@ -4,10 +4,8 @@ Each seed is one short run. The truth is the optimum of the same problem without
 """
 
 import argparse
-import runpy
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from beam_in_shares import beam_cost, beam_limits

@@ -47,6 +47,7 @@ from reportgen.store.trajectories import StoredRuns
 from reportgen.study.load import read_analysis
 from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.registry import schema
+from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
 
@@ -226,8 +227,10 @@ class Solution(dict[str, Any]):
     `results` has what else was measured for it, by name.
     Where results are noisy, `fitness` is the mean of its `repeats`, and a fresh run is `expected` to give a
     value within the 95% `interval`.
+    A robust design has a `pass_rate`, and no `run` or `trial`.
     """
 
+    pass_rate: float | None = None
     repeats: int = 1
     expected: float | None = None
     interval: tuple[float, float] | None = None
@@ -236,8 +239,8 @@ class Solution(dict[str, Any]):
         self,
         values: dict[str, Any],
         fitness: float,
-        run: int,
-        trial: int,
+        run: int | None,
+        trial: int | None,
         objectives: dict[str, float] | None = None,
     ) -> None:
         super().__init__(values)
@@ -284,12 +287,13 @@ class Explanation:
                 figures |= page.figures()
         return {name: altair.Chart.from_dict(figure.standalone()) for name, figure in figures.items()}
 
-    def best(self, pair: tuple[str, str] | None = None) -> Solution | None:
+    def best(self, pair: tuple[str, str] | None = None, *, robust: bool = False) -> Solution | None:
         """The best feasible solution, as a dictionary by name; None if there is none.
 
         With repeats it is the design that the page recommends, which may not hold the best single result.
         A permutation has one entry, the list of its items in order.
         With several objectives it is the front's knee, and an InputError if the front has none.
+        `robust=True` gives the design that passes often enough as built, and an InputError if there is none.
         It is also an InputError if nothing tells which way is better.
         """
         with self._page(pair) as page:
@@ -301,6 +305,8 @@ class Explanation:
                     "best(): nothing in the log tells whether higher or lower is better. Explain it again "
                     "with maximise=True or maximise=False; for several objectives, give a list."
                 )
+            if robust:
+                return self._robust(page)
             if page.has_several:
                 return self._knee(page)
             names = page.pair["algorithm"], page.pair["problem"]
@@ -319,6 +325,19 @@ class Explanation:
             solution = Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
             solution.results = results_of(page.context, found.run, found.fitness, found.trial)
             return solution
+
+    @staticmethod
+    def _robust(page: PairPage) -> Solution:
+        found = page.first(AsBuilt)
+        if found is None:
+            raise InputError(
+                'best(): a robust design needs a feasible solution, and variation={"name": 0.05}.'
+            )
+        if not (design := found.buildable()):
+            raise InputError(f"best(): there is no robust design. {' '.join(page.answer.plain()[-2:])}")
+        solution = Solution(page.notation.solution(design.x), design.fitness, None, None)
+        solution.pass_rate = design.pass_rate
+        return solution
 
     def _best_order(self, recording: Recording) -> Solution | None:
         """From the stored runs, which include those of earlier imports."""

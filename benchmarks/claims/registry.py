@@ -17,6 +17,7 @@ TOPICS = (
     "endings",
     "learning",
     "limits",
+    "robustness",
     "race",
     "diagnosis",
     "forecast",

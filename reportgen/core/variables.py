@@ -134,7 +134,9 @@ def read_variations(stated: Iterable[str]) -> dict[str, float | str]:
     for item in stated:
         name, _, value = (part.strip() for part in item.rpartition("="))
         if not name:
-            raise InputError(f"--variation takes a name and a standard deviation, as in wall=0.05, not {item!r}.")
+            raise InputError(
+                f"--variation takes a name and a standard deviation, as in wall=0.05, not {item!r}."
+            )
         try:
             found[name] = float(value)
         except ValueError:

@@ -72,7 +72,9 @@ def with_robust(best: BestSettings, notation: Notation, x: Sequence[float | None
     """Its values keep every digit, since those are what was tried."""
     places = {variable["variable"]: variable["position"] - 1 for variable in notation.variables}
     values = ((name, x[places[name]] if name in places else None) for name, _ in best.rows)
-    rows = [(name, "" if v is None else notation.quantity(name, notation.exact(name, v))) for name, v in values]
+    rows = [
+        (name, "" if v is None else notation.quantity(name, notation.exact(name, v))) for name, v in values
+    ]
     return replace(best, robust=replace(of_solution("Robust settings", notation, x), rows=rows))
 
 

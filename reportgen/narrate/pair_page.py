@@ -8,7 +8,14 @@ from markupsafe import Markup
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.words import count
 from reportgen.narrate import outline
-from reportgen.narrate.best_settings import BestSettings, of_order, of_solution, results_of, with_outputs, with_robust
+from reportgen.narrate.best_settings import (
+    BestSettings,
+    of_order,
+    of_solution,
+    results_of,
+    with_outputs,
+    with_robust,
+)
 from reportgen.narrate.layout import Outline, Section
 from reportgen.narrate.page import Page
 from reportgen.present.axes import BBOB_SUITES
@@ -23,9 +30,9 @@ from reportgen.topics.convergence.progress.findings import AssumedDirection, End
 from reportgen.topics.convergence.trials.findings import ORDINARY, Best, Sampling
 from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.topics.registry import PAIR_TOPICS, read_findings
+from reportgen.topics.solution import robustness
 from reportgen.topics.solution.candidates.findings import Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding, Place
-from reportgen.topics.solution import robustness
 from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.topics.topic import shape_of
 from reportgen.topics.trajectory.windows.findings import PathFinding

@@ -18,6 +18,7 @@ from reportgen.topics.comparison.ranking.findings import Ranking
 from reportgen.topics.comparison.searches.losses import Loss
 from reportgen.topics.comparison.spaces.compute import SpaceChange
 from reportgen.topics.registry import PROBLEM_TOPICS, read_findings
+from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.topics.topic import shape_of
 from reportgen.warehouse.connection import Row
 from reportgen.warehouse.schema import literal
@@ -151,7 +152,9 @@ class ProblemPage(Page):
     def from_leader(self, line: str) -> Markup:
         """That line's first sentence on the leader's page, with its name if it has rivals."""
         said = self.leader.said(line)
-        if len(self.context.algorithms) == 1 or self.leader.is_doubtful:
+        first = next((each for each in self.leader.answer.sentences if each.line == line), None)
+        is_of_design = first is not None and isinstance(first.finding, AsBuilt)  # whoever found it
+        if len(self.context.algorithms) == 1 or self.leader.is_doubtful or is_of_design:
             return said
         return Markup("For {}: {}").format(text.escape(self.leader.pair["algorithm"]), said)
 

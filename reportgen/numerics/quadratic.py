@@ -14,7 +14,7 @@ CHUNK = 2**20  # values
 
 @dataclass(frozen=True)
 class Quadratic:
-    """In coordinates u = (x - centre) / steps, along `axes`. Other variables are taken to stay as they are."""
+    """In coordinates u = (x - centre) / steps, along `axes`. Other variables are taken to stay put."""
 
     centre: Floats
     axes: Ints

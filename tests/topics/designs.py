@@ -1,11 +1,7 @@
 """Classic design problems, with their bounds and their published optima. Each takes a row per solution."""
 
-import runpy
-
 import numpy as np
 from beam_in_shares import beam_cost, beam_limits
-from support import ROOT
-
 
 
 def vessel_cost(x):

@@ -177,7 +177,9 @@ def test_printed_designs_and_leeways_are_safe_to_copy(tmp_path, example):
         write_starter(tmp_path)
     study = (tmp_path if example == "starter" else ROOT / "examples/welded_beam") / "study.toml"
     code, out = runpy.run_path(str(next(study.parent.glob("*.py")))), tmp_path / "out"
-    cost, limits = (code["cost"], code.get("limits", lambda x: 0)) if example == "starter" else DESIGNS[example][:2]
+    cost, limits = (
+        (code["cost"], code.get("limits", lambda x: 0)) if example == "starter" else DESIGNS[example][:2]
+    )
     run_here(study, out)
     with open_warehouse(Folder(out).warehouse) as connection:
         report = Report(connection)

@@ -28,7 +28,8 @@ def found_for(case, budget=8000, generations=40, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "budget"), [("beam", 20_000), ("vessel", 300), ("linear", 20_000), ("linear", 300), ("vessel", 0)]
+    ("name", "budget"),
+    [("beam", 20_000), ("vessel", 300), ("linear", 20_000), ("linear", 300), ("vessel", 0)],
 )
 def test_rates_costs_and_blame_agree_with_independent_ones(name, budget):
     runs, truth = solved(name)
@@ -47,7 +48,10 @@ def test_risk_is_not_shared_equally():
 
 def test_a_maximised_fitness_and_a_share_of_the_value():
     case = Case(lambda x: x[:, 0], lambda x: x - 10, reals([(0, 20)], ["2%"]))
-    runs = [replace(run, fitness=-run.fitness) for run in runs_of(replace(case, cost=lambda x: -x[:, 0]), 1, 2, 40)]
+    runs = [
+        replace(run, fitness=-run.fitness)
+        for run in runs_of(replace(case, cost=lambda x: -x[:, 0]), 1, 2, 40)
+    ]
     found = analysed(case, runs, 8000, maximise=True, pass_rate=0.999)[0]
     assert found.robust.x[0] == pytest.approx(10 / (1 + 0.02 * special.ndtri(0.999)), rel=0.003)
     assert found.loss_share == pytest.approx(0.058, abs=0.003)
@@ -89,7 +93,11 @@ def test_failures_that_no_design_escapes_are_not_hidden():
 
 
 def test_a_rate_out_of_reach_names_what_to_tighten():
-    case = Case(lambda x: x.sum(axis=1), lambda x: np.column_stack([1 - x, x[:, 0] - 1.3]), reals([(0, 3)] * 2, [0.1, 0.02]))
+    case = Case(
+        lambda x: x.sum(axis=1),
+        lambda x: np.column_stack([1 - x, x[:, 0] - 1.3]),
+        reals([(0, 3)] * 2, [0.1, 0.02]),
+    )
     found = found_for(case)
     assert found.kind == "unreachable" and found.robust.pass_rate == pytest.approx(0.866, abs=0.01)
     assert found.culprit.variable == "a" and found.culprit.pass_rate >= 0.99 and found.tightening == 0.5
@@ -142,7 +150,9 @@ def test_without_limits_it_tells_the_fitness_and_blames_only_a_clear_leader():
 
 
 def test_a_log_of_a_rough_function_is_not_trusted():
-    case = Case(lambda x: x.sum(axis=1), lambda x: 1 - x + 0.1 * np.sin(300 * x), reals([(0, 3)] * 2, [0.05] * 2))
+    case = Case(
+        lambda x: x.sum(axis=1), lambda x: 1 - x + 0.1 * np.sin(300 * x), reals([(0, 3)] * 2, [0.05] * 2)
+    )
     assert found_for(case, 0).kind == "unknown"
 
 
@@ -191,7 +201,10 @@ def test_a_new_variation_redoes_the_analysis_and_not_the_runs(tmp_path):
 
 
 def test_on_a_front_the_design_shown_is_counted(tmp_path):
-    run_here(study(tmp_path, "variation = 0.1,", aim='objectives = ["mass", "sag"]', kind="nsga2"), tmp_path / "out")
+    run_here(
+        study(tmp_path, "variation = 0.1,", aim='objectives = ["mass", "sag"]', kind="nsga2"),
+        tmp_path / "out",
+    )
     (row,) = query(tmp_path / "out", "FROM robustness")
     assert row["low"] <= special.ndtr((row["x"][0] - 1) / 0.1) <= row["high"]
     assert "No robust design is sought on a front" in (tmp_path / "out/site/index.html").read_text("utf-8")
@@ -199,7 +212,7 @@ def test_on_a_front_the_design_shown_is_counted(tmp_path):
 
 @pytest.mark.parametrize("variation", ["-1", '"wide"', "true", '"200%"', "nan"])
 def test_a_bad_variation_is_refused(tmp_path, variation):
-    with pytest.raises(InputError, match="'wall'.*standard deviation"):
+    with pytest.raises(InputError, match=r"'wall'.*standard deviation"):
         run_here(study(tmp_path, f"variation = {variation},"), tmp_path / "out")
 
 
@@ -210,7 +223,9 @@ def test_explain_gives_the_robust_design_that_its_page_prints(tmp_path):
     told = reportgen.explain(log, variation={"wall": 0.05}, pass_rate=0.95, **options)
     robust = told.best(robust=True)
     assert robust["wall"] == pytest.approx(1.083, abs=0.004) and robust.pass_rate >= 0.95
-    assert "by a model" in told.sentences()[2] and told.sentences()[3].startswith("Next: Test the robust design")
+    assert "by a model" in told.sentences()[2] and told.sentences()[3].startswith(
+        "Next: Test the robust design"
+    )
     assert f"{robust['wall']}</td>" in told.html(tmp_path / "a.html").read_text("utf-8")
     with pytest.raises(InputError, match="--variation"):
         reportgen.explain(log, variation={"wal": 0.05}, **options)

@@ -16,9 +16,8 @@ from reportgen.core.outputs import from_texts
 from reportgen.core.read_options import ReadOptions
 from reportgen.core.reading import Reading
 from reportgen.core.runs import Data, Origin, Recording, Run
-from reportgen.core.words import count
 from reportgen.core.variables import read_variations
-from reportgen.read.variations import with_variations
+from reportgen.core.words import count
 from reportgen.read import names
 from reportgen.read.infer.baselines import decide_baseline
 from reportgen.read.infer.constraints import align_constraints
@@ -37,6 +36,7 @@ from reportgen.read.logs import Log, Trace
 from reportgen.read.objectives import asked_directions, state_objectives
 from reportgen.read.phrases import quoted, shortlist, were
 from reportgen.read.tools import lookup
+from reportgen.read.variations import with_variations
 
 _DEPTHS: dict[Data | None, int] = {"curve": -1, "final_results": -2}  # any other log tells more
 

@@ -89,7 +89,9 @@ def _by_functions(inputs: Inputs, space: DesignSpace, x: Floats, blank: AsBuilt)
     can_model = 3 * bench.model_size + LEAST_DRAWS <= budget
     local = bench.model(x) if can_model else None
     drawn = local.model.value if local else drawn
-    can_search = local and not inputs.subject.objectives and bench.left >= 3 * (bench.model_size + LEAST_DRAWS)
+    can_search = (
+        local and not inputs.subject.objectives and bench.left >= 3 * (bench.model_size + LEAST_DRAWS)
+    )
     draws = max(LEAST_DRAWS, int(BEST_SHARE * budget)) if can_search else min(bench.left, 10 * MANY_DRAWS)
     best = bench.tried(x, drawn, local, draws)
     found = replace(

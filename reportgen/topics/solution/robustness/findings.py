@@ -38,7 +38,9 @@ class Blame:
 
     variable: str
     variation: float | str
-    shares: tuple[float, ...] = ()  # of the variance of the best design's fitness, and then of each constraint
+    shares: tuple[
+        float, ...
+    ] = ()  # of the variance of the best design's fitness, and then of each constraint
     saving: float | None = None  # in the robust design's fitness, if it were halved
     pass_rate: float | None = None  # within reach if it were halved, where the wanted rate is not
 
@@ -58,6 +60,10 @@ class AsBuilt(Finding):
     tightening: float | None = None  # the share of every variation at which the wanted rate is in reach
     reason: Reason | None = None  # why it tells no more
     is_noisy: bool = False
+
+    def buildable(self) -> Built | None:
+        """The design that passes often enough."""
+        return {"robust": self.robust, "passes": self.best, "no_limits": self.best}.get(self.kind)
 
     @property
     def loss_share(self) -> float | None:

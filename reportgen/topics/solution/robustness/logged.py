@@ -19,7 +19,7 @@ NEAR = 5  # standard deviations, within which a limit matters
 
 
 def _thinned(u: Floats) -> Ints:
-    """The nearest rows first, one for each cell: a converged search's near copies would vouch for each other."""
+    """The nearest rows first, one for each cell: a search's near copies would vouch for each other."""
     cells = np.unique(np.round(2 * u), axis=0, return_index=True)[1]
     return cells[np.argsort(np.linalg.norm(u[cells], axis=1), kind="stable")[:KEPT]]
 

@@ -40,7 +40,9 @@ def judged(x: Floats, local: Reliability, aim: float) -> Candidate:
     return Candidate(x, local, float(shortfall), local.cost(x))
 
 
-def descended(bench: Bench, local: Reliability, aim: float, leader: Candidate | None = None) -> Candidate | None:
+def descended(
+    bench: Bench, local: Reliability, aim: float, leader: Candidate | None = None
+) -> Candidate | None:
     """From the model's centre. None if it runs into the leader, or into the end of the budget behind one."""
     space, radius, before = bench.space, 1.0, None
     for _ in range(MOST_MOVES):

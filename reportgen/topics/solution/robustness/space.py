@@ -37,13 +37,18 @@ class DesignSpace:
         reach = FARTHEST * self.variation.sd(x)
         reach = np.where(reach > 0, np.maximum(reach, 2 * self.variation.grid), 0)
         beyond = np.where(self.high - self.low < reach, reach, 0)
-        return np.maximum(self.low - beyond, np.where(self.low > 0, self.low / 1000, -np.inf)), self.high + beyond
+        return np.maximum(
+            self.low - beyond, np.where(self.low > 0, self.low / 1000, -np.inf)
+        ), self.high + beyond
 
     def steps(self, x: Floats, is_noisy: bool = False) -> Floats:
         """Along the axes."""
         low, high = self.callable_range(x)
         least = (LEAST_NOISY_STEP if is_noisy else LEAST_STEP) * self.sizes(x)
-        steps, grid = np.minimum(np.maximum(SPAN * self.variation.sd(x), least), (high - low) / 4), self.variation.grid
+        steps, grid = (
+            np.minimum(np.maximum(SPAN * self.variation.sd(x), least), (high - low) / 4),
+            self.variation.grid,
+        )
         steps = np.where(grid > 0, np.maximum(1, np.round(steps / np.where(grid > 0, grid, 1))) * grid, steps)
         return np.where(steps > 0, steps, 1)[self.axes]
 
@@ -58,6 +63,6 @@ class DesignSpace:
         return Reliability(model, self.variation, noise, self.is_free[self.axes], depth)
 
     def distance(self, x: Floats, y: Floats) -> Floats:
-        """The largest difference in any variable, as a share of its range. Another whole value counts as 1."""
+        """The largest difference in any variable, as a share of its range. Another whole value is 1."""
         apart = np.abs(x - y) / np.where(self.high > self.low, self.high - self.low, 1)
         return np.asarray(np.nan_to_num(np.where(self.is_free, apart, apart > 0)).max(axis=-1))
