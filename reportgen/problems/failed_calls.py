@@ -18,11 +18,12 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def last_words(call: Path) -> str:
-    """The end of a message. Many solvers print their errors on standard output."""
-    for name, stream in ((STDERR, "standard error"), (STDOUT, "standard output")):
-        if lines := _tail(call / name):
-            return f"\nIts {stream} ended:" + "".join(f"\n    {line}" for line in lines)
-    return ""
+    """The end of a message. A solver may print its error on standard output, and its wrapper on the other."""
+    return "".join(
+        f"\nIts {stream} ended:" + "".join(f"\n    {line}" for line in lines)
+        for name, stream in ((STDOUT, "standard output"), (STDERR, "standard error"))
+        if (lines := _tail(call / name))
+    )
 
 
 def _tail(path: Path) -> list[str]:

@@ -36,12 +36,16 @@ def read_command(entry: Fields, folder: Path) -> tuple[Command, Code]:
             files += [name] * (folder / name).is_file()
         else:
             words.append(_template(argument))
-    is_script = program == PYTHON or any(name.endswith(".py") for name in files[:1])
-    reference = Path(files[0] if is_script and files else program.strip("{}")).name  # for messages
+    script = _python_script(program, arguments)
+    if script and not (folder / script).is_file():
+        raise entry.error(
+            f"the script {script!r} is not at {folder / script}. Paths start at the study file."
+        )
+    reference = Path(script or program.strip("{}")).name  # for messages
     files += [item.text("depends_on") for item in entry.each("depends_on", [])]
-    for script in [name for name in files if name.endswith(".py")]:
+    for module in [name for name in files if name.endswith(".py")]:
         with suppress(ObjectiveError):  # it may be for another Python than ours
-            files += gather_code(f"{script}:main", folder).files
+            files += gather_code(f"{module}:main", folder).files
     return Command(tuple(words)), Code(reference, str(folder), _fingerprints(entry, files, folder))
 
 
@@ -77,6 +81,13 @@ def _find_program(entry: Fields, program: str, folder: Path) -> tuple[str, list[
     if " " in program:
         remedy = f"Give each argument as an item of its own, as in {_EXAMPLE}."
     raise entry.error(f"the program {program!r} is {where}. {remedy}")
+
+
+def _python_script(program: str, arguments: list[str]) -> str | None:
+    if program != PYTHON and not Path(program).name.startswith("python"):
+        return None
+    first = next((argument for argument in arguments if not argument.startswith("-")), "")
+    return first if first.endswith(".py") else None
 
 
 def _split_option(argument: str) -> tuple[str, str]:

@@ -7,11 +7,15 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import psutil
 import pytest
 from kills import is_alive
+from reportgen.flows.evaluators import isolated
 from reportgen.flows.pool import Pool
 from support import REPORTGEN, ROOT, query, run_here
 
@@ -94,12 +98,36 @@ def finish(study, out):
     update_study(load_study(str(study)), Folder(out), execute, lambda _: None)
 
 
+def hanging_study(folder):
+    for name, text in {"solver": SOLVER, "study.toml": STUDY, "hang": "", "calls": "", "pids": ""}.items():
+        (folder / name).write_text(text)
+    (folder / "solver").chmod(0o755)
+    return folder / "study.toml", folder / "out"
+
+
+def solvers_of(folder):
+    return [psutil.Process(int(pid)) for pid in (folder / "pids").read_text().split()]
+
+
+def test_a_killed_evaluator_takes_its_program_with_it(tmp_path):
+    study, out = hanging_study(tmp_path)
+    (tmp_path / "calls").write_text("\n" * 10)
+    problem = load_study(str(study)).pairs[0].problem
+    problem, outcomes = replace(problem, command=replace(problem.command, out=str(out))), []
+    with ThreadPoolExecutor() as threads, isolated() as helpers:
+        call = threads.submit(helpers.spread, problem, [np.ones((1, 2))], lambda _, got: outcomes.append(got))
+        wait_until(lambda: lines(tmp_path / "pids"))
+        solvers = solvers_of(tmp_path)
+        (tmp_path / "hang").unlink()
+        solvers[0].parent().kill()
+        call.result(60)
+        wait_until(lambda: not any(map(is_alive, solvers)))
+    assert outcomes[0].result.tolist() == [[1]]
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_killed_halfway_it_leaves_no_process_and_resumes(tmp_path, number):
-    for name, text in {"solver": SOLVER, "study.toml": STUDY, "hang": "", "calls": "", "pids": ""}.items():
-        (tmp_path / name).write_text(text)
-    (tmp_path / "solver").chmod(0o755)
-    study, out = tmp_path / "study.toml", tmp_path / "out"
+    study, out = hanging_study(tmp_path)
     with psutil.Popen(
         [*REPORTGEN, "run", study, "--out", out, "--workers", "2"], stderr=subprocess.PIPE
     ) as main:
@@ -109,8 +137,7 @@ def test_killed_halfway_it_leaves_no_process_and_resumes(tmp_path, number):
             finished = lines(tmp_path / "calls")
             (journal,) = out.glob(".reportgen/journals/*/*")
             wait_until(lambda: len(lines(journal)) == 1 + len(finished))
-            solvers = [psutil.Process(int(pid)) for pid in (tmp_path / "pids").read_text().split()]
-            family = [*main.children(recursive=True), *solvers]
+            family = [*main.children(recursive=True), *solvers_of(tmp_path)]
         finally:
             main.send_signal(number)
         assert b"Traceback" not in main.communicate(timeout=120)[1]

@@ -112,11 +112,12 @@ FAILURES = [
 
 @pytest.mark.parametrize(("script", "words"), FAILURES)
 def test_a_failure_is_told_with_its_input_its_last_words_and_its_files(tmp_path, script, words):
-    script = f"seq 5000 >&2; printf '\\033[31mno mesh\\n' >&2; touch deck.inp; {script}"
+    script = f"echo ERROR; seq 5000 >&2; printf '\\033[31mno mesh\\n' >&2; touch deck.inp; {script}"
     with pytest.raises(EvaluationFailed) as error:
         build_objective(problem_of(tmp_path, script, extra=NAMED + "time_limit = 1"))(X)
     message, (place,) = str(error.value), kept(tmp_path)
     assert words in message and "    5000\n    no mesh\n" in message and "4990" not in message
+    assert "Its standard output ended:\n    ERROR\n" in message
     assert message.endswith(f"The call's files are in {place}\nThe input was a = 0.25.")
     assert json.loads((place / "input.json").read_text()) == {"a": 0.25} and (place / "deck.inp").exists()
     assert not under_way(tmp_path) and kind_of_error(message) != "an error stopped it"
@@ -170,6 +171,7 @@ def test_a_call_leaves_no_process(tmp_path, is_late):
         (["./solver {input}"], "", "each argument as an item of its own"),
         ("./solver {input}", "", "must be a list"),
         ([], "", "must be a list"),
+        (["{python}", "-S", "solve.py"], "", "the script 'solve.py' is not at"),
         (["./solver", 4], "", "must be text in quotes"),
         (USUAL, 'depends_on = "mesh"', "cannot read .*mesh"),
         (USUAL, "vectorised = true", "once for each solution"),
