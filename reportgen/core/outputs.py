@@ -34,6 +34,10 @@ class OutputLimit:
     def excess(self, output: Floats) -> Floats:
         return self.outwards * (output - self.value)
 
+    def leaves_room(self, slack: float) -> bool:
+        """Enough to show in three digits."""
+        return slack > 1e-3 * abs(self.value)
+
     def output_at(self, excess: float) -> float:
         return self.value + self.outwards * excess
 

@@ -72,7 +72,9 @@ def test_a_study_calls_once_for_each_evaluation_and_speaks_in_units(tmp_path, ca
     (pair,) = query(out, "FROM pairs")
     assert calls() == pair["evaluations"] + pair["extra_evaluations"]
     text = " ".join(page_text(out / "site/pairs/tube/de.html").split())
-    assert "stress is at its limit of 160 MPa; 5 MPa more would save 15 g." in text
+    assert (
+        text.count("stress is at its limit of 160 MPa; 5 MPa more would save 15 g.") == 2
+    )  # and in the answer
     assert pytest.approx(15, abs=0.5) == 8e4 / 160 - 8e4 / 165
     assert "It gives stress 160 MPa, frequency 45 Hz and sag 0.0667." in text
     assert "3.13 g per MPa" in text or "3.12 g per MPa" in text

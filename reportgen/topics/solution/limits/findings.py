@@ -42,10 +42,10 @@ class LimitsFinding(Finding):
         return tuple(dict.fromkeys(limit.name for limit in self.named if limit.is_declared))
 
     @property
-    def is_held_by_one(self) -> bool:
-        """The best solution, as it was found, is on a single constraint and on no bound."""
+    def is_on_constraint(self) -> bool:
+        """The first limit named is a constraint, and the best solution is on it as it was found."""
         is_plain = self.kind in ("priced", "observed") and not (self.is_fitted or self.needed_polish)
-        return is_plain and [limit.kind for limit in self.named] == ["constraint"]
+        return is_plain and bool(self.named) and self.named[0].kind == "constraint"
 
     @property
     def has_saving(self) -> bool:
