@@ -28,7 +28,20 @@ class Page:
     def __init__(self, report: Report, out: Path, path: str) -> None:
         self.rows, self.path = report.rows, path.removesuffix(".md") + ".html"
         self.source = (out / "site" / self.path).read_text(encoding="utf-8")
-        self.text = plain(self.source)
+        stated = {
+            (pair.get("units") or {}).get(name)
+            for pair in report.pairs.values()
+            for name in pair["objectives"] or [pair["fitness_name"]]
+        }
+        self._units = sorted(map(re.escape, filter(None, stated)), key=len, reverse=True)
+        self.text = self._bare(plain(self.source))
+
+    def _bare(self, text: str) -> str:
+        """Claims read a fitness as a number, without its unit."""
+        for unit in self._units:
+            before = rf"{unit}(?=\d)" if unit in map(re.escape, "$£€¥") else None
+            text = re.sub(before or rf"(?<=\d) {unit}(?!\w)", "", text)
+        return text
 
     def chart(self, name: str) -> list[Row]:
         found = re.search(rf'(?s)id="figure-{name}".*?class="rg-sql">(.*?)</code>', self.source)
@@ -38,7 +51,7 @@ class Page:
         """The printed tables that have this column, each as its rows."""
         for table in re.findall(r"(?s)<table.*?</table>", self.source):
             header, *body = (
-                [plain(cell) for cell in re.findall(r"(?s)<t[hd]\b.*?</t[hd]>", row)]
+                [self._bare(plain(cell)) for cell in re.findall(r"(?s)<t[hd]\b.*?</t[hd]>", row)]
                 for row in re.findall(r"(?s)<tr.*?</tr>", table)
             )
             if column in header:

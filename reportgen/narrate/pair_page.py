@@ -285,5 +285,7 @@ class PairPage(Page):
             return with_outputs(of_solution("Best settings", self.notation, x, named), self.notation, results)
         if design := self.chosen_design() or next(iter(self.rows("front_designs", "position")), None):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
-            return of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])
+            shown = of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])
+            results = results_of(self.context, design["run"], design["objectives"][0])
+            return with_outputs(shown, self.notation, results)
         return None
