@@ -47,3 +47,4 @@ extra_css:
   - assets/report.css
 extra_javascript:
   - assets/report.js
+  - assets/chooser.js

@@ -8,7 +8,7 @@ import tempfile
 import uuid
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -23,8 +23,8 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.runs import Recording
 from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import PAPER_THRESHOLDS
-from reportgen.core.variables import is_permutation
-from reportgen.narrate.best_settings import results_of
+from reportgen.narrate.best_solution import Solution as Solution
+from reportgen.narrate.best_solution import best_solution
 from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pages import answer_pages, as_text
 from reportgen.narrate.pair_page import PairPage
@@ -35,19 +35,15 @@ from reportgen.pipeline.update import Outcome, add_recordings
 from reportgen.present.report import Report
 from reportgen.problems.constrained import Constrained, constraints_alone
 from reportgen.problems.own import OwnObjective
-from reportgen.read.orders import as_logged, items_of
+from reportgen.read.orders import as_logged
 from reportgen.read.sources import read_arrays, read_frame, read_paths
 from reportgen.record.recorder import Recorder
 from reportgen.record.replay import Replay, has_run, number_or_label
 from reportgen.record.watch import Watched
 from reportgen.site.notebook import notebook_html
 from reportgen.store.folder import Folder
-from reportgen.store.manifest import read_manifests
-from reportgen.store.trajectories import StoredRuns
 from reportgen.study.load import read_analysis
-from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.registry import schema
-from reportgen.topics.solution.robustness.findings import AsBuilt
 from reportgen.warehouse.connection import open_warehouse, where_pair
 from reportgen.warehouse.query import running
 
@@ -220,34 +216,6 @@ def _read(source: Any, fitness: Any, names: Sequence[str] | None, options: ReadO
     return read_frame(source, options)
 
 
-class Solution(dict[str, Any]):
-    """Each variable's value by its name, with the solution's `fitness`, `run` and `trial`.
-
-    With several objectives, `objectives` has each by its name, and `fitness` is the first.
-    `results` has what else was measured for it, by name.
-    Where results are noisy, `fitness` is the mean of its `repeats`, and a fresh run is `expected` to give a
-    value within the 95% `interval`.
-    A robust design has a `pass_rate`, and no `run` or `trial`.
-    """
-
-    pass_rate: float | None = None
-    repeats: int = 1
-    expected: float | None = None
-    interval: tuple[float, float] | None = None
-
-    def __init__(
-        self,
-        values: dict[str, Any],
-        fitness: float,
-        run: int | None,
-        trial: int | None,
-        objectives: dict[str, float] | None = None,
-    ) -> None:
-        super().__init__(values)
-        self.fitness, self.run, self.trial, self.objectives = fitness, run, trial, objectives or {}
-        self.results: dict[str, float] = {}
-
-
 class Explanation:
     """What `explain` found. Printing it gives its sentences."""
 
@@ -287,7 +255,14 @@ class Explanation:
                 figures |= page.figures()
         return {name: altair.Chart.from_dict(figure.standalone()) for name, figure in figures.items()}
 
-    def best(self, pair: tuple[str, str] | None = None, *, robust: bool = False) -> Solution | None:
+    def best(
+        self,
+        pair: tuple[str, str] | None = None,
+        *,
+        where: Mapping[str, Any] | None = None,
+        by: str | None = None,
+        robust: bool = False,
+    ) -> Solution | None:
         """The best feasible solution, as a dictionary by name; None if there is none.
 
         With repeats it is the design that the page recommends, which may not hold the best single result.
@@ -295,81 +270,16 @@ class Explanation:
         With several objectives it is the front's knee, and an InputError if the front has none.
         `robust=True` gives the design that passes often enough as built, and an InputError if there is none.
         It is also an InputError if nothing tells which way is better.
+
+        Args:
+            where: limits on objectives, results and variables, by name: `(lowest, highest)` with None for an
+                open end, one value, or a list of a choice's values. Every recorded design is searched. The
+                answer is the best in the objective that has no limit, or else the knee of what remains.
+            by: the objective to be best in.
         """
         with self._page(pair) as page:
-            if (
-                page.pair["direction_known"] is False
-                and page.pair["failed_evaluations"] != page.pair["evaluations"]
-            ):
-                raise InputError(
-                    "best(): nothing in the log tells whether higher or lower is better. Explain it again "
-                    "with maximise=True or maximise=False; for several objectives, give a list."
-                )
-            if robust:
-                return self._robust(page)
-            if page.has_several:
-                return self._knee(page)
-            names = page.pair["algorithm"], page.pair["problem"]
-            if is_permutation((recording := self._recordings[self.pairs.index(names)]).variables):
-                return self._best_order(recording)
-            if chosen := page.recommended:
-                solution = Solution(
-                    page.notation.solution(chosen.x), chosen.observed, chosen.run, chosen.trial
-                )
-                solution.repeats, solution.expected = chosen.repeats, chosen.expected
-                solution.interval = chosen.low, chosen.high
-                return solution
-            found = page.first(Best)
-            if found is None:
-                return None
-            solution = Solution(page.notation.solution(found.x), found.fitness, found.run, found.trial)
-            solution.results = results_of(page.context, found.run, found.fitness, found.trial)
-            return solution
-
-    @staticmethod
-    def _robust(page: PairPage) -> Solution:
-        found = page.first(AsBuilt)
-        if found is None:
-            raise InputError(
-                'best(): a robust design needs a feasible solution, and variation={"name": 0.05}.'
-            )
-        if not (design := found.buildable()):
-            raise InputError(f"best(): there is no robust design. {' '.join(page.answer.plain()[-2:])}")
-        solution = Solution(page.notation.solution(design.x), design.fitness, None, None)
-        solution.pass_rate = design.pass_rate
-        return solution
-
-    def _best_order(self, recording: Recording) -> Solution | None:
-        """From the stored runs, which include those of earlier imports."""
-        manifest = read_manifests(self._folder)[recording.algorithm, recording.problem]
-        name, items = recording.variables[0].name.removesuffix(" 1"), items_of(recording)
-        sign, found = -1 if manifest.maximise else 1, []
-        for run in StoredRuns(manifest.paths(self._folder)):
-            costs = sign * run.fitness
-            costs = costs if run.violation is None else np.where(run.violation > 0, np.nan, costs)
-            if np.isfinite(costs).any():
-                row = int(np.nanargmin(costs))
-                order = {name: items[run.x[row].astype(np.intp)].tolist()}
-                found.append(
-                    Solution(order, float(run.fitness[row]), run.number, int(run.trial_numbers[row]))
-                )
-        return min(found, key=lambda solution: sign * solution.fitness, default=None)
-
-    def _knee(self, page: PairPage) -> Solution | None:
-        if not page.rows("front_designs"):
-            return None
-        if (design := page.chosen_design()) is None:
-            raise InputError(
-                "best(): the front has no knee, so no solution on it stands out. Choose one from "
-                'table("front"), or one of its ends from table("front_designs").'
-            )
-        manifest = read_manifests(self._folder)[page.pair["algorithm"], page.pair["problem"]]
-        run = next(run for run in StoredRuns(manifest.paths(self._folder)) if run.number == design["run"])
-        x, values = np.array(design["x"], np.float64), design["objectives"]
-        is_same = ((run.x == x) | (np.isnan(run.x) & np.isnan(x))).all(axis=1) & (run.fitness == values[0])
-        trial = int(run.trial_numbers[is_same.argmax()])
-        by_name = dict(zip(page.pair["objectives"], values, strict=True))
-        return Solution(page.notation.solution(design["x"]), values[0], run.number, trial, by_name)
+            recording = self._recordings[self.pairs.index(page.names)]
+            return best_solution(page, self._folder, recording, where, by, robust)
 
     def table(self, name: str) -> pa.Table:
         """These pairs' rows of a warehouse table, such as "credit". `.to_pandas()` makes it a data frame."""

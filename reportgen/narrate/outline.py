@@ -37,7 +37,7 @@ from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, 
 from reportgen.topics.fronts.rules.findings import Roles, Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
-from reportgen.topics.solution import candidates, endings, landscape, limits, robustness, trade_offs
+from reportgen.topics.solution import candidates, endings, landscape, limits, robustness, shortlist, trade_offs
 from reportgen.topics.solution.candidates.calls import Race
 from reportgen.topics.solution.candidates.findings import Baseline, Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding
@@ -228,6 +228,8 @@ _ADVICE = Section(
 _PROJECTION = Section(path.TOPIC, "detail", _has_path, fold="The search path, projected")
 _LEARNING = Section(learning.TOPIC, "detail", _has_path, fold="How the population learned")
 _WINDOW_FIGURES = Section(windows.TOPIC, "detail", _has_path, fold="The windows in figures")
+_CHOOSE = Section(shortlist.TOPIC)
+_CHOOSE_FOLDED = Section(shortlist.TOPIC, "designs", fold="Choose a design by its other results")
 _FINAL_VALUES = Section(endings.TOPIC, "detail", fold="Each variable's final value")
 
 # A pair on one of the papers' benchmarks.
@@ -335,6 +337,7 @@ STUDY = Outline(
         Section(endgame.TOPIC, "detail", _has_path, fold="The last powers of ten"),
         _PROJECTION,
         _LEARNING,
+        _CHOOSE_FOLDED,
     ],
 )
 
@@ -403,6 +406,7 @@ DESIGN = Outline(
     next=[(*_MEND_FIRST, *_VERDICT, *_NEXT_SPACE), (_REPEAT,)],
     chart=[_BY_DESIGNS, Section(importance.TOPIC, "chart"), Section(trials.TOPIC, "chart")],
     sections=[
+        _CHOOSE,
         Section(importance.TOPIC),
         _CANDIDATES,
         Section(pruning.TOPIC),
@@ -442,7 +446,8 @@ LOG = replace(
     ],
     chart=[_BY_DESIGNS, Section(trials.TOPIC, "chart", lambda p: p.pair["by_trial"]), *_CONVERGENCE],
     sections=[
-        *DESIGN.sections[:-3],
+        *DESIGN.sections[1:-3],
+        _CHOOSE,
         Section(trials.TOPIC, "shifts"),
         _DIAGNOSIS,
         *DESIGN.sections[-2:],
@@ -453,7 +458,7 @@ LOG = replace(
             endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"] or _has_path(p), _FINAL_VALUES.fold
         ),
         Section(parts.TOPIC, "detail", fold="The gain by its parts"),
-        *STUDY.detail[1:],
+        *STUDY.detail[1:-1],
     ],
 )
 
@@ -474,7 +479,7 @@ FINAL_SET = Outline(
     sure=[(*_DOUBTS, _ONLY_THE_END)],
     next=[(*_MEND_FIRST, Say("log_the_search"))],
     chart=[Section(trials.TOPIC, "chart")],
-    sections=[Section(endings.TOPIC, "shared"), Section(trials.TOPIC), Section(limits.TOPIC)],
+    sections=[_CHOOSE, Section(endings.TOPIC, "shared"), Section(trials.TOPIC), Section(limits.TOPIC)],
 )
 
 # Fitness over time, with no settings.
@@ -536,7 +541,7 @@ UNDIRECTED = Outline(
     sure=[(*_NOTHING_SURE, Say("no_direction"))],
     next=[(*_NOTHING_FOUND, Say("state_direction"))],
     chart=[Section(progress.TOPIC, "scatter", lambda p: not p.has_only_results)],
-    sections=[Section(progress.TOPIC, "both_ends", lambda p: p.shape == "plain")],
+    sections=[Section(progress.TOPIC, "both_ends", lambda p: p.shape == "plain"), _CHOOSE],
 )
 
 FRONT = Outline(
@@ -581,7 +586,7 @@ FRONT = Outline(
         (Say("repeat_choice", FrontFinding, lambda f, p: f.is_uncertain),),
         (Say("longer_front", FrontProgress, lambda f, p: f.kind == "moving" and p.is_search),),
     ],
-    chart=[Section(front.TOPIC, "chart")],
+    chart=[Section(shortlist.TOPIC, "front"), Section(front.TOPIC, "chart")],
     sections=[
         Section(front.TOPIC),
         Section(rules.TOPIC),
@@ -685,6 +690,8 @@ _USE_WINNER = (
     Say("more_runs_each"),
 )
 
+_POOLED_FRONTS = replace(_CHOOSE, when=lambda p: p.has_several and len(p.context.algorithms) > 1)
+
 BENCHMARK_PROBLEM = Outline(
     headline=[(_ALONE,)],
     result=[(_ALONE, *_WINNER)],
@@ -711,6 +718,7 @@ BENCHMARK_PROBLEM = Outline(
         Section(settings.TOPIC),
         Section(searches.TOPIC),
         Section(landscape.TOPIC),
+        _POOLED_FRONTS,
     ],
 )
 
@@ -728,7 +736,7 @@ OWN_PROBLEM = replace(
     why=[(_LEADER,), (Say("space_changed", SpaceChange),), (Say("leader_further"),)],
     sure=[(_LEADER,), (_ALONE, _LUCKY_WINNER, *_WINNER), _BASIS[1:], _UNEVEN],
     next=[(_LEADER,)],
-    sections=[Section(robustness.TOPIC, "of_leader"), *BENCHMARK_PROBLEM.sections],
+    sections=[Section(robustness.TOPIC, "of_leader"), _POOLED_FRONTS, *BENCHMARK_PROBLEM.sections[:-1]],
 )
 
 # One run each of two studies whose search spaces differ.

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from reportgen.core.containment import Contained
 from reportgen.core.words import count, listing
 from reportgen.narrate.answer import LABELS, Answer, Phrases, compose
+from reportgen.narrate.chooser import Chooser
 from reportgen.narrate.exhibits import Figure, Table, tidy_sql
 from reportgen.narrate.layout import Outline, Say, Section
 from reportgen.narrate.solutions import Solutions, expanded, holds_solutions
@@ -28,6 +29,8 @@ from reportgen.present.report import Report
 from reportgen.present.style import filled
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import OWNERS
+from reportgen.topics.solution.shortlist.compute import Offer
+from reportgen.topics.solution.shortlist.selection import MOST_VALUES
 from reportgen.topics.subject import Shape
 from reportgen.topics.topic import Topic
 from reportgen.warehouse.connection import Row
@@ -101,6 +104,7 @@ class Page:
     failures: Sequence[Markup] = ()
     changes: Any = None  # on the home page, with the functions that draw them
     draw_changes: Any = None
+    room = MOST_VALUES  # for the designs that it offers
 
     def __init__(self, report: Report, path: str, title: str) -> None:
         self.report, self.path, self.title = report, path, title
@@ -144,6 +148,18 @@ class Page:
     def has_several(self) -> bool:
         """Objectives."""
         return self.shape == "front"
+
+    @property
+    def offers_designs(self) -> bool:
+        return self.has_several or self.first(Offer) is not None
+
+    def chooser(self) -> tuple[Chooser, Table] | None:
+        """Adds the designs to the page's data and to its tables. None if there is nothing to choose from."""
+        if (chooser := Chooser(self.context, self.room)).count < 2:
+            return None
+        table = self._tables["front" if self.has_several else "designs"] = chooser.table()
+        self._solutions.offer = chooser.for_page()
+        return chooser, table
 
     def say_failures(self, failures: Iterable[Row]) -> list[Markup]:
         return [_macros("parts/failures").failure(self, failure) for failure in failures]

@@ -86,7 +86,7 @@ class PairPage(Page):
         if self.shape != "plain":
             return outline.CURVE if self.shape == "curve" else outline.PERMUTATION
         if self.in_full:
-            return replace(outline.PAPER, detail=[*outline.PAPER.detail, *outline.DESIGN.sections[:1]])
+            return replace(outline.PAPER, detail=[*outline.PAPER.detail, *outline.DESIGN.sections[1:2]])
         if self.is_benchmark:
             return outline.PAPER
         if self.pair["data"] == "final_set":

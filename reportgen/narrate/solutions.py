@@ -44,6 +44,7 @@ class Solutions:
     """Each is held once, however many dots and rows show it. A card is one trial of a solution."""
 
     def __init__(self) -> None:
+        self.offer: dict[str, Any] | None = None  # the designs that a reader may choose from
         self._objectives: list[str] = []
         self._titles: dict[str, None] = {}
         self._values: dict[tuple[Any, ...], int] = {}
@@ -64,7 +65,7 @@ class Solutions:
         if len(values) * len(self._titles) > MOST_EXACT:
             values = [[float(f"{v:.5g}") if isinstance(v, float) else v for v in x] for x in values]
         titles = {"objectives": self._objectives, "variables": list(self._titles)}
-        return titles | {"values": values, "cards": list(self._cards)}
+        return titles | {"values": values, "cards": list(self._cards), "offer": self.offer}
 
 
 def _name(notation: Notation, row: Row) -> str:

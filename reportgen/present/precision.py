@@ -22,6 +22,11 @@ def _to_tell(values: Iterable[float | None], most: int, extra: int = 0) -> int:
     return min(most, max([LEAST_DIGITS, *needed]))
 
 
+def digits_for_range(low: float, high: float) -> int:
+    """For a column of values between these, so that a thousandth of its range shows."""
+    return _to_tell([low, high], DOUBLE_DIGITS, extra=3)
+
+
 def digits_by_problem(connection: Connection) -> dict[str, dict[int, int]]:
     """By the objective's index. A change must show even on top of a large constant."""
     found: dict[str, dict[int, int]] = defaultdict(dict)

@@ -76,6 +76,9 @@ def _pages(report: Report, pair: Names | None) -> list[Page]:
     if len(pages) > 1:
         pages += (ProblemPage(report, name) for name in report.problems)
         pages[:0] = (page for page in overviews(report) if not isinstance(page, DataPage))
+    choosing = [page for page in pages if page.offers_designs]
+    for page in choosing:
+        page.room //= len(choosing)
     return pages
 
 
@@ -102,7 +105,8 @@ def _document(parts: dict[str, _Part], script: Callable[[str, str], str]) -> str
     ]
     theme = Path(configuration().theme.dirs[0], "assets", "stylesheets")
     sheets = [*sorted(theme.glob("*.min.css")), SITE_SOURCES / "assets" / "report.css"]
-    code = (vega_bundle().decode(), (SITE_SOURCES / "assets" / "report.js").read_text(encoding="utf-8"))
+    scripts = (SITE_SOURCES / "assets" / name for name in ("report.js", "chooser.js"))
+    code = (vega_bundle().decode(), *(path.read_text(encoding="utf-8") for path in scripts))
     return (
         environment()
         .get_template("single_file.html.j2")

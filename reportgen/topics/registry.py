@@ -35,6 +35,7 @@ NAMES = (
     "fronts.front",
     "fronts.rules",
     "attribution.front_credit",
+    "solution.shortlist",
     "permutations.links",
     "solution.robustness",
     "convergence.forecast",

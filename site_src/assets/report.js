@@ -9,6 +9,7 @@
   const PRINT_WIDTH = 440;
   const REACH = 24; // pixels from a finger to the mark that it means
   const drawn = new Map();
+  const replacedRows = new Map(); // by figure, where the reader's limits decide them
   let vegaLoading;
   let printing = false;
 
@@ -44,10 +45,12 @@
     return { name: "viridis", extent: (value.extent ?? [0, 1]).map((end) => 0.42 + 0.58 * end) };
   }
 
+  const keyed = (columns, rows) => rows.map((row, $row) => ({ ...Object.fromEntries(columns.map((name, i) => [name, row[i]])), $row }));
+
   function specification(element, width, dark) {
     const { spec, columns, rows } = figureOf(element);
     const whole = forVega(spec, dark ? lighter : undefined);
-    whole.datasets = { rows: forVega(rows).map((row, $row) => ({ ...Object.fromEntries(columns.map((name, i) => [name, row[i]])), $row })) };
+    whole.datasets = { rows: forVega(replacedRows.get(element) ?? keyed(columns, rows)) };
     for (const [part, values] of Object.entries(theme(dark))) whole.config[part] = { ...whole.config[part], ...values };
     // The figure has its own text alternative; a label on every mark would drown it.
     whole.config.aria = false;
@@ -104,10 +107,10 @@
   }
   const printed = (value) => (typeof value === "number" && !Number.isInteger(value) ? String(+value.toPrecision(5)) : String(value));
 
-  // Whether two cards are of one trial. Not every query names the trial.
+  // Whether two cards are of one trial. Not every query names the trial, and a design's card stands for all its trials.
   function isSame(element, one, other) {
     const [a, b] = [one, other].map((card) => solutionsOf(element).cards[card]);
-    return Boolean(a && b) && a[0] === b[0] && (a[1] === b[1] || !a[1] || !b[1]);
+    return Boolean(a && b) && a[0] === b[0] && (a[1] === b[1] || !a[1] || !b[1] || a[3] || b[3]);
   }
 
   function story(element, node) {
@@ -131,6 +134,7 @@
     const [ring, card] = element.querySelectorAll(".rg-ring, .rg-card");
     ring.hidden = !node?.matches(".mark-symbol > *");
     card.replaceChildren();
+    if (node && pinned) figures.get(element).onPin?.(cardOf(node));
     for (const row of all("tr[data-card]", element.closest("article"))) {
       row.toggleAttribute("data-lit", Boolean(node) && isSame(element, row.dataset.card, cardOf(node)));
     }
@@ -175,6 +179,8 @@
     return /[",;\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
 
+  const csvLine = (row) => `${row.map(csvCell)}\n`;
+
   // The rows that the reader's choices leave in view, with a column for each objective and variable.
   function csv(element) {
     const { spec, columns, headings, rows } = figureOf(element);
@@ -182,19 +188,52 @@
     const marks = new Set(all(MARKS, element).map((node) => node.__data__.mark));
     const visible = new Set([...marks].flatMap((mark) => mark.items).filter((item) => !(item.opacity < 0.1)).map((item) => item.datum.$row));
     const hidesRows = spec.params?.some((each) => each.bind || each.select) && !visible.has(undefined);
-    const spread = (row, goals, solution) => row.flatMap((cell, i) => (columns[i] === "card" ? solution(cell) : columns[i] === "objectives" ? goals(cell) : [cell]));
+    const spread = (row, goals, solution) => row.flatMap((cell, i) => (columns[i] === "shown" ? [] : columns[i] === "card" ? solution(cell) : columns[i] === "objectives" ? goals(cell) : [cell]));
     const named = (kind, titles) => () => titles.map((title) => (headings.includes(title) ? `${title} (${kind})` : title));
     const goals = (cell) => objectives.map((_, i) => cell?.[i]);
     const solution = (card) => variables.map((_, i) => values[cards[card]?.[0]]?.[i]);
     const body = rows.filter((_, i) => !hidesRows || visible.has(i)).map((row) => spread(row, goals, solution));
-    return [spread(headings, named("objective", objectives), named("variable", variables)), ...body].map((row) => `${row.map(csvCell)}\n`);
+    return [spread(headings, named("objective", objectives), named("variable", variables)), ...body].map(csvLine);
   }
+
+  // What another script may do with a figure. It may also replace `csv`, and set `onPin`.
+  function handle(element) {
+    const [{ spec, columns, rows }, solutions] = [figureOf(element), solutionsOf(element)];
+    let known;
+    return {
+      element,
+      solutions,
+      get rows() {
+        return keyed(columns, rows);
+      },
+      bands: spec.params?.find((param) => param.name === "bands")?.value,
+      csv: () => csv(element),
+      async show(shown) {
+        replacedRows.set(element, shown);
+        const result = await drawn.get(element)?.ready;
+        if (!result || replacedRows.get(element) !== shown) return;
+        point(element);
+        await result.view.data("rows", forVega(shown)).resize().runAsync();
+      },
+      light(card) {
+        if (element.dataset.drawn && !pointed.get(element).pinned) point(element, card === undefined ? card : marksOf(element).findLast((node) => cardOf(node) === card));
+      },
+      // A solution that the page has already keeps its card, and so its link to the rows of other tables.
+      card(name, results, settings) {
+        known ??= new Map(solutions.cards.map(([solution], card) => [JSON.stringify(solutions.values[solution]), card]));
+        const values = solutions.variables.map((title) => settings.get(title) ?? null);
+        const solution = solutions.cards[known.get(JSON.stringify(values))]?.[0] ?? solutions.values.push(values) - 1;
+        return solutions.cards.push([solution, name, results, true]) - 1;
+      },
+    };
+  }
+  const figures = new Map(elements.map((element) => [element, handle(element)]));
 
   async function download(element, format) {
     await draw(element);
     const page = element.closest("article").id || location.pathname.replace(/\.html$/, "");
     const link = make("a", { download: `${page.split("/").slice(-2).join("-")}-${element.dataset.figure}.${format}` });
-    if (format === "csv") link.href = URL.createObjectURL(new Blob(["\ufeff", ...csv(element)], { type: "text/csv" }));
+    if (format === "csv") link.href = URL.createObjectURL(new Blob(["\ufeff", ...figures.get(element).csv()], { type: "text/csv" }));
     else {
       const shown = drawn.get(element);
       const spec = { ...specification(element, shown.width, false), background: "white" };
@@ -265,8 +304,8 @@
   for (const cell of all("article :is(td, th)")) cell.toggleAttribute("data-long", /\S{14}/.test(cell.textContent));
 
   // On a narrow screen, a table that would hide a column gives each row as a list.
-  function fitTables() {
-    for (const table of all("article table:has(th + th)")) {
+  function fitTables(tables = all("article table:has(th + th)")) {
+    for (const table of tables) {
       const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
       for (const cell of all("td", table)) cell.dataset.heading = headings[cell.cellIndex];
       table.removeAttribute("data-stacked");
@@ -283,7 +322,7 @@
     resizing = setTimeout(() => (redraw(), fitTables()), 150);
   };
   for (const type of ["resize", "hashchange"]) addEventListener(type, refit);
-  addEventListener("toggle", fitTables, true);
+  addEventListener("toggle", () => fitTables(), true);
   fitTables();
   addEventListener("beforeprint", () => {
     printing = true;
@@ -317,7 +356,7 @@
     button.dataset.copy = block.textContent;
     block.prepend(button);
   }
-  for (const button of all("button[data-copy]")) {
+  function copyOnPress(button) {
     button.ariaLive = "polite";
     button.addEventListener("click", async () => {
       try {
@@ -329,6 +368,8 @@
       }
     });
   }
+  all("button[data-copy]").forEach(copyOnPress);
+  window.reportgen = { figures, copyOnPress, csvLine, fitTables };
 
   // The theme leaves these without a name, or out of the keyboard's reach.
   const mend = () => {

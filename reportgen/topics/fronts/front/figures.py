@@ -6,17 +6,15 @@ from typing import Any
 from reportgen.present.axes import sql_list
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import objective_axes, objective_slots
+from reportgen.present.design_chart import COLOURS, design_chart, objective_titles, variable_bands
 from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import DATA, generation_axis, slot, template, tips
 from reportgen.topics.trajectory.windows.figures import contributions as contributions
-from reportgen.warehouse.connection import Row
 
 MOST_VARIABLES = 10
 MOST_AXES = 14
 MOST_LINES = 120
-# Each has a contrast of 3 or more on both the light and the dark page.
-COLOURS = ["#2f74d0", "#1a9aa8", "#8c8c8c", "#b8860b", "#e0452f", "#c4609a", "#8a6fdf"]
 _LABEL = "choices[try_cast(x[position] + 1 AS INTEGER)]"
 
 
@@ -30,52 +28,14 @@ def shown_variables(context: PairContext, most: int = MOST_VARIABLES) -> list[st
     return [row["variable"] for row in rows[:most]]
 
 
-def _dots() -> Any:
-    """Users' names reach the tooltip as data, since its titles would become part of an expression."""
-    both = " + ', ' + ".join(f"goals[{j}] + ' ' + format(datum.objectives[{j}], '.6~g')" for j in (0, 1))
-    fields = {"first": "datum.objectives[0]", "second": "datum.objectives[1]", "solution": both}
-    return alt.Chart().transform_calculate(**fields).encode(**objective_axes(), tooltip=tips("solution:N"))
-
-
-def _with_params(chart: Any, *params: dict[str, Any]) -> Any:
-    """Added afterwards, since Altair would refuse the slots."""
-    return chart.to_dict(validate=False) | {"params": [{"name": "goals", "value": slot("goals")}, *params]}
-
-
 def front(context: PairContext) -> Drawing:
-    """Dots are coloured by a choice's label, or by the fifth of a variable's values in which they lie."""
-    names = shown_variables(context)
-    sql = f"""WITH designs AS (
-          SELECT max(role) AS role, run, objectives, x FROM (FROM joint_front WHERE {context.where}
-            UNION ALL BY NAME FROM front_designs WHERE {context.where}) GROUP BY ALL
-        ), cells AS (
-          SELECT designs.*, variable, x[position] AS number, {_LABEL} AS label,
-            dense_rank() OVER (PARTITION BY variable ORDER BY number) AS step,
-            (step - 1) * 5 // greatest(1, count(DISTINCT number) OVER (PARTITION BY variable)) AS fifth
-          FROM designs, (SELECT variable, position, choices FROM variables
-            WHERE {context.where} AND variable IN ({sql_list(names)})))
-        SELECT role, run, objectives, x, variable, step, coalesce(label,
-          format(if(low = high, '{{:.5g}}', '{{:.5g}} to {{:.5g}}'), low, high), 'blank') AS colour
-        FROM cells JOIN (SELECT variable, fifth, min(number) AS low, max(number) AS high
-          FROM cells GROUP BY ALL) USING (variable, fifth)
-        ORDER BY role NULLS FIRST, objectives, x, variable"""
-    slots = {"names": names, "chosen": names[0], "goals": context.pair["objectives"]}
-    return Drawing(_front_chart(), sql, objective_slots(context.pair) | slots)
-
-
-@template
-def _front_chart() -> Any:
-    base = _dots().transform_filter("datum.variable == chosen")
-    legend = alt.Legend(columns=1, symbolLimit=0, labelLimit=0)
-    key: dict[str, Any] = {"title": None, "legend": legend, "sort": alt.EncodingSortField("step", op="min")}
-    colour, shape = alt.Color("colour:N", scale=alt.Scale(range=COLOURS), **key), alt.Shape("colour:N", **key)
-    dots = base.mark_point(size=60, opacity=1, filled=True).encode(color=colour, shape=shape)
-    marked = base.transform_filter("isValid(datum.role)")
-    rings = marked.mark_point(size=200, color=COLOURS[2], strokeWidth=2, opacity=1)
-    labels = marked.transform_filter("datum.role == 'knee'").mark_text(dx=22, dy=-10).encode(text="role:N")
-    chart = alt.layer(rings, dots, labels, data=DATA, height=320)
-    menu = {"input": "select", "options": slot("names"), "name": "Colour by "}
-    return _with_params(chart, {"name": "chosen", "value": slot("chosen"), "bind": menu})
+    bands = variable_bands(context, shown_variables(context), f"joint_front WHERE {context.where}")
+    sql = f"""SELECT max(role) AS role, run, objectives, x,
+          list_select(x, {[band.position for band in bands]}) AS shown
+        FROM (FROM joint_front WHERE {context.where}
+          UNION ALL BY NAME FROM front_designs WHERE {context.where})
+        GROUP BY run, objectives, x ORDER BY role NULLS FIRST, objectives, x, run"""
+    return design_chart(sql, "objectives", objective_titles(context.notation), bands)
 
 
 def parallel(context: PairContext) -> Drawing:
@@ -110,9 +70,17 @@ def past_fronts(context: PairContext) -> Drawing:
 
 @template
 def _past_chart() -> Any:
+    """Users' names reach the tooltip as data, since its titles would become part of an expression."""
+    both = " + ', ' + ".join(f"goals[{j}] + ' ' + format(datum.objectives[{j}], '.6~g')" for j in (0, 1))
     colour = alt.Color("generation:O", title=slot("stage"), scale=alt.Scale(range=COLOURS))
-    dots = _dots().mark_circle(size=28, opacity=1).encode(color=colour)
-    return _with_params(dots.properties(data=DATA, height=300))
+    dots = (
+        alt.Chart(DATA, height=300)
+        .transform_calculate(first="datum.objectives[0]", second="datum.objectives[1]", solution=both)
+        .mark_circle(size=28, opacity=1)
+        .encode(**objective_axes(), color=colour, tooltip=tips("solution:N"))
+    )
+    # Added afterwards, since Altair would refuse the slot.
+    return dots.to_dict(validate=False) | {"params": [{"name": "goals", "value": slot("goals")}]}
 
 
 def hypervolume(context: PairContext) -> Drawing:
@@ -131,13 +99,6 @@ def _volume_chart() -> Any:
     line = base.mark_line(color=slot("colour")).encode(y=alt.Y("median:Q", **y))
     return alt.layer(
         band.encode(y=alt.Y("lower_quartile:Q", **y), y2="upper_quartile:Q"), line, data=DATA, height=240
-    )
-
-
-def designs(context: PairContext) -> list[Row]:
-    return context.rows(
-        f"""SELECT coalesce('Best ' || objective, 'Knee') AS design, run, objectives, x
-        FROM front_designs WHERE {context.where} ORDER BY position"""
     )
 
 
