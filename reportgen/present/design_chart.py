@@ -19,6 +19,7 @@ from reportgen.present.style import DATA, slot, template
 from reportgen.warehouse.connection import Row
 
 BANDS = 5
+MOST_KEYS = 20
 # Each has a contrast of 3 or more on both the light and the dark page.
 COLOURS = ["#2f74d0", "#1a9aa8", "#8c8c8c", "#b8860b", "#e0452f", "#c4609a", "#8a6fdf"]
 
@@ -111,14 +112,19 @@ def _chart(field: str) -> Any:
             first=f"datum.{field}[across]", second=f"datum.{field}[up]", number="datum.shown[chosen]"
         )
         .transform_calculate(step=f"bands[chosen].edges ? {above} : datum.number")
-        .transform_calculate(colour="isValid(datum.number) ? bands[chosen].labels[datum.step] : 'blank'")
+        .transform_calculate(colour="bands[chosen].labels[datum.step]")
         .encode(x=place(alt.X, "first", "across"), y=place(alt.Y, "second", "up"))
     )
-    legend = alt.Legend(columns=alt.ExprRef("width > 500 ? 5 : 2"), symbolLimit=0, symbolOpacity=1)
-    key: dict[str, Any] = {"title": None, "legend": legend, "sort": alt.EncodingSortField("step", op="min")}
+    legend = alt.Legend(columns=alt.ExprRef("width > 500 ? 5 : 2"), symbolLimit=MOST_KEYS, symbolOpacity=1)
+    key: dict[str, Any] = {"title": None, "legend": legend}
+    domain = alt.ExprRef("bands[chosen].labels")
+    colours = alt.Scale(domain=domain, range=alt.ExprRef("bands[chosen].colours"))
+    is_known = "isValid(datum.number)"
     dots = base.mark_point(size=60, filled=True).encode(
-        color=alt.Color("colour:N", scale=alt.Scale(range=alt.ExprRef("bands[chosen].colours")), **key),
-        shape=alt.Shape("colour:N", **key),
+        color=alt.condition(is_known, alt.Color("colour:N", scale=colours, **key), alt.value(COLOURS[2])),
+        shape=alt.condition(
+            is_known, alt.Shape("colour:N", scale=alt.Scale(domain=domain), **key), alt.value("wedge")
+        ),
         opacity=alt.condition("datum.ruled_out", alt.value(0.08), alt.value(1)),
     )
     marked = base.transform_filter("isValid(datum.role) && !datum.ruled_out")
