@@ -22,6 +22,7 @@ TOPICS = (
     "diagnosis",
     "forecast",
     "fronts",
+    "shortlist",
     "parts",
     "links",
     "comparison",

@@ -161,7 +161,7 @@ class Chooser:
         return {
             "columns": [vars(column) for column in self.columns],
             "cells": [list(map(_shortest, column)) for column in zip(*self._cells, strict=True)],
-            "names": [notations[row["algorithm"]].trial(row["run"], row["trial"]) for row in self._sources],
+            "names": [_name(notations[row["algorithm"]], row) for row in self._sources],
             "on_front": self._on_front.astype(int).tolist(),
             "marks": self._marks,
             "is_directed": self.is_directed,
@@ -188,6 +188,11 @@ class Chooser:
             key = f"{column.title} ({column.role})" if column.title in row else column.title
             row[key] = column.labels[int(value)] if column.labels and value is not None else _shortest(value)
         return row
+
+
+def _name(notation: Notation, row: Row) -> str:
+    """A generation's members share one number of evaluations, which so names none of them."""
+    return notation.trial(row["run"], row["trial"]) if notation.pair["by_trial"] else f"run {row['run']}"
 
 
 def _digits(values: Floats) -> int:

@@ -15,7 +15,7 @@ from reportgen.present import text
 from reportgen.present.chart_context import ChartContext, Drawing
 from reportgen.present.lazy import alt
 from reportgen.present.notation import Notation
-from reportgen.present.style import DATA, slot, template
+from reportgen.present.style import DATA, slot, template, tips
 from reportgen.warehouse.connection import Row
 
 BANDS = 5
@@ -32,7 +32,6 @@ class Band:
     position: int  # in x, from 1; 0 stands for the algorithm
     labels: Sequence[str]
     edges: Sequence[float] | None = None  # the highest value under each label but the last
-    colours: Sequence[str] = tuple(COLOURS)
 
 
 def _band(variable: Row, values: list[float]) -> Band:
@@ -79,7 +78,12 @@ def objective_titles(notation: Notation) -> dict[str, str]:
 
 
 def design_chart(
-    sql: str, field: str, titles: Mapping[str, str], bands: Sequence[Band], axes: tuple[int, int] = (0, 1)
+    sql: str,
+    field: str,
+    titles: Mapping[str, str],
+    bands: Sequence[Band],
+    axes: tuple[int, int] = (0, 1),
+    colours: Sequence[str] = tuple(COLOURS),
 ) -> Drawing:
     """`field` is the column with the measures, and `titles` has theirs by name."""
 
@@ -94,7 +98,7 @@ def design_chart(
         menu("across", "Across ", list(titles), axes[0], 3),
         menu("up", "Up ", list(titles), axes[1], 3),
     ]
-    return Drawing(_chart(field), sql, {"params": params})
+    return Drawing(_chart(field), sql, {"params": params, "colours": list(colours)})
 
 
 @template
@@ -113,19 +117,26 @@ def _chart(field: str) -> Any:
         )
         .transform_calculate(step=f"bands[chosen].edges ? {above} : datum.number")
         .transform_calculate(colour="bands[chosen].labels[datum.step]")
+        .transform_calculate(solution="format(datum.first, '.6~g') + ', ' + format(datum.second, '.6~g')")
         .encode(x=place(alt.X, "first", "across"), y=place(alt.Y, "second", "up"))
     )
-    legend = alt.Legend(columns=alt.ExprRef("width > 500 ? 5 : 2"), symbolLimit=MOST_KEYS, symbolOpacity=1)
-    key: dict[str, Any] = {"title": None, "legend": legend}
+    title, columns = alt.ExprRef("bands[chosen].name"), alt.ExprRef("width > 500 ? 5 : 2")
+    legend = alt.Legend(title=title, columns=columns, symbolLimit=MOST_KEYS, symbolOpacity=1)
     domain = alt.ExprRef("bands[chosen].labels")
-    colours = alt.Scale(domain=domain, range=alt.ExprRef("bands[chosen].colours"))
-    is_known = "isValid(datum.number)"
+    colours = alt.Scale(domain=domain, range=slot("colours"))
+    is_blank = "!isValid(datum.number)"
     dots = base.mark_point(size=60, filled=True).encode(
-        color=alt.condition(is_known, alt.Color("colour:N", scale=colours, **key), alt.value(COLOURS[2])),
-        shape=alt.condition(
-            is_known, alt.Shape("colour:N", scale=alt.Scale(domain=domain), **key), alt.value("wedge")
+        color=alt.Color(
+            "colour:N", scale=colours, condition={"test": is_blank, "value": COLOURS[2]}, legend=legend
         ),
-        opacity=alt.condition("datum.ruled_out", alt.value(0.08), alt.value(1)),
+        shape=alt.Shape(
+            "colour:N",
+            scale=alt.Scale(domain=domain),
+            condition={"test": is_blank, "value": "wedge"},
+            legend=legend,
+        ),
+        opacity=alt.condition("datum.ruled_out", alt.value(0.06), alt.value(1)),
+        tooltip=tips("solution:N"),
     )
     marked = base.transform_filter("isValid(datum.role) && !datum.ruled_out")
     rings = marked.mark_point(size=200, color=COLOURS[2], strokeWidth=2, opacity=1)

@@ -82,7 +82,7 @@
       const { present } = this;
       const field = (words, end, mode) => make("label", {}, words, make("input", { type: "number", step: "any", placeholder: rounded(end, this.digits, mode), ariaLabel: `${this.title}: ${words}` }));
       const box = (value) => make("label", {}, make("input", { type: "checkbox", value, checked: true }), this.labels[value]);
-      const fields = this.labels ? present.map(box) : [field("at least", present[0], "floor"), field("at most", present.at(-1), "ceil")];
+      const fields = this.labels ? present.map(box) : [field("min", present[0], "floor"), field("max", present.at(-1), "ceil")];
       this.inputs = fields.map((label) => label.querySelector("input"));
       return make("fieldset", {}, make("legend", {}, this.title), make("div", { className: this.labels ? "rg-ticks" : "rg-ends" }, ...fields));
     }
@@ -148,6 +148,8 @@
       this.clear = button("Clear the limits", () => this.change(() => shown.forEach((column) => column.clear())));
       limits.append(this.clear);
       root.prepend(limits, this.status);
+      this.caveat = root.querySelector(".rg-reach");
+      this.caveat?.remove();
 
       this.beaten = make("input", { type: "checkbox", checked: !offer.hides_beaten, oninput: () => this.filter() });
       const mayHide = offer.is_directed && this.goals.length > 1 && offer.on_front.includes(0);
@@ -197,11 +199,19 @@
       return this.offer.on_front[design] && this.goals.some((goal, j) => goal.costs[design] > this.box[j]);
     }
 
+    // Whether the page is sure to hold the best design under that limit.
+    isExactFor(column) {
+      const cutsWorseSide = (column.sign > 0 && column.low === -Infinity) || (column.sign < 0 && column.high === Infinity);
+      const { reach } = this.caveat.dataset;
+      return reach !== "thinned" && (cutsWorseSide || (reach === "choices" && column.role === "variable" && Boolean(column.labels)));
+    }
+
     tell() {
       const { remaining, listed, limited } = this;
       const limits = limited.length ? ` with ${listing(limited.map((column) => column.statement))}` : "";
       const unread = this.shown.filter((column) => column.inputs.some((input) => input.validity.badInput));
       const warnings = unread.map((column) => make("p", {}, `A limit on ${column.name} is not a number, and is left out.`));
+      if (this.caveat && limited.some((column) => !this.isExactFor(column))) warnings.push(this.caveat);
       if (!remaining.length) {
         const remedies = nearMisses(this.designs, limited).map(({ design, broken }) => broken.map((column) => column.relaxed(design)));
         const offers = remedies.map((steps) => make("li", {}, button(`Allow ${listing(steps.map(([words]) => words))}`, () => this.change(() => steps.forEach(([, act]) => act())))));
@@ -209,8 +219,8 @@
         return this.status.replaceChildren(make("p", {}, make("b", {}, "No design remains"), `${limits}. The least that would let one in:`), make("ul", {}, ...offers), ...warnings);
       }
       const hidden = remaining.length - listed.length;
-      const verb = limited.length ? (listed.length === 1 ? " remains" : " remain") : this.beaten.checked ? "" : " on the front";
-      const others = hidden && limited.length ? `, besides ${hidden.toLocaleString("en")} that ${listed.length === 1 ? "it beats" : "these beat"}` : "";
+      const verb = limited.length ? (listed.length === 1 ? " remains" : " remain") : " to choose from";
+      const others = hidden && limited.length && !this.caveat ? `, besides ${hidden.toLocaleString("en")} that ${listed.length === 1 ? "it beats" : "these beat"}` : "";
       const ends = this.goals.flatMap((goal) => (this.offer.is_directed ? [goal.sign] : [1, -1]).map((sign) => [goal, sign]));
       this.bests = ends.map(([goal, sign]) => remaining.reduce((best, design) => (sign * goal.cells[design] < sign * goal.cells[best] ? design : best)));
       const lines = ends.map(([goal, sign], j) => {
@@ -242,14 +252,15 @@
       this.sort();
     }
 
-    // At first by an objective that has no limit, so that the best design under the limits leads.
+    // At first by an objective that has no limit, so that the best under the limits leads; or without any, those that span the front.
     sort() {
       const free = this.goals.find((goal) => !goal.isLimited) ?? this.goals[0];
       const [by, sign] = this.order ?? [free, free.sign];
-      for (const column of this.tabled) column.heading.ariaSort = column === by ? (sign > 0 ? "ascending" : "descending") : null;
+      const leading = this.order || this.limited.length ? {} : this.offer.marks;
+      for (const column of this.tabled) column.heading.ariaSort = column === by && !Object.keys(leading).length ? (sign > 0 ? "ascending" : "descending") : null;
       const ranks = by.labels && [...by.labels].sort(new Intl.Collator("en", { numeric: true }).compare);
       const keys = by.cells.map((value) => (value === null ? Infinity : sign * (ranks ? ranks.indexOf(by.labels[value]) : value)));
-      this.listed.sort((a, b) => keys[a] - keys[b] || a - b);
+      this.listed.sort((a, b) => (b in leading) - (a in leading) || keys[a] - keys[b] || a - b);
       this.turnTo(0);
     }
 
@@ -265,7 +276,7 @@
 
     row(design) {
       const [name, mark] = [this.offer.names[design], this.offer.marks[design]];
-      const label = make("th", { scope: "row" }, this.copy(design, name), mark?.label ? make("b", {}, mark.label) : make("span", {}, name));
+      const label = make("th", { scope: "row" }, this.copy(design, `the design with ${this.goals[0].title} ${this.goals[0].printed(design)}`), mark?.label ? make("b", {}, mark.label) : name);
       const row = make("tr", {}, label, ...this.tabled.map((column) => make("td", { className: column.labels ? "" : "rg-number" }, column.printed(design))));
       row.dataset.card = this.card(design);
       for (const type of ["pointerenter", "focusin"]) row.addEventListener(type, () => this.figure.light(this.card(design)));

@@ -98,7 +98,7 @@
   }
   const cardOf = (node) => shared(node, (item) => item.datum?.card);
   const tooltipOf = (node) => shared(node, (item) => item.tooltip);
-  const tells = (node) => cardOf(node) !== undefined || tooltipOf(node);
+  const tells = (node) => cardOf(node) !== undefined || (tooltipOf(node) && !shared(node, (item) => item.datum?.ruled_out));
   const MARKS = ".role-mark:not(.mark-group, .mark-text, [class*=_brush]) > *";
   const marksOf = (element) => all(MARKS, element).filter(tells);
   function centre(node) {

@@ -35,5 +35,5 @@ def fronts(context: ProblemContext) -> Drawing:
         {_OWN}
         {_SAMPLE}
         ORDER BY algorithm, position"""
-    band = Band("algorithm", 0, names, colours=context.slots["algorithm_colours"])
-    return design_chart(sql, "objectives", objective_titles(context.notation), [band])
+    bands, colours = [Band("algorithm", 0, names)], context.slots["algorithm_colours"]
+    return design_chart(sql, "objectives", objective_titles(context.notation), bands, colours=colours)
