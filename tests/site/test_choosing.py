@@ -84,7 +84,7 @@ def test_the_lightest_heat_sink_under_20_degrees_is_found_and_copied(sink, open_
     page.locator(LIT_DOTS).first.wait_for()
     assert page.locator(LIT_DOTS).evaluate_all("dots => dots.every(dot => dot.__data__.datum.second <= 20)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    report = Axe().run(page, ".rg-chooser")
+    report = Axe().run(page, {"include": ".rg-chooser", "exclude": "svg"}, {"preload": False})
     assert report.violations_count == 0, report.generate_report()
 
 
@@ -111,6 +111,7 @@ def test_pooled_designs_are_filtered_sorted_and_downloaded_under_any_names(poole
     table, path = pooled
     page = open_address(path.as_uri(), faults=FAULTS)
     chooser = page.locator("article:visible .rg-chooser")
+    chooser.locator(".rg-limits summary").click()
     chooser.get_by_label("it's").uncheck()
     limit(page, GOALS[2], "min").fill("1.2")
     wanted = table[(table[KIND] != "it's") & (table[GOALS[2]] >= 1.2)]

@@ -46,8 +46,8 @@ def front(frame):
             "idxmax",
         ),
         (
-            {"where": {"price": (0.5, 0.7), "ribs": 3}, "by": "mass"},
-            "0.5 <= price <= 0.7 and ribs == 3",
+            {"where": {"price": (0.2, 0.9), "ribs": 3}, "by": "mass"},
+            "0.2 <= price <= 0.9 and ribs == 3",
             "mass",
             "idxmin",
         ),
