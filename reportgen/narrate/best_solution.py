@@ -110,8 +110,8 @@ def _under(limits: Where, page: PairPage, runs: StoredRuns, recording: Recording
     if not len(designs := limits.among(tests.distinct() if pair["dimension"] else tests)):
         return None
     # Limits that the recommended design meets are no reason to prefer a luckier one.
-    standing = np.flatnonzero(_is_at(designs.x, page.recommended.x)) if page.recommended else ()
-    row = int(standing[0]) if len(standing) else limits.best(designs)
+    standing = np.flatnonzero(_is_at(designs.x, page.recommended.x)).tolist() if page.recommended else []
+    row = standing[0] if standing else limits.best(designs)
     x, values = designs.x[row], designs.objectives[row].tolist()
     if pair["permutation"] and not page.has_several:
         order = items_of(recording)[x.astype(np.intp)].tolist()
@@ -121,7 +121,7 @@ def _under(limits: Where, page: PairPage, runs: StoredRuns, recording: Recording
     by_name = dict(zip(pair["objectives"] or (), values, strict=False))
     solution = Solution(settings, values[0], int(designs.run[row]), int(designs.trial[row]), by_name)
     solution.repeats = len(np.unique(tests.objectives[_is_at(tests.x, x)], axis=0))
-    solution = (_recommended(page) if len(standing) else None) or solution
+    solution = (_recommended(page) if standing else None) or solution
     results = zip(names, designs.results[row].tolist(), strict=True)
     solution.results = {name: value for name, value in results if np.isfinite(value)}
     return solution

@@ -1,6 +1,7 @@
 """The designs among which a page's reader chooses, as its script takes them and as tables."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -144,7 +145,7 @@ class Chooser:
         designs = self._designs
         owners = [[self.algorithms.index(row["algorithm"]) for row in self._sources]] * self.is_pooled
         cells = np.column_stack([designs.objectives, designs.results, designs.x, *owners])
-        return list(np.where(np.isfinite(cells), cells.astype(object), None).tolist())
+        return [[None if math.isnan(cell) else cell for cell in row] for row in cells.tolist()]
 
     @functools.cached_property
     def _marks(self) -> dict[int, Row]:
@@ -179,7 +180,7 @@ class Chooser:
         shown = [(j, column) for j, column in enumerate(self.columns) if column.is_shown]
         shown = shown[: max(FEW_COLUMNS, len(self._signs))]
         cells = [[column.printed(self._cells[place][j]) for j, column in shown] for place in few]
-        return Table(list(map(self._exported, listed)), [column.title for _, column in shown], cells)
+        return Table(list(map(self._exported, listed.tolist())), [column.title for _, column in shown], cells)
 
     def _exported(self, place: int) -> Row:
         source = self._sources[place]

@@ -98,16 +98,23 @@ def design_chart(
         menu("across", "Across ", list(titles), axes[0], 3),
         menu("up", "Up ", list(titles), axes[1], 3),
     ]
-    return Drawing(_chart(field), sql, {"params": params, "colours": list(colours)})
+    first, second = (list(titles.values())[axis] for axis in axes)
+    slots = {"params": params, "colours": list(colours), "first": first, "second": second}
+    return Drawing(_chart(field, len(titles) > 2), sql, slots)
 
 
 @template
-def _chart(field: str) -> Any:
+def _chart(field: str, has_menus: bool) -> Any:
     """Users' names reach it only as the values of parameters, never in an expression."""
 
-    def place(channel: Any, name: str, menu: str) -> Any:
-        axis = alt.Axis(format=",.6~g", title=alt.ExprRef(f"titles[{menu}]"))
-        return channel(f"{name}:Q", scale=alt.Scale(zero=False, nice=False, padding=14), axis=axis)
+    def place(channel: Any, name: str) -> Any:
+        scale, axis = alt.Scale(zero=False, nice=False, padding=14), alt.Axis(format=",.6~g")
+        return channel(f"{name}:Q", title=None if has_menus else slot(name), scale=scale, axis=axis)
+
+    def heading(menu: str, **where: Any) -> Any:
+        """An axis's own title cannot follow a menu."""
+        words, limit = alt.ExprRef(f"titles[{menu}]"), alt.ExprRef("width")
+        return alt.Chart({"values": [{}]}).mark_text(text=words, limit=limit, fontSize=12, **where)
 
     above = " + ".join(f"(datum.number > bands[chosen].edges[{place}] ? 1 : 0)" for place in range(BANDS - 1))
     base = (
@@ -118,10 +125,12 @@ def _chart(field: str) -> Any:
         .transform_calculate(step=f"bands[chosen].edges ? {above} : datum.number")
         .transform_calculate(colour="bands[chosen].labels[datum.step]")
         .transform_calculate(solution="format(datum.first, '.6~g') + ', ' + format(datum.second, '.6~g')")
-        .encode(x=place(alt.X, "first", "across"), y=place(alt.Y, "second", "up"))
+        .encode(x=place(alt.X, "first"), y=place(alt.Y, "second"))
     )
-    title, columns = alt.ExprRef("bands[chosen].name"), alt.ExprRef("width > 500 ? 5 : 2")
-    legend = alt.Legend(title=title, columns=columns, symbolLimit=MOST_KEYS, symbolOpacity=1)
+    columns = alt.ExprRef("width > 500 ? 5 : 2")
+    legend = alt.Legend(
+        title=None, offset=26 if has_menus else 14, columns=columns, symbolLimit=MOST_KEYS, symbolOpacity=1
+    )
     domain = alt.ExprRef("bands[chosen].labels")
     colours = alt.Scale(domain=domain, range=slot("colours"))
     is_blank = "!isValid(datum.number)"
@@ -141,5 +150,7 @@ def _chart(field: str) -> Any:
     marked = base.transform_filter("isValid(datum.role) && !datum.ruled_out")
     rings = marked.mark_point(size=200, color=COLOURS[2], strokeWidth=2, opacity=1)
     labels = marked.transform_filter("datum.role == 'knee'").mark_text(dx=22, dy=-10).encode(text="role:N")
-    chart = alt.layer(rings, dots, labels, data=DATA, height=280)
+    across = heading("across", x=alt.ExprRef("width / 2"), y="height", dy=30)
+    headings = [across, heading("up", x=0, y=0, dy=-12, align="left")] if has_menus else []
+    chart = alt.layer(rings, dots, labels, *headings, data=DATA, height=280)
     return chart.to_dict(validate=False) | {"params": slot("params")}  # Altair would refuse the slot

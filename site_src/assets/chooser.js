@@ -3,7 +3,7 @@
   "use strict";
   const { figures, copyOnPress, csvLine, fitTables } = window.reportgen;
   const MOST_DOTS = 250;
-  const MOST_OPEN = 6; // columns whose limits are not folded away
+  const MOST_OPEN = innerWidth < 720 ? 5 : 9; // columns whose limits are not folded away
   const MOST_COLUMNS = 12;
   const MOST_REMEDIES = 3;
   const EXACT = 17; // digits
@@ -129,6 +129,7 @@
       this.columns = this.offer.columns.map((facts, j) => new Column(facts, this.offer.cells[j]));
       this.shown = this.columns.filter((column) => column.is_shown);
       this.goals = this.columns.filter((column) => column.sign);
+      if (this.goals.length > 1) this.shown.sort((a, b) => (a.role === "result") - (b.role === "result"));
       for (const goal of this.goals) goal.costs = Float64Array.from(goal.cells, (value) => goal.sign * value);
       this.designs = this.offer.names.map((_, design) => design);
       this.cards = new Map();

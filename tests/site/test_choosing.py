@@ -20,6 +20,7 @@ STUDY = ROOT / "examples/two_objectives/study.toml"
 ROWS, STATUS = ".rg-rows tbody tr", ".rg-remain"
 LIT_DOTS = ".rg-chooser .mark-symbol.role-mark path[fill^='#'][opacity='1']"
 FAULTS = ["error"]  # Vega warns of another chart's layer for numbers, which is empty for a choice
+FRONT = 5  # designs of the pooled table that no other dominates
 GOALS, KIND = AWKWARD_NAMES[:3], AWKWARD_NAMES[7]
 
 
@@ -64,7 +65,7 @@ def test_the_lightest_heat_sink_under_20_degrees_is_found_and_copied(sink, open_
     page = open_address((sink / "site").as_uri(), "/index.html", width, theme, FAULTS)
     getattr(limit(page, "temperature", "max"), press)()
     page.keyboard.type("20")
-    design, (mass, temperature, *_, material) = copied(page, press), first_row(page)
+    design, (mass, temperature, _, _, _, material, *_) = copied(page, press), first_row(page)
 
     problem = load_study(str(STUDY)).pairs[0].problem
     x = [v.choices.index(design[v.name]) if v.choices else design[v.name] for v in problem.variables]
@@ -111,7 +112,6 @@ def test_pooled_designs_are_filtered_sorted_and_downloaded_under_any_names(poole
     table, path = pooled
     page = open_address(path.as_uri(), faults=FAULTS)
     chooser = page.locator("article:visible .rg-chooser")
-    chooser.locator(".rg-limits summary").click()
     chooser.get_by_label("it's").uncheck()
     limit(page, GOALS[2], "min").fill("1.2")
     wanted = table[(table[KIND] != "it's") & (table[GOALS[2]] >= 1.2)]
@@ -139,7 +139,7 @@ def test_a_plain_table_stands_in_print_and_without_scripts(pooled, open_address,
     page.emulate_media(media="print")
     shown = page.locator(few).count(), page.locator(".rg-limits:visible, .rg-rows:visible").count()
     page.emulate_media(media="null")
-    assert shown == (7, 0)
+    assert shown == (FRONT, 0)
     with browser.new_context(java_script_enabled=False) as context:
         (plain := context.new_page()).goto(pooled[1].as_uri())
-        assert plain.locator(few).count() == 7
+        assert plain.locator(few).count() == FRONT

@@ -153,10 +153,12 @@ def test_a_choice_is_drawn_and_listed_by_its_labels(tmp_path):
     frame = pd.DataFrame({"size": size, "metal": metal, "mass": 2 * size, "heat": (1 - size) ** 3})
     aims = ["mass:min", "heat:min"]
     result = reportgen.explain(frame, objectives=aims, variables=["size", "metal"], out=tmp_path)
-    for name, column in (("front", "colour"), ("along_front", "choice")):
-        chart = result.charts()[name].to_dict()
-        assert {row[column] for row in chart["datasets"]["rows"] if row["variable"] == "metal"} == set(metal)
-        drawn = vl_convert.vegalite_to_svg(json.dumps(chart).replace('"value": "size"', '"value": "metal"'))
+    front, along = (result.charts()[name].to_dict() for name in ("front", "along_front"))
+    assert {row["choice"] for row in along["datasets"]["rows"] if row["variable"] == "metal"} == set(metal)
+    (menu,) = (param for param in front["params"] if param["name"] == "chosen")
+    menu["value"] = menu["bind"]["labels"].index("metal")
+    for chart in (front, along):
+        drawn = vl_convert.vegalite_to_svg(json.dumps(chart))
         assert ">copper<" in drawn and "e+308" not in drawn
     text = page_text(tmp_path / "site/index.html")
     assert "metal stays at copper" in text and re.search(r"Best heat[^a-z]+e[^a-z]+copper", text)

@@ -27,7 +27,7 @@ def applies(inputs: Inputs) -> bool:
     return has_solution(inputs) and bool(subject.variables) and bool(subject.objectives or results)
 
 
-def compute(inputs: Inputs) -> Selection | None:
+def compute(inputs: Inputs) -> Selection:
     subject = inputs.subject
     signs = subject.space.signs if subject.space else np.array([subject.sign])
     is_choice = [variable.kind in ("choice", "binary") for variable in subject.variables]
@@ -41,7 +41,7 @@ def compute(inputs: Inputs) -> Selection | None:
         parts.append(tests_of(run, len(subject.result_names), subject.by_trial))
     found = select(Catalogue.joined(parts).distinct(), signs, is_choice)
     reach = max([found.reach, *reaches], key=REACHES.index)
-    return Selection(found.designs, found.on_front, reach) if len(found.designs) > 1 else None
+    return Selection(found.designs, found.on_front, reach)
 
 
 def tables(found: Selection, inputs: Inputs) -> Tables:

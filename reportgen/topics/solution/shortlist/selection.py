@@ -72,12 +72,15 @@ def _fronts_by_number(costs: Floats, numbers: Floats, most: int) -> Ints:
 def select(
     designs: Catalogue, signs: Floats, is_choice: Sequence[bool], values: int = MOST_VALUES
 ) -> Selection:
+    if not len(designs):
+        return Selection(designs, np.zeros(0, bool), "all")
     width = len(signs) + designs.results.shape[1] + designs.x.shape[1]
     room, reach = max(LEAST_DESIGNS, min(MOST_DESIGNS, values // width)), REACHES[0]
     if is_cut := len(signs) > FEW_OBJECTIVES and len(designs) > MOST_OF_MANY:
         latest = np.argsort(designs.trial, kind="stable")[-MOST_OF_MANY:]
         designs = designs.only(np.union1d(latest, (signs * designs.objectives).argmin(axis=0)))
-    costs, kept = signs * designs.objectives, np.arange(len(designs))
+    costs = signs * designs.objectives
+    kept: Ints = np.arange(len(designs))
     front, choices = undominated(costs), np.array(is_choice, bool)
     if len(front) > room:
         kept, reach = front[_spread(costs[front], room)], "thinned"
