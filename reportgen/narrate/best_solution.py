@@ -48,7 +48,12 @@ class Solution(dict[str, Any]):
 
 
 def best_solution(
-    page: PairPage, folder: Folder, recording: Recording, where: Mapping[str, Any] | None, by: str | None, robust: bool
+    page: PairPage,
+    folder: Folder,
+    recording: Recording,
+    where: Mapping[str, Any] | None,
+    by: str | None,
+    robust: bool,
 ) -> Solution | None:
     if not page.is_directed and page.pair["failed_evaluations"] != page.pair["evaluations"]:
         raise InputError(
@@ -56,7 +61,9 @@ def best_solution(
             "with maximise=True or maximise=False; for several objectives, give a list."
         )
     if robust and (where or by):
-        raise InputError("best(): robust=True does not go with where= or by=. Give such limits to explain(), as limits=.")
+        raise InputError(
+            "best(): robust=True does not go with where= or by=. Give such limits to explain(), as limits=."
+        )
     if robust:
         return _robust(page)
     limits = Where(page.notation, {} if where is None else where, by)

@@ -37,7 +37,15 @@ from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, 
 from reportgen.topics.fronts.rules.findings import Roles, Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
-from reportgen.topics.solution import candidates, endings, landscape, limits, robustness, shortlist, trade_offs
+from reportgen.topics.solution import (
+    candidates,
+    endings,
+    landscape,
+    limits,
+    robustness,
+    shortlist,
+    trade_offs,
+)
 from reportgen.topics.solution.candidates.calls import Race
 from reportgen.topics.solution.candidates.findings import Baseline, Duplicates, Recommended, Ties
 from reportgen.topics.solution.endings.findings import EndingFinding
