@@ -194,6 +194,11 @@ def checks(case, found, truth):
             "fails on",
             all(fails[name] > 0.025 * (1 - true_rate(case, found.best.x)) for name in found.failing),
         )
+    for n in range(len(found.limits)):
+        if blame := found.scattered_by(n):
+            x, rows = np.array(found.best.x), built(case, found.best.x)[:5000]
+            alone = np.where(np.arange(len(x)) == found.blames.index(blame), rows, x)
+            yield "scatter from", case.limits(alone)[:, n].var() > 0.47 * case.limits(rows)[:, n].var()
     if found.kind in ("unreachable", "short"):
         yield "none found", False  # every case has a design
     if found.kind == "robust":
@@ -206,13 +211,65 @@ def checks(case, found, truth):
             yield "gain within 20%", abs(blame.saving - own) <= 0.2 * own
 
 
+def window_checks(seed, budget):
+    """Two variables, each within a window of its own, whose rates have a closed form."""
+    random = np.random.default_rng(seed)
+    sds, halves = random.uniform(0.02, 0.1, 2), random.uniform(0.1, 0.4, 2)
+    variables = reals([(0, 2)] * 2, sds.tolist())
+
+    def most(factors):
+        return (2 * special.ndtr(halves / (sds * factors)) - 1).prod()
+
+    def limits(x):
+        return np.hstack([x - 1 - halves, 1 - halves - x])
+
+    def found_for(case):
+        return analysed(case, runs_of(case, seed, generations=40), budget)[0]
+
+    # The cost pulls the best design to the windows' edges for half the seeds, and else to their middle.
+    aim = 1 - seed % 2
+    found = found_for(Case(lambda x: 1 + ((x - aim) ** 2).sum(axis=1), limits, variables))
+    for design in filter(None, (found.best, found.robust)):
+        off = np.array(design.x) - 1
+        rate = (special.ndtr((halves - off) / sds) - special.ndtr((-halves - off) / sds)).prod()
+        yield "interval", design.low <= rate <= design.high
+    if found.kind in ("passes", "robust"):
+        yield found.kind, rate >= 0.989
+    else:
+        yield "none found", most(1) < 0.9915
+    if found.tightening:
+        yield "cut every variation", most(found.tightening) >= 0.989
+    if found.kind == "unreachable" and (blame := found.culprit):
+        rates = [most(1 - halved / 2) for halved in np.eye(2)]
+        own = rates[found.blames.index(blame)]
+        yield "blame", own == max(rates) and abs(blame.pass_rate - own) < 0.01
+    found = found_for(Case(lambda x: ((x - 1) ** 2).sum(axis=1), None, variables))
+    if blame := found.culprit:
+        share = sds[found.blames.index(blame)] ** 4 / (sds**4).sum()
+        yield "share of variance", share > 0.5 and abs(blame.shares[0] - share) < 0.05
+
+
+def windows(seeds, budgets):
+    for budget in filter(BUDGETS.get, budgets):
+        results = [result for seed in seeds for result in window_checks(seed, BUDGETS[budget])]
+        said, false = (
+            Counter(what for what, _ in results),
+            Counter(what for what, holds in results if not holds),
+        )
+        print(
+            f"windows, {budget}\n  false:", ", ".join(f"{what} {false[what]}/{n}" for what, n in said.items())
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs=2, default=(100, 110))
-    parser.add_argument("--cases", nargs="+", default=list(CASES))
+    parser.add_argument("--cases", nargs="+", default=[*CASES, "windows"])
     parser.add_argument("--budgets", nargs="+", default=list(BUDGETS))
     args = parser.parse_args()
-    for name in args.cases:
+    if "windows" in args.cases:
+        windows(range(*args.seeds), args.budgets)
+    for name in filter(CASES.get, args.cases):
         told = {budget: (Counter(), Counter(), Counter(), []) for budget in args.budgets}
         for seed in range(*args.seeds):
             # Other variations for each seed, from half to twice the case's own.

@@ -90,7 +90,7 @@ def _by_functions(inputs: Inputs, space: DesignSpace, x: Floats, blank: AsBuilt)
     local = bench.model(x) if can_model else None
     drawn = local.model.value if local else drawn
     can_search = (
-        local and not inputs.subject.objectives and bench.left >= 3 * (bench.model_size + LEAST_DRAWS)
+        local and not inputs.subject.objectives and bench.left >= 3 * bench.model_size + 2 * LEAST_DRAWS
     )
     draws = max(LEAST_DRAWS, int(BEST_SHARE * budget)) if can_search else min(bench.left, 10 * MANY_DRAWS)
     best = bench.tried(x, drawn, local, draws)

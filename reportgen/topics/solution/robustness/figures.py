@@ -16,7 +16,9 @@ def robustness(_: ChartContext, context: ChartContext) -> Drawing:
     sql = f"""SELECT 'model' AS design, pass_rate, fitness FROM robustness_trade WHERE {context.where}
         UNION ALL SELECT design, pass_rate, fitness FROM robustness WHERE {context.where}
         ORDER BY pass_rate, design"""
-    return Drawing(_chart(), sql, {"title": context.pair["fitness_name"]})
+    name = context.pair["fitness_name"]
+    unit = context.notation.unit_of(name)
+    return Drawing(_chart(), sql, {"title": f"{name} ({unit})" if unit else name})
 
 
 @template

@@ -17,7 +17,8 @@ def blames(space: DesignSpace, shares: Floats | None = None) -> tuple[Blame, ...
     """`shares` are (varied, outputs)."""
     varied = [space.variables[j] for j in space.variation.varied]
     rows = [()] * len(varied) if shares is None else map(tuple, shares)
-    return tuple(Blame(v.name, v.variation or 0, row) for v, row in zip(varied, rows, strict=True))
+    stated = (v.variation if isinstance(v.variation, str) else v.deviation[0] for v in varied)
+    return tuple(Blame(v.name, sd, row) for v, sd, row in zip(varied, stated, rows, strict=True))
 
 
 def _scaled(local: Reliability, factors: Floats | float) -> Reliability:
