@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.core.arrays import Floats
+from reportgen.core.outputs import OutputLimit
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -30,3 +31,16 @@ def in_order(columns: Mapping[str, Floats], names: Sequence[str]) -> Floats | No
 
 def summed(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0).sum(axis=1))
+
+
+def violation(limits: Sequence[OutputLimit], constraints: Floats) -> Floats:
+    """The sum of (rows, constraints), whose first columns are the limits' excesses.
+
+    Each of those counts as a share of its limit, so that no choice of units favours one. A limit of 0 takes
+    the size of its other side; with none, a logarithm keeps a large unit from drowning the rest.
+    """
+    broken = np.maximum(constraints, 0)
+    for column, limit in enumerate(limits):
+        size = abs(limit.value) or max(abs(each.value) for each in limits if each.output == limit.output)
+        broken[:, column] = broken[:, column] / size if size else np.log1p(broken[:, column])
+    return np.asarray(broken.sum(axis=1))

@@ -1,15 +1,15 @@
 """The named outputs of a simulation: their limits and their units."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
-from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
 from reportgen.core.fields import Fields, is_number
+
+if TYPE_CHECKING:  # the command line reads its flags before NumPy is loaded
+    from reportgen.core.arrays import Floats
 
 Side = Literal["min", "max"]
 SIDES: tuple[Side, ...] = ("min", "max")
@@ -31,7 +31,7 @@ class OutputLimit:
         """The sign of a change that relaxes it."""
         return 1.0 if self.side == "max" else -1.0
 
-    def excess(self, output: Floats) -> Floats:
+    def excess(self, output: "Floats") -> "Floats":
         return self.outwards * (output - self.value)
 
     def leaves_room(self, slack: float) -> bool:
@@ -40,19 +40,6 @@ class OutputLimit:
 
     def output_at(self, excess: float) -> float:
         return self.value + self.outwards * excess
-
-
-def violation(limits: Sequence[OutputLimit], constraints: Floats) -> Floats:
-    """The sum of (rows, constraints), whose first columns are the limits' excesses.
-
-    Each of those counts as a share of its limit, so that no choice of units favours one. A limit of 0 takes
-    the size of its other side; with none, a logarithm keeps a large unit from drowning the rest.
-    """
-    broken = np.maximum(constraints, 0)
-    for column, limit in enumerate(limits):
-        size = abs(limit.value) or max(abs(each.value) for each in limits if each.output == limit.output)
-        broken[:, column] = broken[:, column] / size if size else np.log1p(broken[:, column])
-    return np.asarray(broken.sum(axis=1))
 
 
 def read_outputs(entry: Fields) -> tuple[tuple[OutputLimit, ...], dict[str, str]]:
@@ -118,7 +105,7 @@ def _units_in(given: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+    return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
 def _sides(output: str, fields: Fields, unit: str) -> Iterable[OutputLimit]:

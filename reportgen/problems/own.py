@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Ints
-from reportgen.core.constraints import numbered
+from reportgen.core.constraints import numbered, violation
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.grids import on_grid
 from reportgen.core.objective import Evaluation, Objective
-from reportgen.core.outputs import violation
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.core.words import count, listing
 from reportgen.problems.code import blamed, defined_at

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.arrays import Floats
-from reportgen.core.constraints import numbered, stated
-from reportgen.core.outputs import OutputLimit, violation
+from reportgen.core.constraints import numbered, stated, violation
+from reportgen.core.outputs import OutputLimit
 from reportgen.core.runs import Recording, Run, pair_label
 from reportgen.core.words import count
 from reportgen.read.phrases import were

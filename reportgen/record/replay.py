@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
+from reportgen.core.constraints import violation
 from reportgen.core.objective import Evaluation, Objective
-from reportgen.core.outputs import violation
 from reportgen.core.runs import Recording
 from reportgen.core.variables import is_permutation
 from reportgen.read.formats.recorder_trials import entries
