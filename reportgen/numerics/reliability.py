@@ -51,7 +51,7 @@ class Variation:
         return np.flatnonzero(self.amount + self.share)
 
     def sd(self, x: Floats) -> Floats:
-        return self.amount + self.share * np.nan_to_num(np.abs(x))
+        return np.asarray(self.amount + self.share * np.nan_to_num(np.abs(x)))
 
     def scaled(self, factors: Floats | float) -> "Variation":
         return replace(self, amount=self.amount * factors, share=self.share * factors)
@@ -204,7 +204,7 @@ class Smoothed:
         def slopes(v: Floats) -> Floats:
             return np.column_stack([measured(v[:-1].tobytes())[1], -np.eye(1 + len(outputs))[0]])
 
-        v = np.zeros(len(columns) + 1)
+        v: Floats = np.zeros(len(columns) + 1)
         first = values(v)
         reach = -np.minimum(slopes(v)[2:, :-1] * low, slopes(v)[2:, :-1] * high).sum(axis=1)
         margins = np.clip((reach - first[2:]) / 2, 0, MARGIN)  # a bound may pin a design to its limit

@@ -81,14 +81,14 @@ class Bench:
             return None
         steps = space.steps(x, bool(self.noise.any()))
         model = interpolated(self.means, x, space.axes, steps, space.callable_range(x), self._with_crosses)
-        return model and self.with_edge(space.reliability(model, self.noise))
+        return self.with_edge(space.reliability(model, self.noise)) if model else None
 
     def with_edge(self, local: Reliability) -> Reliability:
         """With a further limit where evaluations begin to fail, if that is known."""
         if not self._edge or len(local.noise) > len(self.noise):
             return local
         (offset, slopes), model = self._edge, local.model
-        model = model.with_output(offset + np.nan_to_num(model.centre) @ slopes, slopes)
+        model = model.with_output(float(offset + np.nan_to_num(model.centre) @ slopes), slopes)
         return self.space.reliability(model, self.noise)
 
     def tried(self, x: Floats, drawn: Floats, local: Reliability | None, draws: int) -> Built:
@@ -106,7 +106,7 @@ class Bench:
         # The model's verdicts know no noise, and so neither may the rate that they correct.
         quiet = replace(local, noise=0 * local.noise).outputs(x) if local.noise.any() else outputs
         rate = pass_rate(passes(real), passes(predicted), float(passes(quiet).mean()), len(quiet))
-        self._learn_edge(x, rows, np.isnan(real).any(axis=1))
+        self._learn_edge(x, rows, np.isnan(real.sum(axis=1)))
         is_counted = draws >= MANY_DRAWS or (rate.value == passes(real).mean() and 0 < rate.value < 1)
         source: Source = "draws" if is_counted else "model"
         return summary(x, drawn, real if is_counted else outputs, rate, self._sign, source, real)

@@ -148,15 +148,16 @@ def _with_robust(
 def _concluded(
     found: AsBuilt, robust: Built, space: DesignSpace, local: Reliability, x: Floats, sign: float
 ) -> AsBuilt:
-    assert found.best
+    best = found.best
+    assert best
     is_modelled = score(local.rate(x)) >= space.aim - 2 * SAFETY
     is_confirmed = robust.high >= space.wanted and (is_modelled or robust.pass_rate >= space.wanted)
     # Only a model that the draws bear out can say what is out of reach.
     is_sound = robust.low - 0.02 <= local.rate(x) <= robust.high + 0.02
     kind: Kind = "robust" if is_confirmed else "unreachable" if is_sound and not is_modelled else "short"
-    found = replace(found, kind=kind, robust=robust, loss=sign * (robust.fitness - found.best.fitness))
+    found = replace(found, kind=kind, robust=robust, loss=sign * (robust.fitness - best.fitness))
     if kind == "short":
-        return found if robust.low > found.best.high else replace(found, robust=None, loss=None)
+        return found if robust.low > best.high else replace(found, robust=None, loss=None)
     return replace(
         found,
         blames=what_if.halved(found.blames, space, local, x, is_confirmed) if is_sound else found.blames,

@@ -69,8 +69,8 @@ def trusted(inputs: Inputs, space: DesignSpace, x: Floats) -> tuple[Regression, 
         if len(near) == count and np.isfinite(values).all():  # no model tells where evaluations fail
             fits.append(regressed(near, values, x, space.axes, space.steps(x)))
     models = [(fit, space.reliability(fit.model, np.zeros(1))) for fit in fits if fit]
-    best = min(models, key=lambda each: doubt(*each, x), default=None)
-    return best if best and doubt(*best, x) <= TRUSTED else None
+    doubts = [doubt(fit, local, x) for fit, local in models]
+    return models[int(np.argmin(doubts))] if models and min(doubts) <= TRUSTED else None
 
 
 def modelled(fit: Regression, local: Reliability, x: Floats, sign: float) -> Built:

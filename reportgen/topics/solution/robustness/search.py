@@ -96,7 +96,7 @@ def searched(bench: Bench, local: Reliability, starts: Sequence[Floats]) -> Cand
         return found is leader
 
     def whole(x: Floats) -> bytes:
-        return x[~space.is_free].tobytes()
+        return bytes(x[~space.is_free].tobytes())
 
     def walk() -> None:
         while len(seen) <= MOST_NEIGHBOURS:
