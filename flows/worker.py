@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
 from reportgen.core.arrays import Floats
 from reportgen.core.errors import InputError
@@ -9,7 +10,7 @@ from reportgen.core.study import ProblemSpec
 from reportgen.problems.outcome import Receive
 from reportgen.problems.supervised import Helpers
 
-from .channel import parents_channel
+from .channel import Hangup, parents_channel
 from .lean import collect_less
 
 
@@ -41,4 +42,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    with suppress(Hangup):  # the parent was killed during a step
+        serve()
