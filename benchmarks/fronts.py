@@ -10,9 +10,12 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+from claims.front_rules import rule_checks
 from common import describe_machine, own_runs, timed
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.goals import Goal
@@ -98,6 +101,21 @@ def trial(seed: int) -> dict[str, Counter]:
     return scores
 
 
+def false_statements(seed: int) -> tuple[int, int]:
+    """Of those that a page would make of a short search, by the audit, on a front that is found anew."""
+    kinds, function, _ = planted(seed)
+    variables = numbered(len(kinds), "real", LOW, HIGH)
+    subject = own_runs(function, variables, "nsga2", 1 + seed % 3, 60, 40, seed, objectives=2)
+    subject = dataclasses.replace(subject, objective=subject.objective if seed % 2 else None)
+    rows = np.unique(np.vstack([np.hstack([run.objectives, run.x]) for run in subject.runs]), axis=0)
+    rows = rows[np.sort(NonDominatedSorting().do(rows[:, :2], only_non_dominated_front=True))]
+    columns = dict(zip(("f1", "f2", *subject.labels), rows.T, strict=True))
+    designs = SimpleNamespace(values=rows[:, :2], columns=columns, extents=dict.fromkeys(columns, HIGH - LOW))
+    found = [SimpleNamespace(**dataclasses.asdict(each)) for each in stated(subject).stretches]
+    false = sum(not holds for f in found for holds, _ in rule_checks(f, designs))
+    return false, sum(len(f.statements) for f in found)
+
+
 def random_front(seed: int) -> bool:
     """Whether anything is stated of points that have nothing to do with their objectives."""
     generator = np.random.default_rng(seed)
@@ -149,6 +167,8 @@ def main() -> None:
                 f"{way}: {c['true'] / c['stated']:.1%} of {c['stated']} stated are true, "
                 f"{c['found'] / c['planted']:.1%} of {c['planted']} planted are stated"
             )
+        false, made = np.sum(list(pool.map(false_statements, seeds)), axis=0)
+        print(f"{false} of {made} statements are false of the listed designs")
         print(f"{sum(pool.map(random_front, seeds))} of {len(seeds)} random fronts get a role or a rule")
 
 

@@ -48,7 +48,9 @@ def designs(page: PairPage) -> Checks:
             for printed, row in zip(table, sorted(rows, key=lambda row: row["position"]), strict=True):
                 for name, value in zip(page.pair["objectives"], row["objectives"], strict=True):
                     if name not in ("Design", *page.names):
-                        number = float(printed[name].replace("−", "-").replace(",", ""))
+                        unit = (page.pair["units"] or {}).get(name)
+                        cell = printed[f"{name} ({unit})" if unit else name]
+                        number = float(cell.replace("−", "-").replace(",", ""))
                         yield near(f"the {name} of a design", number, value, 1e-3 * abs(value))
         for knee in page.findings("knee"):
             yield equal(
@@ -65,27 +67,8 @@ def moving(page: PairPage) -> Checks:
         )
 
 
-@claim(PairPage, "stretch", "roles")
-def rules_in_their_chart(page: PairPage) -> Checks:
-    """The dots of a variable that is said to stay somewhere do so."""
-    drawn = page.chart("along_front")
-    for f in page.findings("stretch"):
-        for statement in (s for s in f.statements if s["kind"] in ("constant", "bound")):
-            for name in statement["names"]:
-                own = [row for row in drawn if row["variable"] == name and not row["choice"]]
-                if held := [row["value"] for row in own if f.low <= row["objective"] <= f.high]:
-                    extent = max(row["highest"] for row in own) - min(row["lowest"] for row in own)
-                    is_bounded = own[0]["highest"] > own[0]["lowest"]
-                    within = 0.05 * extent if is_bounded else np.ptp(held) + 0.01 * abs(held[0])
-                    yield near(f"the level of {name}", statement["coefficients"][0], np.median(held), within)
-                labels = [
-                    r["choice"] for r in drawn if r["variable"] == name and f.low <= r["objective"] <= f.high
-                ]
-                if any(labels):
-                    stated = page.variables[page.names.index(name)]["choices"][
-                        int(statement["coefficients"][0])
-                    ]
-                    yield equal(f"the choice of {name}", stated, max(labels, key=labels.count))
+@claim(PairPage, "roles")
+def roles(page: PairPage) -> Checks:
     for f in page.findings("roles"):
         yield equal(
             "what trades",

@@ -23,6 +23,7 @@ TOPICS = (
     "forecast",
     "fronts",
     "shortlist",
+    "front_rules",
     "parts",
     "links",
     "comparison",

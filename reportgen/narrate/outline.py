@@ -33,8 +33,10 @@ from reportgen.topics.convergence.progress.findings import Outcome
 from reportgen.topics.convergence.pruning.findings import PrunerCheck
 from reportgen.topics.convergence.trials.findings import Best
 from reportgen.topics.fronts import front, rules
-from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Knee
-from reportgen.topics.fronts.rules.findings import Roles, Stretch
+from reportgen.topics.fronts.front.findings import FrontFinding, FrontProgress, Jump, Knee
+from reportgen.topics.fronts.rules.drivers import Drivers, Trend
+from reportgen.topics.fronts.rules.findings import Roles
+from reportgen.topics.fronts.rules.statements import Stretch
 from reportgen.topics.permutations import links
 from reportgen.topics.permutations.links.findings import Backbone, BestOrder
 from reportgen.topics.solution import (
@@ -552,6 +554,13 @@ UNDIRECTED = Outline(
     sections=[Section(progress.TOPIC, "both_ends", lambda p: p.shape == "plain"), _CHOOSE],
 )
 
+_WHAT_DRIVES = (
+    Say("objective_drivers", Drivers, _is("design")),
+    Say("trend", Trend),
+    Say("objective_drivers", Drivers, _is("front")),
+    Say("trading", Roles, lambda f, p: f.variables),
+    Say("objective_drivers", Drivers),
+)
 FRONT = Outline(
     result=[
         (
@@ -567,11 +576,17 @@ FRONT = Outline(
             *_NOTHING_TO_EXPLAIN,
             Say("front_drivers", ViewCredit, lambda f, p: f.is_point and f.kind == "few" and p.is_search),
             Say("no_conflict", FrontFinding, _is("point")),
-            Say("trading", Roles, lambda f, p: f.variables),
+            Say("jump", Jump, lambda f, p: f.is_major),
+            *_WHAT_DRIVES,
             Say("rules", Stretch, _is("whole")),
             Say("small_front", Roles, _is("too_few")),
             Say("no_roles"),
         ),
+        (
+            Say("more_jumps", when=lambda f, p: sum(jump.kind == "gap" for jump in p.of_type(Jump)) > 1),
+            *_WHAT_DRIVES,
+        ),
+        _WHAT_DRIVES,
         (Say("rules", Stretch, _is("whole")),),
     ],
     sure=[
@@ -588,15 +603,17 @@ FRONT = Outline(
         (
             *_NOTHING_FOUND,
             Say("use_point", FrontFinding, _is("point")),
-            Say("knee", Knee),
             Say("choose"),
         ),
         (Say("repeat_choice", FrontFinding, lambda f, p: f.is_uncertain),),
+        (Say("knee", Knee),),
         (Say("longer_front", FrontProgress, lambda f, p: f.kind == "moving" and p.is_search),),
     ],
     chart=[Section(shortlist.TOPIC, "front"), Section(front.TOPIC, "chart")],
     sections=[
         Section(front.TOPIC),
+        Section(front.TOPIC, "jumps"),
+        Section(rules.TOPIC, "drivers"),
         Section(rules.TOPIC),
         Section(front_credit.TOPIC, when=_is_search),
         Section(front.TOPIC, "progress", _is_search),
@@ -610,7 +627,7 @@ UNDIRECTED_FRONT = replace(
     why=[[say for say in FRONT.why[0] if say.about is not ViewCredit]],
     sure=[(*_NOTHING_SURE, Say("directions_assumed"))],
     next=[(*_NOTHING_FOUND, Say("state_directions"))],
-    sections=[Section(rules.TOPIC)],
+    sections=[Section(front.TOPIC, "jumps"), Section(rules.TOPIC, "drivers"), Section(rules.TOPIC)],
     detail=(),
 )
 

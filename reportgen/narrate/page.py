@@ -55,6 +55,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         "pass_interval",
         "threshold",
         "fixed",
+        "exact",
         "number",
         "digits_to_show",
         "p_value",

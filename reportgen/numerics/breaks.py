@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 
-CHANCE = 0.005  # of a gap or a switch on a front that has none
+CHANCE = 0.01  # of a gap or a switch on a front that has none
 LEAST_SIDE = 3  # solutions
 NEIGHBOURS = 10  # steps on either side, which show how thin the sample is there
 LEAST_GAP, LEAST_LONE_GAP = 0.06, 0.15  # of the front's extent
@@ -20,9 +20,18 @@ MOST_SWITCHES = 4  # more are no longer news
 def gaps(unit: Floats) -> list[int]:
     """The rows of a normalised curve after which it breaks off, with the widest gap first.
 
-    Among random points, a step exceeds r times the mean of m others with the chance (1 + r / m)^-m.
+    Each objective is tested alone, since across a gap one of them often stands still.
     """
-    steps = np.linalg.norm(np.diff(unit, axis=0), axis=1)
+    steps = np.abs(np.diff(unit, axis=0))
+    found = {row for own in steps.T for row in _long_steps(own, CHANCE / unit.shape[1])}
+    widest = sorted(found, key=lambda row: (-steps[row].max(), row))
+    return [
+        row for n, row in enumerate(widest) if all(abs(row - wider) >= LEAST_SIDE for wider in widest[:n])
+    ]
+
+
+def _long_steps(steps: Floats, chance: float) -> list[int]:
+    """Among random points, a step exceeds r times the mean of m others with the chance (1 + r / m)^-m."""
     wide = [int(i) for i in np.argsort(-steps, kind="stable") if steps[i] >= LEAST_GAP]
     found = [i for i in wide if LEAST_SIDE - 1 <= i <= len(steps) - LEAST_SIDE]
 
@@ -34,7 +43,7 @@ def gaps(unit: Floats) -> list[int]:
         if min(map(len, sides)) < LEAST_SIDE - 1:
             return False
         count, usual = sum(map(len, sides)), max(float(side.mean()) for side in sides)
-        return bool(steps[i] > usual * count * ((len(steps) / CHANCE) ** (1 / count) - 1))
+        return bool(steps[i] > usual * count * ((len(steps) / chance) ** (1 / count) - 1))
 
     while doubtful := [i for i in found if not is_gap(i)]:
         found.remove(doubtful[-1])

@@ -69,6 +69,15 @@ def explain_two_studies(out, sources):
         reportgen.explain(path, algorithm=name, problem="two studies", out=out)
 
 
+def explain_front_with_a_gap(out, sources):
+    size = np.linspace(0, 1, 40)
+    stages, path = 1 + (size > 0.6), sources / "stages.csv"
+    rows = np.column_stack([size, stages, size + stages, (1 - size) ** 2])
+    np.savetxt(path, rows, "%.6g", ",", header="size,stages,cost,wear", comments="")
+    names = {"objectives": ["cost:min", "wear:min"], "variables": ["size", "stages"]}
+    reportgen.explain(path, **names, data="final_set", out=out)
+
+
 def curve_and_final_set():
     steps, x = np.arange(30), np.random.default_rng(3).uniform([4.9, 1], [5.1, 9], (30, 2))
     curve = Run(1, steps, np.empty((30, 0)), 2 + 0.7**steps)
@@ -96,6 +105,7 @@ def make_warehouse(out, scratch):
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         explain_with_noisy_objective(out)
         explain_two_studies(out, sources)
+        explain_front_with_a_gap(out, sources)
         write_epochs_log(sources / "epochs.csv")
         reportgen.explain(sources / "epochs.csv", out=out)
         cases = FIXTURES.parent / "cases"

@@ -130,7 +130,7 @@ def test_our_nsga2_ends_like_pymoos(tmp_path, path):
     ("code", "extra", "words"),
     [
         ("def f(x): return x[0], (1 - x[0]) ** 4 + x[1]", "", "a balanced choice: cost 0.3"),
-        ("def f(x): return x[0], x[0] - x[1]", "maximise = [false, true]", "b stays at its lower bound of 0"),
+        ("def f(x): return x[0], x[0] - x[1]", "maximise = [false, true]", "its lower bound of 0"),
         ("def f(x): return x[0], float('nan') if x[1] > 0.7 else 1 - x[0]", "", "evaluations failed"),
         ("def f(x): return x @ x, 3", "", "The objective <b>yield never changed"),
         ("def f(x): return x[0], 2 * x[0]", "", "One solution is best in every objective"),
@@ -161,7 +161,7 @@ def test_a_choice_is_drawn_and_listed_by_its_labels(tmp_path):
         drawn = vl_convert.vegalite_to_svg(json.dumps(chart))
         assert ">copper<" in drawn and "e+308" not in drawn
     text = page_text(tmp_path / "site/index.html")
-    assert "metal stays at copper" in text and re.search(r"Best heat[^a-z]+e[^a-z]+copper", text)
+    assert "metal is copper" in text and re.search(r"Best heat[^a-z]+e[^a-z]+copper", text)
     assert audit(tmp_path)[1] == []
 
 
@@ -172,8 +172,9 @@ b = { bounds = [0, 3.141592653589793], unit = "rad" }\nc = [0, 1]\nd = [1000, 10
     code = "def f(x): return x[0], 4.2 - x[0] - x[1] + 9 * (x[2] - 0.123456) ** 2 + 9 * (x[3] - 1000.3) ** 2"
     run_here(write_study(tmp_path, study, own=code), tmp_path / "out")
     text = page_text(tmp_path / "out/site/index.html")
-    for words in ("upper bound of 3.141593 rad", "c stays at 0.123;", "d stays at 1,000.3"):
-        assert words in text
+    assert "upper bound of 3.141593 rad" in text
+    for words in (r"c \w+ within 0\.0*\d of 0\.123\b", r"d \w+ within 0\.0*\d of 1,000\.3\b"):
+        assert re.search(words, text)
 
 
 @pytest.mark.parametrize("page", ["#ffffff", "#1e2129"])
@@ -231,4 +232,9 @@ def test_the_example_prints_feasible_designs(tmp_path):
     found = objective(np.array([row["printed_x"] for row in designs]))
     assert len(designs) == 7 and not found.violation.any()
     assert found.fitness == pytest.approx(np.array([row["objectives"] for row in designs]), rel=0.02)
+    text = page_text(tmp_path / "site/index.html")
+    assert re.search(
+        r"Why At mass 2\d\d\S* g the front jumps to 6\d\d\S* g, where material changes from alu", text
+    )
+    assert "fins stays at" not in text
     assert blemishes(tmp_path / "site") == [] and audit(tmp_path)[1] == []

@@ -9,6 +9,7 @@ from reportgen.numerics.fronts import evenly, hypervolume
 from reportgen.topics.fronts.front.designs import Design, designs
 from reportgen.topics.fronts.front.history import History
 from reportgen.topics.fronts.front.jumps import Break, breaks
+from reportgen.topics.fronts.front.listed import compromises, listed
 from reportgen.topics.fronts.front.noise import Noise, find_noise
 from reportgen.topics.objective_space import FEW_OBJECTIVES, Front, ObjectiveSpace
 from reportgen.topics.topic import Grid, Inputs, Rows, Tables
@@ -29,7 +30,8 @@ LABELS = {
 @dataclass(frozen=True)
 class Found:
     space: ObjectiveSpace
-    joint: Front
+    listed: Front
+    joint: Front  # its real compromises, among which the designs and the breaks lie
     designs: list[Design]
     late_moves: dict[int, float]  # by run, for those with generations enough
     noise: Noise | None
@@ -47,8 +49,12 @@ def compute(inputs: Inputs) -> Found:
     noise = find_noise(space, inputs)
     if noise and moves and np.median(list(moves.values())) <= noise.share_of(space):
         moves = {}  # luck alone moves a front so far, and may as well hide an advance
-    jumps = breaks(space.joint, space, inputs)
-    return Found(space, space.joint, designs(space, inputs, noise is not None, jumps), moves, noise, jumps)
+    whole = listed(space, inputs)
+    joint = compromises(whole, space)
+    jumps = breaks(joint, space, inputs)
+    return Found(
+        space, whole, joint, designs(joint, space, inputs, noise is not None, jumps), moves, noise, jumps
+    )
 
 
 def _label(design: Design, inputs: Inputs) -> str:

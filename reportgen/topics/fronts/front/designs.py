@@ -31,9 +31,9 @@ class Design:
     rates: Floats | None = None  # what each objective loses there for a unit gained in the first
 
 
-def designs(space: ObjectiveSpace, inputs: Inputs, is_noisy: bool, breaks: list[Break]) -> list[Design]:
-    joint = space.joint
-    assert joint
+def designs(
+    joint: Front, space: ObjectiveSpace, inputs: Inputs, is_noisy: bool, breaks: list[Break]
+) -> list[Design]:
     unit = space.unit(joint.values)
 
     def design(role: str, objective: int | None, row: int) -> Design:

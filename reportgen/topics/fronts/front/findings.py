@@ -50,7 +50,7 @@ class Jump(Finding):
     topic = "jump"
 
     kind: Literal["gap", "switch"]  # no design lies between the two, or only their kind changes
-    objective: int  # which rises from one to the other
+    objective: int  # that best tells where it lies
     before: tuple[float, ...]  # the objectives of the design on either side
     after: tuple[float, ...]
     changes: tuple[Change, ...]

@@ -20,6 +20,7 @@ LEAP = 3  # times a variable's spread among them
 LEAST_LEAP = 0.05  # of its range
 FEW_LEVELS = 4  # with which an integer counts as a choice
 ACTIVE, SLACK = 0.05, 0.15  # of a constraint's usual slack
+LEAST_ACTIVE = 0.15  # of the front's extent
 NO_EFFECT = 2e-3  # of the front's extent
 BRIDGE = 7  # designs that are tried across a gap
 
@@ -35,7 +36,7 @@ class Change:
 @dataclass(frozen=True)
 class Break:
     kind: Literal["gap", "switch"]
-    objective: int  # in whose rising order it lies
+    objective: int  # that best tells where it lies
     rows: tuple[int, int]  # of the designs before it and after it
     changes: tuple[Change, ...]
 
@@ -57,6 +58,8 @@ def breaks(front: Front, space: ObjectiveSpace, inputs: Inputs) -> list[Break]:
 
 def _repeats(new: Break, old: Break, front: Front) -> bool:
     """It parts the same designs, or tells the same change in another objective."""
+    if front.values.shape[1] == 2:
+        return new.rows == old.rows
     one, other = (front.values[:, b.objective] <= front.values[b.rows[0], b.objective] for b in (new, old))
     is_told = any(ours.name == theirs.name for ours in new.changes for theirs in old.changes)
     return len(set((one == other).tolist())) == 1 or (is_told and new.objective != old.objective)
@@ -82,7 +85,8 @@ class _Finder:
             rows = int(before[-1]), int(after[0])
             changes = self._changes(before, after)
             if not (self._is_untried(changes) or (is_curve and self._is_bridged(rows))):
-                yield Break("gap", objective, rows, changes)
+                widest = int(np.abs(unit[place + 1] - unit[place]).argmax()) if is_curve else objective
+                yield Break("gap", widest, rows, changes)
 
     def _changes(self, before: Ints, after: Ints) -> tuple[Change, ...]:
         """A choice explains the rest, which only adapts to it."""
@@ -126,7 +130,7 @@ class _Finder:
             is_between = (low < tried) & (tried < high)
             return 3 * len(np.unique(tried)) <= len(tried) and not is_between.any()
 
-        return bool(changes) and self._inputs.subject.data != "search" and all(map(is_coarse, changes))
+        return bool(changes) and self._inputs.subject.data != "search" and is_coarse(changes[0])
 
     def _evaluated(self, x: Floats) -> Floats | None:
         with suppress(OutOfBudget):
@@ -171,7 +175,8 @@ class _Finder:
         for name, slack in zip(names, self._slack[order].T, strict=True):
             is_active = slack <= ACTIVE
             # A slack that only runs out at the front's end is spread evenly below any threshold.
-            if is_active.any() and np.median(slack[is_active]) <= ACTIVE / 3:
+            is_held = is_active.any() and np.median(slack[is_active]) <= ACTIVE / 3
+            if is_held and np.ptp(self._unit[order[is_active]], axis=0).max() >= LEAST_ACTIVE:
                 states = np.where(is_active, 1, np.where(slack >= SLACK, 0, np.nan))
                 for last, first in self._switches(states, tests):
                     add((last, first), Change("limit", name, states[last], states[first]))

@@ -1,7 +1,7 @@
 """Rules are found on the fronts of half of the runs, and then checked on the others and by the objective."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,8 @@ from reportgen.numerics.magnitude import units_of
 from reportgen.numerics.stretches import LEAST_POINTS
 from reportgen.topics.fronts import front as front_topic
 from reportgen.topics.fronts.rules.checks import Checks, can_impose, imposed
-from reportgen.topics.fronts.rules.rule import POLISHED, Finder, Rule, shares, table
+from reportgen.topics.fronts.rules.rule import POLISHED, Finder, Rule, names_in, shares, table
+from reportgen.topics.fronts.rules.statements import Stretch, stretches
 from reportgen.topics.objective_space import Front, ObjectiveSpace, joined
 from reportgen.topics.topic import Inputs, Rows, Tables
 
@@ -38,6 +39,8 @@ class Principles:
     checks: Checks | None
     is_polished: bool
     is_noisy: bool = False
+    stretches: list[Stretch] = field(default_factory=list)
+    stated: set[Rule] = field(default_factory=set)
 
 
 def applies(inputs: Inputs) -> bool:
@@ -85,7 +88,8 @@ def compute(inputs: Inputs) -> Principles:
         ruled = [j for rule in rules if rule.kind != "constraint" for j in rule.columns]
         free = _scattered(fronts, inputs) & ~follows & ~np.isin(np.arange(len(free)), ruled)
     roles, pinned = _roles(list(rules), free, follows, control, checks, is_polished)
-    return Principles(rules, roles, pinned, stations, control, checks, is_polished, is_noisy)
+    told, stated = stretches(rules, stations, inputs.result(front_topic.TOPIC).listed, inputs)
+    return Principles(rules, roles, pinned, stations, control, checks, is_polished, is_noisy, told, stated)
 
 
 def _holds(rule: Rule, control: Front, inputs: Inputs) -> bool:
@@ -158,15 +162,6 @@ def _roles(
     return roles, pinned
 
 
-def names_in(rule: Rule, inputs: Inputs) -> tuple[str, ...]:
-    subject = inputs.subject
-    assert subject.space
-    if rule.kind == "constraint":
-        return (subject.limit_names(len(subject.space.usual_slack))[rule.columns[0]],)
-    names = [*subject.labels, *(goal.name for goal in subject.objectives)]
-    return tuple(names[column] for column in rule.columns)
-
-
 def tables(found: Principles, inputs: Inputs) -> Tables:
     labels, is_checked = inputs.subject.labels, found.checks is not None
     levels = {
@@ -186,16 +181,19 @@ def tables(found: Principles, inputs: Inputs) -> Tables:
         (
             {"kind": rule.kind, "variables": names_in(rule, inputs), "coefficients": rule.coefficients}
             | {"holds_from": rule.holds[0], "holds_to": rule.holds[1], "whole": rule.is_whole}
-            | {"checked": kept is not None or found.is_polished, "kept": kept}
+            | {"checked": kept is not None or found.is_polished, "kept": kept, "stated": rule in found.stated}
             for rule, kept in found.rules.items()
         ),
     )
-    stations, order = found.stations, {"trades": 0, None: 1, "fixed": 2, "free": 3}
+    joint = inputs.result(front_topic.TOPIC).joint
+    stations = joint.only(evenly(joint.values, STATIONS))
+    drawn = [rule for rule in found.rules if rule in found.stated and rule.kind != "constraint"]
+    order = {"trades": 0, None: 1, "fixed": 2, "free": 3}
     varying = np.flatnonzero(inputs.summaries.width > 0).tolist()
     rows = []
     for j in sorted(varying, key=lambda j: order[found.roles.get(j)])[:MOST_DRAWN]:
         ruled = np.full(len(stations), np.nan)
-        for rule in (rule for rule in found.rules if rule.columns[0] == j and rule.kind != "constraint"):
+        for rule in (rule for rule in drawn if rule.columns[0] == j):
             ruled = np.where(rule.covers(stations) & np.isnan(ruled), rule.predicted(stations), ruled)
         columns = zip(stations.values[:, 0].tolist(), stations.x[:, j].tolist(), ruled.tolist(), strict=True)
         rows += [

@@ -54,6 +54,15 @@ def table(front: Front) -> Floats:
     return np.column_stack([front.x, front.values])
 
 
+def names_in(rule: Rule, inputs: Inputs) -> tuple[str, ...]:
+    subject = inputs.subject
+    assert subject.space
+    if rule.kind == "constraint":
+        return (subject.limit_names(len(subject.space.usual_slack))[rule.columns[0]],)
+    names = [*subject.labels, *(goal.name for goal in subject.objectives)]
+    return tuple(names[column] for column in rule.columns)
+
+
 def shares(x: Floats, inputs: Inputs) -> Floats:
     """Of each variable's range."""
     summaries = inputs.summaries
