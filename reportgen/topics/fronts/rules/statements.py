@@ -192,6 +192,8 @@ class _Judge:
 
 def _tolerance(errors: Floats, width: float) -> float | None:
     """A round one that all the designs meet, unless a few strays would make it too wide."""
+    if not np.isfinite(width):
+        return None
     largest, *most = np.quantile(errors, [1, *MOST], method="higher").tolist()
     has_strays = largest > max(CLOSE * width, STRAY * most[0])
     for error in [largest] * (not has_strays) + most:
