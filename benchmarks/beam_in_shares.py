@@ -13,6 +13,6 @@ def beam_cost(x):
 
 
 def beam_limits(x):
-    out = _BEAM(x)
+    out = _BEAM(np.atleast_2d(x))
     shares = [out["shear"] / 13_600, out["bending"] / 30_000, out["deflection"] / 0.25]
     return np.column_stack([np.transpose(shares) - 1, 1 - out["buckling load"] / 6000, out["weld overhang"]])

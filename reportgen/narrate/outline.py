@@ -673,17 +673,26 @@ PERMUTATION = Outline(
     detail=[_PROJECTION],
 )
 
+# What a pair's page gains where variables vary as built.
+_BUILD = Say("build", AsBuilt, _is("robust", "unreachable", "short"))
+AS_BUILT = Outline(
+    result=(),
+    why=[(Say("variation", AsBuilt, lambda f, p: f.culprit),)],
+    sure=[(*_DOUBTS, Say("as_built", AsBuilt, lambda f, p: f.best)), (Say("as_built", AsBuilt),)],
+    next=[(*_MEND_FIRST, _BUILD), (_BUILD,)],
+    chart=(),
+    sections=[Section(robustness.TOPIC)],
+)
+
 
 def as_built(outline: Outline) -> Outline:
-    """A pair's outline where variables vary as built. What can be made then comes before how it was found."""
-    rate = Say("as_built", AsBuilt, lambda f, p: f.best)
-    build = Say("build", AsBuilt, _is("robust", "unreachable", "short"))
+    """What can be made comes before how it was found."""
     return replace(
         outline,
-        why=[outline.why[0], (Say("variation", AsBuilt, lambda f, p: f.culprit),), *outline.why[1:]],
-        sure=[(*_DOUBTS, rate, *outline.sure[0]), (Say("as_built", AsBuilt),), *outline.sure],
-        next=[(*_MEND_FIRST, build, *outline.next[0]), (build,), *outline.next],
-        sections=[Section(robustness.TOPIC), *outline.sections],
+        why=[outline.why[0], *AS_BUILT.why, *outline.why[1:]],
+        sure=[(*AS_BUILT.sure[0], *outline.sure[0]), *AS_BUILT.sure[1:], *outline.sure],
+        next=[(*AS_BUILT.next[0], *outline.next[0]), *AS_BUILT.next[1:], *outline.next],
+        sections=[*AS_BUILT.sections, *outline.sections],
     )
 
 
