@@ -79,6 +79,10 @@ def _is_search(page: Any) -> bool:
     return bool(page.is_search)
 
 
+def _has_front(page: Any) -> bool:
+    return any(f.kind == "front" for f in page.of_type(FrontFinding))
+
+
 def _is_done(page: Any) -> bool:
     return bool(page.stops_for("solved", "perfect", "target", "converged", "agreed"))
 
@@ -609,7 +613,7 @@ FRONT = Outline(
         (Say("knee", Knee),),
         (Say("longer_front", FrontProgress, lambda f, p: f.kind == "moving" and p.is_search),),
     ],
-    chart=[Section(shortlist.TOPIC, "front"), Section(front.TOPIC, "chart")],
+    chart=[Section(shortlist.TOPIC, "front", _has_front), Section(front.TOPIC, "chart")],
     sections=[
         Section(front.TOPIC),
         Section(front.TOPIC, "jumps"),

@@ -114,7 +114,8 @@ def _chart(field: str, has_menus: bool) -> Any:
     def heading(menu: str, **where: Any) -> Any:
         """An axis's own title cannot follow a menu."""
         words, limit = alt.ExprRef(f"titles[{menu}]"), alt.ExprRef("width")
-        return alt.Chart({"values": [{}]}).mark_text(text=words, limit=limit, fontSize=12, **where)
+        once = alt.Chart().transform_aggregate(rows="count()")
+        return once.mark_text(text=words, limit=limit, fontSize=12, **where)
 
     above = " + ".join(f"(datum.number > bands[chosen].edges[{place}] ? 1 : 0)" for place in range(BANDS - 1))
     base = (
@@ -144,7 +145,7 @@ def _chart(field: str, has_menus: bool) -> Any:
             condition={"test": is_blank, "value": "wedge"},
             legend=legend,
         ),
-        opacity=alt.condition("datum.ruled_out", alt.value(0.06), alt.value(1)),
+        opacity=alt.condition("datum.ruled_out", alt.value(0.09), alt.value(1)),
         tooltip=tips("solution:N"),
     )
     marked = base.transform_filter("isValid(datum.role) && !datum.ruled_out")

@@ -101,6 +101,7 @@ def make_warehouse(out, scratch):
             write(sources / name)
             reportgen.explain(sources / name, out=out)
         reportgen.explain(sources / "sweep.csv", maximise=False, problem="directed sweep", out=out)
+        reportgen.explain(sources / "sweep.csv", maximise=False, results=["c"], problem="results", out=out)
         rows = np.loadtxt(sources / "search.csv", delimiter=",", skiprows=1)
         reportgen.explain(rows[:, 1:-1], rows[:, -1], names=[*"abcd", "heat"], problem="arrays", out=out)
         explain_with_noisy_objective(out)

@@ -99,6 +99,13 @@ def test_the_keyboard_reaches_a_dominated_choice_and_relaxes_a_limit(sink, open_
     assert float(first_row(page)[0]) == pytest.approx(true["mass"], rel=1e-3)
     expect(page.locator(".rg-reach")).to_have_count(0)
 
+    # A dot far down the list brings its row into view.
+    page.locator(".rg-chooser .rg-chart").scroll_into_view_if_needed()
+    page.locator(LIT_DOTS).first.wait_for()
+    page.locator(".rg-chooser .rg-chart").press("End")
+    expect(page.locator(f"{ROWS}[data-lit]")).to_have_count(1)
+    assert float(first_row(page)[0]) > 2 * true["mass"]
+
     limit(page, "mass", "max").fill("50")
     expect(page.locator(STATUS)).to_contain_text("No design remains")
     page.get_by_role("button", name="Allow mass").press("Enter")
@@ -117,6 +124,8 @@ def test_pooled_designs_are_filtered_sorted_and_downloaded_under_any_names(poole
     wanted = table[(table[KIND] != "it's") & (table[GOALS[2]] >= 1.2)]
     assert set(wanted.algorithm) == {"one", "other"}
     expect(chooser.locator(STATUS)).to_contain_text(f"{len(wanted)} designs remain")
+    chooser.locator("select[name=across]").select_option(label=GOALS[2])
+    expect(chooser.locator("svg text", has_text=f"{GOALS[2]} (higher is better)")).to_be_visible()
     for _ in range(2):
         chooser.locator("thead").get_by_role("button", name=GOALS[1]).click()
     assert copied(page, "click") == wanted.loc[wanted[GOALS[1]].idxmax(), ["a", "b", KIND]].to_dict()

@@ -19,9 +19,9 @@ from support import ROOT, blemishes, page_text, query, run_here, runs_of, write_
 import reportgen
 from reportgen.core.errors import InputError
 from reportgen.numerics import fronts
+from reportgen.present.design_chart import COLOURS
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
-from reportgen.topics.fronts.front.figures import COLOURS
 from reportgen.topics.subject import Subject
 
 OWN = """runs = 2\ngenerations = 25\npopulation = 20
