@@ -13,7 +13,6 @@ from reportgen.narrate.exhibits import Table
 from reportgen.numerics.fronts import evenly
 from reportgen.present import text
 from reportgen.present.chart_context import ChartContext
-from reportgen.present.design_chart import output_title
 from reportgen.present.notation import Notation
 from reportgen.present.precision import digits_for_range
 from reportgen.topics.solution.shortlist.catalogue import Catalogue
@@ -28,7 +27,7 @@ FEW_COLUMNS = 9
 @dataclass(frozen=True)
 class Column:
     name: str
-    title: str  # with its unit
+    unit: str
     role: str  # objective, result, variable or algorithm
     digits: int
     sign: int = 0  # of an objective: it turns a value into a cost
@@ -36,6 +35,10 @@ class Column:
     values: Sequence[Any] | None = None  # what a program calls those
     is_shown: bool = True
     is_copied: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
     def printed(self, value: float | None) -> str:
         if value is None:
@@ -114,17 +117,16 @@ class Chooser:
         """The objectives, the other results, the variables, and among rivals the algorithm."""
         notation, designs, pair = self._notation, self._designs, self._pair
         goals = zip(pair["objectives"] or [pair["fitness_name"]], notation.digits, self._signs, strict=True)
-        found = [Column(n, output_title(notation, n), "objective", digits, int(s)) for n, digits, s in goals]
+        found = [Column(n, notation.unit_of(n), "objective", digits, int(s)) for n, digits, s in goals]
         for name, values in zip(self._results, designs.results.T, strict=True):
             is_known = bool(np.isfinite(values).any())
-            title = output_title(notation, name)
-            found.append(Column(name, title, "result", _digits(values), is_shown=is_known))
+            found.append(Column(name, notation.unit_of(name), "result", _digits(values), is_shown=is_known))
         for (name, labels), values in zip(self._labels.items(), designs.x.T, strict=True):
             own = next(n for n in self._notations if any(v["variable"] == name for v in n.variables))
             found.append(
                 Column(
                     name,
-                    own.titled(name),
+                    own.variable(name)["unit"] or "",
                     "variable",
                     _digits(values),
                     labels=list(labels) or None,
@@ -133,7 +135,7 @@ class Chooser:
                     is_copied=name not in (pair["contexts"] or ()),
                 )
             )
-        rivals = [Column("algorithm", "algorithm", "algorithm", 0, labels=self.algorithms)]
+        rivals = [Column("algorithm", "", "algorithm", 0, labels=self.algorithms)]
         return found + rivals * self.is_pooled
 
     @property
@@ -160,7 +162,7 @@ class Chooser:
         notations = dict(zip(self.algorithms, self._notations, strict=True))
         is_search = any(own.pair["data"] == "search" for own in self._notations)
         return {
-            "columns": [vars(column) for column in self.columns],
+            "columns": [vars(column) | {"title": column.title} for column in self.columns],
             "cells": [list(map(_shortest, column)) for column in zip(*self._cells, strict=True)],
             "names": [_name(notations[row["algorithm"]], row) for row in self._sources],
             "on_front": self._on_front.astype(int).tolist(),

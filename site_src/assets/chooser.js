@@ -54,6 +54,10 @@
       return spelled(figure(digits));
     }
 
+    measured(printed) {
+      return this.unit && printed !== "–" ? `${printed} ${this.unit}` : printed;
+    }
+
     exact(design, names = this.labels) {
       return names && this.cells[design] !== null ? names[this.cells[design]] : this.cells[design];
     }
@@ -65,7 +69,7 @@
     get statement() {
       if (this.labels) return `${this.name} ${listing(this.present.filter((value) => this.allows(value)).map((value) => this.labels[value]), "disjunction") || "unticked"}`;
       const [low, high] = [this.low, this.high].map((end) => (isFinite(end) ? spelled(end) : ""));
-      return `${this.title} ${low && high ? `from ${low} to ${high}` : low ? `at least ${low}` : `at most ${high}`}`;
+      return this.measured(`${this.name} ${low && high ? `from ${low} to ${high}` : low ? `at least ${low}` : `at most ${high}`}`);
     }
 
     // The least change to the limit that lets this design in: its words, and a function that makes it.
@@ -75,7 +79,7 @@
       if (this.labels) return [`${this.name} ${this.labels[value]}`, () => (this.inputs.find((box) => +box.value === value).checked = true)];
       const ends = [value < this.low && [0, "from", "floor"], value > this.high && [1, "up to", "ceil"]].filter(Boolean);
       const wider = ends.map(([side, word, mode]) => [side, word, rounded(value, this.digits, mode)]);
-      return [`${this.title} ${wider.map(([, word, end]) => `${word} ${spelled(end)}`).join(" ")}`, () => wider.forEach(([side, , end]) => (this.inputs[side].value = end))];
+      return [this.measured(`${this.name} ${wider.map(([, word, end]) => `${word} ${spelled(end)}`).join(" ")}`), () => wider.forEach(([side, , end]) => (this.inputs[side].value = end))];
     }
 
     control() {
@@ -185,13 +189,24 @@
       this.limited = this.shown.filter((column) => column.isLimited);
       this.remaining = this.designs.filter((design) => this.limited.every((column) => column.allows(column.cells[design])));
       this.listed = this.beaten.checked ? [...this.remaining] : unbeaten(this.remaining, this.goals, this.offer.on_front);
-      this.drawn = sampled(this.listed.filter((design) => this.limited.length || !this.isFar(design)));
+      this.drawn = this.spread(this.listed.filter((design) => this.limited.length || !this.isFar(design)));
       this.root.toggleAttribute("data-limited", this.limited.length > 0);
       this.root.toggleAttribute("data-none", !this.remaining.length);
       this.clear.hidden = !this.limited.length;
       this.tell();
       this.head();
       this.sort();
+    }
+
+    // A sample by rank alone would thin a sparse stretch of a front until it seemed to have gaps.
+    spread(designs) {
+      if (this.goals.length !== 2 || designs.length <= MOST_DOTS) return sampled(designs);
+      const [across, up] = this.goals.map(({ costs }) => {
+        const own = designs.map((design) => costs[design]);
+        const width = (Math.max(...own) - Math.min(...own)) / (MOST_DOTS / 2) || 1;
+        return own.map((cost) => Math.floor(cost / width));
+      });
+      return sampled([...new Map(designs.map((design, i) => [`${across[i]} ${up[i]}`, design])).values()]);
     }
 
     // A design that stays on the front by a hair may lie so far out that it would squash the chart.
@@ -225,10 +240,10 @@
       const ends = this.goals.flatMap((goal) => (this.offer.is_directed ? [goal.sign] : [1, -1]).map((sign) => [goal, sign]));
       this.bests = ends.map(([goal, sign]) => remaining.reduce((best, design) => (sign * goal.cells[design] < sign * goal.cells[best] ? design : best)));
       const lines = ends.map(([goal, sign], j) => {
-        const [design, name] = [this.bests[j], `${sign > 0 ? "Lowest" : "Highest"} ${goal.title}`];
+        const [design, name] = [this.bests[j], `${sign > 0 ? "Lowest" : "Highest"} ${goal.name}`];
         const beside = [...new Set([...this.goals.slice(0, this.goals.length > 3 ? 0 : 3), ...limited])].filter((column) => column !== goal);
-        const rest = beside.length ? `, with ${listing(beside.map((column) => `${column.title} ${column.printed(design)}`))}` : "";
-        return make("li", {}, make("span", {}, `${name}: `, make("b", {}, goal.printed(design)), rest), this.copy(design, `the design with the ${name[0].toLowerCase()}${name.slice(1)}`));
+        const rest = beside.length ? `, with ${listing(beside.map((column) => `${column.name} ${column.measured(column.printed(design))}`))}` : "";
+        return make("li", {}, make("span", {}, `${name}: `, make("b", {}, goal.measured(goal.printed(design))), rest), this.copy(design, `the design with the ${name[0].toLowerCase()}${name.slice(1)}`));
       });
       this.status.replaceChildren(make("p", {}, make("b", {}, counted(listed.length)), `${verb}${limits}${others}.`), make("ul", {}, ...lines), ...warnings);
     }
@@ -299,7 +314,7 @@
     plot(page) {
       const { offer } = this;
       const listed = new Set(this.listed);
-      this.trace ??= sampled(this.designs.filter((design) => (!offer.hides_beaten || offer.on_front[design]) && !this.isFar(design)));
+      this.trace ??= this.spread(this.designs.filter((design) => (!offer.hides_beaten || offer.on_front[design]) && !this.isFar(design)));
       const special = [...page, ...this.bests].filter((design) => this.limited.length || !this.isFar(design));
       const designs = new Set([...this.trace.filter((design) => !listed.has(design)), ...this.drawn, ...special, ...Object.keys(offer.marks).map(Number)]);
       const measures = this.columns.filter((column) => column.sign || column.role === "result");
