@@ -23,7 +23,7 @@ Tendency = Literal["rises", "falls", "varies"]
 
 def agreement(along: Floats, values: Floats, tests: int) -> float:
     """The share of the untied pairs in which the values rise, or minus that in which they fall; else 0."""
-    if not np.isfinite(values).all() or not np.ptp(values):
+    if not np.isfinite(values).all() or values.min() == values.max():
         return 0
     tau, p = scipy.stats.kendalltau(along, values)
     if not (abs(tau) >= LEAST_TAU and tests * p <= CHANCE):
@@ -50,7 +50,7 @@ def leading_columns(x: Floats, y: Floats, is_choice: Bools) -> tuple[dict[int, T
 
     They are chosen stepwise, by the error in rows that are left out in turn.
     """
-    if len(y) < LEAST_ROWS or not np.ptp(y) or not x.shape[1]:
+    if len(y) < LEAST_ROWS or y.min() == y.max() or not x.shape[1]:
         return {}, 0
     x = np.column_stack([own if choice else _places(own) for own, choice in zip(x.T, is_choice, strict=True)])
     y = _places(y)
