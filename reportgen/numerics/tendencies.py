@@ -41,6 +41,7 @@ def _tied_pairs(values: Floats) -> int:
 
 
 def turns_back(rising: Floats) -> bool:
+    rising = rising / (np.abs(rising).max() or 1)  # the largest floats would overflow
     medians = np.array([np.median(part) for part in np.array_split(rising, min(PARTS, len(rising) // 3))])
     return bool((np.maximum.accumulate(medians) - medians).max() >= TURN * np.ptp(medians))
 
