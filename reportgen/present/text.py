@@ -131,6 +131,8 @@ def no_better(value: float, maximise: bool, spread: float | None = None, digits:
     whole = exact.adjusted() + 1
     digits = max(_digits(value, spread, digits), whole if whole <= MAX_DIGITS + 2 else 0)
     rounded = exact.quantize(Decimal(1).scaleb(whole - digits), ROUND_FLOOR if maximise else ROUND_CEILING)
+    if math.isinf(float(rounded)):  # the largest floats have nothing beyond them to be rounded to
+        return repr(float(value)).replace("-", "−")
     return number(float(rounded), None, digits)
 
 

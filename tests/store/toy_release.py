@@ -82,8 +82,8 @@ class Release:
         self.edit("topics/registry.py", '    "study",\n', '    "study",\n    "toy",\n')
         self.edit("topics/budget.py", "WEIGHTS = {", 'WEIGHTS = {"toy": 0,')
         self.edit("narrate/outline.py", "import Any\n", "import Any\n\nfrom reportgen.topics import toy\n")
-        for first in ("credit", "candidates", "importance"):
-            start = f"    sections=[\n        Section({first}.TOPIC),"
+        for first in ("Section(credit.TOPIC)", "Section(candidates.TOPIC)", "_CHOOSE"):
+            start = f"    sections=[\n        {first},"
             self.edit("narrate/outline.py", start, f"{start} Section(toy.TOPIC),")
         return self
 

@@ -12,7 +12,7 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -134,6 +134,8 @@ def test_a_grid_has_no_path_but_still_has_what_mattered():
 
 
 @given(st.floats(-1e12, 1e12).filter(lambda value: abs(value) > 1e-200), st.booleans())
+@example(sys.float_info.max, False)
+@example(-sys.float_info.max, True)
 def test_a_rounded_fitness_is_never_better_than_the_true_one(value, maximise):
     shown = float(no_better(value, maximise).replace(",", "").replace("−", "-"))
     assert -1e-13 * abs(value) <= (value - shown) * (1 if maximise else -1) <= 0.01 * abs(value)
