@@ -131,7 +131,9 @@ def test_the_reproductions_marks_must_follow_from_its_numbers(tmp_path, ours, ta
         f"<tr><td>1.00</td><td>{ours}</td></tr></table>",
         encoding="utf-8",
     )
-    assert failing(ReproductionPage(SimpleNamespace(rows=None), tmp_path, "reproduction.md")) == caught
+    assert (
+        failing(ReproductionPage(SimpleNamespace(rows=None, pairs={}), tmp_path, "reproduction.md")) == caught
+    )
 
 
 @pytest.mark.slow
