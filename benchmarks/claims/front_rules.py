@@ -104,6 +104,7 @@ def drivers(page: PairPage) -> Checks:
         j, k = page.names.index(f.variables[0]) + 1, page.pair["objectives"].index(f.objective) + 1
         source = {
             "front": f"shortlist WHERE {page.where} AND on_front",
+            "correlated": f"shortlist WHERE {page.where} AND on_front",
             "design": f"solutions WHERE {page.feasible}",
             "search": f"""solutions WHERE {page.feasible} QUALIFY
               rank() OVER (PARTITION BY run ORDER BY generation) <= {max(40, 400 // len(page.runs))}""",

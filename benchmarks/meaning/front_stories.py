@@ -106,6 +106,15 @@ def two_results(seed: int, is_shuffled: bool = False) -> Subject:
     return table(x, values, (*numbered(6, "real", 0, 1), PAINT), "design")
 
 
+def shuffled_surface(seed: int) -> Subject:
+    """A small front of three or four objectives, whose variables are unrelated to it. Two have ties."""
+    generator = np.random.default_rng(seed)
+    values = generator.uniform(size=(generator.integers(15, 41), 3 + seed % 2))
+    x = generator.uniform(size=(len(values), 5))
+    x[:, :2] = x[:, :2].round()
+    return table(x, values / np.linalg.norm(values, axis=1, keepdims=True), numbered(5, "real", 0, 1))
+
+
 def tendencies(subject: Subject) -> dict[str, dict[str, str]]:
     found = told(subject, rules.TOPIC, "drivers")
     return {f.objective: dict(zip(f.variables, f.tendencies, strict=True)) for f in found}
@@ -131,6 +140,7 @@ FALSE: dict[str, Callable[[int], float]] = {
     "a jump in a random design on ZDT1 or DTLZ2": lambda s: bool(jumps(scattered((zdt, dtlz2)[s % 2], s))),
     "a jump in a short search of them (slow)": lambda s: bool(jumps(searched((zdt, dtlz2)[s % 2], s))),
     "a driver of shuffled results": lambda s: bool(tendencies(two_results(s, True))),
+    "likewise on a small front": lambda s: bool(tendencies(shuffled_surface(s))),
     "an idle variable in a design": lambda s: names_idle(two_results(s), {"x4", "x5", "x6", "paint"}),
     "an idle variable in a short search (slow)": lambda s: names_idle(
         searched((zdt, dtlz2, partial(zdt, kind=3))[s % 3], s, IDLE), {"idle", "paint"}

@@ -22,6 +22,7 @@ class BestSettings:
     json: str  # with every digit, unless fewer were evaluated and found as good
     outputs: str = ""  # what else it gives, as in "stress 160 MPa and sag 2 mm"
     robust: "BestSettings | None" = None  # with the same rows
+    objectives: Sequence[tuple[str, str]] = ()  # of a design on a front, which stand above its settings
 
 
 def of_solution(
@@ -66,6 +67,11 @@ def with_outputs(best: BestSettings, notation: Notation, results: Mapping[str, f
         for name in sorted(names, key=lambda name: name.casefold() not in limited)
     )
     return replace(best, outputs=listing(said, MOST_OUTPUTS))
+
+
+def with_objectives(best: BestSettings, notation: Notation, values: Sequence[float]) -> BestSettings:
+    named = enumerate(zip(notation.pair["objectives"], values, strict=True))
+    return replace(best, objectives=[(name, notation.objective(j, value)) for j, (name, value) in named])
 
 
 def with_robust(best: BestSettings, notation: Notation, x: Sequence[float | None]) -> BestSettings:

@@ -195,7 +195,7 @@ class Chooser:
 
 def _name(notation: Notation, row: Row) -> str:
     """A generation's members share one number of evaluations, which so names none of them."""
-    return notation.trial(row["run"], row["trial"]) if notation.pair["by_trial"] else f"run {row['run']}"
+    return notation.trial(row["run"], row["trial"]) if notation.pair["by_trial"] else ""
 
 
 def _digits(values: Floats) -> int:

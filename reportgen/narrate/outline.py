@@ -562,8 +562,9 @@ _WHAT_DRIVES = (
     Say("objective_drivers", Drivers, _is("design")),
     Say("trend", Trend),
     Say("objective_drivers", Drivers, _is("front")),
+    Say("correlated", Drivers, _is("correlated")),
     Say("trading", Roles, lambda f, p: f.variables),
-    Say("objective_drivers", Drivers),
+    Say("objective_drivers", Drivers, _is("search")),
 )
 FRONT = Outline(
     result=[

@@ -13,6 +13,7 @@ from reportgen.narrate.best_settings import (
     of_order,
     of_solution,
     results_of,
+    with_objectives,
     with_outputs,
     with_robust,
 )
@@ -287,5 +288,7 @@ class PairPage(Page):
             caption = {"knee": "The knee", "end": f"Best {design['objective']}"}.get(design["role"])
             shown = of_solution(caption or "Best settings", self.notation, design["printed_x"] or design["x"])
             results = results_of(self.context, design["run"], design["objectives"][0])
-            return with_outputs(shown, self.notation, results)
+            return with_outputs(
+                with_objectives(shown, self.notation, design["objectives"]), self.notation, results
+            )
         return None

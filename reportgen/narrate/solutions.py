@@ -70,7 +70,7 @@ class Solutions:
 
 def _name(notation: Notation, row: Row) -> str:
     run, trial = row.get("run"), row.get("trial")
-    if trial is not None:
+    if trial is not None and notation.pair["by_trial"]:
         name = notation.trial(run, trial) if run is not None else f"trial {trial}"
     else:
         name = f"run {run}" if run is not None and notation.pair["runs"] > 1 else ""

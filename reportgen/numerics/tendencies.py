@@ -17,6 +17,7 @@ LEAST_ROWS = 15
 SCREENED, MOST_COLUMNS = 8, 4
 LEAST_GAIN, LEAST_EXPLAINED = 0.04, 0.5  # of the variance
 STEADY = 0.8  # a curve's net change, as a share of all its ups and downs
+LEAST_RHO, SHUFFLES, SHUFFLED_CHANCE = 0.6, 999, 0.03
 
 Tendency = Literal["rises", "falls", "varies"]
 
@@ -87,6 +88,30 @@ def leading_columns(x: Floats, y: Floats, is_choice: Bools) -> tuple[dict[int, T
     fitted = model(chosen)
     ways = {j: "varies" if is_choice[j] else _tendency(fitted, x[:, chosen], n) for n, j in enumerate(chosen)}
     return ways, 1 - error(chosen)
+
+
+def strongest_correlations(x: Floats, y: Floats) -> dict[int, tuple[int, float]]:
+    """By column of `y`, the column of `x` with the strongest rank correlation, if it is beyond chance.
+
+    Chance is the strongest of all the pairs in shuffled rows (Westfall and Young), which allows for ties.
+    """
+    if len(y) < LEAST_ROWS or not x.shape[1]:
+        return {}
+    x, y = _unit_ranks(x), _unit_ranks(y)
+    rho, generator = y.T @ x, np.random.default_rng(0)
+    if np.abs(rho).max() < LEAST_RHO:
+        return {}
+    shuffled = [np.abs(generator.permutation(y).T @ x).max() for _ in range(SHUFFLES)]
+    least = max(LEAST_RHO, np.quantile(shuffled, 1 - SHUFFLED_CHANCE, method="higher") + 1e-9)
+    strongest = enumerate(np.abs(rho).argmax(axis=1).tolist())
+    return {k: (j, float(rho[k, j])) for k, j in strongest if abs(rho[k, j]) >= least}
+
+
+def _unit_ranks(columns: Floats) -> Floats:
+    """Centred and of length 1; or 0, for a column that is constant or has blanks."""
+    centred = np.nan_to_num(scipy.stats.rankdata(columns, axis=0) - (len(columns) + 1) / 2)
+    lengths = np.linalg.norm(centred, axis=0)
+    return np.asarray(centred / np.where(lengths > 0, lengths, 1))
 
 
 def _places(values: Floats) -> Floats:

@@ -92,8 +92,11 @@ class Notation:
         return "0" if gap <= self.least_gap else text.no_better(gap, False)
 
     def trial(self, run: int, number: int) -> str:
-        name = self.trial_names.get((run, number), number)
-        return f"trial {name}" + (f" of run {run}" if self.pair["runs"] > 1 else "")
+        """A generation's members share one number of evaluations, which so names none of them."""
+        name = (
+            f"trial {self.trial_names.get((run, number), number)}" if self.pair["by_trial"] else "a solution"
+        )
+        return name + (f" of run {run}" if self.pair["runs"] > 1 else "")
 
     def runs(self, count: int, starts: bool = False) -> str:
         """As in "7 of 10 runs"."""

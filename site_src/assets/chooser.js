@@ -303,7 +303,7 @@
     card(design) {
       if (!this.cards.has(design)) {
         const of = (...roles) => this.columns.filter((column) => roles.includes(column.role));
-        const name = [...of("algorithm").map((column) => column.printed(design)), this.offer.names[design]].join(", ");
+        const name = [...of("algorithm").map((column) => column.printed(design)), this.offer.names[design]].filter(Boolean).join(", ");
         const results = of("objective", "result").map((column) => [column.title, column.printed(design)]);
         this.cards.set(design, this.figure.card(name, results, new Map(of("variable").map((column) => [column.title, column.exact(design)]))));
       }

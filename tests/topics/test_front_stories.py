@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 from audit import audit
 from fronts import false_statements
 from meaning import front_stories as stories
@@ -15,7 +16,7 @@ from support import page_text, query
 import reportgen
 from reportgen.core.variables import Variable, numbered
 from reportgen.numerics.fronts import spanning
-from reportgen.numerics.tendencies import agreement
+from reportgen.numerics.tendencies import agreement, strongest_correlations
 from reportgen.problems.own import OwnObjective
 from reportgen.topics.fronts import rules
 
@@ -144,4 +145,37 @@ def test_a_page_tells_the_jump_and_how_exactly_each_rule_holds(tmp_path):
     assert "coat is black in 190 of 200 designs" in text and "fins is 12 to 14" in text
     roles = [row["role"] for row in query(tmp_path, "FROM front_designs ORDER BY position")]
     assert len(roles) == 7 and roles[0] == roles[-1] == "end" and "after_jump" in roles
+    assert audit(tmp_path)[1] == []
+
+
+def test_the_strongest_correlation_is_spearmans():
+    generator = np.random.default_rng(0)
+    x = np.column_stack([generator.integers(5, size=(30, 2)), np.ones(30), np.r_[np.nan, 1:30]])
+    y = generator.normal(size=(30, 2)) - np.outer(x[:, 1], [0, 1])
+    expected = scipy.stats.spearmanr(x[:, 1], y[:, 1]).statistic
+    assert strongest_correlations(x, y) == {1: (1, pytest.approx(expected))}
+
+
+def test_a_small_front_names_a_correlation_and_keeps_the_other_columns(tmp_path):
+    generator = np.random.default_rng(0)
+    values = generator.uniform(size=(20, 3))
+    frame = pd.DataFrame(
+        values / np.linalg.norm(values, axis=1, keepdims=True), columns=["mass", "sag", "cost"]
+    )
+    frame[["a", "b", "c"]] = generator.uniform(size=(20, 3))
+    frame["a"] = 0.7 * frame.a - frame.sag
+    frame = frame.assign(radius_mm=generator.uniform(size=20), n_eng=[2, 3] * 10, maker="Acme")
+    result = reportgen.explain(
+        frame, objectives=["mass:min", "sag:min", "cost:min"], variables=["a", "b", "c"], out=tmp_path
+    )
+    assert "sag tends to fall with a." in result.sentences()[1]
+    (pair,) = query(tmp_path, "FROM pairs")
+    assert pair["result_names"] == ["radius_mm", "n_eng"]
+    assert '"maker" was not among --variables, and left out.' in pair["notes"]
+    text = page_text(tmp_path / "site/index.html")
+    assert f"(rank correlation −{-frame.a.corr(frame.sag, method='spearman'):.2f})" in text
+    assert "no simple rule" not in text
+    html = (tmp_path / "site/index.html").read_text(encoding="utf-8")
+    beside = html.partition('class="rg-best"')[2].partition("</table>")[0]
+    assert beside.index(">mass<") < beside.index(">sag<") < beside.index(">cost<") < beside.index(">a<")
     assert audit(tmp_path)[1] == []

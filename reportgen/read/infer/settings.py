@@ -90,6 +90,8 @@ def sort_columns(
     results = [name for name in results if name not in roles.folds]
     if not (options.fitness or roles.objectives or table.stated.fitness):
         _check_own_merit(table, roles, results, present)
+    if roles.named and (left := [name for name in present if name not in (*results, *roles.folds)]):
+        notes.append(f"{quoted(left)} {were(len(left))} not among --variables, and left out.")
     if results:
         notes.append(f"{quoted(results)} {were(len(results))} kept as what else was measured.")
     if roles.folds:
@@ -135,13 +137,11 @@ def _inferred(
 
 
 def _may_be_result(table: Table, roles: Roles, runs: Sequence[RunRows], name: str) -> bool:
-    """Beside the settings that the user named. One with a few round values was only left out."""
+    """Beside the settings that the user named, any amount that varies, so that it can be limited."""
     column, reason = table.columns[name], _why_not_by_name(table, roles, runs, name)
     if reason or not isinstance(column, Column) or name in table.stated.settings:
         return reason in _MEASURED
-    shape = Shape.of(column)
-    is_setting = meanings.leaning(name, roles.fitness, roles.named) < 0 or (shape.is_chosen and shape.is_even)
-    return len(shape.levels) > 1 and not is_setting and names.key(name) not in names.REPEAT
+    return _varies(column) and names.key(name) not in names.REPEAT
 
 
 def _check_own_merit(table: Table, roles: Roles, results: Sequence[str], present: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=4,
+    version=5,
     shapes=("front",),
     needs=(front.TOPIC,),
     applies=applies,

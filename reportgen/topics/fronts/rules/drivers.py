@@ -9,7 +9,13 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.numerics.fronts import evenly
 from reportgen.numerics.sampling import first_of_each
-from reportgen.numerics.tendencies import Tendency, agreement, leading_columns, turns_back
+from reportgen.numerics.tendencies import (
+    Tendency,
+    agreement,
+    leading_columns,
+    strongest_correlations,
+    turns_back,
+)
 from reportgen.topics.finding import Finding
 from reportgen.topics.objective_space import Front, feasible_rows
 from reportgen.topics.subject import Subject
@@ -40,10 +46,12 @@ class Drivers(Finding):
 
     topic = "drivers"
 
-    kind: Literal["front", "design", "search"]  # among the front's designs, a table's, or a search's first
+    # Among the front's designs, a table's, or a search's first. Where nothing explains most on a front,
+    # one variable may still be correlated with the objective there.
+    kind: Literal["front", "design", "search", "correlated"]
     objective: str
     tendencies: tuple[Tendency, ...]
-    explained: float  # the share of the variance of its ranks, in designs that were left out
+    explained: float  # the share of the variance of its ranks, in designs that were left out; or rho squared
     designs: int
 
 
@@ -84,7 +92,22 @@ def on_surface(front: Front, candidates: Sequence[int], subject: Subject) -> Ite
     if subject.variables:
         rows = _sample(np.column_stack([front.x, front.values]), MOST_ROWS)
         x, values = np.hsplit(rows, [front.x.shape[1]])
-        yield from _drivers("front", x, values, candidates, subject)
+        found = list(_drivers("front", x, values, candidates, subject))
+        yield from found or _correlated(x, values, candidates, subject)
+
+
+def _correlated(x: Floats, values: Floats, candidates: Sequence[int], subject: Subject) -> Iterator[Drivers]:
+    rows, columns = first_of_each(x + 0.0), [j for j in candidates if not subject.encoding.is_choice[j]]
+    found = strongest_correlations(x[rows][:, columns], values[rows])
+    for k, (j, rho) in sorted(found.items(), key=lambda item: -abs(item[1][1])):
+        yield Drivers(
+            kind="correlated",
+            objective=subject.objectives[k].name,
+            variables=subject.names([columns[j]]),
+            tendencies=("rises" if rho > 0 else "falls",),
+            explained=rho**2,
+            designs=len(rows),
+        )
 
 
 def _drivers(

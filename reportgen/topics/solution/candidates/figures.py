@@ -39,7 +39,13 @@ def candidates(context: PairContext) -> Drawing | None:
     if not rows:
         return None
     names = [
-        context.notation.trial(row["run"], row["trial"]) + " (baseline)" * row["baseline"] for row in rows
+        (
+            context.notation.trial(row["run"], row["trial"])
+            if context.pair["by_trial"]
+            else f"rank {row['rank']}"
+        )
+        + " (baseline)" * row["baseline"]
+        for row in rows
     ]
     names = [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
     settings = _differing_settings(context, rows)
