@@ -87,6 +87,11 @@ def _is_done(page: Any) -> bool:
     return bool(page.stops_for("solved", "perfect", "target", "converged", "agreed"))
 
 
+def _is_refuted(found: DiagnosisFinding, page: Any) -> bool:
+    """The runs seemed to have converged, but a local search did better."""
+    return found.kind == "finished" and any(f.reason == "local_search" for f in page.of_type(Forecast))
+
+
 def _may_narrow(page: Any) -> bool:
     return not any(f.kind == "stop" or f.reason == "few" for f in page.of_type(Forecast))
 
@@ -162,10 +167,16 @@ _DOUBTS = (
     ),
     Say("fluke", Recommended, lambda f, p: f.kind == "steadier"),
     Say("outlier", Best, lambda f, p: f.is_outlier and not p.is_benchmark and not p.goes_by_designs),
-    Say("local_search_better", LimitsFinding, lambda f, p: f.kind == "unconverged" and not p.is_benchmark),
+    Say(
+        "local_search_better",
+        LimitsFinding,
+        lambda f, p: f.kind == "unconverged" and not (p.is_benchmark or p.stops_for("solved", "perfect")),
+    ),
 )
 _RACE = Say("race", Race)
-_STATES = Say("states", DiagnosisFinding, lambda f, p: p.is_search and f.tells(f.groups[0]))
+_STATES = Say(
+    "states", DiagnosisFinding, lambda f, p: p.is_search and f.tells(f.groups[0]) and not _is_refuted(f, p)
+)
 _KNOWN_STATES = replace(_STATES, when=lambda f, p: _STATES.when(f, p) and f.kind != "unknown")
 _AGREEMENT = (
     Say("one_run", when=lambda f, p: p.pair["runs"] == 1),
@@ -682,9 +693,17 @@ PERMUTATION = Outline(
 _BUILD = Say("build", AsBuilt, _is("robust", "unreachable", "short"))
 AS_BUILT = Outline(
     result=(),
-    why=[(Say("variation", AsBuilt, lambda f, p: f.culprit),)],
-    sure=[(*_DOUBTS, Say("as_built", AsBuilt, lambda f, p: f.best)), (Say("as_built", AsBuilt),)],
-    next=[(*_MEND_FIRST, _BUILD), (_BUILD,)],
+    why=(),
+    sure=[
+        (*_DOUBTS, Say("as_built", AsBuilt, lambda f, p: f.best)),
+        (Say("as_built", AsBuilt),),
+        (Say("variation", AsBuilt, lambda f, p: f.culprit and f.kind == "no_limits"),),
+    ],
+    next=[
+        (*_MEND_FIRST, _BUILD),
+        (_BUILD,),
+        (Say("variation", AsBuilt, lambda f, p: f.culprit and f.kind == "robust"),),
+    ],
     chart=(),
     sections=[Section(robustness.TOPIC)],
 )
@@ -694,7 +713,6 @@ def as_built(outline: Outline) -> Outline:
     """What can be made comes before how it was found."""
     return replace(
         outline,
-        why=[outline.why[0], *AS_BUILT.why, *outline.why[1:]],
         sure=[(*AS_BUILT.sure[0], *outline.sure[0]), *AS_BUILT.sure[1:], *outline.sure],
         next=[(*AS_BUILT.next[0], *outline.next[0]), *AS_BUILT.next[1:], *outline.next],
         sections=[*AS_BUILT.sections, *outline.sections],

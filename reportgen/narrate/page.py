@@ -27,6 +27,7 @@ from reportgen.present.chart_context import Drawing
 from reportgen.present.notation import Notation
 from reportgen.present.report import Report
 from reportgen.present.style import filled
+from reportgen.topics.budget import enough_evaluations
 from reportgen.topics.finding import Finding
 from reportgen.topics.registry import OWNERS
 from reportgen.topics.solution.shortlist.compute import Offer
@@ -83,7 +84,11 @@ def environment() -> jinja2.Environment:
     )
     result.filters.update(_FILTERS)
     result.globals.update(
-        generations=text.generations, Estimate=Estimate, LABELS=LABELS, describe_algorithm=description
+        generations=text.generations,
+        Estimate=Estimate,
+        LABELS=LABELS,
+        describe_algorithm=description,
+        enough_evaluations=enough_evaluations,
     )
     return result
 

@@ -22,7 +22,7 @@ class RankModel:
     def __init__(self, encoding: Encoding, x: Floats, cost: Floats) -> None:
         """The rows are best first. A failure's cost is infinite."""
         scores = scipy.special.ndtri((scipy.stats.rankdata(cost) - 0.5) / len(cost))
-        scores = (scores - scores.mean()) / scores.std()
+        self.scores = scores = (scores - scores.mean()) / scores.std()
         self._features = Features(encoding, x, scores)
         self.columns = self._features.columns  # those that it knows of
         features, fitted = self._features(x), spread_over(len(x), FITTED_ROWS)

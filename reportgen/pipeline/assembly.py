@@ -119,6 +119,7 @@ def _variables(manifest: Manifest) -> Iterator[Row]:
         row = {column: getattr(variable, name) for name, column in VARIABLE_COLUMNS.items()}
         is_boolean = variable.kind == "binary" and variable.name in manifest.booleans
         labels = tuple(TRUTH_LABELS.values()) if is_boolean else variable.choices
+        row["variation"] = None if variable.variation is None else str(variable.variation)
         yield row | {"position": position, "choices": labels or None, "literals": variable.literals or None}
 
 

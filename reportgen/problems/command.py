@@ -22,7 +22,7 @@ from reportgen.core.study import ProblemSpec
 from reportgen.core.variables import is_permutation
 from reportgen.core.words import listing
 from reportgen.problems.failed_calls import STDERR, STDOUT, keep, last_words
-from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.failures import EvaluationFailed, OutputMissing
 from reportgen.problems.outputs import Outputs
 from reportgen.store.folder import Folder
 
@@ -49,6 +49,10 @@ def _fingerprint(path: Path, modified: int, size: int) -> bytes:
 
 class _Failed(Exception):
     """What the program did, as the rest of a sentence."""
+
+
+class _Lacking(_Failed):
+    """It left out an output that the study names."""
 
 
 class Program:
@@ -79,7 +83,8 @@ class Program:
                 if out:
                     again = command_line(self._words(Path()))
                     message += "\n" + keep(folder, out, self._problem, digest(inputs), again)
-                raise EvaluationFailed(message) from None
+                kind = OutputMissing if isinstance(failure, _Lacking) else EvaluationFailed
+                raise kind(message) from None
         except OSError as error:  # ours, such as a full disk, so it must not be skipped as the program's
             raise ObjectiveError(
                 f"the files for a call of {self._problem.function} cannot be written or read: {error}"
@@ -170,7 +175,10 @@ class Program:
         if any(math.isnan(numbers.get(goal, 0)) for goal in goals):
             return failed
         if missing := [name for name in needed if name not in outputs]:
-            raise _Failed(f"wrote no output {_listed(missing)}. It wrote {_listed(outputs)}.")
+            raise _Lacking(
+                f"wrote no output {_listed(missing)}. It wrote {_listed(outputs)}. "
+                "Correct the name in the study, or write that output."
+            )
         return outputs | numbers
 
 

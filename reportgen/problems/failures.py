@@ -21,9 +21,13 @@ class EvaluationFailed(ObjectiveError):
             return self
         values = [f"{v.name} = {_shown(v, value)}" for v, value in zip(variables, row, strict=True)]
         more = f", and {len(values) - MOST_NAMED:,} more" if len(values) > MOST_NAMED else ""
-        located = EvaluationFailed(f"{self}\nThe input was {', '.join(values[:MOST_NAMED])}{more}.")
+        located = type(self)(f"{self}\nThe input was {', '.join(values[:MOST_NAMED])}{more}.")
         located.names_input = True
         return located
+
+
+class OutputMissing(EvaluationFailed):
+    """A result lacks an output that the study names. If every result does, the name is at fault."""
 
 
 def _shown(variable: Variable, value: float) -> str:

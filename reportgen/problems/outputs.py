@@ -12,7 +12,7 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.outputs import OutputLimit
 from reportgen.core.study import ProblemSpec
 from reportgen.core.words import listing
-from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.failures import EvaluationFailed, OutputMissing
 
 MOST_LISTED = 20
 Columns = dict[str, Floats]  # by output, with a value for each solution
@@ -102,9 +102,9 @@ class Outputs:
                 f"fitness = \"{next(iter(usable), 'mass')}\", or name several in 'objectives'."
             )
         if missing := [name for name in self.needed if name not in given]:
-            return EvaluationFailed(
+            return OutputMissing(
                 f"{where}the objective returned {came}, but not {_listed(missing)}. "
-                "Return every output that is the fitness, an objective or limited, under the same name."
+                "Correct the name in the study's 'fitness', 'objectives' or 'limits', or return that output."
             )
         name = next(name for name in self.needed if name not in usable)
         return EvaluationFailed(

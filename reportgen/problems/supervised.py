@@ -9,7 +9,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.errors import ObjectiveError, StartOver
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.study import ProblemSpec
-from reportgen.problems.failures import EvaluationFailed
+from reportgen.problems.failures import EvaluationFailed, OutputMissing
 from reportgen.problems.journal import Entry, Journal
 from reportgen.problems.outcome import Outcome, Spread, attempt
 from reportgen.problems.own import UsersObjective
@@ -145,7 +145,9 @@ class Supervised(Objective):
             if not isinstance(error, EvaluationFailed):
                 raise error
             if stops and (len(rows) == 1 or error.names_input):
-                raise ObjectiveError(f"{error.at(x[rows[0]], self._problem.variables)}\n{SKIP_ADVICE}")
+                said = str(error.at(x[rows[0]], self._problem.variables))
+                would_skip_all = isinstance(error, OutputMissing) and not self.pace.rows
+                raise ObjectiveError(said if would_skip_all else f"{said}\n{SKIP_ADVICE}")
             for half in np.array_split(rows, 2):  # to find the inputs at fault
                 self._run(x, [half], parts)
             if stops:

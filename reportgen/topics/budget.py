@@ -45,3 +45,14 @@ def allowance(left: float, topics: Sequence[str], subject: Subject, is_constrain
         if topic in topics and kind in kinds and (need := fixed + each * len(subject.variables)) <= left:
             left, own = left - need, own + need * (topic == topics[0])
     return own + (left * weights[0] / sum(weights) if weights[0] else left)
+
+
+def enough_evaluations(topic: str, variables: int, now: int | None, is_constrained: bool = True) -> int:
+    """A round budget that grants all that the topic needs. It is at least twice the one that fell short."""
+    own = (
+        n
+        for n, need in enumerate(NEEDS, 1)
+        if need[0] == topic and (is_constrained or need[1] != "constrained")
+    )
+    needed = sum(fixed + each * variables for _, _, fixed, each in NEEDS[: max(own, default=len(NEEDS))])
+    return 100 * math.ceil(max(needed, 2 * (now or 0)) / 100)

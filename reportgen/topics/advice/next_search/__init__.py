@@ -8,7 +8,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=3,
+    version=4,
     needs=(trials.TOPIC, importance.TOPIC),
     applies=applies,
     compute=compute,

@@ -13,6 +13,7 @@ from reportgen.topics.advice.next_search import extents
 from reportgen.topics.advice.next_search.domains import Domain
 from reportgen.topics.advice.next_search.edges import open_edges
 from reportgen.topics.advice.next_search.extents import Extent
+from reportgen.topics.advice.next_search.feasibility import likely_feasible
 from reportgen.topics.advice.next_search.prospects import find_prospects, tried_optima
 from reportgen.topics.advice.next_search.pruned import pruned_trials
 from reportgen.topics.attribution import importance
@@ -91,10 +92,12 @@ def compute(inputs: Inputs) -> NextSearch:
         is_off = parent is None or not parent.holds(np.array(condition.values)).any()
         if is_off and condition.parent in domains:
             space.pop(child, None)
-    batch = x[:0]
+    batch, untried = x[:0], np.vstack([probes, prospects.x]) if prospects else probes
+    is_probed, is_likely = np.split(likely_feasible(subject, untried), [len(probes)])
+    probes = probes[is_probed]
     if prospects:
         inside = np.all([extent.holds(prospects.x[:, j]) for j, extent in space.items()], axis=0)
-        batch = prospects.batch(inside, BATCH - len(probes), _places(prospects.x, space, domains))
+        batch = prospects.batch(inside & is_likely, BATCH - len(probes), _places(prospects.x, space, domains))
     return NextSearch(space, {j: c for j, c in conditions.items() if c.parent in space}, probes, batch)
 
 

@@ -164,10 +164,14 @@ def _study_lines(rows: Sequence[Row], notation: Notation) -> list[str]:
         if variable["choices"]:
             written = [str(value).lower() if isinstance(value, bool) else code(value) for value in values]
             fields = [f"choices = [{', '.join(written)}]"]
+        elif variable["kind"] == "binary" and values[0] != values[-1]:
+            fields = ['kind = "binary"']
         else:
             fields = ['kind = "integer"'] * (variable["kind"] != "real")
             fields.append(f"bounds = {_listed([values[0], values[-1]])}")
         fields += ["log = true"] * variable["log_scaled"]
         fields += [f"unit = {code(variable['unit'])}"] * bool(variable["unit"])
+        if variation := variable["variation"]:
+            fields.append(f"variation = {code(variation) if '%' in variation else variation}")
         lines.append(f"{code(name)} = {{ {', '.join(fields)} }}  # {REMARKS[row['action']]}")
     return lines

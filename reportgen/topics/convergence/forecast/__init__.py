@@ -11,7 +11,7 @@ from reportgen.topics.topic import PairTopic
 TOPIC = PairTopic(
     package=__name__,
     shapes=("plain", "order", "curve"),
-    version=3,
+    version=4,
     needs=(limits.TOPIC, candidates.TOPIC, diagnosis.TOPIC, links.TOPIC),
     gatherer=Leaders,
     applies=applies,

@@ -91,11 +91,8 @@ def _of_trials(more: int, left: int | None, inputs: Inputs) -> Forecast:
             seen, gain=replace(seen.gain, mean=seen.gain.mean * min(1, np.log2(1 + left / seen.tried)))
         )
     told = replace(_judged(seen, left or more, inputs), is_rest_of_grid=bool(left))
-    held = inputs.result(limits.TOPIC)
-    if held and held.state == "unconverged" and held.cost is not None:
-        nearby = seen.best - held.cost if held.fitted_gain is None else held.fitted_gain
-        if nearby > (told.worthwhile or 0):
-            return replace(told, kind="continue", reason="local_search")
+    if _gain_nearby(seen, inputs) > (told.worthwhile or 0):
+        return replace(told, kind="continue", reason="local_search")
     if seen.tried < LEAST_TRIALS or not (seen.scale or told.gain):
         return Forecast(kind="unknown", reason="short", more=told.more, tried=seen.tried)
     varying = len(subject.ordering.items) if subject.ordering else _varying(inputs)
@@ -104,6 +101,14 @@ def _of_trials(more: int, left: int | None, inputs: Inputs) -> Forecast:
     if not left and told.tried < FOR_EACH_VARIABLE * varying and told.kind == "continue":
         return replace(told, reason="few", varying=varying)
     return told
+
+
+def _gain_nearby(seen: outlook.Outlook, inputs: Inputs) -> float:
+    """What a local search within the limits gained, if it showed that the best is no optimum."""
+    held = inputs.result(limits.TOPIC)
+    if not held or held.state != "unconverged" or held.cost is None:
+        return 0.0
+    return seen.best - held.cost if held.fitted_gain is None else held.fitted_gain
 
 
 def _varying(inputs: Inputs) -> int:
@@ -127,10 +132,14 @@ def _diagnosed(found: Diagnosis, more: int, inputs: Inputs) -> Forecast | None:
     if gaining:
         return replace(told, kind="continue", is_for_some=gaining is not group)
     told = replace(told, high=max(told.high or 0, min(found.tolerance, told.worthwhile or np.inf)))
+    # A better solution in hand outweighs a search that found none.
+    is_refuted = _gain_nearby(seen, inputs) > 0
     if state == "finished" and not others and not misses_optimum(cases, inputs):
         if group.evidence == "optimum":
             is_stated = subject.optimum is not None or any(case.stop == "solved" for case in cases)
             return replace(told, kind="stop", reason="solved" if is_stated else "perfect", gain=0, high=0)
+        if is_refuted:
+            return replace(told, kind="continue", reason="local_search")
         reason: Reason = "agreed" if group.evidence == "other_runs" else "converged"
         return replace(told, kind="stop", reason=reason, gain=0, high=found.tolerance)
     ((stop, runs),) = Counter(case.stop for case in cases).most_common(1)
@@ -143,7 +152,11 @@ def _diagnosed(found: Diagnosis, more: int, inputs: Inputs) -> Forecast | None:
     if subject.only_improvements and last_gain <= IDLE * more:
         return replace(told, kind="stop", reason="idle", last_gain=last_gain)
     if state == "finished":
-        return replace(told, kind="stop")
+        return (
+            replace(told, kind="continue", reason="local_search")
+            if is_refuted
+            else replace(told, kind="stop")
+        )
     if told.kind != "stop":  # its best has levelled off, but its solutions still lie far apart
         return replace(told, kind="unknown")
     return replace(told, reason="stuck") if state in ("collapsed", "stalled") else told

@@ -10,7 +10,7 @@ from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=1,
+    version=2,
     shapes=("plain", "front"),
     needs=(credit.TOPIC, settling.TOPIC, candidates.TOPIC, front.TOPIC),
     applies=applies,

@@ -54,6 +54,12 @@ def _best_design(inputs: Inputs) -> Floats:
     return settled.printed.x if settled.printed else settled.best_x
 
 
+def _is_rounded(inputs: Inputs, x: Floats) -> bool:
+    settled = inputs.result(settling.TOPIC)
+    is_printed = settled and settled.printed and np.array_equal(x, settled.printed.x, equal_nan=True)
+    return bool(is_printed and not np.array_equal(x, settled.best_x, equal_nan=True))
+
+
 def _has_functions(inputs: Inputs) -> bool:
     """They give the recorded values again, but for noise."""
     credited = inputs.result(credit.TOPIC)
@@ -102,6 +108,7 @@ def _by_functions(inputs: Inputs, space: DesignSpace, x: Floats, blank: AsBuilt)
         best=best,
         reason=None,
         is_noisy=bool(noise.any()),
+        is_rounded=_is_rounded(inputs, x),
     )
     if found.kind != "counted":
         return found

@@ -60,6 +60,7 @@ class AsBuilt(Finding):
     tightening: float | None = None  # the share of every variation at which the wanted rate is in reach
     reason: Reason | None = None  # why it tells no more
     is_noisy: bool = False
+    is_rounded: bool = False  # the best design's fitness is that of its printed digits
 
     def buildable(self) -> Built | None:
         """The design that passes often enough."""
