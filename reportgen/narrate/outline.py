@@ -710,9 +710,12 @@ AS_BUILT = Outline(
 
 
 def as_built(outline: Outline) -> Outline:
-    """What can be made comes before how it was found."""
+    """What can be made comes before how it was found, and so do the limits that decide it."""
+    names_limits_later = any(_ACTIVE_CONSTRAINTS in slot for slot in outline.why[1:])
+    limits_first = [(*_NOTHING_TO_EXPLAIN, _ACTIVE_CONSTRAINTS, *outline.why[0])] * names_limits_later
     return replace(
         outline,
+        why=[*limits_first, *outline.why],
         sure=[(*AS_BUILT.sure[0], *outline.sure[0]), *AS_BUILT.sure[1:], *outline.sure],
         next=[(*AS_BUILT.next[0], *outline.next[0]), *AS_BUILT.next[1:], *outline.next],
         sections=[*AS_BUILT.sections, *outline.sections],

@@ -5,10 +5,12 @@ import re
 import tomllib
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from common import own_runs
 from support import page_text, query, run_here, write_study
 
+import reportgen
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.variables import numbered
 from reportgen.problems.build import build_objective
@@ -104,3 +106,12 @@ def test_a_better_solution_nearby_overrules_convergence():
         )
     )
     assert (told.kind, told.reason) == ("continue", "local_search")
+
+
+def test_active_limits_lead_the_reasons():
+    wall = np.r_[np.random.default_rng(0).uniform(0.5, 2, 80), 1]
+    log = pa.table({"wall": wall, "mass": 2 * wall, "weak": 1 - wall})
+    told = reportgen.explain(
+        log, variation={"wall": 0.05}, fitness="mass", maximise=False, constraints="weak"
+    )
+    assert told.sentences()[1].startswith("Why: The best solution sits at its limit on weak.")
