@@ -9,17 +9,12 @@ from contextlib import suppress
 from subprocess import TimeoutExpired
 from typing import IO, Any
 
+from reportgen.core.cores import one_thread_defaults
 from reportgen.core.processes import ending, kill_tree
 
 from .lifeline import die_with_parent, start_child
 from .proxies import restore_proxies
 
-_ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    # Keeps glibc from handing NumPy's short-lived arrays back to the kernel every generation.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-}
 EXIT_SECONDS = 2
 
 
@@ -68,7 +63,7 @@ def parents_channel() -> Channel:
 
 class Child(Channel):
     def __init__(self, module: str) -> None:
-        self.process = start_child(module, _ENVIRONMENT)
+        self.process = start_child(module, one_thread_defaults())
         assert self.process.stdin and self.process.stdout
         super().__init__(self.process.stdout, self.process.stdin)
 

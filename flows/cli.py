@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import errno
-import gc
 import io
 import os
 import sys
@@ -11,11 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from reportgen.core.cores import default_to_one_thread
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 
 from . import interrupts
-from .lean import collect_less, keep_freed_memory, run_alone, runs_alone
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 
@@ -191,14 +190,14 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
             guesses.add_argument(flag, help=field.metadata["help"], **by_type[field.metadata["type"]])
 
 
-def run_command(arguments: Sequence[str], owns_process: bool = False) -> int:
+def run_command(arguments: Sequence[str]) -> int:
     with interrupts.ends_here():
-        return _dispatch(arguments, owns_process)
+        return _dispatch(arguments)
     print("reportgen: interrupted. Finished work is kept; run the same command to carry on.", file=sys.stderr)
     return 1
 
 
-def _dispatch(arguments: Sequence[str], owns_process: bool) -> int:
+def _dispatch(arguments: Sequence[str]) -> int:
     parser = build_parser()
     args = parser.parse_args(arguments)
     args.typed = list(arguments)
@@ -210,9 +209,6 @@ def _dispatch(arguments: Sequence[str], owns_process: bool) -> int:
     if args.command is None:
         parser.print_help()
         return 0
-
-    if owns_process and args.command == "explain" and not (args.objective or args.constraint_function):
-        run_alone()
 
     import duckdb
 
@@ -246,9 +242,8 @@ def main() -> NoReturn:
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     interrupts.listen()
-    collect_less()
-    keep_freed_memory()
-    status = run_command(sys.argv[1:], owns_process=True)
+    default_to_one_thread()
+    status = run_command(sys.argv[1:])
     try:
         sys.stdout.flush()
     except OSError as error:
@@ -258,7 +253,6 @@ def main() -> NoReturn:
     finally:
         # All is saved by now, and Prefect's background threads can hold up a normal exit for a minute.
         # Python also ends by SIGINT, not our status, once Ctrl-C has passed through an `exec` of a string.
-        if "prefect" in sys.modules or runs_alone() or interrupts.was_ever_heard():
+        if "prefect" in sys.modules or interrupts.was_ever_heard():
             os._exit(status)
-    gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)

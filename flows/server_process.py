@@ -11,14 +11,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from .lean import collect_less
 from .lifeline import die_with_parent
 
 
 def serve() -> None:
     scratch, is_full = Path(os.environ["REPORTGEN_SCRATCH"]), os.environ["REPORTGEN_SERVER"] == "full"
     die_with_parent(str(scratch))
-    collect_less()
     listener = socket.create_server(("127.0.0.1", int(os.environ["REPORTGEN_PORT"])))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"

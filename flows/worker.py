@@ -11,13 +11,11 @@ from reportgen.problems.outcome import Receive
 from reportgen.problems.supervised import Helpers
 
 from .channel import Hangup, parents_channel
-from .lean import collect_less
 
 
 def serve() -> None:
     """A step is answered by None or its failure. Before that it may send lists of batches to evaluate."""
     channel = parents_channel()
-    collect_less()
 
     from reportgen.pipeline.jobs import do_step
 

@@ -86,18 +86,3 @@ def test_the_site_is_built_though_nobody_reads_the_opening(tmp_path):
         process.stdout.close()
     assert process.returncode == 0
     assert "(20 trials in all)" in page_text(tmp_path / "report/site/pairs/log/optimiser.html")
-
-
-def test_the_collector_passes_over_imports_and_still_frees_later_garbage():
-    script = """
-import gc, weakref
-from reportgen.flows.lean import collect_less
-collect_less()
-import scipy.stats
-gc.collect()
-class Loop: pass
-loop = Loop(); loop.own = loop; seen = weakref.ref(loop); del loop
-gc.collect()
-assert gc.get_freeze_count() > 10_000 and seen() is None
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
