@@ -10,7 +10,7 @@ def usable_cores() -> int:
 
 
 def one_thread_defaults() -> dict[str, str]:
-    """For the environment of a process of ours, unless the user has chosen: one variable overrules another."""
+    """For our processes. Empty if the user has set any of them, since one overrules another."""
     return {} if any(map(os.environ.get, THREAD_VARIABLES)) else dict.fromkeys(THREAD_VARIABLES, "1")
 
 
