@@ -17,6 +17,7 @@ from reportgen.core.read_options import ReadOptions
 from . import interrupts
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
+LAST_STATES_SECONDS = 5
 
 
 class _Parser(argparse.ArgumentParser):
@@ -244,15 +245,13 @@ def main() -> NoReturn:
     interrupts.listen()
     default_to_one_thread()
     status = run_command(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError as error:
-        if not _is_closed_pipe(error):
-            raise
-        os._exit(status)  # or Python would flush again, and complain
-    finally:
-        # All is saved by now, and Prefect's background threads can hold up a normal exit for a minute.
-        # Python also ends by SIGINT, not our status, once Ctrl-C has passed through an `exec` of a string.
-        if "prefect" in sys.modules or interrupts.was_ever_heard():
-            os._exit(status)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the exit would flush it again
+    if "prefect" in sys.modules:  # all is saved, but Prefect would wait for minutes on a server that has gone
+        interrupts.limit_exit(LAST_STATES_SECONDS)
     sys.exit(status)

@@ -36,7 +36,7 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
     from reportgen.site.warming import warming
     from reportgen.study.load import load_study
 
-    from .execute import Resources, executor, report_outcome
+    from .execute import Executor, Resources, report_outcome
 
     study = load_study(args.study, args.engine)
 
@@ -45,7 +45,7 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
             print_answers(folder, computed, is_titled=True)
             show("")
 
-    execute = executor(study.title, Resources(args.workers, args.dask), workers, reports_unfinished=True)
+    execute = Executor(study.title, Resources(args.workers, args.dask), workers, reports_unfinished=True)
     with warming():
         return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 
@@ -60,7 +60,7 @@ def advise(args: Namespace) -> int:
     from reportgen.study.load import chosen_pairs, load_study
     from reportgen.topics.advice.changes.findings import Advice
 
-    from .execute import Resources, executor, report_outcome
+    from .execute import Executor, Resources, report_outcome
 
     folder = Folder(args.out.resolve())
     study = load_study(args.study or _preset_behind(folder), args.engine)
@@ -72,7 +72,7 @@ def advise(args: Namespace) -> int:
     study = dataclasses.replace(study, advised=advised, tests_bias=study.tests_bias or args.bias)
     wish = Wish(args.budget and args.budget // len(advised), is_strict=True)
     outcome = update_study(
-        study, folder, executor(study.title, Resources(args.workers, args.dask)), say, wish
+        study, folder, Executor(study.title, Resources(args.workers, args.dask)), say, wish
     )
     if folder.warehouse.exists():
         with open_report(folder) as report:

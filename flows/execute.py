@@ -1,14 +1,13 @@
 """Setting up what a study's jobs run on, and reporting how they went."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from importlib import import_module
 
 from reportgen.core.cores import usable_cores
 from reportgen.core.words import count, listing
 from reportgen.pipeline.jobs import Job
-from reportgen.pipeline.update import Execute, Interrupted, Outcome
+from reportgen.pipeline.update import BuildSite, Interrupted, Outcome, WriteWarehouse
 from reportgen.problems.supervised import Helpers
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
@@ -16,7 +15,6 @@ from reportgen.store.heading import Failure
 from . import interrupts
 from .channel import Children
 from .evaluators import isolated
-from .head_start import HeadStart, divide
 from .outcome import report_failures
 from .pool import Pool
 from .progress import say
@@ -30,23 +28,29 @@ class Resources:
 
 
 @dataclass(frozen=True)
-class _Executor:
+class Executor:
+    """Runs an update as a Prefect flow. With `reports_unfinished`, a first Ctrl-C ends only its jobs."""
+
     title: str
     resources: Resources
-    workers: Children | None
-    reports_unfinished: bool
-
-    def __call__(self, jobs: list[Job]) -> list[Failure]:
-        return self.overlapped(jobs, lambda: None)
+    workers: Children | None = None
+    reports_unfinished: bool = False
 
     def isolated(self) -> AbstractContextManager[Helpers]:
         return isolated()
 
-    def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
-        with interrupts.first_becomes(Interrupted) if self.reports_unfinished else nullcontext():
-            return self._execute(jobs, conclude)
+    def orchestrate(self, jobs: list[Job], write_warehouse: WriteWarehouse, build_site: BuildSite) -> Outcome:
+        with ExitStack() as during_jobs:
+            if self.reports_unfinished:
+                during_jobs.enter_context(interrupts.first_becomes(Interrupted))
 
-    def _execute(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
+            def after_jobs(failures: list[Failure]) -> Outcome:
+                during_jobs.close()
+                return write_warehouse(failures)
+
+            return self._run_flow(jobs, after_jobs, build_site)
+
+    def _run_flow(self, jobs: list[Job], write_warehouse: WriteWarehouse, build_site: BuildSite) -> Outcome:
         quieten_prefect()
         missing, resources = [job.missing() for job in jobs], self.resources
         say(f"To do: {_work(jobs, missing)}. Starting Prefect.")
@@ -55,36 +59,22 @@ class _Executor:
                 from .cluster import check_api_reachable, check_cluster, dask_runner
 
                 size = check_cluster(resources.dask, jobs[0].folder)
-                server = stack.enter_context(prefect_server())
+                stack.enter_context(prefect_server(meanwhile=_import_flow))
                 check_api_reachable(resources.dask)
-                runner, pool, head_start = dask_runner(resources.dask), None, None
-                divisions = divide(jobs, size)
+                runner, pool = dask_runner(resources.dask), None
             else:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
-                runner, divisions = None, divide(jobs, size)
-                pool = stack.enter_context(closing(Pool(size, cores, self.workers)))
-                head_start = stack.enter_context(closing(HeadStart(divisions, pool, conclude)))
-                server = stack.enter_context(prefect_server(meanwhile=_import_flow))
+                runner, pool = None, stack.enter_context(closing(Pool(size, cores, self.workers)))
+                stack.enter_context(prefect_server(meanwhile=_import_flow))
 
-            from .study import run_jobs, send_last_states
+            from .study import run_flow
 
-            failures = run_jobs(self.title, divisions, size, pool, runner, head_start)
-            if head_start and not failures:
-                head_start.conclude()  # while the server catches up
-            if not server.credentials:  # ours forgets them anyway
-                send_last_states()
-            return failures
+            return run_flow(self.title, jobs, size, pool, runner, write_warehouse, build_site)
 
 
 def _import_flow() -> None:
     import_module(".study", __package__)
-
-
-def executor(
-    title: str, resources: Resources, workers: Children | None = None, reports_unfinished: bool = False
-) -> Execute:
-    return _Executor(title, resources, workers, reports_unfinished)
 
 
 def _work(jobs: list[Job], missing: list[list[range]]) -> str:

@@ -16,6 +16,10 @@ _is_repeat = _has_arrived = False
 _heard = _survived = 0
 
 
+class _Interrupt(KeyboardInterrupt):
+    """Python ends by SIGINT, not our status, once a bare KeyboardInterrupt has left an `exec` of a string."""
+
+
 def listen() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # a shell's background job stays deaf
@@ -27,8 +31,11 @@ def was_heard() -> bool:
     return _heard > _survived
 
 
-def was_ever_heard() -> bool:
-    return _heard > 0
+def limit_exit(seconds: float) -> None:
+    """From then on, whatever Python waits for before it exits is interrupted. The status stays."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, _interrupt)
+        signal.setitimer(signal.ITIMER_REAL, seconds, REPEAT_SECONDS)
 
 
 @contextmanager
@@ -66,7 +73,7 @@ def _interrupt(number: int, frame: object) -> None:
     if not is_repeat and _heard == _survived + 1:
         # `threading` would wait on locks.
         _thread.start_new_thread(_repeat, (signal.Signals(number), _survived))
-    raise KeyboardInterrupt
+    raise _Interrupt
 
 
 def _repeat(number: signal.Signals, survived: int) -> None:

@@ -6,9 +6,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -19,15 +20,15 @@ _SWEEP = "import shutil, sys, time; time.sleep(1); shutil.rmtree(sys.argv[1], ig
 
 
 def start_child(
-    module: str, environment: Mapping[str, str], stderr: int | None = None
+    module: str, environment: Mapping[str, str], arguments: Sequence[str] = (), log: IO[bytes] | None = None
 ) -> "subprocess.Popen[bytes]":
     """In a session of its own, so that Ctrl-C reaches only the parent, which then ends it."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"reportgen.flows.{module}"],
+        [sys.executable, "-P", "-m", f"reportgen.flows.{module}", *arguments],
         env={**os.environ, **environment, PARENT: str(os.getpid())},
         stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
+        stdout=log or subprocess.PIPE,
+        stderr=log,
         start_new_session=True,
         creationflags=NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
     )

@@ -22,12 +22,12 @@ def show(result: str) -> None:
 
 
 @contextmanager
-def progress(total: float, began: float | None = None) -> Iterator[Callable[[float, float, str, str], None]]:
+def progress(total: float) -> Iterator[Callable[[float, float, str, str], None]]:
     """Yields a function that takes the work done, how much of it was replayed, the state and the best."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    started = began or time.monotonic()
+    started = time.monotonic()
     last_line = -float(LINE_SECONDS)
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)

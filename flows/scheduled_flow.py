@@ -12,9 +12,10 @@ from reportgen.pipeline.update import update_study
 from reportgen.store.folder import Folder
 from reportgen.study.load import load_study
 
-from .execute import Resources, executor, report_outcome
+from .execute import Executor, Resources, report_outcome
 from .lifeline import die_with_parent
 from .progress import say
+from .server import quieten_prefect
 
 
 @flow(name="reportgen-schedule", persist_result=False)
@@ -22,10 +23,11 @@ def regenerate(
     study: str, out: str, engine: Engine = "batched", workers: int | None = None, dask: str | None = None
 ) -> None:
     die_with_parent()
+    quieten_prefect()
     folder = Folder(Path(out))
     try:
         loaded = load_study(study, engine)
-        outcome = update_study(loaded, folder, executor(loaded.title, Resources(workers, dask)), say)
+        outcome = update_study(loaded, folder, Executor(loaded.title, Resources(workers, dask)), say)
     except Exception as error:
         say(f"reportgen: {error}")  # Prefect's own log is kept off the terminal
         raise

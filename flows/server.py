@@ -1,22 +1,19 @@
 """The Prefect server that a flow reports to: the user's if one is configured, else a temporary one."""
 
+import atexit
+import logging
 import os
 import secrets
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import InputError
-from reportgen.core.processes import kill_tree
-from reportgen.store.sharing import discard
 
-from .lifeline import start_child
 from .proxies import reached_directly
+from .temporary_server import HOST, TemporaryServer
 
-START_SECONDS = 300
 # Prefect reads these when it is first imported.
 _QUIET = {
     "DO_NOT_TRACK": "1",
@@ -38,6 +35,7 @@ class Server:
 def quieten_prefect() -> None:
     for name, value in _QUIET.items():
         os.environ.setdefault(name, value)
+    logging.raiseExceptions = False  # or Prefect prints that it could not send a log to its server
 
 
 @contextmanager
@@ -46,11 +44,11 @@ def prefect_server(
 ) -> Iterator[Server]:
     """Only one for a schedule runs Prefect's scheduler and UI. `meanwhile` is called while ours starts."""
     quieten_prefect()
-    import httpx
     from prefect.settings import (
         PREFECT_API_AUTH_STRING,
         PREFECT_API_URL,
         PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED,
+        PREFECT_LOGGING_TO_API_ENABLED,
         get_current_settings,
         temporary_settings,
     )
@@ -60,38 +58,19 @@ def prefect_server(
         yield Server(configured, None)
         return
     credentials = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or f"reportgen:{secrets.token_urlsafe(18)}"
-    with ExitStack() as stack:
-        stack.enter_context(reached_directly("127.0.0.1"))
-        scratch = tempfile.mkdtemp(prefix="reportgen-prefect-")
-        stack.callback(discard, Path(scratch))  # Windows frees a killed server's files only after a moment
-        log = stack.enter_context(Path(scratch, "server.log").open("wb"))
-        environment = {
-            "REPORTGEN_SCRATCH": scratch,
-            "REPORTGEN_SERVER": "full" if for_schedule else "temporary",
-            "REPORTGEN_PORT": str(port),
-            "PREFECT_SERVER_API_AUTH_STRING": credentials,
-        }
-        process = stack.enter_context(start_child("server_process", environment, log.fileno()))
-        stack.callback(kill_tree, process.pid)
-        assert process.stdout
-        meanwhile()
-        health = stack.enter_context(httpx.Client(timeout=START_SECONDS, trust_env=False))
-        address = process.stdout.readline().decode().strip()
-        if not address.startswith("http://"):
-            last_words = (
-                Path(log.name).read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
-            )
-            raise OSError(f"Prefect's server did not start. {' '.join(last_words)}")
-        ours: dict[Any, object] = {
-            PREFECT_API_URL: f"{address}/api",
-            PREFECT_API_AUTH_STRING: credentials,
-            PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
-        }
-        stack.enter_context(temporary_settings(ours))
-
-        # The socket already listens, so this returns once the server is up.
-        health.get(f"{address}/api/health").raise_for_status()
-        yield Server(f"{address}/api", credentials)
+    server = TemporaryServer(credentials, for_schedule, port)
+    atexit.register(server.close)  # no sooner, since Prefect sends its last events as Python exits
+    meanwhile()
+    server.wait_until_up()
+    ours: dict[Any, object] = {
+        PREFECT_API_URL: server.api_url,
+        PREFECT_API_AUTH_STRING: credentials,
+        PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
+    }
+    if not for_schedule:
+        ours[PREFECT_LOGGING_TO_API_ENABLED] = False  # there is no UI to read them in
+    with reached_directly(HOST), temporary_settings(ours):
+        yield Server(server.api_url, credentials)
 
 
 def _check_answers(url: str) -> None:

@@ -1,15 +1,16 @@
-"""The Prefect flow that optimises and analyses a study's pairs."""
+"""The Prefect flow that optimises and analyses a study's pairs, and publishes them."""
 
 import errno
 import queue
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.events.worker import EventsWorker
 from prefect.futures import PrefectFuture
+from prefect.states import Cancelled, State
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from reportgen.core.errors import InputError
@@ -19,38 +20,52 @@ from reportgen.pipeline.experiments.advising import DEFAULT_RUNS
 from reportgen.pipeline.experiments.bias import RUNS as BIAS_RUNS
 from reportgen.pipeline.jobs import Job, do_step
 from reportgen.pipeline.status import Status, best_of, best_stored, read_status
+from reportgen.pipeline.update import BuildSite, Outcome, WriteWarehouse
 from reportgen.present.text import no_better
 from reportgen.problems.supervised import Helpers
 from reportgen.store.heading import Failure
 
 from .channel import Stopped
 from .evaluators import Evaluators
-from .head_start import Division, HeadStart
 from .pool import Pool
 from .progress import progress, say
 
 RETRIES = 2
 ANALYSIS_COST = 0.3  # of a run's optimisation, for the estimate of time left
-DRAIN_SECONDS = 5
 POLL_SECONDS = 0.25
 WATCHED_STEPS = 16  # of built-in problems; the rest are still in the queue
 BEST_DIGITS = 6
 
 
+@dataclass(frozen=True)
+class Division:
+    """A job's steps: one for each of `pieces`, then a last one, which also optimises `left` runs."""
+
+    job: Job
+    pieces: list[range]
+    left: int
+
+
+def divide(jobs: list[Job], size: int) -> list[Division]:
+    """With pairs enough to keep every worker busy, a short pair is one step and its data stays at hand."""
+    most = 2 if len(jobs) >= 2 * size else 1
+    return [
+        Division(job, [], sum(map(len, missing))) if len(missing) <= most else Division(job, missing, 0)
+        for job, missing in ((job, job.missing()) for job in jobs)
+    ]
+
+
 class Step:
     """One task's work. It is no dataclass, so that Prefect does not walk through all its contents."""
 
-    def __init__(
-        self, job: Job, piece: range | None, pool: Pool | None, head_start: HeadStart | None
-    ) -> None:
-        self.job, self.piece, self.pool, self.head_start = job, piece, pool, head_start
+    def __init__(self, job: Job, piece: range | None, pool: Pool | None) -> None:
+        self.job, self.piece, self.pool = job, piece, pool
         self.label = pair_label(job.pair.names) + (f", runs {piece.start}-{piece.stop - 1}" if piece else "")
 
 
 def _is_fatal(error: object) -> bool:
     """Whether every other step would fail in the same way."""
-    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return is_full or isinstance(error, Stopped)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
@@ -65,11 +80,17 @@ def _worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
     cache_policy=NO_CACHE,
     persist_result=False,
 )
-def work(step: Step) -> None:
+def work(step: Step) -> State[None] | None:
+    try:
+        _do(step)
+    except Stopped:
+        return Cancelled(message="The study was stopped.")
+    return None
+
+
+def _do(step: Step) -> None:
     problem = step.job.pair.problem
-    if step.head_start and (attempt := step.head_start.take(step.job, step.piece)):
-        attempt.result()
-    elif step.pool:
+    if step.pool:
         step.pool.do_step(step.job, step.piece)
     elif problem.time_limit or problem.on_error == "skip" or problem.command:
         # A hang or a crash must spare the Dask worker, and a program must not outlive it.
@@ -79,34 +100,49 @@ def work(step: Step) -> None:
         do_step(step.job, step.piece)
 
 
-def run_jobs(
+class Incomplete(Exception):
+    """Fails the flow run, once all that did succeed is published."""
+
+
+def run_flow(
     title: str,
-    divisions: list[Division],
+    jobs: list[Job],
     size: int,
     pool: Pool | None,
     runner: TaskRunner[Any] | None,
-    head_start: HeadStart | None,
-) -> list[Failure]:
-    """Tasks hand their steps to `pool`, or do them where `runner` puts them."""
+    write_warehouse: WriteWarehouse,
+    build_site: BuildSite,
+) -> Outcome:
+    """Tasks hand their steps to `pool`, or do them where `runner` puts them. The last two run here."""
+    outcome = Outcome()
+
+    @task(name="write the warehouse", cache_policy=NO_CACHE, persist_result=False)
+    def write(failures: list[Failure]) -> None:
+        nonlocal outcome
+        outcome = write_warehouse(failures)
+
+    @task(name="build the site", cache_policy=NO_CACHE, persist_result=False)
+    def build() -> None:
+        nonlocal outcome
+        outcome = build_site(outcome)
 
     @flow(
         name="reportgen", task_runner=runner or ThreadPoolTaskRunner(max_workers=size), persist_result=False
     )
-    def study_flow(study: str) -> list[Failure]:
-        if head_start:
-            head_start.hand_over()
+    def study_flow(study: str) -> None:
         try:
-            return _submit_all(divisions, pool, head_start)
+            failures = _submit_all(divide(jobs, size), pool)
         finally:
             if pool:
                 pool.close()  # first, so that after Ctrl-C no task thread is left waiting for a worker
+        write(failures)
+        build()
+        if outcome.failures:  # Prefect's server may be shared, so it gets what a page may show
+            raise Incomplete("; ".join(failure.for_publishing().message for failure in outcome.failures))
 
-    return study_flow(title)
-
-
-def send_last_states() -> None:
-    with suppress(Exception):  # a slow server may miss them, which changes no result
-        EventsWorker.drain_all(timeout=DRAIN_SECONDS)
+    with suppress(Incomplete):
+        study_flow(title)
+    return outcome
 
 
 class _Bests:
@@ -176,14 +212,14 @@ def _last_step_cost(job: Job) -> float:
     return cost + BIAS_RUNS * job.tests_bias
 
 
-def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadStart | None) -> list[Failure]:
-    finished: queue.Queue[tuple[Step, PrefectFuture[None]]] = queue.Queue()
+def _submit_all(divisions: list[Division], pool: Pool | None) -> list[Failure]:
+    finished: queue.Queue[tuple[Step, PrefectFuture[Any]]] = queue.Queue()
     tally = _Tally()
     open_steps: Counter[tuple[str, str]] = Counter()
     failures: dict[tuple[str, str], Failure] = {}
 
     def submit(job: Job, piece: range | None, runs: float) -> float:
-        step, cost = Step(job, piece, pool, head_start), runs * job.pair.generations * job.pair.population
+        step, cost = Step(job, piece, pool), runs * job.pair.generations * job.pair.population
         work.submit(step).add_done_callback(lambda future: finished.put((step, future)))
         tally.open[step] = cost
         open_steps[job.pair.names] += 1
@@ -199,11 +235,9 @@ def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadSt
             total += analysis * job.pair.generations * job.pair.population
 
     done = 0
-    with progress(total * (1 - 1e-9), head_start.began if head_start else None) as advance:
+    with progress(total * (1 - 1e-9)) as advance:
 
         def show() -> None:
-            if head_start and head_start.is_done and open_steps.total():
-                return  # the tasks are only catching up
             work_done, evaluations, replayed = tally.now()
             state = f"{done} of {count(len(divisions), 'pair')}"
             state += f", {count(evaluations, 'evaluation')}" if evaluations else ""
@@ -230,7 +264,7 @@ def _submit_all(divisions: list[Division], pool: Pool | None, head_start: HeadSt
     return [failures[names] for names in sorted(failures)]
 
 
-def _error_of(future: PrefectFuture[None]) -> Exception | None:
+def _error_of(future: PrefectFuture[Any]) -> Exception | None:
     try:
         future.result()
     except Exception as error:

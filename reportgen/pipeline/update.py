@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -30,14 +29,6 @@ Execute = Callable[[list[Job]], list[Failure]]
 Tell = Callable[[Sequence[Names]], None]  # is given the computed pairs, once the warehouse holds them
 
 
-@runtime_checkable
-class Overlapping(Protocol):
-    """An `Execute` that has more to do after the jobs, during which their results can be published."""
-
-    def overlapped(self, jobs: list[Job], conclude: Callable[[], None]) -> list[Failure]:
-        """May call `conclude` once every job has succeeded, in any thread, but ends only after it."""
-
-
 class Interrupted(Exception):
     """An `Execute` was stopped, and its processes have ended. What they finished is to be published."""
 
@@ -50,10 +41,20 @@ class Outcome:
     unfinished: tuple[Failure, ...] = ()  # after an interrupt
 
 
+WriteWarehouse = Callable[[list[Failure]], Outcome]  # is given the jobs' failures
+BuildSite = Callable[[Outcome], Outcome]
+
+
+@runtime_checkable
+class Orchestrator(Protocol):
+    def orchestrate(self, jobs: list[Job], write_warehouse: WriteWarehouse, build_site: BuildSite) -> Outcome:
+        """Does the jobs as an `Execute` would, and then the other two steps."""
+
+
 def update_study(
     study: Study,
     folder: Folder,
-    execute: Execute,
+    execute: Execute | Orchestrator,
     say: Say,
     wish: Wish | None = None,
     tell: Tell | None = None,
@@ -66,11 +67,11 @@ def update_study(
         check_code(plan.jobs)
         for notice in (*study.notices, *plan.notices):
             say(notice)
-        computed, failures = import_sources(study, folder, stored, say)
+        computed, unread = import_sources(study, folder, stored, say)
 
-        def conclude(failures: list[Failure], is_interrupted: bool) -> Outcome:
+        def write_warehouse(failures: list[Failure], is_interrupted: bool = False) -> Outcome:
+            failures = [*unread, *failures]
             left = [job for job in plan.jobs if is_interrupted and not is_finished(job)]
-            left = [job for job in left if job.pair.names not in computed]  # by a call that was interrupted
             failed = {(failure.algorithm, failure.problem) for failure in failures}
             failed |= {job.pair.names for job in left}
             done = [job for job in (*plan.analysed, *plan.jobs) if job.pair.names not in failed]
@@ -97,32 +98,24 @@ def update_study(
                 publish(folder, say)
             if tell:
                 tell(computed)
-            return Outcome(tuple(computed), tuple(failures), refresh_site(folder, say), tuple(unfinished))
+            return Outcome(tuple(computed), tuple(failures), unfinished=tuple(unfinished))
+
+        def with_site(outcome: Outcome) -> Outcome:
+            return dataclasses.replace(outcome, site_built=refresh_site(folder, say))
 
         try:
-            return _executed(execute, plan.jobs, lambda failed: conclude(failures + failed, False))
+            if not plan.jobs:
+                return with_site(write_warehouse([]))
+            if isinstance(execute, Orchestrator):
+                return execute.orchestrate(plan.jobs, write_warehouse, with_site)
+            return with_site(write_warehouse(execute(plan.jobs)))
         except Interrupted:
             say("reportgen: interrupted. Writing a report of what was finished; Ctrl-C again ends at once.")
-        outcome = conclude(failures, True)
+        outcome = with_site(write_warehouse([], is_interrupted=True))
         if not outcome.unfinished and any(job.advice or job.tests_bias for job in plan.jobs):
             tests = Failure(None, None, "The tests of advice were interrupted")
             return dataclasses.replace(outcome, unfinished=(tests,))
         return outcome
-
-
-def _executed(execute: Execute, jobs: list[Job], conclude: Callable[[list[Failure]], Outcome]) -> Outcome:
-    if not jobs or not isinstance(execute, Overlapping):
-        return conclude(execute(jobs) if jobs else [])
-    early: Future[Outcome] = Future()
-
-    def conclude_early() -> None:
-        try:
-            early.set_result(conclude([]))
-        except Exception as error:
-            early.set_exception(error)
-
-    failures = execute.overlapped(jobs, conclude_early)
-    return early.result() if early.done() and not failures else conclude(failures)
 
 
 def _note_experiments(folder: Folder) -> list[Names]:
