@@ -9,8 +9,8 @@ from contextlib import suppress
 from subprocess import TimeoutExpired
 from typing import IO, Any
 
-from reportgen.core.cores import one_thread_defaults
 from reportgen.core.processes import ending, kill_tree
+from reportgen.core.threads import one_thread_defaults
 
 from .lifeline import die_with_parent, start_child
 from .proxies import restore_proxies

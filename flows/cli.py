@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from reportgen.core.cores import default_to_one_thread
 from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
+from reportgen.core.threads import one_thread_defaults
 
 from . import interrupts
 
@@ -243,7 +243,7 @@ def main() -> NoReturn:
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     interrupts.listen()
-    default_to_one_thread()
+    os.environ.update(one_thread_defaults())  # before NumPy reads it
     status = run_command(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         try:

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.names import digest
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run, pair_label
 from reportgen.core.study import AnalysisSettings, Pair
+from reportgen.core.threads import one_thread
 from reportgen.core.words import count
 from reportgen.optimise.engines import optimise, pieces
 from reportgen.pipeline import identity
@@ -110,7 +109,7 @@ class Job:
 
 def do_step(job: Job, piece: range | None, helpers: Helpers | None = None) -> None:
     """Optimise one piece; or, for None, all that is missing, and analyse and test the pair."""
-    with _ONE_AT_A_TIME, threadpool_limits(1), logging_errors(job.folder.error_log):
+    with _ONE_AT_A_TIME, one_thread(), logging_errors(job.folder.error_log):
         if job.unchecked and job.unchecked.is_outdated(job.pair.problem, helpers):
             raise ObjectiveError(
                 "the objective no longer returns the stored runs' values, and failed when it was first "

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
-import scipy.linalg  # noqa: F401  (its threads can be limited only once it is loaded)
-from threadpoolctl import threadpool_limits
 
 from reportgen.core.containment import Contained
 from reportgen.core.objective import Memo, Objective
 from reportgen.core.runs import Run, pair_label
+from reportgen.core.threads import one_thread
 from reportgen.optimise.registry import ALGORITHMS
 from reportgen.store.manifest import Manifest, Stamp
 from reportgen.store.results import Analysed
@@ -105,7 +104,7 @@ def renew(
     intended, label = dict(stamps), pair_label(manifest.names)
     for topic in due:
         stamps[topic.name] = dataclasses.replace(manifest.topics.get(topic.name, Stamp(None)), state="failed")
-    with threadpool_limits(1), Contained(f"the analysis of {label}"):
+    with one_thread(), Contained(f"the analysis of {label}"):
         for answer in analyse(subject, due, spent, label) if due else ():
             if answer.topic in due and not answer.failed:
                 name = answer.topic.name

@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from reportgen.core.runs import Names, Recording
 from reportgen.core.study import Study
+from reportgen.core.threads import one_thread
 from reportgen.pipeline.damage import damage, lost_experiments, note_damage
 from reportgen.pipeline.experiments.advising import Wish
 from reportgen.pipeline.importing import Import, import_recordings
@@ -140,7 +141,7 @@ def add_recordings(
     with_site: bool = True,
     tell: Tell | None = None,
 ) -> Outcome:
-    with upgraded(folder, say) as found:
+    with upgraded(folder, say) as found, one_thread():
         computed = import_recordings(folder, Stored.of(folder), recordings, how)
         failures = damage(folder, found, remade=computed)
         if note_damage(folder, failures) or computed:

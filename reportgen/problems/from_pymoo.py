@@ -12,6 +12,7 @@ from reportgen.core.errors import ObjectiveError
 from reportgen.core.goals import MAX_OBJECTIVES
 from reportgen.core.objective import Evaluation
 from reportgen.core.study import Code
+from reportgen.core.threads import users_threads
 from reportgen.core.variables import MAX_VARIABLES, Kind, Variable, places
 from reportgen.problems.code import blamed, load
 from reportgen.problems.failures import EvaluationFailed
@@ -92,7 +93,7 @@ class PymooObjective(UsersObjective):
             arguments = np.array([self._as_dictionary(row) for row in x])
         else:
             arguments = np.array(x, problem.vtype if problem.vtype in (int, bool) else np.float64)
-        with blamed("the objective failed", EvaluationFailed), np.errstate(all="ignore"):
+        with blamed("the objective failed", EvaluationFailed), np.errstate(all="ignore"), users_threads():
             f, g, h = problem.evaluate(arguments, return_values_of=["F", "G", "H"])
         fitness = np.array(f, np.float64).reshape(len(x) if self.objectives == 1 else (len(x), -1))
         if not problem.has_constraints():

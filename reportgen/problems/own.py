@@ -14,6 +14,7 @@ from reportgen.core.constraints import numbered, violation
 from reportgen.core.errors import ObjectiveError
 from reportgen.core.grids import on_grid
 from reportgen.core.objective import Evaluation, Objective
+from reportgen.core.threads import users_threads
 from reportgen.core.variables import Variable, is_permutation
 from reportgen.core.words import count, listing
 from reportgen.problems.code import blamed, defined_at
@@ -178,7 +179,7 @@ class OwnObjective(UsersObjective):
         arguments, results, read = self._arguments(x), [], read or _copied
         keeps_floats = not (self._outputs.is_stated and read == self._read)
         try:
-            with blamed(f"{what} failed", EvaluationFailed), np.errstate(all="ignore"):
+            with blamed(f"{what} failed", EvaluationFailed), np.errstate(all="ignore"), users_threads():
                 if self.vectorised:
                     return function(arguments)
                 for row in arguments:

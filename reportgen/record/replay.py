@@ -10,6 +10,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.constraints import violation
 from reportgen.core.objective import Evaluation, Objective
 from reportgen.core.runs import Recording
+from reportgen.core.threads import users_threads
 from reportgen.core.variables import is_permutation
 from reportgen.read.formats.recorder_trials import entries
 from reportgen.read.orders import as_logged, items_of
@@ -50,7 +51,7 @@ class Replay(Objective):
         excesses = np.full((len(x), len(self._limits)), np.nan)
         for start in range(0, len(x), size):
             # As in the search, an exception is a failed evaluation.
-            with suppress(Exception), np.errstate(all="ignore"):
+            with suppress(Exception), np.errstate(all="ignore"), users_threads():
                 rows = slice(start, start + size)
                 result = self._result(x[rows])
                 if found := self._scores(result):
