@@ -34,7 +34,7 @@ lint: .venv/installed-dev
 # CPU=1 takes torch's CPU build, which spares Linux several gigabytes of CUDA libraries.
 .venv/installed: pyproject.toml | .venv/pyvenv.cfg
 	$(if $(CPU),$(BIN)/python -m pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu)
-	$(BIN)/python -m pip install --quiet -e .
+	$(BIN)/python -m pip install --quiet -e ".[bbobtorch]"
 	@touch $@
 
 .venv/installed-dev: .venv/installed

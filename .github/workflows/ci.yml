@@ -35,9 +35,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: windows-latest, bin: Scripts, preset: .ci/preview.toml }
-          - { os: macos-latest, bin: bin, preset: .ci/preview.toml }
-          - { os: macos-15-intel, bin: bin, preset: bits } # which has no torch
+          - { os: windows-latest, bin: Scripts }
+          - { os: macos-latest, bin: bin }
+          - { os: macos-15-intel, bin: bin } # which has no torch
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -45,7 +45,6 @@ jobs:
         shell: bash
     env:
       BIN: .venv/${{ matrix.bin }}
-      PRESET: ${{ matrix.preset }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -56,13 +55,13 @@ jobs:
       - name: Install
         run: |
           python -m venv .venv
-          "$BIN/python" -m pip install -e . pytest
+          "$BIN/python" -m pip install -e ".[bbobtorch]" pytest
       - name: Run two studies into a folder with an awkward name
         run: |
           out="$RUNNER_TEMP/one, two"
           "$BIN/reportgen" init "$RUNNER_TEMP/study"
           "$BIN/reportgen" run "$RUNNER_TEMP/study/study.toml" --out "$out"
-          "$BIN/reportgen" run "$PRESET" --out "$out"
+          "$BIN/reportgen" run .ci/preview.toml --out "$out"
           "$BIN/reportgen" sql "SELECT count(*) FROM solutions" --out "$out"
           "$BIN/reportgen" rebuild --out "$out"
           "$BIN/reportgen" summary --out "$out" >> "$GITHUB_STEP_SUMMARY"

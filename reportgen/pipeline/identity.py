@@ -12,12 +12,13 @@ from reportgen.core.names import digest, slug
 from reportgen.core.runs import Names
 from reportgen.core.study import PAPER_THRESHOLDS, AlgorithmSpec, AnalysisSettings, Code, Pair, ProblemSpec
 from reportgen.optimise import cmaes_two_point
+from reportgen.problems import bbob_instances
 from reportgen.study.algorithms import authors_cma_es, paper_algorithms
 
 # Raise this when a change alters the runs that a seed gives: stored pairs are then run again.
 ENGINE_VERSION = 1
 ANALYSIS_LIBRARIES = ("reportgen", "numpy", "scipy", "scikit-learn")
-_SUITE_LIBRARIES = {"bbobtorch": ("bbobtorch", "torch"), "bbob": ("ioh",), "pymoo": ("pymoo",)}
+_SUITE_LIBRARIES = {"bbob": ("ioh",), "pymoo": ("pymoo",)}
 _version = functools.cache(version)  # each call searches the installed packages
 
 
@@ -93,8 +94,11 @@ def versions(libraries: Iterable[str]) -> dict[str, str]:
 
 
 def engine_versions(pair: Pair) -> dict[str, str]:
-    engine = ("pymoo", "cma") if pair.engine == "pymoo" else ()
-    return versions(("reportgen", "numpy", *engine, *_SUITE_LIBRARIES.get(pair.problem.suite, ())))
+    problem, engine = pair.problem, ("pymoo", "cma") if pair.engine == "pymoo" else ()
+    found = versions(("reportgen", "numpy", *engine, *_SUITE_LIBRARIES.get(problem.suite, ())))
+    if problem.suite == "bbobtorch":
+        found |= bbob_instances.makers(len(problem.variables), problem.instance)
+    return found
 
 
 def matching_paper(pair: Pair, settings: AnalysisSettings) -> str | None:

@@ -1,16 +1,14 @@
 """Manifests for imported runs of which nothing is left but their Parquet files."""
 
 import dataclasses
-import html
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from reportgen.core.constraints import numbered, stated
 from reportgen.core.goals import Goal
-from reportgen.core.names import digest, slug
+from reportgen.core.names import digest
 from reportgen.core.runs import Coverage, Names, Run
 from reportgen.core.study import AnalysisSettings
 from reportgen.core.variables import Variable, read_variable
@@ -89,7 +87,6 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     by_number = {number: p for number, p in by_number.items() if measured[p] in (None, results)}
     used = [by_number[number] for number in sorted(by_number)]
     runs = StoredRuns(used)
-    is_thin = all(len(run.fitness) == run.generations for run in runs)
     manifest = Manifest(
         algorithm=names[0],
         problem=names[1],
@@ -104,7 +101,7 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
         data=footer(paths[-1]).get("data"),
         length=max(run.generations for run in runs),
         settings=AnalysisSettings(),
-        coverage="best-of-generation" if is_thin else "full",
+        coverage=_coverage(runs),
         notes=(NOTE,),
         constraint_names=stated(newest),
         result_names=tuple(results),
@@ -113,7 +110,6 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
             "reportgen rebuild", digest([names, [p.name for p in used]]), ""
         ),
     )
-    manifest = _as_the_site_says(folder, manifest)
     if not goals:
         return manifest
     return dataclasses.replace(
@@ -126,29 +122,18 @@ def _manifest(folder: Folder, paths: list[Path]) -> Manifest:
     )
 
 
+def _coverage(runs: Iterable[Run]) -> Coverage:
+    """A log of improvements has one row a generation, each better than the last, at uneven intervals."""
+    is_strict, is_uneven = True, False
+    for run in runs:
+        if len(run.fitness) != run.generations:
+            return "full"
+        is_strict &= bool((np.diff(run.fitness) * _trend(run) > 0).all())
+        is_uneven |= run.evaluations is not None and len(np.unique(np.diff(run.evaluations))) > 1
+    return "improvements" if is_strict and is_uneven else "best-of-generation"
+
+
 def _trend(run: Run) -> float:
     known = run.fitness[np.isfinite(run.fitness)]
     third = max(1, len(known) // 3)
     return float(np.sign(np.median(known[-third:]) - np.median(known[:third]))) if len(known) else 0
-
-
-def _as_the_site_says(folder: Folder, manifest: Manifest) -> Manifest:
-    """In format 1 the pair's last page, if it is still there, is the only other record of its direction."""
-    path = folder.site / "pairs" / slug(manifest.problem) / f"{slug(manifest.algorithm)}.html"
-    page = html.unescape(path.read_text(encoding="utf-8", errors="replace")) if path.is_file() else ""
-    names = f"All algorithms on {manifest.problem}</a>", f"All about {manifest.algorithm}</a>"
-    direction = re.search(r" · (maximised|minimised) · recorded runs</p>", page)
-    if not direction or not all(name in page for name in names):
-        return manifest
-    name = re.search(r'<h2 id="progress">How the (.*?) (?:improved|went)<', page)
-    coverage: Coverage = (
-        "improvements" if "This log holds only the improvements" in page else manifest.coverage
-    )
-    return dataclasses.replace(
-        manifest,
-        maximise=direction[1] == "maximised",
-        direction_assumed="was assumed</strong>" in page,
-        fitness_name=name[1] if name else manifest.fitness_name,
-        coverage=coverage,
-        by_trial="which --population overrules" in page,
-    )

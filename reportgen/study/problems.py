@@ -6,13 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from reportgen.core.errors import ObjectiveError
+from reportgen.core.errors import InputError, ObjectiveError
 from reportgen.core.fields import Fields, is_number
 from reportgen.core.goals import Goal, goals
 from reportgen.core.outputs import read_outputs
 from reportgen.core.study import Code, ProblemSpec
 from reportgen.core.variables import MAX_ITEMS, MAX_VARIABLES, is_permutation, numbered, places
 from reportgen.core.words import count
+from reportgen.problems.bbob_instances import check_available
 from reportgen.problems.bits import BIT_FUNCTIONS, BLOCK_FUNCTIONS
 from reportgen.problems.code import gather_code
 from reportgen.problems.permutations import ORDER_FUNCTIONS, coordinates
@@ -34,12 +35,6 @@ OWN_KEYS = [
 OBJECTIVE_KEYS = ["objective", "variables", "maximise", "vectorised", "constraints", "fitness", "limits"]
 PYMOO_KEYS = ["pymoo", "options"]
 MAX_TIME_LIMIT = 1_000_000
-_WITHOUT_TORCH = (
-    "the suite 'bbobtorch' needs torch and bbobtorch, which are not both installed. Instead, run "
-    "`reportgen run bits` or `reportgen run fronts`, or start your own study with `reportgen init my-study`. "
-    'In a study file, suite = "bbob" gives the official functions, after `pip install ioh`. '
-    'Except on Intel Macs, `pip install "torch<2.14" bbobtorch` adds the suite.'
-)
 
 
 def read_problems(entry: Fields, folder: Path) -> list[ProblemSpec]:
@@ -81,13 +76,16 @@ def _read_bbob(entry: Fields, suite: Literal["bbob", "bbobtorch"]) -> list[Probl
     official = suite == "bbob"
     if official and find_spec("ioh") is None:
         raise entry.error("the suite 'bbob' needs ioh. Install it with: pip install ioh")
-    if not official and not (find_spec("torch") and find_spec("bbobtorch")):
-        raise entry.error(_WITHOUT_TORCH)
     dimension = entry.integer("dimension", 10, 2, MAX_VARIABLES)
     first = 1 if official else 0
     instances = [
         item.integer("instances", low=first, high=10**6) for item in entry.each("instances", [first])
     ]
+    for instance in () if official else instances:
+        try:
+            check_available(dimension, instance)
+        except InputError as error:
+            raise entry.error(str(error)) from None
     return [
         ProblemSpec(
             name=("BBOB-" if official else "")

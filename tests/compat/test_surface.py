@@ -6,7 +6,6 @@ import pytest
 from compat.surface import broken, commands, meaning, pinned, python_api, signature, study
 from support import write_study
 
-import reportgen
 from reportgen.pipeline import identity
 from reportgen.study.load import load_study
 
@@ -44,12 +43,6 @@ ACCEPTED = {
 
 def test_the_python_api_keeps_its_signatures():
     assert broken(pinned("python"), python_api()) == []
-
-
-def test_variable_is_still_where_the_first_manual_had_it():
-    from reportgen.variables import Variable
-
-    assert Variable is reportgen.Variable
 
 
 def test_commands_keep_their_flags_defaults_and_choices():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from reportgen.problems import bbob
-from reportgen.problems.bbob import BbobTorch, reference
+from reportgen.problems.bbob import BbobTorch
+from reportgen.problems.bbob_instances import reference
 
 EPSILON = np.finfo(np.float32).eps
 
@@ -35,22 +35,3 @@ def test_agrees_with_bbobtorch_to_single_precision(function, dimension, instance
                 np.quantile((np.abs(f - exact) / scale)[is_known], share) for f in (found, theirs)
             )
             assert own <= 3 * allowed + 8 * EPSILON
-
-
-@pytest.mark.parametrize("function", [3, 7, 21, 24])
-def test_a_kept_instance_needs_no_torch_and_a_damaged_one_is_made_again(function, tmp_path, monkeypatch):
-    monkeypatch.setattr(bbob, "user_cache_path", lambda name: tmp_path)
-    x = np.random.default_rng(0).uniform(-5, 5, (50, 6))
-
-    def values():
-        return BbobTorch(function, 6, 2)(x).fitness.tolist()
-
-    fresh = values()
-    (kept,) = tmp_path.rglob("*.npz")
-    whole = kept.read_bytes()
-    flipped = whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]
-    for damaged in (b"", whole[: len(whole) // 2], flipped):
-        kept.write_bytes(damaged)
-        assert values() == fresh
-    monkeypatch.setattr(bbob, "reference", None)
-    assert values() == fresh

@@ -7,6 +7,7 @@ from support import ROOT, write_study
 
 from reportgen.core.errors import ObjectiveError
 from reportgen.problems.bbob import BbobTorch, OfficialBbob
+from reportgen.problems.bbob_instances import made_by_bbobtorch
 from reportgen.problems.bits import BitProblem
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
@@ -24,7 +25,7 @@ def test_making_an_instance_leaves_torchs_generator_alone():
     import torch
 
     before = torch.get_rng_state()
-    assert BbobTorch(12, 10, 0).optimum == 1000
+    assert made_by_bbobtorch(12, 10, 0)["optimum"] == 1000
     assert torch.equal(before, torch.get_rng_state())
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.core.errors import InputError
 from reportgen.core.read_options import ReadOptions
 from reportgen.read.sources import read_paths
 
@@ -59,5 +60,35 @@ def assert_holds():
             np.testing.assert_array_equal(run.x, rows[["width", "größe"]])
             np.testing.assert_array_equal(run.fitness, rows.fitness)
             np.testing.assert_array_equal(run.generation, rows.generation)
+
+    return check
+
+
+@pytest.fixture
+def withstands(read_all):
+    """Checks a log whole, and then after each blow, which is a file and its damaged bytes.
+
+    `first` is the first fitness as the log has it. A blow may cost rows, or alter one, but invents no others.
+    The check returns how many of the damaged logs were read.
+    """
+
+    def fitness(path):
+        return np.concatenate([run.fitness for recording in read_all(path) for run in recording.runs])
+
+    def check(path, rows, first, blows):
+        whole, survived = fitness(path), 0
+        assert (len(whole), whole[0]) == (rows, pytest.approx(first))
+        for file, damaged in blows:
+            intact = file.read_bytes()
+            file.write_bytes(damaged)
+            try:
+                found = fitness(path)
+            except InputError as error:
+                assert any(each.name in str(error) for each in (path, *path.rglob("*"))), error
+            else:
+                assert len(found) <= rows and np.isin(found, whole, invert=True).sum() <= 1
+                survived += 1
+            file.write_bytes(intact)
+        return survived
 
     return check

@@ -1,7 +1,6 @@
 """COCO, Dakota, IOHprofiler, pycma and STN, and cells that hold several values."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import cma
@@ -79,7 +78,7 @@ def test_ioh_inverted_or_boxed(suite, tmp_path, read):
         assert best(recording) == pytest.approx(min(values) - optimum)
 
 
-def test_ioh_older_layout(tmp_path, read):
+def test_ioh_older_layout(tmp_path, read, withstands):
     (tmp_path / "IOHprofiler_f1.info").write_text(
         'suite = "PBO", funcId = 1, DIM = 2, maximization = "T", algId = "EA"\n%\nIOHprofiler_f1.dat, 1:5|2'
     )
@@ -88,24 +87,25 @@ def test_ioh_older_layout(tmp_path, read):
     )
     recording = read(tmp_path)
     assert (recording.algorithm, recording.maximise, titles(recording)) == ("EA", True, ["x0", "x1"])
-    damage(tmp_path, read)
+    withstands(tmp_path, 3, 0, blows(tmp_path))
 
 
 @pytest.mark.filterwarnings("ignore:.*moarchiving")
-def test_pycma_lagrangian(tmp_path, monkeypatch, read):
+def test_pycma_lagrangian(tmp_path, monkeypatch, read, withstands):
     monkeypatch.chdir(tmp_path)
     options = {"seed": 1, "maxiter": 8, "verb_disp": 0, "verb_filenameprefix": "con/"}
     cma.fmin_con2(cma.ff.sphere, [3, 3], 1, constraints=lambda x: [1 - x[0]], options=options)
     recording = read(tmp_path / "con")
     assert recording.fitness_name == "augmented Lagrangian"
     np.testing.assert_allclose(recording.runs[0].violation, np.maximum(1 - recording.runs[0].x[:, 0], 0))
-    damage(tmp_path / "con", read)
+    logged = np.loadtxt(tmp_path / "con" / "xrecentbest.dat", comments="%")
+    withstands(tmp_path / "con", len(logged), logged[0, 4], blows(tmp_path / "con"))
 
 
-def test_stn_coordinates(tmp_path, read):
+def test_stn_coordinates(tmp_path, read, withstands):
     text = "Run Fitness1 Solution1 Fitness2 Solution2\n1 3 0.5,-1 2 0.2,1\n1 2 0.2,1 1 0.1,0\n"
     assert read(text, maximise=False).runs[0].x.tolist() == [[0.5, -1], [0.2, 1], [0.1, 0]]
-    damage(tmp_path, read)
+    withstands(tmp_path, 3, 3, blows(tmp_path))
 
 
 def test_powers_of_ten_are_not_bits(read):
@@ -131,23 +131,27 @@ def test_formulas_without_values(frame, tmp_path, read):
 
 
 @pytest.mark.parametrize(
-    "name", ["coco_constrained", "ioh_constrained", "params_dict.csv", "coordinates_in_a_cell.txt", "dakota"]
+    ("name", "rows", "first"),
+    [
+        ("coco_constrained", 9, 950.6642188),
+        ("ioh_constrained", 602, 51.6207493889),
+        ("params_dict.csv", 150, 4.54533),
+        ("coordinates_in_a_cell.txt", 60, 4.098068),
+        ("dakota", 12, 9),
+    ],
 )
-def test_damage_gives_a_result_or_a_message(name, tmp_path, read_all):
+def test_damage_gives_a_result_or_a_message(name, rows, first, tmp_path, withstands):
     if name == "dakota":
         (tmp_path / "dakota.dat").write_text(DAKOTA.replace("mass", "obj_fn"))
     else:
         (shutil.copytree if (LOGS / name).is_dir() else shutil.copy)(LOGS / name, tmp_path / name)
-    damage(tmp_path, read_all)
+    assert withstands(tmp_path, rows, first, blows(tmp_path))
 
 
-def damage(folder, read):
+def blows(folder):
     rng = np.random.default_rng(0)
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         whole = path.read_bytes()
         for at in rng.integers(0, len(whole), 6):
             for rest in (b"", bytes([rng.integers(256)]) + whole[at + 1 :]):
-                path.write_bytes(whole[:at] + rest)
-                with suppress(InputError):
-                    read(folder)
-        path.write_bytes(whole)
+                yield path, whole[:at] + rest

@@ -7,7 +7,7 @@ import random
 import shutil
 import sqlite3
 import zipfile
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -260,24 +260,40 @@ def test_a_zip_beyond_a_limit_can_be_unpacked_instead(read, tmp_path, monkeypatc
     assert len(read(tmp_path).runs[0].x) == 60
 
 
-@pytest.mark.parametrize("name", [*FILES, "log.jsonl"])
-def test_damage_gives_a_result_or_a_message(read_all, tmp_path, name):
-    path, rng = tmp_path / name, random.Random(name)
-    if name in FILES:
-        (shutil.copytree if (LOGS / name).is_dir() else shutil.copy)(LOGS / name, path)
-    else:
-        path.write_text(LINES)
-    files = sorted(file for file in tmp_path.rglob("*") if file.is_file())
+def blows(folder, rng):
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
     for _ in range(40):
         file = rng.choice(files)
         whole = file.read_bytes()
         at = rng.randrange(len(whole))
         mark = rng.choice([b"null", b"[]", b"{}", b'"', b"\n", b"-", b"1e999", rng.randbytes(3)])
         cut, shortened = whole[:at], whole[:at] + whole[at + rng.randrange(60) :]
-        file.write_bytes(rng.choice([cut, shortened, cut + mark + whole[at + len(mark) :]]))
-        with suppress(InputError):
-            read_all(path)
-        file.write_bytes(whole)
+        yield file, rng.choice([cut, shortened, cut + mark + whole[at + len(mark) :]])
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("optuna_study.db", -2.334777),
+        ("optuna_journal.log", -2.334777),
+        ("bayes_opt.json", -4.098068),
+        ("bayes_opt_state.json", -0.2944712),
+        ("nevergrad.json", 0.2944712),
+        ("smac", 4.098068),
+        ("ray", -4.4314),
+        ("zipped.zip", 4.098068),
+        ("log.jsonl", 9),
+    ],
+)
+def test_damage_gives_a_result_or_a_message(withstands, tmp_path, name, first):
+    path = tmp_path / name
+    if name in FILES:
+        (shutil.copytree if (LOGS / name).is_dir() else shutil.copy)(LOGS / name, path)
+    else:
+        path.write_text(LINES)
+    rows = FILES[name][-1] if name in FILES else len(ROWS)
+    survived = withstands(path, rows, first, blows(tmp_path, random.Random(name)))
+    assert survived or name == "zipped.zip"  # whose checksums show any damage
 
 
 def test_nevergrads_choices_arrays_and_several_losses(read):

@@ -6,9 +6,16 @@ import numpy as np
 import pytest
 from kills import contents
 from reportgen.flows.cli import run_command
-from support import page_text, query, run_here, unpack_fixture, write_study
+from support import ROOT, page_text, query, run_here, unpack_fixture, write_study
 
 import reportgen
+from reportgen.core.read_options import ReadOptions
+from reportgen.core.study import AnalysisSettings
+from reportgen.pipeline.importing import Import, import_recordings
+from reportgen.pipeline.salvage import salvaged
+from reportgen.pipeline.stored import Stored
+from reportgen.read.sources import read_paths
+from reportgen.store.folder import Folder
 
 pytestmark = [pytest.mark.xdist_group("rebuild"), pytest.mark.slow]
 STUDY = """title = "Mine"\nruns = 3\ngenerations = 6\npopulation = 8\n[[algorithms]]\nkind = "de"
@@ -120,6 +127,24 @@ def test_an_assumed_direction_can_be_put_right(tmp_path, capsys):
     assert row["is_turned"] and "whether higher or lower is better" not in page_text(
         out / "site" / "pairs" / "log" / "optimiser.html"
     )
+
+
+@pytest.mark.parametrize(
+    ("log", "coverage"),
+    [("coco", "improvements"), ("coordinates_in_a_cell.txt", "full"), ("", "best-of-generation")],
+)
+def test_salvage_tells_from_the_runs_what_their_log_held(tmp_path, log, coverage):
+    steady = tmp_path / "steady.csv"
+    steady.write_text("generation,loss,a\n" + "".join(f"{n},{1 / n},{n % 7 / 9}\n" for n in range(1, 30)))
+    (recording,) = read_paths([ROOT / "tests/fixtures/logs" / log if log else steady], ReadOptions())
+    folder = Folder(tmp_path / "out")
+    folder.root.mkdir()
+    import_recordings(
+        folder, Stored.of(folder), [recording], Import(AnalysisSettings(), "", "error", say=print)
+    )
+    (manifest,) = salvaged(folder, ())
+    assert (manifest.coverage, manifest.direction_assumed) == (coverage, True)
+    assert recording.coverage == coverage
 
 
 @pytest.mark.parametrize("pattern", ["manifest.json", "results-*.zip", "report.json"])

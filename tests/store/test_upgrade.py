@@ -166,6 +166,26 @@ def test_an_old_folder_is_upgraded_whole_and_can_be_added_to(fixture, tmp_path):
 
 
 @pytest.mark.slow
+def test_an_old_folder_loses_nothing_without_torch_and_is_not_run_again_with_it(
+    fixture, tmp_path, monkeypatch
+):
+    """Its F10 has three dimensions, so it is not among the shipped instances."""
+    out, check = fixture
+    with monkeypatch.context() as patch:
+        patch.setattr("reportgen.problems.bbob_instances.find_spec", lambda name: None)
+        with upgraded(Folder(out), print):
+            check()
+    assert query(out, "FROM topic_versions WHERE problem = 'F10-d3' AND state = 'kept'")
+    (made,) = query(out, "SELECT DISTINCT study FROM pairs WHERE suite = 'bbobtorch'")
+    suites = made["study"].partition('[[problems]]\nname = "beam"')[0]
+    monkeypatch.setattr("reportgen.pipeline.update.build_site", lambda *_, **__: [])
+    optimised, _, _ = run_here(write_study(tmp_path, suites), out)
+    assert not any(optimised.values())
+    assert not query(out, "FROM topic_versions WHERE problem = 'F10-d3' AND state != 'done'")
+    check()
+
+
+@pytest.mark.slow
 def test_a_new_topic_reaches_every_pair_of_an_old_folder(fixture, tmp_path):
     (out, check), release = fixture, Release(tmp_path / "release").add_toy_topic()
     with duckdb.connect(out / "warehouse.duckdb") as connection:

@@ -1,4 +1,4 @@
-"""A machine for which torch has no wheel."""
+"""An install without the extra bbobtorch."""
 
 import os
 import tomllib
@@ -33,22 +33,27 @@ def without_torch(tmp_path):
         ("linux", "aarch64", True),
     ],
 )
-def test_torch_is_required_only_where_it_has_a_wheel(system, machine, has_wheel):
+def test_torch_is_required_only_by_the_extra_and_where_it_has_a_wheel(system, machine, has_wheel):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    markers = {each.name: each.marker for each in map(Requirement, project["dependencies"])}
+    markers = {
+        each.name: each.marker for each in map(Requirement, project["optional-dependencies"]["bbobtorch"])
+    }
+    assert markers.keys().isdisjoint(Requirement(each).name for each in project["dependencies"])
     for name in ("torch", "bbobtorch"):
         assert markers[name].evaluate({"sys_platform": system, "platform_machine": machine}) == has_wheel
 
 
-def test_the_default_command_says_what_to_run_instead(without_torch, tmp_path):
-    result = without_torch("run")
-    assert result.returncode == 2 and "`reportgen run bits`" in result.stderr
+def test_another_dimension_says_at_once_what_to_install(without_torch, tmp_path):
+    text = '[[problems]]\nsuite = "bbobtorch"\ndimension = 20\n'
+    result = without_torch("run", write_study(tmp_path, text))
+    assert result.returncode == 2 and "needs the extra bbobtorch. Install it with: pip" in result.stderr
     assert len(result.stderr.splitlines()) == 1 and not (tmp_path / "report").exists()
 
 
 @pytest.mark.slow
-def test_the_other_suites_work(without_torch, tmp_path):
+def test_each_kind_of_problem_reaches_a_site(without_torch, tmp_path):
     text = """runs = 3\ngenerations = 6\npopulation = 10
+[[problems]]\nsuite = "bbobtorch"\nfunctions = [21]
 [[problems]]\nsuite = "bits"\nfunctions = ["trap5"]\nlength = 10
 [[problems]]\npymoo = "pymoo.problems.multi.zdt:ZDT1"\noptions = { n_var = 3 }
 [[problems]]\nname = "own"\nobjective = "own.py:f"\nvariables = { a = [0, 1], b = [0, 1] }

@@ -31,7 +31,6 @@ jobs:
           python-version: "3.11"
       - name: Install
         run: |
-          pip install "torch<2.14" --index-url https://download.pytorch.org/whl/cpu
           pip install -r requirements-report.txt
           command -v reportgen || { echo "::error::Add reportgen to the study's requirements file."; exit 1; }
       # The newest output folder is restored, so only what has changed is computed.
