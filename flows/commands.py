@@ -5,7 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 from reportgen.core.runs import Names
@@ -19,19 +19,25 @@ from .progress import say, show
 
 if TYPE_CHECKING:
     from .channel import Children
+    from .temporary_server import TemporaryServer
 
 
 def run(args: Namespace) -> int:
     from .channel import Children
+    from .server import starting_early
 
     folder = Folder(args.out.resolve())
-    with closing(Children("worker")) as workers:
-        if not (args.dask or folder.warehouse.exists()):  # so there will be work for one
+    expects_work = not (args.dask or folder.warehouse.exists())
+    with (
+        starting_early() if expects_work else nullcontext() as server,
+        closing(Children("worker")) as workers,
+    ):
+        if expects_work:
             workers.start_spare()
-        return _run(args, folder, workers)
+        return _run(args, folder, workers, server)
 
 
-def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
+def _run(args: Namespace, folder: Folder, workers: "Children", server: "TemporaryServer | None") -> int:
     from reportgen.pipeline.update import update_study
     from reportgen.site.warming import warming
     from reportgen.study.load import load_study
@@ -45,7 +51,9 @@ def _run(args: Namespace, folder: Folder, workers: "Children") -> int:
             print_answers(folder, computed, is_titled=True)
             show("")
 
-    execute = Executor(study.title, Resources(args.workers, args.dask), workers, reports_unfinished=True)
+    execute = Executor(
+        study.title, Resources(args.workers, args.dask), workers, server, reports_unfinished=True
+    )
     with warming():
         return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 

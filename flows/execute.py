@@ -19,6 +19,7 @@ from .outcome import report_failures
 from .pool import Pool
 from .progress import say
 from .server import prefect_server, quieten_prefect
+from .temporary_server import TemporaryServer
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Executor:
     title: str
     resources: Resources
     workers: Children | None = None
+    server: TemporaryServer | None = None
     reports_unfinished: bool = False
 
     def isolated(self) -> AbstractContextManager[Helpers]:
@@ -59,14 +61,14 @@ class Executor:
                 from .cluster import check_api_reachable, check_cluster, dask_runner
 
                 size = check_cluster(resources.dask, jobs[0].folder)
-                stack.enter_context(prefect_server(meanwhile=_import_flow))
+                stack.enter_context(prefect_server(meanwhile=_import_flow, started=self.server))
                 check_api_reachable(resources.dask)
                 runner, pool = dask_runner(resources.dask), None
             else:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
                 runner, pool = None, stack.enter_context(closing(Pool(size, cores, self.workers)))
-                stack.enter_context(prefect_server(meanwhile=_import_flow))
+                stack.enter_context(prefect_server(meanwhile=_import_flow, started=self.server))
 
             from .study import run_flow
 

@@ -1,9 +1,7 @@
 """The Prefect server that a flow reports to: the user's if one is configured, else a temporary one."""
 
-import atexit
 import logging
 import os
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,8 +37,26 @@ def quieten_prefect() -> None:
 
 
 @contextmanager
+def starting_early() -> Iterator[TemporaryServer | None]:
+    """For a command that expects work. The server takes longer to start than all else before the flow."""
+    if os.environ.get("PREFECT_API_URL"):
+        yield None
+        return
+    quieten_prefect()
+    server = TemporaryServer()
+    try:
+        yield server
+    finally:
+        if not server.is_used:
+            server.close()
+
+
+@contextmanager
 def prefect_server(
-    for_schedule: bool = False, port: int = 0, meanwhile: Callable[[], object] = lambda: None
+    for_schedule: bool = False,
+    port: int = 0,
+    meanwhile: Callable[[], object] = lambda: None,
+    started: TemporaryServer | None = None,
 ) -> Iterator[Server]:
     """Only one for a schedule runs Prefect's scheduler and UI. `meanwhile` is called while ours starts."""
     quieten_prefect()
@@ -54,23 +70,23 @@ def prefect_server(
     )
 
     if configured := get_current_settings().api.url:
+        if started:
+            started.close()
         _check_answers(configured)
         yield Server(configured, None)
         return
-    credentials = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or f"reportgen:{secrets.token_urlsafe(18)}"
-    server = TemporaryServer(credentials, for_schedule, port)
-    atexit.register(server.close)  # no sooner, since Prefect sends its last events as Python exits
+    server = started or TemporaryServer(for_schedule, port)
     meanwhile()
     server.wait_until_up()
     ours: dict[Any, object] = {
         PREFECT_API_URL: server.api_url,
-        PREFECT_API_AUTH_STRING: credentials,
+        PREFECT_API_AUTH_STRING: server.credentials,
         PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
     }
     if not for_schedule:
         ours[PREFECT_LOGGING_TO_API_ENABLED] = False  # there is no UI to read them in
     with reached_directly(HOST), temporary_settings(ours):
-        yield Server(server.api_url, credentials)
+        yield Server(server.api_url, server.credentials)
 
 
 def _check_answers(url: str) -> None:

@@ -116,12 +116,12 @@ def run_flow(
     """Tasks hand their steps to `pool`, or do them where `runner` puts them. The last two run here."""
     outcome = Outcome()
 
-    @task(name="write the warehouse", cache_policy=NO_CACHE, persist_result=False)
+    @task(task_run_name="write the warehouse", cache_policy=NO_CACHE, persist_result=False)
     def write(failures: list[Failure]) -> None:
         nonlocal outcome
         outcome = write_warehouse(failures)
 
-    @task(name="build the site", cache_policy=NO_CACHE, persist_result=False)
+    @task(task_run_name="build the site", cache_policy=NO_CACHE, persist_result=False)
     def build() -> None:
         nonlocal outcome
         outcome = build_site(outcome)

@@ -1,6 +1,8 @@
 """`prefect server start` on 127.0.0.1, with a database that lasts as long as it does."""
 
+import atexit
 import os
+import secrets
 import shutil
 import socket
 import sqlite3
@@ -20,6 +22,7 @@ from .lifeline import start_child
 
 HOST = "127.0.0.1"
 START_SECONDS = 300
+ANSWER_SECONDS = 5
 POLL_SECONDS = 0.05
 PORTS_TRIED = 3
 # All that a flow run needs is the service that records its tasks.
@@ -40,8 +43,10 @@ _ONLY_FOR_A_SCHEDULE = (
 class TemporaryServer:
     """It starts at once, on `port` or else a free one. Only one for a schedule has the scheduler and UI."""
 
-    def __init__(self, credentials: str, for_schedule: bool, port: int) -> None:
-        self._credentials, self._for_schedule, self._wanted_port = credentials, for_schedule, port
+    def __init__(self, for_schedule: bool = False, port: int = 0) -> None:
+        chosen = os.environ.get("PREFECT_SERVER_API_AUTH_STRING")
+        self.credentials = chosen or f"reportgen:{secrets.token_urlsafe(18)}"
+        self._for_schedule, self._wanted_port, self.is_used = for_schedule, port, False
         self._scratch = Path(tempfile.mkdtemp(prefix="reportgen-prefect-"))
         self._database, self._log = self._scratch / "prefect.db", self._scratch / "server.log"
         # Migrating an empty database takes longer than all the rest of the start, so a migrated one is kept.
@@ -50,6 +55,7 @@ class TemporaryServer:
             shutil.copyfile(self._template, self._database)
         self._is_new = not self._database.exists()
         self._start()
+        atexit.register(self.close)  # no sooner, since Prefect sends its last events as Python exits
 
     def _start(self) -> None:
         self._port = self._wanted_port or _free_port()
@@ -59,7 +65,7 @@ class TemporaryServer:
             "REPORTGEN_SCRATCH": str(self._scratch),
             "PREFECT_API_URL": self.api_url,
             "PREFECT_CLI_PROMPT": "false",
-            "PREFECT_SERVER_API_AUTH_STRING": self._credentials,
+            "PREFECT_SERVER_API_AUTH_STRING": self.credentials,
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": address,
             "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{self._database}",
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(self._is_new),
@@ -78,8 +84,8 @@ class TemporaryServer:
 
     def wait_until_up(self) -> None:
         tried, deadline = 1, time.monotonic() + START_SECONDS
-        user, _, password = self._credentials.partition(":")
-        with httpx.Client(auth=(user, password), trust_env=False) as client:
+        user, _, password = self.credentials.partition(":")
+        with httpx.Client(auth=(user, password), trust_env=False, timeout=ANSWER_SECONDS) as client:
             while not self._answers(client):
                 if time.monotonic() > deadline:
                     raise OSError(f"Prefect's server did not start within {START_SECONDS} s.")
@@ -94,12 +100,12 @@ class TemporaryServer:
                 self._start()
         if self._is_new:
             self._keep_template()
+        self.is_used = True
 
     def _answers(self, client: httpx.Client) -> bool:
         """To the password, so that another server on that port is not taken for ours."""
         with suppress(httpx.HTTPError):
-            answer = client.get(f"{self.api_url}/admin/version")
-            return answer.is_success and answer.text.strip('"') == version("prefect")
+            return client.post(f"{self.api_url}/flows/count").text == "0"
         return False
 
     def _last_words(self) -> str:
@@ -114,8 +120,9 @@ class TemporaryServer:
             draft.replace(self._template)
 
     def close(self) -> None:
-        kill_tree(self._process.pid)
-        self._process.communicate()
+        if self._process.poll() is None:
+            kill_tree(self._process.pid)
+            self._process.communicate()
         discard(self._scratch)  # Windows frees a killed server's files only after a moment
 
 

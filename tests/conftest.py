@@ -3,6 +3,7 @@ import os
 # Before NumPy loads: the tests already run on every core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("MKL_NUM_THREADS", "1")
 # A fault in one topic is raised, here and in every process that a test starts.
 os.environ.setdefault("REPORTGEN_STRICT", "1")
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tarfile
+import time
 from html.parser import HTMLParser
 from pathlib import Path
 from types import SimpleNamespace
@@ -34,6 +35,14 @@ def cli(*arguments, **options):
     return subprocess.run(
         [*REPORTGEN, *map(str, arguments)], capture_output=True, text=True, timeout=400, **options
     )
+
+
+def until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
 
 
 def write_study(folder, text, **files):

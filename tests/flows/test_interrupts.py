@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 from kills import contents, is_alive
-from support import page_text, query, run_here, write_study
+from support import page_text, query, run_here, until, write_study
 
 from reportgen.narrate.pages import summary_of
 from reportgen.pipeline.reading import open_report
@@ -128,10 +128,9 @@ def test_a_background_job_stays_deaf_to_ctrl_c(tmp_path):
     assert interrupted(tmp_path, "in_the_background", signal.SIGINT, "SIG_IGN") == (0, "")
 
 
-# The workers are real. They begin while Prefect starts, which here takes for ever.
 RUN = """
 import signal, time
-from reportgen.flows import cli, execute
+from reportgen.flows import cli
 from reportgen.pipeline import update
 
 def wait(*_, **__):
@@ -139,7 +138,6 @@ def wait(*_, **__):
     while True:
         time.sleep(0.01)
 
-execute.prefect_server = wait
 if {stalls}:
     update.publish = wait
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -168,19 +166,24 @@ problems = [{ objective = "own.py:cost", variables = { a = [-1, 2], b = [-1, 2] 
 """
 
 
-def run_until_held(folder, presses):
+def run_until_held(folder, prefect, presses, number=signal.SIGINT):
     """Ctrl-C comes in the first pair's sixth generation."""
-    study = write_study(folder, STUDY, own=OBJECTIVE, command=RUN.format(stalls=presses > 1))
+    study = write_study(
+        folder, f"title = '{folder.name}'{STUDY}", own=OBJECTIVE, command=RUN.format(stalls=presses > 1)
+    )
     (folder / "hold").touch()
     command = [sys.executable, "-m", "command", "run", study, "--workers", "1"]
-    process = psutil.Popen(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = psutil.Popen(command, cwd=folder, env=prefect.environment, text=True, **pipes)
     try:
         deadline = time.monotonic() + 300
         while not (folder / "held").exists():
             assert process.poll() is None and time.monotonic() < deadline
             time.sleep(0.05)
         family = process.children(recursive=True)
-        for _ in range(presses):
+        until(lambda: prefect.states(folder.name) == ("Running", {"DE on cost": "Running"}))
+        process.send_signal(number)
+        for _ in range(presses - 1):
             assert process.stdout.readline() == "waiting\n"
             process.send_signal(signal.SIGINT)
         printed, said = process.communicate(timeout=300)
@@ -188,13 +191,15 @@ def run_until_held(folder, presses):
         if process.poll() is None:
             process.kill()
     assert process.returncode == 1 and family and not any(map(is_alive, family)) and "Traceback" not in said
+    until(lambda: prefect.states(folder.name) == ("Crashed", {"DE on cost": "Cancelled"}))
     (folder / "hold").unlink()
     return printed, said
 
 
 @pytest.mark.slow
-def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_carries_on(tmp_path):
-    printed, said = run_until_held(tmp_path, 1)
+@pytest.mark.xdist_group("shared prefect")
+def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_carries_on(tmp_path, prefect):
+    printed, said = run_until_held(tmp_path, prefect, 1)
     out, values = tmp_path / "report", list(map(float, (tmp_path / "calls").read_text().split()))
     assert len(values) == 44 and "Result" in printed
     assert query(out, "SELECT algorithm, best_fitness FROM runs") == [
@@ -208,11 +213,13 @@ def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_car
 
     _, notices, _ = run_here(tmp_path / "study.toml", out)
     assert not any("changed" in notice for notice in notices)
-    run_here(write_study(tmp_path / "alone", STUDY, own=OBJECTIVE), tmp_path / "alone" / "out")
+    text = (tmp_path / "study.toml").read_text()
+    run_here(write_study(tmp_path / "alone", text, own=OBJECTIVE), tmp_path / "alone" / "out")
     assert contents(out) == contents(tmp_path / "alone" / "out")
 
 
 @pytest.mark.slow
-def test_a_second_ctrl_c_ends_at_once(tmp_path):
-    _, said = run_until_held(tmp_path, 2)
+@pytest.mark.xdist_group("shared prefect")
+def test_ctrl_c_after_sigterm_ends_at_once(tmp_path, prefect):
+    _, said = run_until_held(tmp_path, prefect, 2, signal.SIGTERM)
     assert said.endswith(MESSAGE) and not (tmp_path / "report" / "site").exists()

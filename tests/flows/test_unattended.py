@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -16,7 +15,7 @@ import numpy as np
 import psutil
 import pytest
 from kills import contents, is_alive, kill_and_wait, workers_of
-from support import REPORTGEN, cli, page_text, query, run_here, write_study
+from support import REPORTGEN, cli, page_text, query, run_here, until, write_study
 
 pytestmark = pytest.mark.slow
 # While a file named "hold" exists, the objective stalls in the pair's second piece, which gives a fixed
@@ -41,21 +40,26 @@ STUDY = (
     'runs = 25\ngenerations = 10\npopulation = 10\n[[algorithms]]\nkind = "de"\n[[algorithms]]\n'
     'kind = "cma-es"\n'
 ) + PROBLEM.format("cost")
-SERVE = """
-import sys
-from reportgen.flows.server import prefect_server
-with prefect_server() as server:
-    print(server.api_url, server.credentials, flush=True)
-    sys.stdin.read()
+# Prefect would try for seven seconds to send each event.
+LOSING = """
+from reportgen.flows import cli, server
+
+def command(_):
+    with server.starting_early() as ours, server.prefect_server(started=ours):
+        from prefect import flow, get_run_logger
+        from prefect.events import emit_event
+        from prefect.settings import PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
+
+        with temporary_settings({PREFECT_LOGGING_TO_API_ENABLED: True}):
+            flow(lambda: get_run_logger().info("unsent"), name="logging")()
+        ours.close()
+        for _ in range(100):
+            emit_event("unsent", {"prefect.resource.id": "test"})
+    return 3
+
+cli.run_command = command
+cli.main()
 """
-
-
-def until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
-    return result
 
 
 def free_port():
@@ -81,15 +85,6 @@ def start(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def shared_prefect():
-    """Settings for one server, for the tests that are not about starting or stopping it."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", SERVE], text=True, **pipes) as process:
-        url, credentials = process.stdout.readline().split()
-        yield {"PREFECT_API_URL": url, "PREFECT_API_AUTH_STRING": credentials, "no_proxy": "127.0.0.1"}
-
-
-@pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     """The study's tables when nothing goes wrong."""
     folder = tmp_path_factory.mktemp("alone")
@@ -107,10 +102,8 @@ def held(tmp_path):
 
 
 @pytest.mark.xdist_group("shared prefect")
-def test_a_study_that_outlasts_prefects_start_says_how_long_is_left(
-    tmp_path, study, start, shared_prefect, monkeypatch
-):
-    for name, value in shared_prefect.items():
+def test_a_study_under_way_says_how_long_is_left(tmp_path, study, start, prefect, monkeypatch):
+    for name, value in prefect.settings.items():
         monkeypatch.setenv(name, value)
     (tmp_path / "hold").touch()
     process = start(*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "1")
@@ -124,22 +117,27 @@ def test_a_study_that_outlasts_prefects_start_says_how_long_is_left(
 
 
 @pytest.mark.xdist_group("shared prefect")
-def test_one_worker_and_two_give_the_same_tables(tmp_path, shared_prefect):
-    text = 'runs = 12\ngenerations = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
+def test_one_worker_and_two_give_the_same_tables(tmp_path, prefect):
+    text = (
+        'title = "Same"\nruns = 12\ngenerations = 12\n[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
+    )
     text += '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "cma-es"\noptions = { CMA_active = false }'
-    path, env = write_study(tmp_path, text), os.environ | shared_prefect
+    path, env = write_study(tmp_path, text), prefect.environment
     for workers in (1, 2):
         result = cli("run", path, "--workers", workers, "--out", tmp_path / str(workers), env=env)
         assert result.returncode == 0 and "CMA-ES runs on pymoo" in result.stderr, result.stderr
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    until(lambda: prefect.states("Same")[1].get("build the site") == "Completed")
+    flow_state, tasks = prefect.states("Same")
+    assert {flow_state, *tasks.values()} == {"Completed"}
 
 
 def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path, study, undisturbed, start):
     out, command = tmp_path / "out", [*REPORTGEN, "run", study, "--out", tmp_path / "out", "--workers", "2"]
 
-    (tmp_path / "hold").touch()  # or the workers might finish while Prefect starts
+    (tmp_path / "hold").touch()
     process = start(*command)
-    until(lambda: len(process.children()) >= 3)  # two workers, and Prefect's server or the cache's warmer
+    until(lambda: len(process.children()) >= 3)  # two workers, and Prefect's server
     assert kill_and_wait(process, process) == []
 
     for path in tmp_path.glob("held-*"):
@@ -175,19 +173,22 @@ def test_a_study_killed_at_several_points_carries_on_to_the_same_tables(tmp_path
 
 
 @pytest.mark.xdist_group("shared prefect")
-def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start, shared_prefect):
+def test_a_failing_pair_is_retried_and_reported_while_the_others_finish(tmp_path, start, prefect):
     text = (
-        'runs = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n'
+        'title = "Faulty"\nruns = 3\ngenerations = 5\n[[algorithms]]\nkind = "de"\n'
         + PROBLEM.format("faulty")
         + PROBLEM.format("cost")
     )
     path = write_study(tmp_path, text, own=SOURCE)
-    result = cli("run", path, "--out", tmp_path / "out", env=os.environ | shared_prefect)
+    result = cli("run", path, "--out", tmp_path / "out", env=prefect.environment)
     assert result.returncode == 2 and "own.py, line 14" in result.stderr and "Traceback" not in result.stderr
     assert (tmp_path / "attempts").read_text() == "xxx"
     assert query(tmp_path / "out", "SELECT problem FROM pairs") == [{"problem": "cost"}]
     home = page_text(tmp_path / "out" / "site" / "index.html")
     assert "DE on faulty failed" in home and str(tmp_path) not in home
+    tasks = dict.fromkeys(["DE on cost", "write the warehouse", "build the site"], "Completed")
+    until(lambda: prefect.states("Faulty") == ("Failed", tasks | {"DE on faulty": "Failed"}))
+    assert {task["name"]: task["run_count"] for task in prefect.tasks("Faulty")}["DE on faulty"] == 3
 
 
 def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, study, undisturbed, start):
@@ -217,6 +218,21 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(tmp_path, stu
     (tmp_path / "hold").unlink()
     assert process.wait(200) == 0, (tmp_path / "log").read_text()
     assert contents(tmp_path / "out") == undisturbed
+
+
+def test_a_server_that_has_gone_neither_holds_up_the_exit_nor_is_complained_of(tmp_path):
+    env = os.environ | {"TMPDIR": str(tmp_path), "PREFECT_CLIENT_MAX_RETRIES": "0"}
+    result = subprocess.run(
+        [sys.executable, "-c", LOSING], env=env, capture_output=True, text=True, timeout=200
+    )
+    assert (result.returncode, result.stderr) == (3, "") and not list(tmp_path.glob("reportgen-*"))
+
+
+def test_a_port_that_is_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        result = cli("schedule", "bits", "--cron", "0 6 * * *", "--port", port, cwd=tmp_path)
+    assert result.returncode == 1 and f"Port {port} is in use." in result.stderr
 
 
 def test_servers_that_do_not_answer_are_reported(tmp_path):
