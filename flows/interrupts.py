@@ -7,6 +7,7 @@ among them, raise their own error in its place, so `was_heard` tells, and not th
 import _thread
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,9 +34,21 @@ def was_heard() -> bool:
 
 def limit_exit(seconds: float) -> None:
     """From then on, whatever Python waits for before it exits is interrupted. The status stays."""
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, _interrupt)
-        signal.setitimer(signal.ITIMER_REAL, seconds, REPEAT_SECONDS)
+    if sys.platform == "win32":  # where no signal ends a wait for a lock
+        return
+
+    def give_up(number: int, frame: object) -> None:
+        raise _Interrupt
+
+    def remind(waiting: int) -> None:
+        time.sleep(seconds)
+        while True:
+            signal.pthread_kill(waiting, signal.SIGALRM)
+            time.sleep(REPEAT_SECONDS)
+
+    signal.signal(signal.SIGALRM, give_up)
+    # Unlike a timer of the system's, a thread ends before Python takes its handlers away.
+    threading.Thread(target=remind, args=(threading.get_ident(),), daemon=True).start()
 
 
 @contextmanager
