@@ -118,10 +118,8 @@ def test_a_study_under_way_says_how_long_is_left(tmp_path, study, start, prefect
 
 @pytest.mark.xdist_group("shared prefect")
 def test_one_worker_and_two_give_the_same_tables(tmp_path, prefect):
-    text = (
-        'title = "Same"\nruns = 12\ngenerations = 12\n'
+    text = 'title = "Same"\nruns = 12\ngenerations = 12\n'
     text += '[[problems]]\nsuite = "bbobtorch"\nfunctions = [12]\n'
-    )
     text += '[[algorithms]]\nkind = "ga"\n[[algorithms]]\nkind = "cma-es"\noptions = { CMA_active = false }'
     path, env = write_study(tmp_path, text), prefect.environment
     for workers in (1, 2):
