@@ -98,6 +98,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     export = command("export", "write the site's figures and tables as files, or pages as one HTML file")
     export.add_argument("--html", type=Path, metavar="FILE", help="write the report as one file to send")
+    export.add_argument("--sources", type=Path, metavar="FOLDER", help="write the site's MkDocs project")
     export.add_argument("--pair", nargs=2, metavar=("ALGORITHM", "PROBLEM"), help="only this pair's page")
     export.add_argument(
         "--to", type=Path, default=Path("export"), metavar="FOLDER", help="where to write (export)"

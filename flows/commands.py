@@ -39,7 +39,6 @@ def run(args: Namespace) -> int:
 
 def _run(args: Namespace, folder: Folder, workers: "Children", server: "TemporaryServer | None") -> int:
     from reportgen.pipeline.update import update_study
-    from reportgen.site.warming import warming
     from reportgen.study.load import load_study
 
     from .execute import Executor, Resources, report_outcome
@@ -54,8 +53,7 @@ def _run(args: Namespace, folder: Folder, workers: "Children", server: "Temporar
     execute = Executor(
         study.title, Resources(args.workers, args.dask), workers, server, reports_unfinished=True
     )
-    with warming():
-        return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
+    return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 
 
 def advise(args: Namespace) -> int:
@@ -109,10 +107,9 @@ def _preset_behind(folder: Folder) -> str:
 
 
 def explain(args: Namespace) -> int:
-    from reportgen.site.warming import warming
     from reportgen.warehouse.connection import connecting_ahead
 
-    with warming(), connecting_ahead():
+    with connecting_ahead():
         from .explaining import explain_logs
 
         return explain_logs(args)
@@ -197,9 +194,13 @@ def compare(args: Namespace) -> int:
 def export(args: Namespace) -> int:
     from reportgen.core.errors import InputError
     from reportgen.pipeline.reading import open_report
-    from reportgen.site.export import export_pages, mark_against
+    from reportgen.site.export import export_pages, export_sources, mark_against
     from reportgen.site.single_file import write_single_file
 
+    if args.sources and (args.html or args.pair or args.algorithm or args.problem):
+        raise InputError(
+            "--sources writes the whole site. Leave out --html, --pair, --algorithm and --problem."
+        )
     if (args.html or args.pair) and (args.algorithm or args.problem):
         raise InputError(
             "--algorithm and --problem do not go with --html or --pair. Use --pair ALGORITHM PROBLEM."
@@ -207,7 +208,10 @@ def export(args: Namespace) -> int:
     with open_report(Folder(args.out)) as report:
         if args.against is not None:
             mark_against(report, args.against)
-        if args.html:
+        if args.sources:
+            export_sources(report, args.sources)
+            print(f"Wrote {args.sources / 'mkdocs.yml'} and its pages")
+        elif args.html:
             size = write_single_file(report, args.html, args.pair and tuple(args.pair))
             print(f"Wrote {args.html} ({size / 1e6:.1f} MB)")
         else:

@@ -25,7 +25,6 @@ from reportgen.core.saved_reading import with_saved
 from reportgen.core.study import PAPER_THRESHOLDS
 from reportgen.narrate.best_solution import Solution as Solution
 from reportgen.narrate.best_solution import best_solution
-from reportgen.narrate.exhibits import Figure
 from reportgen.narrate.pages import answer_pages, as_text
 from reportgen.narrate.pair_page import PairPage
 from reportgen.pipeline.constraining import ConstraintFunction
@@ -249,10 +248,8 @@ class Explanation:
         """The page's charts by name, such as "convergence" and "credit"."""
         import altair
 
-        figures: dict[str, Figure] = {}
-        for in_full in (True, False):  # a chart stays available though the page leaves its section out
-            with self._page(pair, in_full) as page:
-                figures |= page.figures()
+        with self._page(pair, in_full=True) as page:
+            figures = page.figures()
         return {name: altair.Chart.from_dict(figure.standalone()) for name, figure in figures.items()}
 
     def best(

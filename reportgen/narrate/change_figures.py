@@ -6,7 +6,6 @@ from reportgen.core.runs import Names
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes, hover, series_colour
-from reportgen.present.lazy import alt
 from reportgen.present.report import Report, best_informed
 from reportgen.present.style import DATA, HAS_QUARTILES, algorithm_colour, fitness_scale, template, tips
 from reportgen.warehouse.connection import Row, where_pair
@@ -35,7 +34,9 @@ def before_and_after(_: object, report: Report, names: Names) -> Drawing:
 
 @template
 def _curves_chart() -> Any:
-    x = alt.X("evaluations:Q", title="Evaluations", scale=alt.Scale(nice=False), axis=alt.Axis(format="~s"))
+    import altair as alt
+
+    x = alt.X("evaluations:Q", title="Evaluations", scale={"nice": False}, axis={"format": "~s"})
     base = alt.Chart().encode(x=x, color=series_colour("report").legend(symbolOpacity=1))
     band = base.transform_filter(HAS_QUARTILES).mark_area(opacity=0.18)
     line = base.mark_line(point=hover())
@@ -64,9 +65,16 @@ def over_time(_: object, report: Report, problem: str) -> Drawing:
 
 @template
 def _history_chart() -> Any:
+    import altair as alt
+
     # Two reports of one minute still get a place each.
     lines = alt.Chart(DATA, height=180).transform_calculate(place="datum.made + ' ' + datum.report")
-    axis = alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=8, labelExpr="slice(datum.label, 0, 16)")
+    axis = {
+        "labelAngle": 0,
+        "labelOverlap": True,
+        "labelSeparation": 8,
+        "labelExpr": "slice(datum.label, 0, 16)",
+    }
     return lines.mark_line(point=True).encode(
         x=alt.X("place:O", title="Report (UTC)", axis=axis, sort=alt.EncodingSortField("report", op="min")),
         y=alt.Y("median:Q", **fitness_scale()),

@@ -7,7 +7,6 @@ from reportgen.narrate.leagues import League
 from reportgen.narrate.pooled import PooledPage
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes
-from reportgen.present.lazy import alt
 from reportgen.present.style import (
     ACCENT,
     DATA,
@@ -55,8 +54,10 @@ def critical_difference(page: PooledPage, league: League) -> Drawing | None:
 
 @template
 def _diagram() -> Any:
-    axis = alt.Axis(orient="top", grid=False, values=slot("ticks"), format="d", title=None)
-    scale = alt.Scale(domain=slot("ranks"), nice=False, zero=False)
+    import altair as alt
+
+    axis = {"orient": "top", "grid": False, "values": slot("ticks"), "format": "d", "title": None}
+    scale = {"domain": slot("ranks"), "nice": False, "zero": False}
     rank, end = (alt.X(f"{field}:Q", scale=scale, axis=axis) for field in ("mean_rank", "line_end"))
 
     def part(*names: str) -> Any:
@@ -87,7 +88,9 @@ def ranks_by_budget(page: PooledPage, stages: Mapping[int, League]) -> Drawing:
 
 @template
 def _budget_chart() -> Any:
-    scale = alt.Scale(domain=slot("ranks"), reverse=True, nice=False)
+    import altair as alt
+
+    scale = {"domain": slot("ranks"), "reverse": True, "nice": False}
     lines = alt.Chart(DATA, height=200, usermeta=FOR_A_COLUMN).mark_line(point=True)
     return lines.encode(
         x=alt.X("percent:Q", title="Share of the budget (%)"),

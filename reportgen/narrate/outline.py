@@ -72,7 +72,7 @@ def _first_window(*kinds: str) -> Any:
 
 
 def _has_path(page: Any) -> bool:
-    return bool((page.is_search or page.in_full) and page.sampling.has_path)
+    return bool(page.in_full or (page.is_search and page.sampling.has_path))
 
 
 def _is_search(page: Any) -> bool:
@@ -444,6 +444,9 @@ DESIGN = Outline(
     ],
     detail=[Section(endings.TOPIC, "detail", lambda p: p.pair["extra_evaluations"], fold=_FINAL_VALUES.fold)],
 )
+
+# Where `charts()` finds those that a pair's own page leaves out.
+EVERY_CHART = replace(PAPER, detail=[*PAPER.detail, Section(importance.TOPIC)])
 
 # One search, or a few.
 LOG = replace(

@@ -7,7 +7,6 @@ from reportgen.numerics.rank_tests import SIGNIFICANT
 from reportgen.present.axes import BBOB_SUITES, FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes, evaluations_axis, hover, series_colour
-from reportgen.present.lazy import alt
 from reportgen.present.report import dimension_of
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.ranking.figures import dots_chart, has_curve, rows_of
@@ -33,12 +32,12 @@ def wins(page: PooledPage) -> Drawing | None:
 
 @template
 def _wins_chart() -> Any:
+    import altair as alt
+
     bars = alt.Chart(DATA, height=alt.Step(30)).mark_bar(stroke="white", strokeWidth=0.5)
     return bars.transform_calculate(one="1").encode(
-        x=alt.X(
-            "one:Q", title=slot("noun"), scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1, format="d")
-        ),
-        y=alt.Y("algorithm:N", title=None, scale=alt.Scale(domain=slot("order"))),
+        x=alt.X("one:Q", title=slot("noun"), scale={"nice": False}, axis={"tickMinStep": 1, "format": "d"}),
+        y=alt.Y("algorithm:N", title=None, scale={"domain": slot("order")}),
         color=series_colour("outcome", [ACCENT, NEUTRAL, PALE]),
         order=alt.Order("outcome:N", sort="descending"),
         tooltip=tips("algorithm:N", "problem:N", "outcome:N"),
@@ -87,7 +86,9 @@ def targets(page: PooledPage) -> Drawing:
 
 @template
 def _targets_chart() -> Any:
-    axis, scale = alt.Axis(format="%"), alt.Scale(domain=[0, 1])
+    import altair as alt
+
+    axis, scale = {"format": "%"}, {"domain": [0, 1]}
     lines = alt.Chart(DATA, height=290).mark_line(point=hover())
     return lines.encode(
         x=evaluations_axis(),

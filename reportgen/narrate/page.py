@@ -21,8 +21,7 @@ from reportgen.narrate.solutions import Solutions, expanded, holds_solutions
 from reportgen.numerics.resampling import Estimate
 from reportgen.optimise.registry import description
 from reportgen.present import text
-from reportgen.present.bytecode import KeptBytecode
-from reportgen.present.cache import TEMPLATES
+from reportgen.present.cache import TEMPLATES, bytecode_cache
 from reportgen.present.chart_context import Drawing
 from reportgen.present.notation import Notation
 from reportgen.present.report import Report
@@ -79,7 +78,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=KeptBytecode(),
+        bytecode_cache=bytecode_cache(),
         extensions=["jinja2.ext.do"],
     )
     result.filters.update(_FILTERS)
@@ -103,6 +102,12 @@ def _figures_of(topic: Topic) -> ModuleType | None:
     return import_module(f"{topic.package}.figures") if (topic.folder / "figures.py").is_file() else None
 
 
+def _as_json(value: Any) -> str:
+    """For a <script> element. It raises on a number that is not finite."""
+    data = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return data.replace("<", "\\u003c").replace("&", "\\u0026")
+
+
 class Page:
     template: str
     context: Any = None  # what the functions that draw its figures are given
@@ -120,6 +125,7 @@ class Page:
         self.is_general = False  # it shows nothing of the user's
         self.missing: set[str] = set()  # the topics whose part of it failed
         self._figures: dict[str, Figure] = {}
+        self._figure_data: dict[str, str] = {}
         self._tables: dict[str, Table] = {}
         self._solutions, self._notations = Solutions(), functools.cache(report.notation)
 
@@ -135,12 +141,11 @@ class Page:
         # MkDocs writes a front-matter title into the HTML as it is.
         title = json.dumps(str(text.escape(self.title)), ensure_ascii=False)
         front = f"---\ntitle: {title}\nincomplete: {json.dumps(is_incomplete)}\n---\n\n"
-        shown = {name: figure.for_page() for name, figure in self._figures.items() if not whole.failed}
-        data = json.dumps(
-            shown | {"$solutions": self._solutions.for_page()}, separators=(",", ":"), allow_nan=False
-        )
-        safe = data.replace("<", "\\u003c").replace("&", "\\u0026")
-        return f"{front}{body}\n\n{FIGURES_TAG}{safe}</script>{_ICON_SIZE}\n"
+        shown = ({} if whole.failed else self._figure_data) | {
+            "$solutions": _as_json(self._solutions.for_page())
+        }
+        data = ",".join(f"{_as_json(name)}:{each}" for name, each in shown.items())
+        return f"{front}{body}\n\n{FIGURES_TAG}{{{data}}}</script>{_ICON_SIZE}\n"
 
     def figures(self) -> dict[str, Figure]:
         _ = self.markdown
@@ -258,11 +263,16 @@ class Page:
         description = text.plain(text.squash(caller()))
         spec = filled(drawing.chart, drawing.slots_for(rows))
         shows_gap = drawing.slots.get("fitness_is_gap", False)
-        json.dumps(rows, allow_nan=False)  # here, so that a bad value costs only its own topic
-        cards = self._cards(rows, shows_gap) if holds_solutions(rows) else None
+        cards = None
+        if holds_solutions(rows):
+            _as_json(rows)  # a bad value must not join the solutions, which the whole page shares
+            cards = self._cards(rows, shows_gap)
         figure = Figure(
             text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap, cards
         )
+        self._figure_data[name] = _as_json(
+            figure.for_page()
+        )  # here, so that a bad value costs only its topic
         self._figures[name] = figure
         html = environment().get_template("parts/figure.html.j2")
         return Markup(html.render(name=Markup(name), figure=figure, sql=self.verbatim(figure.sql)))

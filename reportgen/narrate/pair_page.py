@@ -53,7 +53,7 @@ class PairPage(Page):
         self.names, self.pair, self.notation = names, report.pairs[names], report.notation(*names)
         self.all_findings = read_findings(self.rows("findings", "position"))
         self.in_full, self.shape, self.unit = in_full, shape_of(self.pair), self.notation.unit
-        self.sampling = ORDINARY if in_full else self.first(Sampling) or ORDINARY
+        self.sampling = self.first(Sampling) or ORDINARY
         self.is_benchmark = self.pair["suite"] in (*BBOB_SUITES, "bits")
         # A folder that has not been upgraded tells it only in the finding.
         self.is_search = self.pair["data"] not in ("design", "final_set") and self.sampling.kind == "search"
@@ -74,20 +74,30 @@ class PairPage(Page):
 
     @property
     def outline(self) -> Outline:
-        return outline.as_built(self._outline) if self.first(AsBuilt) else self._outline
+        own = outline.as_built(self._outline) if self.first(AsBuilt) else self._outline
+        if not self.in_full:
+            return own
+        whole = self._outline_by_shape or outline.EVERY_CHART
+        others = (s for s in (*whole.chart, *whole.sections, *whole.detail) if s not in own.sections)
+        return replace(own, detail=[*own.detail, *(s for s in others if s not in own.detail)])
 
     @property
-    def _outline(self) -> Outline:
-        if not self.is_directed and not self.in_full:
-            return outline.UNDIRECTED_FRONT if self.shape == "front" else outline.UNDIRECTED
+    def _outline_by_shape(self) -> Outline | None:
+        """None for plain variables with one objective."""
         if self.shape == "front":
             return outline.AGREEING if self.objectives_agree else outline.FRONT
         if self.has_only_results:
             return outline.FINAL_RESULTS
         if self.shape != "plain":
             return outline.CURVE if self.shape == "curve" else outline.PERMUTATION
-        if self.in_full:
-            return replace(outline.PAPER, detail=[*outline.PAPER.detail, *outline.DESIGN.sections[1:2]])
+        return None
+
+    @property
+    def _outline(self) -> Outline:
+        if not self.is_directed:
+            return outline.UNDIRECTED_FRONT if self.shape == "front" else outline.UNDIRECTED
+        if by_shape := self._outline_by_shape:
+            return by_shape
         if self.is_benchmark:
             return outline.PAPER
         if self.pair["data"] == "final_set":

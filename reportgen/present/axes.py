@@ -105,16 +105,18 @@ class VariableAxis:
                 strict=True,
             )
         )
-        is_crowded = len(self.names) > MOST_BARS
-        width = len(self.names) * (max(map(len, self.names)) + 1)
-        is_level = width <= 44 or (is_crowded and self.notation.is_numbered and self.is_unbroken)
         return {
-            "row_labels": "independent" if is_level else "shared",
             "variables": self.names,
             "variable_colours": [colours[name] for name in self.names],
-            "label_angle": 0 if is_level else -55,
-            "thin_labels": is_crowded and self.is_unbroken,
+            "label_angle": 0 if self.is_level else -55,
+            "thin_labels": len(self.names) > MOST_BARS and self.is_unbroken,
         }
+
+    @property
+    def is_level(self) -> bool:
+        """Its labels need no slant, so each row of a chart can repeat them."""
+        width = len(self.names) * (max(map(len, self.names)) + 1)
+        return width <= 44 or (len(self.names) > MOST_BARS and self.notation.is_numbered and self.is_unbroken)
 
 
 def sql_list(names: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
+from jinja2 import BytecodeCache, FileSystemBytecodeCache
 from platformdirs import user_cache_path
 
 from reportgen.store.atomic import partial_file
@@ -23,14 +24,13 @@ MKDOCS_CONFIG = next(
     path for path in (SITE_SOURCES / "mkdocs.yml", SITE_SOURCES.parent / "mkdocs.yml") if path.exists()
 )
 VERSIONS_KEPT = 8
-_LIBRARIES = ("reportgen", "altair", "duckdb", "jinja2", "markdown", "mkdocs", "mkdocs-material")
+_LIBRARIES = ("reportgen", "altair", "duckdb", "jinja2")
 
 
 @functools.cache
 def source_version() -> str:
     """Changes with anything but the data that could change a page. A checkout keeps its version number."""
     found = hashlib.sha256(repr([sys.version, *map(version, _LIBRARIES)]).encode())
-    found.update(MKDOCS_CONFIG.read_bytes())
     for root in (Path(__file__).parents[1], TEMPLATES, SITE_SOURCES):
         for folder, inner, names in os.walk(root):
             inner[:] = sorted(name for name in inner if name != "__pycache__")
@@ -53,6 +53,12 @@ def cache_folder() -> Path:
         for old in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-VERSIONS_KEPT]:
             shutil.rmtree(old, ignore_errors=True)
     return folder
+
+
+def bytecode_cache() -> BytecodeCache | None:
+    """For Jinja, which takes longer to compile the templates than to write a small report with them."""
+    folder = cache_folder()
+    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
 
 
 def read_kept(path: Path) -> bytes | None:

@@ -6,9 +6,8 @@ Users' names only ever appear as data, never as field names or expressions.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reportgen.present.lazy import alt
 from reportgen.present.style import (
     DASHES,
     DATA,
@@ -20,23 +19,30 @@ from reportgen.present.style import (
     variable_colour,
 )
 
+if TYPE_CHECKING:
+    import altair as alt
 
-def share_axis() -> alt.Axis:
-    return alt.Axis(format="%", tickCount=3)
+
+def share_axis() -> dict[str, Any]:
+    return {"format": "%", "tickCount": 3}
 
 
 def evaluations_axis() -> alt.X:
-    scale, axis = alt.Scale(type="log", nice=False), alt.Axis(format="~s")
+    import altair as alt
+
+    scale, axis = {"type": "log", "nice": False}, {"format": "~s"}
     return alt.X("evaluations:Q", title="Evaluations (logarithmic scale)", scale=scale, axis=axis)
 
 
-def hover() -> alt.OverlayMarkDef:
-    return alt.OverlayMarkDef(size=50, opacity=0)
+def hover() -> dict[str, Any]:
+    return {"size": 50, "opacity": 0}
 
 
 def objective_axes() -> dict[str, Any]:
     """The first two objectives, in the fields `first` and `second`."""
-    scale, axis = alt.Scale(zero=False, nice=False, padding=14), alt.Axis(format=",.6~g")
+    import altair as alt
+
+    scale, axis = {"zero": False, "nice": False, "padding": 14}, {"format": ",.6~g"}
     return {
         "x": alt.X("first:Q", title=slot("first_objective"), scale=scale, axis=axis),
         "y": alt.Y("second:Q", title=slot("second_objective"), scale=scale, axis=axis),
@@ -49,16 +55,22 @@ def objective_slots(pair: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def facet_rows(field: str) -> alt.Row:
+    import altair as alt
+
     return alt.Row(f"{field}:N", title=None, sort=alt.EncodingSortField("place", op="min"))
 
 
 def series_colour(field: str, colours: list[str] = SERIES) -> alt.Color:
-    return alt.Color(f"{field}:N", title=None, scale=alt.Scale(domain=slot("series"), range=colours))
+    import altair as alt
+
+    return alt.Color(f"{field}:N", title=None, scale={"domain": slot("series"), "range": colours})
 
 
 def dashes() -> alt.StrokeDash:
+    import altair as alt
+
     return alt.StrokeDash(
-        "algorithm:N", title=None, scale=alt.Scale(domain=slot("algorithms"), range=slot("algorithm_dashes"))
+        "algorithm:N", title=None, scale={"domain": slot("algorithms"), "range": slot("algorithm_dashes")}
     )
 
 
@@ -70,6 +82,8 @@ def dashes_for(colours: list[str]) -> list[list[int]]:
 @template
 def side_by_side(first: str, second: str, title: str, number_format: str) -> Any:
     """Two measures for each variable."""
+    import altair as alt
+
     return (
         alt.Chart(DATA, height=200)
         .transform_fold([first, second], ["measure", "value"])
@@ -77,8 +91,8 @@ def side_by_side(first: str, second: str, title: str, number_format: str) -> Any
         .mark_bar()
         .encode(
             x=variable_axis(),
-            xOffset=alt.XOffset("measure:N", scale=alt.Scale(domain=slot("series"))),
-            y=alt.Y("value:Q", title=title, axis=alt.Axis(format=number_format)),
+            xOffset=alt.XOffset("measure:N", scale={"domain": slot("series")}),
+            y=alt.Y("value:Q", title=title, axis={"format": number_format}),
             color=series_colour("measure"),
             tooltip=tips("variable:N", "measure:N", "value:Q"),
         )
@@ -87,7 +101,9 @@ def side_by_side(first: str, second: str, title: str, number_format: str) -> Any
 
 @template
 def by_variable(field: str, title: str) -> Any:
-    y = alt.Y(f"{field}:Q", title=title, axis=alt.Axis(format="%"))
+    import altair as alt
+
+    y = alt.Y(f"{field}:Q", title=title, axis={"format": "%"})
     tooltip = tips("variable:N", f"{field}:Q")
     return (
         alt.Chart(DATA, height=170)

@@ -13,7 +13,6 @@ import numpy as np
 
 from reportgen.present import text
 from reportgen.present.chart_context import ChartContext, Drawing
-from reportgen.present.lazy import alt
 from reportgen.present.notation import Notation
 from reportgen.present.style import DATA, slot, template, tips
 from reportgen.warehouse.connection import Row
@@ -106,9 +105,10 @@ def design_chart(
 @template
 def _chart(field: str, has_menus: bool) -> Any:
     """Users' names reach it only as the values of parameters, never in an expression."""
+    import altair as alt
 
     def place(channel: Any, name: str) -> Any:
-        scale, axis = alt.Scale(zero=False, nice=False, padding=14), alt.Axis(format=",.6~g")
+        scale, axis = {"zero": False, "nice": False, "padding": 14}, {"format": ",.6~g"}
         return channel(f"{name}:Q", title=None if has_menus else slot(name), scale=scale, axis=axis)
 
     def heading(menu: str, **where: Any) -> Any:
@@ -129,11 +129,15 @@ def _chart(field: str, has_menus: bool) -> Any:
         .encode(x=place(alt.X, "first"), y=place(alt.Y, "second"))
     )
     columns = alt.ExprRef("width > 500 ? 5 : 2")
-    legend = alt.Legend(
-        title=None, offset=26 if has_menus else 14, columns=columns, symbolLimit=MOST_KEYS, symbolOpacity=1
-    )
+    legend = {
+        "title": None,
+        "offset": 26 if has_menus else 14,
+        "columns": columns,
+        "symbolLimit": MOST_KEYS,
+        "symbolOpacity": 1,
+    }
     domain = alt.ExprRef("bands[chosen].labels")
-    colours = alt.Scale(domain=domain, range=slot("colours"))
+    colours = {"domain": domain, "range": slot("colours")}
     is_blank = "!isValid(datum.number)"
     dots = base.mark_point(size=60, filled=True).encode(
         color=alt.Color(
@@ -141,7 +145,7 @@ def _chart(field: str, has_menus: bool) -> Any:
         ),
         shape=alt.Shape(
             "colour:N",
-            scale=alt.Scale(domain=domain),
+            scale={"domain": domain},
             condition={"test": is_blank, "value": "wedge"},
             legend=legend,
         ),

@@ -5,19 +5,20 @@ The rows have a `line`, an `axis`, a `place` from 0 to 1, a `value` in words, `i
 
 from typing import Any
 
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, PALE, slot, template, tips
 
 
 @template
 def parallel_chart(*labels: str) -> Any:
+    import altair as alt
+
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], mark=alt.BrushConfig(stroke=ACCENT))
-    axis = alt.Axis(labelAngle=-30, grid=True, domain=False, ticks=False, gridColor="#888")
+    axis = {"labelAngle": -30, "grid": True, "domain": False, "ticks": False, "gridColor": "#888"}
     base = alt.Chart().encode(
         x=alt.X(
-            "axis:N", title=None, scale=alt.Scale(type="point", domain=slot("axes"), padding=0.4), axis=axis
+            "axis:N", title=None, scale={"type": "point", "domain": slot("axes"), "padding": 0.4}, axis=axis
         ),
-        y=alt.Y("place:Q", axis=None, scale=alt.Scale(nice=False, padding=24)),
+        y=alt.Y("place:Q", axis=None, scale={"nice": False, "padding": 24}),
     )
     # A line stays lit if it passes through the box on every axis that the box spans.
     spanned = "isValid(brush.axis) && indexof(brush.axis, datum.axis) >= 0"
@@ -28,7 +29,7 @@ def parallel_chart(*labels: str) -> Any:
         .encode(
             detail="line:N",
             color=alt.Color(
-                "is_best:N", legend=None, scale=alt.Scale(domain=[False, True], range=[PALE, ACCENT])
+                "is_best:N", legend=None, scale={"domain": [False, True], "range": [PALE, ACCENT]}
             ),
             opacity=alt.condition("datum.misses == 0", alt.value(0.7), alt.value(0.04)),
             tooltip=tips(*labels),

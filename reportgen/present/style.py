@@ -5,10 +5,12 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ParamSpec
+from typing import TYPE_CHECKING, Any, ParamSpec
 
 from reportgen.present.cache import remembered
-from reportgen.present.lazy import alt
+
+if TYPE_CHECKING:
+    import altair as alt
 
 P = ParamSpec("P")
 Spec = dict[str, Any]
@@ -85,14 +87,16 @@ def variable_colours(count: int) -> Sequence[str]:
 
 
 def template(build: Callable[P, Any]) -> Callable[P, str]:
-    """Building a chart is slow, so each kind is built once and cached, as JSON with "@name" slots to fill."""
+    """Building a chart is slow, so each kind is built once and cached, as JSON with "@name" slots to fill.
+
+    Altair is imported where it is used, so that a build which finds its charts cached does without it.
+    Scales, axes and legends are dictionaries, since Altair's classes for them would refuse a slot.
+    A choice that Altair checks, such as a mark's alignment, is an argument.
+    """
 
     def built(*args: P.args, **kwargs: P.kwargs) -> str:
-        from altair.utils.schemapi import debug_mode
-
-        with debug_mode(False):
-            chart = build(*args, **kwargs)
-            spec = chart if isinstance(chart, dict) else chart.to_dict(validate=False)
+        chart = build(*args, **kwargs)
+        spec = chart if isinstance(chart, dict) else chart.to_dict(validate=False)
         return json.dumps(spec | {"config": CONFIG})
 
     @functools.wraps(build)
@@ -125,6 +129,8 @@ def slot(name: str) -> Any:
 
 def tips(*fields: str) -> list[alt.Tooltip]:
     """Fields as Altair's shorthand; numbers get six significant digits."""
+    import altair as alt
+
     return [
         alt.Tooltip(
             field,
@@ -136,41 +142,47 @@ def tips(*fields: str) -> list[alt.Tooltip]:
 
 
 def generation_axis(stretch_start: bool = False) -> alt.X:
+    import altair as alt
+
     if not stretch_start:
-        return alt.X(
-            "generation:Q", title="Generation", scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)
-        )
+        return alt.X("generation:Q", title="Generation", scale={"nice": False}, axis={"tickMinStep": 1})
     ticks = [0, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
-    scale, axis = alt.Scale(type="symlog", nice=False), alt.Axis(values=ticks, format="d", tickCount=30)
+    scale, axis = {"type": "symlog", "nice": False}, {"values": ticks, "format": "d", "tickCount": 30}
     return alt.X("generation:Q", title="Generation (logarithmic scale)", scale=scale, axis=axis)
 
 
 def fitness_scale(**more: Any) -> dict[str, Any]:
     """The arguments of a channel that shows fitness, in the form that the page chose."""
-    scale = alt.Scale(type=slot("fitness_scale"), zero=slot("fitness_zero"), nice=False, padding=8, **more)
-    return {"title": slot("fitness_title"), "scale": scale, "axis": alt.Axis(format=slot("fitness_format"))}
+    scale = {"type": slot("fitness_scale"), "zero": slot("fitness_zero"), "nice": False, "padding": 8} | more
+    return {"title": slot("fitness_title"), "scale": scale, "axis": {"format": slot("fitness_format")}}
 
 
 def variable_axis() -> alt.X:
-    axis = alt.Axis(
-        labelAngle=slot("label_angle"),
-        labelExpr="truncate(datum.label, 21, 'center')",  # long names often differ only at their ends
-        labelLimit=160,
-        labelOverlap=slot("thin_labels"),
-        ticks=False,
-        labelPadding=4,
-        labelSeparation=4,
-    )
-    return alt.X("variable:N", title=None, scale=alt.Scale(domain=slot("variables")), axis=axis)
+    import altair as alt
+
+    axis = {
+        "labelAngle": slot("label_angle"),
+        "labelExpr": "truncate(datum.label, 21, 'center')",  # long names often differ only at their ends
+        "labelLimit": 160,
+        "labelOverlap": slot("thin_labels"),
+        "ticks": False,
+        "labelPadding": 4,
+        "labelSeparation": 4,
+    }
+    return alt.X("variable:N", title=None, scale={"domain": slot("variables")}, axis=axis)
 
 
 def variable_colour() -> alt.Color:
+    import altair as alt
+
     return alt.Color(
-        "variable:N", legend=None, scale=alt.Scale(domain=slot("variables"), range=slot("variable_colours"))
+        "variable:N", legend=None, scale={"domain": slot("variables"), "range": slot("variable_colours")}
     )
 
 
 def algorithm_colour(legend: bool = True) -> alt.Color:
-    scale = alt.Scale(domain=slot("algorithms"), range=slot("algorithm_colours"))
-    key = alt.Legend(columns=slot("legend_columns"), symbolOpacity=1, symbolStrokeWidth=3) if legend else None
+    import altair as alt
+
+    scale = {"domain": slot("algorithms"), "range": slot("algorithm_colours")}
+    key = {"columns": slot("legend_columns"), "symbolOpacity": 1, "symbolStrokeWidth": 3} if legend else None
     return alt.Color("algorithm:N", title=None, scale=scale, legend=key)

@@ -11,7 +11,7 @@ from reportgen.core.errors import InputError, suggestion
 from reportgen.narrate.exhibits import Figure, Table
 from reportgen.narrate.pages import all_pages
 from reportgen.present.report import Report
-from reportgen.site.build import VEGA_LITE
+from reportgen.site.vega import VEGA_LITE
 from reportgen.warehouse.query import spreadsheet_cell
 
 # LaTeX has no commands for the Greek letters that look like Latin ones.
@@ -66,6 +66,19 @@ def export_pages(
             _write(target / page.path.removesuffix(".md") / name, content)
         written += len(files)
     return written
+
+
+def export_sources(report: Report, target: Path) -> None:
+    """Writes the site's MkDocs project, into a folder that is new or empty."""
+    from reportgen.site.pages import generated_pages
+    from reportgen.site.sources import write_sources
+
+    try:
+        if target.exists() and any(target.iterdir()):
+            raise InputError(f"{target} is not empty. Give --sources a new folder.")
+        write_sources(report, generated_pages(report), target)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"{target}: cannot write here ({error.strerror}). Name another folder.") from None
 
 
 def _write(path: Path, content: bytes) -> None:

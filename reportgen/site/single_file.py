@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import markdown  # type: ignore[import-untyped]
+from mkdocs.utils import get_theme_dir
 from mkdocs.utils.meta import get_data
 
 from reportgen.core.errors import InputError, suggestion
@@ -19,8 +20,8 @@ from reportgen.narrate.problem_page import ProblemPage
 from reportgen.narrate.reference import DataPage, glossary_for
 from reportgen.present.cache import SITE_SOURCES
 from reportgen.present.report import Report
-from reportgen.site.build import vega_bundle
-from reportgen.site.sheets import configuration
+from reportgen.site.sources import shared_settings
+from reportgen.site.vega import vega_bundle
 from reportgen.store.atomic import write_bytes
 
 MOST_BYTES = 3_000_000
@@ -84,8 +85,8 @@ def _pages(report: Report, pair: Names | None) -> list[Page]:
 
 def _parts(pages: list[Page]) -> dict[str, _Part]:
     """By their paths in the site."""
-    config = configuration()
-    converter = markdown.Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs)
+    extensions = shared_settings()["markdown_extensions"]
+    converter = markdown.Markdown(extensions=list(extensions), extension_configs=extensions)
 
     def part(title: str, source: str) -> _Part:
         prose, _, figures = get_data(source)[0].partition(FIGURES_TAG)
@@ -103,7 +104,7 @@ def _document(parts: dict[str, _Part], script: Callable[[str, str], str]) -> str
         | {"figures": script(part.figures, "application/json") if part.figures else ""}
         for path, part in parts.items()
     ]
-    theme = Path(configuration().theme.dirs[0], "assets", "stylesheets")
+    theme = Path(get_theme_dir(shared_settings()["theme"]["name"]), "assets", "stylesheets")
     sheets = [*sorted(theme.glob("*.min.css")), SITE_SOURCES / "assets" / "report.css"]
     scripts = (SITE_SOURCES / "assets" / name for name in ("report.js", "chooser.js"))
     code = (vega_bundle().decode(), *(path.read_text(encoding="utf-8") for path in scripts))

@@ -81,6 +81,11 @@ class Folder:
         return self.state / "errors.log"
 
     @property
+    def kept_pages(self) -> Path:
+        """Markdown that the next build can reuse. It sweeps out whatever else is there."""
+        return self.state / "sheets"
+
+    @property
     def incomplete_pages(self) -> Path:
         """Lists, a line each, the site's pages that lack a part."""
         return self.state / "incomplete-pages.txt"

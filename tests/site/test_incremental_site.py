@@ -1,18 +1,18 @@
 """A site that was added to is the site that a fresh build gives."""
 
+import logging
 import re
-import subprocess
-import sys
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from mkdocs.exceptions import Abort
 from site_links import dangling
 from support import page_text
 
 import reportgen
 from reportgen.present import cache
-from reportgen.site import rendering
+from reportgen.site import pages as site_pages
+from reportgen.site import sources
 from reportgen.site.build import build_site
 from reportgen.store.folder import Folder
 
@@ -34,13 +34,14 @@ def contents(out):
 
 @pytest.fixture
 def rendered(monkeypatch):
-    paths, render = [], rendering.Sheets.render
+    """The pages of problems and pairs whose Markdown was written anew."""
+    paths, pages_of = [], site_pages._pages_of
 
-    def noting(sheets, page):
-        paths.append(page.path)
-        render(sheets, page)
+    def noting(report, problem):
+        for path, make in pages_of(report, problem):
+            yield path, lambda path=path, make=make: paths.append(path) or make()
 
-    monkeypatch.setattr(rendering.Sheets, "render", noting)
+    monkeypatch.setattr(site_pages, "_pages_of", noting)
     return paths
 
 
@@ -49,8 +50,7 @@ def test_only_changed_pages_are_rendered_and_the_site_equals_a_fresh_one(tmp_pat
     add(tmp_path, "B", "F2", 4)
     rendered.clear()
     add(tmp_path, "B", "F10", 1)  # which changes how F1 is searched for
-    assert {"problems/f10.md", "index.md"} <= set(rendered)
-    assert not {"problems/f1.md", "pairs/f1/b.md"} & set(rendered)
+    assert set(rendered) == {"problems/f10.md", "pairs/f10/b.md"}
     assert contents(tmp_path) == built(tmp_path, afresh=True)
     add(tmp_path, "A", "F10", 2)  # which takes B's colour on F1 too
     add(tmp_path, "A", "F10", 3, on_clash="replace")
@@ -83,31 +83,22 @@ def _navigation_of(path):
     return re.findall(r'href="([^"#]+)"', menu)
 
 
-def test_damage_a_failure_and_a_new_edition(tmp_path, rendered, monkeypatch):
+def test_damage_a_broken_link_and_a_new_edition(tmp_path, rendered, monkeypatch, caplog):
     add(tmp_path, "A", "F1", 0)
-    before, everything = contents(tmp_path), sorted(rendered)
-    next(rendering.sheets_folder(Folder(tmp_path)).iterdir()).write_bytes(b"torn")
+    add(tmp_path, "A", "F2", 1)
+    before, everything = contents(tmp_path), sorted(rendered[-4:])
+    next(Folder(tmp_path).kept_pages.iterdir()).write_bytes(b"torn")
     rendered.clear()
     assert built(tmp_path) == before and len(rendered) == 1
 
-    cache.cache_folder()  # settled now, so that the made-up edition gets none
-    monkeypatch.setattr(cache, "source_version", lambda: "next")
-    with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(rendering.Typesetter, "sheet", lambda *_: 1 / 0)
+    caplog.set_level(logging.CRITICAL)  # as a user's program may
+    with monkeypatch.context() as broken, pytest.raises(Abort):
+        broken.setattr(sources, "glossary_for", lambda texts: "[Lost](nowhere.md)")
         built(tmp_path)
     assert contents(tmp_path) == before
+
+    cache.cache_folder()  # settled now, so that the made-up edition gets none
+    monkeypatch.setattr(cache, "source_version", lambda: "next")
     rendered.clear()
     assert built(tmp_path) == before and sorted(rendered) == everything
-
-
-def test_a_helper_renders_the_same_pages(tmp_path, rendered, monkeypatch):
-    add(tmp_path, "A", "F1", 0)
-    before = contents(tmp_path)
-
-    def helping(count, module, **arguments):
-        subprocess.run([sys.executable, "-c", f"import {module} as m; m.help_out(**{arguments})"], check=True)
-        return nullcontext()
-
-    monkeypatch.setattr(rendering, "helping", helping)
-    rendered.clear()
-    assert built(tmp_path, afresh=True) == before and "pairs/f1/a.md" not in rendered
+    assert len(list(Folder(tmp_path).kept_pages.iterdir())) == 4

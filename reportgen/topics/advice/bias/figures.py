@@ -3,7 +3,6 @@
 from typing import Any
 
 from reportgen.present.chart_context import Drawing
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, NEUTRAL, template, tips
 from reportgen.warehouse.connection import Row, where_pair
 
@@ -17,13 +16,15 @@ def bias(context: object, row: Row) -> Drawing:
 
 @template
 def _chart() -> Any:
+    import altair as alt
+
     bars = (
         alt.Chart()
         .mark_bar(color=NEUTRAL)
         .encode(
-            x=alt.X("start:Q", bin="binned", title="Place in the range", axis=alt.Axis(format="%")),
+            x=alt.X("start:Q", bin="binned", title="Place in the range", axis={"format": "%"}),
             x2="finish:Q",
-            y=alt.Y("share:Q", title="Share of the final values", axis=alt.Axis(format="%")),
+            y=alt.Y("share:Q", title="Share of the final values", axis={"format": "%"}),
             tooltip=tips("start:Q", "share:Q"),
         )
     )

@@ -7,7 +7,6 @@ from typing import Any
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import series_colour
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, template, tips
 from reportgen.topics.advice.changes.findings import Change
 
@@ -44,7 +43,9 @@ def advice_runs(context: PairContext) -> Drawing:
 
 @template
 def _chart() -> Any:
-    base = alt.Chart().encode(y=alt.Y("change:N", title=None, sort=None, axis=alt.Axis(labelLimit=210)))
+    import altair as alt
+
+    base = alt.Chart().encode(y=alt.Y("change:N", title=None, sort=None, axis={"labelLimit": 210}))
     dots = base.mark_circle(size=30, opacity=0.5).encode(
         x=alt.X("fitness:Q", **fitness_scale()),
         color=series_colour("runs", [ACCENT, NEUTRAL]),

@@ -5,8 +5,7 @@ from typing import Any
 
 from reportgen.present.chart_context import SPAN, Drawing, PairContext
 from reportgen.present.charts import facet_rows, share_axis
-from reportgen.present.lazy import alt
-from reportgen.present.style import DATA, slot, template, tips, variable_axis, variable_colour
+from reportgen.present.style import DATA, template, tips, variable_axis, variable_colour
 from reportgen.topics.attribution.credit.findings import CreditFinding
 
 
@@ -17,11 +16,13 @@ def credit(context: PairContext, spans: Sequence[CreditFinding]) -> Drawing:
           round(share, 4) AS share, round(low, 4) AS low, round(high, 4) AS high
         FROM credit WHERE {context.where} {context.bars.condition}
           AND [from_threshold, threshold] IN [{shown}]::DOUBLE[][] ORDER BY place, variable"""
-    return Drawing(credit_chart(), sql, context.bars.slots)
+    return Drawing(credit_chart(context.bars.is_level), sql, context.bars.slots)
 
 
 @template
-def credit_chart() -> Any:
+def credit_chart(labels_each_row: bool) -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
         x=variable_axis(), tooltip=tips("span:N", "variable:N", "share:Q", "low:Q", "high:Q")
     )
@@ -32,7 +33,7 @@ def credit_chart() -> Any:
     return (
         alt.layer(bars, intervals, height=78)
         .facet(row=facet_rows("span"), data=DATA)
-        .resolve_scale(x=slot("row_labels"))
+        .resolve_scale(x="independent" if labels_each_row else "shared")
     )
 
 

@@ -22,4 +22,4 @@ def front_credit(context: PairContext, views: Sequence[ViewCredit]) -> Drawing:
           round(share, 4) AS share, round(low, 4) AS low, round(high, 4) AS high
         FROM front_credit WHERE {context.where} {bars.condition} AND ({shown or "false"})
         ORDER BY place, variable"""
-    return Drawing(credit_chart(), sql, bars.slots)
+    return Drawing(credit_chart(bars.is_level), sql, bars.slots)

@@ -5,7 +5,6 @@ from typing import Any
 
 from reportgen.present.axes import MOST_BARS
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, slot, template, tips
 from reportgen.topics.convergence.trials.figures import drawn_fitness, point_kind, trial_marks
 from reportgen.warehouse.connection import Row
@@ -28,7 +27,7 @@ def importance(context: PairContext) -> Drawing:
 def _wrapped(**more: Any) -> Any:
     """An axis that shows every label whole, on as many lines as it takes."""
     lines = rf"split(replace(datum.label, regexp('(.{{{LINE}}})(?=.)', 'g'), '$1\n'), '\n')"
-    return alt.Axis(labelExpr=lines, labelLimit=0, labelOverlap=False, maxExtent=400, **more)
+    return {"labelExpr": lines, "labelLimit": 0, "labelOverlap": False, "maxExtent": 400} | more
 
 
 def _height(labels: Sequence[str]) -> int:
@@ -37,13 +36,15 @@ def _height(labels: Sequence[str]) -> int:
 
 @template
 def _shares_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
         y=alt.Y("variable:N", title=None, sort=None, axis=_wrapped()),
         tooltip=tips("variable:N", "share:Q", "low:Q", "high:Q"),
     )
     bars = base.mark_bar().encode(
-        x=alt.X("share:Q", title="Shapley value, as a share of the gain", axis=alt.Axis(format="%")),
-        color=alt.Color("named:N", legend=None, scale=alt.Scale(domain=[True, False], range=[NEUTRAL, PALE])),
+        x=alt.X("share:Q", title="Shapley value, as a share of the gain", axis={"format": "%"}),
+        color=alt.Color("named:N", legend=None, scale={"domain": [True, False], "range": [NEUTRAL, PALE]}),
     )
     return alt.layer(bars, base.mark_rule().encode(x="low:Q", x2="high:Q"), data=DATA, height=slot("height"))
 
@@ -67,6 +68,8 @@ def _axis_slots(context: PairContext, variable: Row, side: str) -> dict[str, Any
 
 
 def _channel(side: str, is_choice: bool, field: str, **more: Any) -> dict[str, Any]:
+    import altair as alt
+
     if is_choice:
         more["scale"] = {"type": "band", "padding": 0} | more.get("scale", {})
         # A label's lines run down from its anchor, so that is at the top of its row.
@@ -77,13 +80,15 @@ def _channel(side: str, is_choice: bool, field: str, **more: Any) -> dict[str, A
         }
         axis = _wrapped(grid=True, **top) if side == "y" else _wrapped(labelAngle=-90)
         return {"shorthand": f"{field}:N", "title": slot(f"{side}_title"), "axis": axis, **more}
-    scale = alt.Scale(type=slot(f"{side}_scale"), zero=slot(f"{side}_zero"), nice=False, padding=8)
-    axis = alt.Axis(format=slot(f"{side}_format"), tickMinStep=slot(f"{side}_step"))
+    scale = {"type": slot(f"{side}_scale"), "zero": slot(f"{side}_zero"), "nice": False, "padding": 8}
+    axis = {"format": slot(f"{side}_format"), "tickMinStep": slot(f"{side}_step")}
     return {"shorthand": f"{field}:Q", "title": slot(f"{side}_title"), "scale": scale, "axis": axis}
 
 
 def _jitter(side: str, is_choice: bool) -> dict[str, Any]:
     """Spreads a choice's dots over its band."""
+    import altair as alt
+
     share = f"abs(datum.trial) * {0.618 if side == 'x' else 0.755} % 1 - 0.5"
     return (
         {f"{side}Offset": alt.ExprRef(f"({share}) * min(40, 0.7 * bandwidth('{side}'))")} if is_choice else {}
@@ -124,6 +129,8 @@ def effect(context: PairContext, name: str) -> Drawing | None:
 
 @template
 def _effect_chart(is_choice: bool) -> Any:
+    import altair as alt
+
     side, across = ("y", "x") if is_choice else ("x", "y")
     along, other = (alt.Y, alt.X) if is_choice else (alt.X, alt.Y)
     base = alt.Chart().encode(along(**_channel(side, is_choice, "value", scale={"domain": slot("ranking")})))
@@ -159,10 +166,20 @@ def two_together(context: PairContext, names: tuple[str, str]) -> Drawing | None
 
 @template
 def _two_chart(first_is_choice: bool, second_is_choice: bool) -> Any:
-    scale = alt.Scale(
-        type=slot("fitness_scale"), scheme="viridis", reverse=slot("fitness_falls"), zero=slot("fitness_zero")
-    )
-    legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
+    import altair as alt
+
+    scale = {
+        "type": slot("fitness_scale"),
+        "scheme": "viridis",
+        "reverse": slot("fitness_falls"),
+        "zero": slot("fitness_zero"),
+    }
+    legend = {
+        "format": slot("fitness_format"),
+        "titleLimit": 300,
+        "gradientLength": 240,
+        "labelOverlap": True,
+    }
     base = alt.Chart().encode(
         x=alt.X(**_channel("x", first_is_choice, "across")),
         y=alt.Y(**_channel("y", second_is_choice, "up")),

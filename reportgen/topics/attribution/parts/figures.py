@@ -5,7 +5,6 @@ from typing import Any
 from reportgen.present.axes import VariableAxis
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import facet_rows
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, NEUTRAL, slot, template, tips, variable_axis, variable_colour
 
 
@@ -22,16 +21,16 @@ def couplings(context: PairContext) -> Drawing:
 
 @template
 def _map_chart() -> Any:
-    scale, axis = alt.Scale(domain=slot("order")), alt.Axis(labelOverlap=True, ticks=False)
+    import altair as alt
+
+    scale, axis = {"domain": slot("order")}, {"labelOverlap": True, "ticks": False}
     return (
         alt.Chart(DATA, height=slot("height"))
         .mark_rect()
         .encode(
             x=alt.X("variable:N", title=None, scale=scale, axis=axis),
             y=alt.Y("other:N", title=None, scale=scale, axis=axis),
-            color=alt.Color(
-                "strength:Q", title="Strength", scale=alt.Scale(scheme="blues", domain=[-0.3, 1])
-            ),
+            color=alt.Color("strength:Q", title="Strength", scale={"scheme": "blues", "domain": [-0.3, 1]}),
             tooltip=[
                 *tips("variable:N"),
                 alt.Tooltip("other:N", title="interacts with"),
@@ -54,6 +53,8 @@ def directions(context: PairContext) -> Drawing:
 
 @template
 def _weights_chart() -> Any:
+    import altair as alt
+
     return (
         alt.Chart(DATA, height=90)
         .mark_bar()
@@ -75,16 +76,16 @@ def blurs(context: PairContext) -> Drawing:
 
 @template
 def _blurs_chart() -> Any:
-    axis = alt.Axis(format="~%", values=[0.003, 0.01, 0.03, 0.1])
+    import altair as alt
+
+    axis = {"format": "~%", "values": [0.003, 0.01, 0.03, 0.1]}
     x = alt.X(
         "blur:Q",
         title="Blur, as a share of the range",
-        scale=alt.Scale(type="log", nice=False, padding=20),
+        scale={"type": "log", "nice": False, "padding": 20},
         axis=axis,
     )
-    y: dict[str, Any] = {"title": "Share of the gain that is left", "axis": alt.Axis(format="%")}
+    y: dict[str, Any] = {"title": "Share of the gain that is left", "axis": {"format": "%"}}
     base = alt.Chart().encode(x=x, tooltip=tips("blur:Q", "share:Q", "low:Q", "high:Q"))
-    line = base.mark_line(point=alt.OverlayMarkDef(color=NEUTRAL), color=NEUTRAL).encode(
-        y=alt.Y("share:Q", **y)
-    )
+    line = base.mark_line(point={"color": NEUTRAL}, color=NEUTRAL).encode(y=alt.Y("share:Q", **y))
     return alt.layer(line, base.mark_rule().encode(y=alt.Y("low:Q", **y), y2="high:Q"), data=DATA, height=200)

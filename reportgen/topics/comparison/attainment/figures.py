@@ -1,11 +1,10 @@
 """The algorithms' hypervolumes and attainment surfaces."""
 
-from typing import Any
+from typing import Any, Literal
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.charts import objective_axes, objective_slots
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips
 from reportgen.topics.comparison.ranking.figures import MOST_DOTS, dots_chart, result_columns, rows_of
 from reportgen.topics.comparison.ranking.figures import comparisons as comparisons
@@ -26,12 +25,14 @@ def attainment(context: ProblemContext) -> Drawing:
     sql = f"""SELECT algorithm, surface, objectives[1] AS first, objectives[2] AS second
         FROM attainment, (SELECT any_value(reference) AS reference FROM hypervolumes WHERE {context.where})
         WHERE {context.where} AND first {first} reference[1] AND second {second} reference[2] ORDER BY ALL"""
-    step = {"step": "step-before" if context.pair["maximised"][0] else "step-after"}
-    return Drawing(_surfaces_chart(), sql, objective_slots(context.pair) | context.slots | step)
+    step = "step-before" if context.pair["maximised"][0] else "step-after"
+    return Drawing(_surfaces_chart(step), sql, objective_slots(context.pair) | context.slots)
 
 
 @template
-def _surfaces_chart() -> Any:
+def _surfaces_chart(step: Literal["step-before", "step-after"]) -> Any:
+    import altair as alt
+
     values = (alt.Tooltip(f"{n}:Q", title=slot(f"{n}_objective"), format=".6~g") for n in ("first", "second"))
     base = alt.Chart().encode(
         **objective_axes(),
@@ -40,9 +41,7 @@ def _surfaces_chart() -> Any:
         tooltip=[*tips("algorithm:N", "surface:N"), *values],
     )
     outer = base.transform_filter("datum.surface != 'median'").mark_line(
-        strokeWidth=0.7, opacity=0.6, interpolate=slot("step")
+        strokeWidth=0.7, opacity=0.6, interpolate=step
     )
-    median = base.transform_filter("datum.surface == 'median'").mark_line(
-        strokeWidth=2, interpolate=slot("step")
-    )
+    median = base.transform_filter("datum.surface == 'median'").mark_line(strokeWidth=2, interpolate=step)
     return alt.layer(outer, median, data=DATA, height=340)

@@ -6,7 +6,6 @@ from typing import Any
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.charts import dashes, evaluations_axis, hover
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, HAS_QUARTILES, algorithm_colour, fitness_scale, slot, template, tips
 from reportgen.topics.comparison.ranking.basis import RANKED_RUNS
 from reportgen.warehouse.connection import Row
@@ -68,7 +67,9 @@ def race(context: ProblemContext) -> Drawing | None:
 
 @template
 def _race_chart(by_step: bool) -> Any:
-    steps = alt.X("steps:Q", title="Steps", scale=alt.Scale(nice=False))
+    import altair as alt
+
+    steps = alt.X("steps:Q", title="Steps", scale={"nice": False})
     base = alt.Chart().encode(x=steps if by_step else evaluations_axis(), color=algorithm_colour())
     band = (
         base.transform_filter(HAS_QUARTILES)
@@ -118,7 +119,9 @@ def tried(context: ProblemContext) -> Drawing | None:
 
 @template
 def dots_chart(row: str = "algorithm", dot: str = "run") -> Any:
-    y = alt.Y(f"{row}:N", title=None, scale=alt.Scale(domain=slot(f"{row}s")))
+    import altair as alt
+
+    y = alt.Y(f"{row}:N", title=None, scale={"domain": slot(f"{row}s")})
     value = alt.Tooltip("fitness:Q", title=slot("fitness_title"), format=slot("fitness_format"))
     dots = (
         alt.Chart()
@@ -127,7 +130,7 @@ def dots_chart(row: str = "algorithm", dot: str = "run") -> Any:
         .encode(
             x=alt.X("fitness:Q", **fitness_scale()),
             y=y,
-            yOffset=alt.YOffset("jitter:Q", scale=alt.Scale(domain=[-0.4, 1.4])),
+            yOffset=alt.YOffset("jitter:Q", scale={"domain": [-0.4, 1.4]}),
             color=algorithm_colour(legend=row != "algorithm"),
             tooltip=[*tips("algorithm:N", f"{dot}:O"), value],
         )

@@ -6,7 +6,6 @@ from typing import Any, Protocol
 from reportgen.present.axes import sql_list
 from reportgen.present.chart_context import Drawing, algorithm_slots
 from reportgen.present.charts import dashes, evaluations_axis, facet_rows, hover
-from reportgen.present.lazy import alt
 from reportgen.present.report import Report
 from reportgen.present.style import DATA, FOR_A_COLUMN, algorithm_colour, template, tips
 from reportgen.topics.comparison.runtimes.suites import Function, Suite
@@ -52,7 +51,9 @@ def _ecdf_sql(suite: Suite, placed: list[tuple[Function, str, int]]) -> str:
 
 @template
 def _ecdf_chart(by_group: bool) -> Any:
-    axis, scale = alt.Axis(format="%", tickCount=3 if by_group else 6), alt.Scale(domain=[0, 1])
+    import altair as alt
+
+    axis, scale = {"format": "%", "tickCount": 3 if by_group else 6}, {"domain": [0, 1]}
     title = "Targets reached" if by_group else "Share of targets reached"
     lines = alt.Chart(DATA, height=110 if by_group else 240).mark_line(point=hover())
     chart = lines.encode(

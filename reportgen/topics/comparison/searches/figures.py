@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.axes import VariableAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, algorithm_colour, slot, template, tips, variable_axis
 
 MOST_SHARE_BARS = 12
@@ -20,6 +19,8 @@ def shared_paths(context: ProblemContext) -> Drawing:
 
 @template
 def _shared_paths_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
         x=alt.X("pc1:Q", title="Shared component 1 (standard deviations)"),
         y=alt.Y("pc2:Q", title="Shared component 2"),
@@ -49,11 +50,13 @@ def shares(context: ProblemContext) -> Drawing:
 
 @template
 def _shares_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
-        x=variable_axis(), xOffset=alt.XOffset("algorithm:N", scale=alt.Scale(domain=slot("algorithms")))
+        x=variable_axis(), xOffset=alt.XOffset("algorithm:N", scale={"domain": slot("algorithms")})
     )
     base = base.encode(tooltip=tips("algorithm:N", "variable:N", "share:Q", "low:Q", "high:Q"))
     bars = base.mark_bar().encode(
-        y=alt.Y("share:Q", title="Shapley share", axis=alt.Axis(format="%")), color=algorithm_colour()
+        y=alt.Y("share:Q", title="Shapley share", axis={"format": "%"}), color=algorithm_colour()
     )
     return alt.layer(bars, base.mark_rule(opacity=0.7).encode(y="low:Q", y2="high:Q"), data=DATA, height=220)

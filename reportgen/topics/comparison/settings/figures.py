@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.chart_context import Drawing, ProblemContext
 from reportgen.present.charts import series_colour
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, template, tips
 from reportgen.warehouse.schema import literal
 
@@ -23,11 +22,13 @@ def setting_effects(context: ProblemContext, grid: str) -> Drawing:
 
 @template
 def _effects_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
         y=alt.Y("setting:N", title=None, sort=None), tooltip=tips("setting:N", "share:Q", "low:Q", "high:Q")
     )
     bars = base.mark_bar().encode(
-        x=alt.X("share:Q", title="Share of the variance", axis=alt.Axis(format="%")),
+        x=alt.X("share:Q", title="Share of the variance", axis={"format": "%"}),
         color=series_colour("verdict", [ACCENT, NEUTRAL, PALE]),
     )
     return alt.layer(bars, base.mark_rule().encode(x="low:Q", x2="high:Q"), data=DATA, height=alt.Step(22))
@@ -41,12 +42,14 @@ def setting_levels(context: ProblemContext, grid: str) -> Drawing:
 
 @template
 def _levels_chart() -> Any:
+    import altair as alt
+
     return (
         alt.Chart(DATA, height=alt.Step(20))
-        .mark_line(point=alt.OverlayMarkDef(color=NEUTRAL), color=NEUTRAL, orient="horizontal")
+        .mark_line(point={"color": NEUTRAL}, color=NEUTRAL, orient="horizontal")
         .encode(
             y=alt.Y("choice:N", title=None, sort=None),
-            x=alt.X("mean_rank:Q", title="Mean rank (lower is better)", scale=alt.Scale(domain=[0, 1])),
+            x=alt.X("mean_rank:Q", title="Mean rank (lower is better)", scale={"domain": [0, 1]}),
             detail="setting:N",
             tooltip=tips("choice:N", "mean_rank:Q"),
         )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, NEUTRAL, fitness_scale, generation_axis, slot, template, tips
 from reportgen.topics.convergence.diagnosis.compute import LOST_SPREAD
 from reportgen.warehouse.connection import Row
@@ -35,12 +34,19 @@ def spread(context: PairContext) -> Drawing:
 
 @template
 def _chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(x=generation_axis(), tooltip=tips("generation:Q", "fitness:Q", "diversity:Q"))
     fitness = base.mark_line(color=slot("colour")).encode(y=alt.Y("fitness:Q", **fitness_scale()))
-    axis = alt.Axis(format="~%", orient="right", grid=False, values=[10.0**-power for power in range(-1, 7)])
+    axis = {
+        "format": "~%",
+        "orient": "right",
+        "grid": False,
+        "values": [10.0**-power for power in range(-1, 7)],
+    }
     scale: dict[str, Any] = {
         "title": "Diversity (logarithmic scale)",
-        "scale": alt.Scale(type="log", nice=False, padding=8),
+        "scale": {"type": "log", "nice": False, "padding": 8},
         "axis": axis,
     }
     spread = alt.layer(

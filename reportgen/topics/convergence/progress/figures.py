@@ -5,7 +5,6 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import (
     ACCENT,
     DATA,
@@ -62,32 +61,31 @@ def convergence(context: PairContext) -> Drawing:
         WHERE {context.where} AND convergence.median IS NOT NULL
           AND (sampled OR reached IS NOT NULL)
         ORDER BY generation"""
-    # The windows' labels go in the corner that the early curve leaves free.
-    label_y, label_align = ("height", "left") if context.fitness.falls else (0, "right")
-    labels = {"label_y": label_y, "label_align": label_align}
-    return Drawing(
-        _convergence_chart(step, context.starts_early), sql, context.fitness.slots | context.colour | labels
-    )
+    chart = _convergence_chart(step, context.starts_early, context.fitness.falls)
+    return Drawing(chart, sql, context.fitness.slots | context.colour)
 
 
 @template
-def _convergence_chart(step: str, stretch_start: bool) -> Any:
-    counted = alt.X(f"{step}:Q", title=step.capitalize(), scale=alt.Scale(nice=False))
+def _convergence_chart(step: str, stretch_start: bool, falls: bool) -> Any:
+    import altair as alt
+
+    counted = alt.X(f"{step}:Q", title=step.capitalize(), scale={"nice": False})
     base = alt.Chart().encode(x=generation_axis(stretch_start) if step == "generation" else counted)
     band = (
         base.transform_filter(HAS_QUARTILES)
         .mark_area(opacity=0.25, color=slot("colour"))
         .encode(y=alt.Y("lower_quartile:Q", **fitness_scale()), y2="upper_quartile:Q")
     )
-    line = base.mark_line(color=slot("colour"), point=alt.OverlayMarkDef(size=60, opacity=0)).encode(
+    line = base.mark_line(color=slot("colour"), point={"size": 60, "opacity": 0}).encode(
         y=alt.Y("median:Q", **fitness_scale()),
         tooltip=tips(f"{step}:Q", "median:Q", "lower_quartile:Q", "upper_quartile:Q"),
     )
     marked = base.transform_filter("isValid(datum.reached)")
     rules = marked.mark_rule(strokeDash=[3, 3], opacity=0.6)
-    labels = marked.mark_text(angle=270, align=slot("label_align"), baseline="top", dy=3, fontSize=11).encode(
-        y=alt.value(slot("label_y")), text="reached:N"
-    )
+    # The windows' labels go in the corner that the early curve leaves free.
+    labels = marked.mark_text(
+        angle=270, align="left" if falls else "right", baseline="top", dy=3, fontSize=11
+    ).encode(y=alt.value("height" if falls else 0), text="reached:N")
     return alt.layer(band, line, rules, labels, data=DATA, height=260)
 
 
@@ -101,9 +99,11 @@ def every_trial(context: PairContext, ends: Sequence[End]) -> Drawing:
 
 @template
 def _every_trial_chart() -> Any:
-    scale = alt.Scale(nice=False, zero=False, padding=14)
+    import altair as alt
+
+    scale = {"nice": False, "zero": False, "padding": 14}
     base = alt.Chart().encode(
-        x=alt.X("trial:Q", title="Trial", scale=scale, axis=alt.Axis(tickMinStep=1)),
+        x=alt.X("trial:Q", title="Trial", scale=scale, axis={"tickMinStep": 1}),
         y=alt.Y("fitness:Q", **fitness_scale()),
         tooltip=tips("trial:Q", "fitness:Q"),
     )

@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, template, tips
 from reportgen.warehouse.connection import Row
 
@@ -37,13 +36,13 @@ def learning_curves(context: PairContext) -> Drawing:
 
 @template
 def _curves_chart() -> Any:
-    scale = alt.Scale(domain=["winner", "finished", "pruned"], range=[ACCENT, NEUTRAL, PALE])
+    import altair as alt
+
+    scale = {"domain": ["winner", "finished", "pruned"], "range": [ACCENT, NEUTRAL, PALE]}
     base = alt.Chart().encode(
-        x=alt.X(
-            "step:Q", title="Step", scale=alt.Scale(nice=False, zero=False), axis=alt.Axis(tickMinStep=1)
-        ),
+        x=alt.X("step:Q", title="Step", scale={"nice": False, "zero": False}, axis={"tickMinStep": 1}),
         y=alt.Y("drawn:Q", **fitness_scale()),
-        color=alt.Color("state:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1)),
+        color=alt.Color("state:N", title=None, scale=scale, legend={"symbolOpacity": 1}),
         detail="trial:N",
         tooltip=tips("trial:Q", "state:N", "step:Q", "value:Q"),
     )

@@ -5,7 +5,6 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis, sql_list
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 from reportgen.topics.convergence.trials.compute import DRAWN as DRAWN
@@ -51,7 +50,9 @@ def _ranked(context: PairContext) -> str:
 
 def trial_marks(base: Any, **more: Any) -> Any:
     """Dots; a triangle for a trial that is drawn at the edge, and a cross for an infeasible one."""
-    scale = alt.Scale(domain=["trial", "far worse", "infeasible"], range=["circle", "triangle", "cross"])
+    import altair as alt
+
+    scale = {"domain": ["trial", "far worse", "infeasible"], "range": ["circle", "triangle", "cross"]}
     return base.mark_point(filled=True, size=30, opacity=0.7, color=NEUTRAL, **more).encode(
         shape=alt.Shape("point:N", scale=scale, legend=None)
     )
@@ -93,9 +94,11 @@ def _dots(context: PairContext, drawn: str, column: str, order: str, source: str
 
 @template
 def _trials_chart(in_time: bool) -> Any:
-    scale = alt.Scale(nice=False, zero=False, padding=14)
-    by_time = alt.X("trial:Q", title="Trial", scale=scale, axis=alt.Axis(tickMinStep=1))
-    unmarked = alt.Axis(labels=False, ticks=False, grid=False)
+    import altair as alt
+
+    scale = {"nice": False, "zero": False, "padding": 14}
+    by_time = alt.X("trial:Q", title="Trial", scale=scale, axis={"tickMinStep": 1})
+    unmarked = {"labels": False, "ticks": False, "grid": False}
     by_rank = alt.X("place:Q", title=slot("ranked"), scale=scale, axis=unmarked)
     base = alt.Chart().encode(x=by_time if in_time else by_rank)
     dots = base.encode(y=alt.Y("drawn:Q", **fitness_scale()), tooltip=tips("trial:Q", "fitness:Q"))

@@ -7,7 +7,6 @@ from reportgen.present.axes import sql_list
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import objective_axes, objective_slots
 from reportgen.present.design_chart import COLOURS, design_chart, objective_titles, variable_bands
-from reportgen.present.lazy import alt
 from reportgen.present.parallel import parallel_chart
 from reportgen.present.style import DATA, generation_axis, slot, template, tips
 from reportgen.topics.trajectory.windows.figures import contributions as contributions
@@ -71,8 +70,10 @@ def past_fronts(context: PairContext) -> Drawing:
 @template
 def _past_chart() -> Any:
     """Users' names reach the tooltip as data, since its titles would become part of an expression."""
+    import altair as alt
+
     both = " + ', ' + ".join(f"goals[{j}] + ' ' + format(datum.objectives[{j}], '.6~g')" for j in (0, 1))
-    colour = alt.Color("generation:O", title=slot("stage"), scale=alt.Scale(range=COLOURS))
+    colour = alt.Color("generation:O", title=slot("stage"), scale={"range": COLOURS})
     dots = (
         alt.Chart(DATA, height=300)
         .transform_calculate(first="datum.objectives[0]", second="datum.objectives[1]", solution=both)
@@ -93,8 +94,10 @@ def hypervolume(context: PairContext) -> Drawing:
 
 @template
 def _volume_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(x=generation_axis(), tooltip=tips("generation:Q", "median:Q"))
-    y: dict[str, Any] = {"title": "Share of the final hypervolume", "axis": alt.Axis(format="%")}
+    y: dict[str, Any] = {"title": "Share of the final hypervolume", "axis": {"format": "%"}}
     band = base.mark_area(opacity=0.25, color=slot("colour"))
     line = base.mark_line(color=slot("colour")).encode(y=alt.Y("median:Q", **y))
     return alt.layer(

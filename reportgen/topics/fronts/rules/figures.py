@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import facet_rows
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template
 
 
@@ -24,9 +23,11 @@ def along_front(context: PairContext) -> Drawing:
 
 @template
 def _chart() -> Any:
-    x = alt.X("objective:Q", title=slot("objective"), scale=alt.Scale(zero=False, nice=False, padding=6))
-    scale = alt.Scale(zero=False, nice=False, padding=6)
-    y: dict[str, Any] = {"title": None, "scale": scale, "axis": alt.Axis(tickCount=3, domain=False)}
+    import altair as alt
+
+    x = alt.X("objective:Q", title=slot("objective"), scale={"zero": False, "nice": False, "padding": 6})
+    scale = {"zero": False, "nice": False, "padding": 6}
+    y: dict[str, Any] = {"title": None, "scale": scale, "axis": {"tickCount": 3, "domain": False}}
     base = alt.Chart().encode(x=x)
     dots = base.mark_circle(size=22, color=NEUTRAL, opacity=1)
     ticks = base.mark_tick(color=ACCENT, orient="horizontal", size=9, thickness=2)
@@ -36,7 +37,7 @@ def _chart() -> Any:
         ticks.encode(y=alt.Y("ruled:Q", **y)),
     )
     # A choice's labels stand inside the plot, where long ones have room.
-    lanes = alt.Y("choice:N", axis=None, scale=alt.Scale(type="point", padding=0.8))
+    lanes = alt.Y("choice:N", axis=None, scale={"type": "point", "padding": 0.8})
     labels = alt.Chart().transform_aggregate(groupby=["choice"]).mark_text(align="left", x=4, dy=-9)
     choices = alt.layer(dots.encode(y=lanes, tooltip="choice:N"), labels.encode(y=lanes, text="choice:N"))
     both = alt.layer(amounts, choices.transform_filter("isValid(datum.choice)"), height=slot("height"))

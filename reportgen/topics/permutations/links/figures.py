@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template
 from reportgen.topics.permutations.links.findings import BestOrder
 from reportgen.warehouse.connection import Row
@@ -17,6 +16,8 @@ _LABEL = "first || ' ' || replace(replace(kind, 'at', 'at place'), '_', ' ') || 
 
 
 def _tips(item: str, other: str, relation: str) -> list[Any]:
+    import altair as alt
+
     share = alt.Tooltip("share:Q", title=_SHARE, format=".0%")
     return [alt.Tooltip(item, title="Item"), alt.Tooltip(other, title=relation), share]
 
@@ -33,15 +34,17 @@ def link_shares(context: PairContext, best: BestOrder) -> Drawing:
 
 @template
 def _matrix_chart() -> Any:
-    axis = alt.Axis(labelOverlap=True, ticks=False)
-    shades = alt.Scale(domain=[0, 1], range=[0.1, 1])  # fainter on a light page and on a dark one
+    import altair as alt
+
+    axis = {"labelOverlap": True, "ticks": False}
+    shades = {"domain": [0, 1], "range": [0.1, 1]}  # fainter on a light page and on a dark one
     return (
         alt.Chart(DATA, height=slot("height"))
         .mark_rect(color="#3d7fd0")
         .encode(
-            x=alt.X("second:N", title=slot("title"), scale=alt.Scale(domain=slot("columns")), axis=axis),
-            y=alt.Y("first:N", title=None, scale=alt.Scale(domain=slot("rows")), axis=axis),
-            opacity=alt.Opacity("share:Q", title=_SHARE, scale=shades, legend=alt.Legend(format="%")),
+            x=alt.X("second:N", title=slot("title"), scale={"domain": slot("columns")}, axis=axis),
+            y=alt.Y("first:N", title=None, scale={"domain": slot("rows")}, axis=axis),
+            opacity=alt.Opacity("share:Q", title=_SHARE, scale=shades, legend={"format": "%"}),
             tooltip=_tips("first:N", "second:N", slot("title")),
         )
     )
@@ -63,9 +66,11 @@ def tour_map(context: PairContext, best: BestOrder) -> Drawing | None:
 
 @template
 def _map_chart() -> Any:
-    place: dict[str, Any] = {"axis": None, "scale": alt.Scale(zero=False, nice=False, padding=30)}
+    import altair as alt
+
+    place: dict[str, Any] = {"axis": None, "scale": {"zero": False, "nice": False, "padding": 30}}
     base = alt.Chart().encode(x=alt.X("x:Q", **place), y=alt.Y("y:Q", **place))
-    widths = alt.Scale(domain=[0, 1], range=[0.2, 5])
+    widths = {"domain": [0, 1], "range": [0.2, 5]}
     lines = (
         base.transform_filter("isValid(datum.other)")
         .mark_rule(opacity=0.8)

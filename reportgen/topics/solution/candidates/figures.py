@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, PALE, fitness_scale, slot, template, tips
 from reportgen.topics.convergence.trials.figures import MOST_COLUMNS as MOST_COLUMNS
 from reportgen.topics.convergence.trials.figures import shown_variables as shown_variables
@@ -80,11 +79,13 @@ def _differing_settings(context: PairContext, rows: list[Row]) -> list[str]:
 
 @template
 def _chart() -> Any:
-    colour = alt.Color("standing:N", title=None, scale=alt.Scale(domain=[*_KINDS], range=[*_KINDS.values()]))
+    import altair as alt
+
+    colour = alt.Color("standing:N", title=None, scale={"domain": [*_KINDS], "range": [*_KINDS.values()]})
     lines = r"split(datum.label, '\n')"
-    axis = alt.Axis(ticks=False, labelExpr=lines, labelLimit=210, labelOffset=slot("label_offset"))
+    axis = {"ticks": False, "labelExpr": lines, "labelLimit": 210, "labelOffset": slot("label_offset")}
     base = alt.Chart().encode(
-        y=alt.Y("design:N", title=None, scale=alt.Scale(domain=slot("designs")), axis=axis),
+        y=alt.Y("design:N", title=None, scale={"domain": slot("designs")}, axis=axis),
         color=colour,
     )
     told = base.encode(tooltip=tips("name:N", "settings:N", "repeats:Q", "expected:Q", "low:Q", "high:Q"))

@@ -4,7 +4,6 @@ from typing import Any
 
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, ProblemContext
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 from reportgen.warehouse.connection import Row, where_pair
 
@@ -63,17 +62,24 @@ def _colour_domain(context: ProblemContext, axis: FitnessAxis, source: str) -> l
 
 @template
 def _landscape_chart(is_grid: bool) -> Any:
-    scale = alt.Scale(
-        type=slot("fitness_scale"),
-        scheme="viridis",
-        reverse=slot("fitness_falls"),
-        domain=slot("colour_domain"),
-        clamp=True,
-    )
-    legend = alt.Legend(format=slot("fitness_format"), titleLimit=300, gradientLength=240, labelOverlap=True)
+    import altair as alt
+
+    scale = {
+        "type": slot("fitness_scale"),
+        "scheme": "viridis",
+        "reverse": slot("fitness_falls"),
+        "domain": slot("colour_domain"),
+        "clamp": True,
+    }
+    legend = {
+        "format": slot("fitness_format"),
+        "titleLimit": 300,
+        "gradientLength": 240,
+        "labelOverlap": True,
+    }
 
     def axis(side: str, field: str) -> dict[str, Any]:
-        scale = alt.Scale(type=slot(f"{side}_scale"), zero=slot(f"{side}_zero"), nice=False)
+        scale = {"type": slot(f"{side}_scale"), "zero": slot(f"{side}_zero"), "nice": False}
         return {"shorthand": f"{side}_{field}:Q", "title": slot(f"{side}_title"), "scale": scale}
 
     def at(field: str) -> Any:
@@ -97,11 +103,13 @@ def _landscape_chart(is_grid: bool) -> Any:
 
 @template
 def _flips_chart() -> Any:
+    import altair as alt
+
     return (
         alt.Chart(DATA, height=200)
-        .mark_line(color=NEUTRAL, point=alt.OverlayMarkDef(color=NEUTRAL))
+        .mark_line(color=NEUTRAL, point={"color": NEUTRAL})
         .encode(
-            x=alt.X("flipped:Q", title="Bits flipped, from the first on", scale=alt.Scale(nice=False)),
+            x=alt.X("flipped:Q", title="Bits flipped, from the first on", scale={"nice": False}),
             y=alt.Y("fitness:Q", **fitness_scale()),
             tooltip=tips("flipped:Q", "fitness:Q"),
         )

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from reportgen.present import text
 from reportgen.present.chart_context import Drawing, PairContext
-from reportgen.present.lazy import alt
 from reportgen.present.notation import Notation
 from reportgen.present.style import ACCENT, DATA, slot, template, tips
 from reportgen.topics.solution.limits.findings import LimitsFinding
@@ -57,8 +56,10 @@ def prices(context: PairContext) -> Drawing:
 
 @template
 def _prices_chart() -> Any:
-    y = alt.Y("relaxing:N", title=None, sort=None, axis=alt.Axis(labelLimit=190))
-    x = alt.X("gain:Q", title=slot("title"), axis=alt.Axis(format=".3~g"))
+    import altair as alt
+
+    y = alt.Y("relaxing:N", title=None, sort=None, axis={"labelLimit": 190})
+    x = alt.X("gain:Q", title=slot("title"), axis={"format": ".3~g"})
     bars = alt.Chart(DATA, height=alt.Step(20)).mark_bar(color=ACCENT)
     return bars.encode(x=x, y=y, tooltip=tips("relaxing:N", "gain:Q", "shadow_price:Q"))
 

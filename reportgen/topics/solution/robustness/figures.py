@@ -4,7 +4,6 @@ from statistics import NormalDist
 from typing import Any
 
 from reportgen.present.chart_context import ChartContext, Drawing
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, slot, template, tips
 
 TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999, 0.9999)
@@ -23,15 +22,17 @@ def robustness(_: ChartContext, context: ChartContext) -> Drawing:
 
 @template
 def _chart() -> Any:
-    axis = alt.Axis(
-        values=[NormalDist().inv_cdf(rate) for rate in TICKS],
-        labelExpr="format(cumulativeNormal(datum.value), '.2~%')",
-    )
-    padded = alt.Scale(zero=False, nice=False, padding=24)
+    import altair as alt
+
+    axis = {
+        "values": [NormalDist().inv_cdf(rate) for rate in TICKS],
+        "labelExpr": "format(cumulativeNormal(datum.value), '.2~%')",
+    }
+    padded = {"zero": False, "nice": False, "padding": 24}
     base = alt.Chart(DATA, height=190).transform_calculate(score=_SCORE)
     base = base.encode(
         x=alt.X("score:Q", title="Builds that meet every limit", axis=axis, scale=padded),
-        y=alt.Y("fitness:Q", title=slot("title"), scale=padded, axis=alt.Axis(format="~g")),
+        y=alt.Y("fitness:Q", title=slot("title"), scale=padded, axis={"format": "~g"}),
         tooltip=tips("design:N", "pass_rate:Q", "fitness:Q"),
     )
     line = base.transform_filter("datum.design == 'model'").mark_line(color=NEUTRAL, point={"color": NEUTRAL})

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import facet_rows, series_colour, side_by_side
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DASHES, DATA, generation_axis, slot, template, tips, variable_axis
+
+if TYPE_CHECKING:
+    import altair as alt
 
 MOST_CELLS = 5000
 
@@ -31,13 +33,15 @@ def learning(context: PairContext, peak: tuple[int, int] | None) -> Drawing:
 
 @template
 def _learning_chart() -> Any:
-    scale = alt.Scale(domain=slot("series"), range=DASHES[:2])
+    import altair as alt
+
+    scale = {"domain": slot("series"), "range": DASHES[:2]}
     return (
         alt.Chart(height=120)
-        .mark_line(point=alt.OverlayMarkDef(size=40, opacity=0))
+        .mark_line(point={"size": 40, "opacity": 0})
         .encode(
             x=generation_axis(),
-            y=alt.Y("value:Q", title="Scaled to 0–1", axis=alt.Axis(tickCount=3)),
+            y=alt.Y("value:Q", title="Scaled to 0–1", axis={"tickCount": 3}),
             color=series_colour("measure").legend(symbolType="stroke", symbolOpacity=1, symbolStrokeWidth=2),
             strokeDash=alt.StrokeDash("measure:N", scale=scale, title=None),
             tooltip=tips("generation:Q", "information_gain:Q", "angle:Q"),
@@ -59,10 +63,12 @@ def loadings(context: PairContext) -> Drawing:
 
 
 def _heat(field: str, title: str, **scale: Any) -> alt.Color:
+    import altair as alt
+
     return alt.Color(
         f"{field}:Q",
         title=title,
-        scale=alt.Scale(range=["#0072b2", "#eeeeee", ACCENT], interpolate="rgb", **scale),
+        scale={"range": ["#0072b2", "#eeeeee", ACCENT], "interpolate": "rgb"} | scale,
     )
 
 
@@ -81,7 +87,9 @@ def run_loadings(context: PairContext) -> Drawing | None:
 
 @template
 def _run_loadings_chart() -> Any:
-    y = alt.Y("run:O", title="Run", axis=alt.Axis(labelOverlap=True, ticks=False))
+    import altair as alt
+
+    y = alt.Y("run:O", title="Run", axis={"labelOverlap": True, "ticks": False})
     colour = _heat("loading", "Loading", domain=slot("loading_range"))
     return (
         alt.Chart(DATA, height=220)
@@ -99,13 +107,14 @@ def frequencies(context: PairContext) -> Drawing:
           {context.columns.condition}
           QUALIFY (dense_rank() OVER (ORDER BY generation) - 1) % {step} = 0)
         ORDER BY generation, variable"""
-    shown = ["first_run", "all_runs"] if context.pair["runs"] > 1 else ["first_run"]
-    return Drawing(_frequencies_chart(), sql, context.columns.slots | {"shown_runs": shown})
+    return Drawing(_frequencies_chart(context.pair["runs"] > 1), sql, context.columns.slots)
 
 
 @template
-def _frequencies_chart() -> Any:
-    y = alt.Y("generation:Q", title="Generation", scale=alt.Scale(reverse=True, nice=False))
+def _frequencies_chart(has_several_runs: bool) -> Any:
+    import altair as alt
+
+    y = alt.Y("generation:Q", title="Generation", scale={"reverse": True, "nice": False})
     colour = _heat("frequency", "Share of ones", domain=[0, 0.5, 1])
     return (
         alt.Chart(height=150)
@@ -118,6 +127,8 @@ def _frequencies_chart() -> Any:
             tooltip=tips("generation:Q", "variable:N", "frequency:Q"),
         )
         .facet(row=alt.Row("runs:N", title=None, sort="descending"), data=DATA)
-        .transform_fold(slot("shown_runs"), ["runs", "frequency"])
+        .transform_fold(
+            ["first_run", "all_runs"] if has_several_runs else ["first_run"], ["runs", "frequency"]
+        )
         .transform_calculate(runs="datum.runs == 'first_run' ? 'The first run' : 'Mean of all runs'")
     )

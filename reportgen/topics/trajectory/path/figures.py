@@ -5,13 +5,14 @@ from typing import Any
 from reportgen.present.axes import FitnessAxis
 from reportgen.present.chart_context import Drawing, PairContext
 from reportgen.present.charts import facet_rows, series_colour, share_axis
-from reportgen.present.lazy import alt
 from reportgen.present.style import ACCENT, DATA, NEUTRAL, fitness_scale, slot, template, tips
 
 MOST_PATHS = 100
 
 
 def _plane() -> dict[str, Any]:
+    import altair as alt
+
     return {
         "x": alt.X("pc1:Q", title="Component 1 (standard deviations)"),
         "y": alt.Y("score:Q", title="Standard deviations"),
@@ -26,8 +27,10 @@ def explained_variance(context: PairContext) -> Drawing:
 
 @template
 def _explained_variance_chart() -> Any:
-    x = alt.X("component:O", title="Principal component", axis=alt.Axis(labelAngle=0))
-    y = alt.Y("ratio:Q", title="Share of variance", axis=alt.Axis(format="%"))
+    import altair as alt
+
+    x = alt.X("component:O", title="Principal component", axis={"labelAngle": 0})
+    y = alt.Y("ratio:Q", title="Share of variance", axis={"format": "%"})
     return (
         alt.Chart(DATA, height=160)
         .mark_bar(color=NEUTRAL)
@@ -58,11 +61,13 @@ def alignment(context: PairContext) -> Drawing:
 
 @template
 def _alignment_chart() -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(
         x=alt.X("fitness:Q", **fitness_scale(reverse=slot("fitness_falls"))), order="generation:Q"
     )
-    y = alt.Y("aligned:Q", title="Aligned share", scale=alt.Scale(zero=False), axis=share_axis())
-    lines = base.mark_line(point=alt.OverlayMarkDef(size=10)).encode(
+    y = alt.Y("aligned:Q", title="Aligned share", scale={"zero": False}, axis=share_axis())
+    lines = base.mark_line(point={"size": 10}).encode(
         y=y,
         color=series_colour("component"),
         tooltip=tips("generation:Q", "component:N", "aligned:Q", "chance:Q"),
@@ -71,15 +76,13 @@ def _alignment_chart() -> Any:
     return alt.layer(lines, chance, height=130).facet(row=facet_rows("over"), data=DATA)
 
 
-def _plane_slots(context: PairContext) -> dict[str, list[str]]:
-    return {"planes": ["pc2", "pc3"] if len(context.components) > 2 else ["pc2"]}
-
-
-def _planes(layers: Any) -> Any:
+def _planes(layers: Any, has_third: bool) -> Any:
     """The first component against the second, and against the third."""
+    import altair as alt
+
     return (
         layers.facet(row=alt.Row("plane:N", title=None), data=DATA)
-        .transform_fold(slot("planes"), ["plane", "score"])
+        .transform_fold(["pc2", "pc3"] if has_third else ["pc2"], ["plane", "score"])
         .transform_calculate(plane="datum.plane == 'pc2' ? 'Component 2' : 'Component 3'")
     )
 
@@ -91,18 +94,20 @@ def paths(context: PairContext) -> Drawing | None:
         FROM paths WHERE {context.where}
         QUALIFY dense_rank() OVER (ORDER BY run) <= {MOST_PATHS}
         ORDER BY run, generation"""
-    opacity = {"opacity": 0.25 if context.pair["runs"] > 10 else 0.9}
-    return Drawing(_paths_chart(), sql, context.colour | _plane_slots(context) | opacity)
+    opacity = 0.25 if context.pair["runs"] > 10 else 0.9
+    return Drawing(_paths_chart(len(context.components) > 2, opacity), sql, context.colour)
 
 
 @template
-def _paths_chart() -> Any:
+def _paths_chart(has_third: bool, opacity: float) -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(**_plane(), tooltip=tips("run:O", "generation:Q"))
-    lines = base.mark_line(color=slot("colour"), opacity=slot("opacity"), strokeWidth=1).encode(
+    lines = base.mark_line(color=slot("colour"), opacity=opacity, strokeWidth=1).encode(
         detail="run:N", order="generation:Q"
     )
     starts = base.transform_filter("datum.generation == 0").mark_point(color=NEUTRAL, size=16, strokeWidth=1)
-    return _planes(alt.layer(lines, starts, height=170))
+    return _planes(alt.layer(lines, starts, height=170), has_third)
 
 
 def cloud(context: PairContext) -> Drawing:
@@ -112,18 +117,20 @@ def cloud(context: PairContext) -> Drawing:
         UNION ALL BY NAME SELECT 'centroid' AS point, {scores}
         FROM paths SEMI JOIN cloud USING (algorithm, problem, run) WHERE {context.where}
         ORDER BY ALL"""
-    return Drawing(_cloud_chart(), sql, _plane_slots(context))
+    return Drawing(_cloud_chart(len(context.components) > 2), sql)
 
 
 @template
-def _cloud_chart() -> Any:
+def _cloud_chart(has_third: bool) -> Any:
+    import altair as alt
+
     base = alt.Chart().encode(**_plane(), tooltip=tips("point:N", "generation:Q", "fitness:Q"))
     time = alt.Color(
         "generation:Q",
         title="Generation",
         # The two ends of viridis vanish, one on each theme's background.
-        scale=alt.Scale(type="symlog", scheme=alt.SchemeParams("viridis", extent=[0.35, 0.92])),
-        legend=alt.Legend(format="d", labelOverlap=True),
+        scale={"type": "symlog", "scheme": alt.SchemeParams("viridis", extent=[0.35, 0.92])},
+        legend={"format": "d", "labelOverlap": True},
     )
     dots = (
         base.transform_filter("datum.point == 'solution'")
@@ -135,4 +142,4 @@ def _cloud_chart() -> Any:
         .mark_line(color=ACCENT)
         .encode(order="generation:Q")
     )
-    return _planes(alt.layer(dots, path, height=170))
+    return _planes(alt.layer(dots, path, height=170), has_third)

@@ -6,7 +6,6 @@ from typing import Any
 from reportgen.present.axes import MOST_BARS
 from reportgen.present.chart_context import SPAN, Drawing, PairContext
 from reportgen.present.charts import facet_rows, series_colour, side_by_side
-from reportgen.present.lazy import alt
 from reportgen.present.style import DATA, slot, template, tips, variable_axis
 from reportgen.topics.trajectory.windows.findings import PathFinding
 from reportgen.warehouse.connection import Row
@@ -20,18 +19,21 @@ def contributions(context: PairContext) -> Drawing:
         WHERE {context.where}
           {context.bars.condition}
         ORDER BY place, component, variable"""
-    chart = _contributions_chart(len(context.bars.names) > MOST_BARS)
+    chart = _contributions_chart(len(context.bars.names) > MOST_BARS, context.bars.is_level)
     return Drawing(chart, sql, context.bars.slots | {"series": context.components})
 
 
 @template
-def _contributions_chart(in_strips: bool) -> Any:
+def _contributions_chart(in_strips: bool, labels_each_row: bool) -> Any:
     """Many variables get a strip for each component: three bars to each would be hairlines on a phone."""
+    import altair as alt
+
     tooltip = tips("span:N", "variable:N", "component:N", "contribution:Q", "low:Q", "high:Q")
     base = alt.Chart().encode(x=variable_axis(), tooltip=tooltip)
     if not in_strips:
-        base = base.encode(xOffset=alt.XOffset("component:N", scale=alt.Scale(domain=slot("series"))))
-    y = alt.Y("contribution:Q", title=None if in_strips else "Contribution", axis=alt.Axis(tickCount=2))
+        base = base.encode(xOffset=alt.XOffset("component:N", scale={"domain": slot("series")}))
+    rows: Any = "independent" if labels_each_row else "shared"
+    y = alt.Y("contribution:Q", title=None if in_strips else "Contribution", axis={"tickCount": 2})
     bars = base.mark_bar().encode(y=y, color=series_colour("component"))
     intervals = base.mark_rule(opacity=0.7).encode(y="low:Q", y2="high:Q")
     return (
@@ -39,7 +41,7 @@ def _contributions_chart(in_strips: bool) -> Any:
         .facet(row=facet_rows("strip" if in_strips else "span"), data=DATA)
         .transform_calculate(strip="datum.span + ', ' + lower(datum.component)")
         # Offsets are measured within the x scale's bands, so they must be shared exactly when it is.
-        .resolve_scale(x=slot("row_labels"), xOffset=slot("row_labels"), y="independent")
+        .resolve_scale(x=rows, xOffset=rows, y="independent")
     )
 
 
