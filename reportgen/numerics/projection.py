@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.core.arrays import Bools, Floats
 from reportgen.numerics.encoding import Encoding
@@ -34,18 +35,19 @@ class Projection:
 def project(timeline: Timeline, encoding: Encoding) -> Projection:
     """Equal to StandardScaler and PCA on the run as extended to the pair's length."""
     z = encoding.columns(timeline.x)
-    units = units_of(z, axis=1)
+    extremes = np.stack([np.fmin.reduce(z, axis=1), np.fmax.reduce(z, axis=1)], axis=1)
+    units = units_of(extremes, axis=1)
     z /= units
     total = len(timeline.cost) + timeline.repeats * timeline.sizes[-1]
     # Measured from one of its own values, a constant is exactly zero and a large offset loses no digits.
-    origin = np.nan_to_num(np.fmin.reduce(z, axis=1))
+    origin = np.nan_to_num(extremes[:, 0] / units[:, 0])
     z -= origin[:, None]
-    blank = np.isnan(z) if np.isnan(z.sum()) else None
-    count = np.full(len(z), total)
+    sums, count = timeline.extended_sum(z), np.full(len(z), total)
+    blank = np.isnan(z) if np.isnan(sums).any() else None
     if blank is not None:
         z[blank] = 0
-        count = np.maximum(timeline.extended_sum(~blank), 1)
-    offset = timeline.extended_sum(z) / count
+        sums, count = timeline.extended_sum(z), np.maximum(timeline.extended_sum(~blank), 1)
+    offset = sums / count
     z -= offset[:, None]
     if blank is not None:
         z[blank] = 0
@@ -81,11 +83,13 @@ class Alignment:
     chance: Floats  # (3, 2) the same two for independent normal noise
 
 
+def _signs(values: Floats) -> NDArray[np.int8]:
+    return (values > 0).view(np.int8) - (values < 0).view(np.int8)
+
+
 def align(timeline: Timeline, projection: Projection, encoding: Encoding) -> Alignment:
     z, components = projection.z, projection.components
-    z_sign = (z > 0).view(np.int8) - (z < 0).view(np.int8)
-    score_sign = np.sign(components @ z).astype(np.int8)
-    coefficient_sign = np.sign(components).astype(np.int8)
+    z_sign, score_sign, coefficient_sign = map(_signs, (z, components @ z, components))
     opposed = np.stack(
         [timeline.means(z_sign * coefficient_sign[i, :, None] * score_sign[i] < 0) for i in range(COMPONENTS)]
     )

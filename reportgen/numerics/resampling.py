@@ -34,7 +34,8 @@ class Estimate:
 def _weights(runs: int) -> Floats:
     """(resamples, runs): the share of each resample that each run makes up."""
     draws = np.random.default_rng(runs).integers(runs, size=(RESAMPLES, runs))
-    return np.array([np.bincount(row, minlength=runs) for row in draws]) / runs
+    cells = draws + runs * np.arange(RESAMPLES)[:, None]
+    return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape) / runs
 
 
 def resampled_means(values: Floats) -> Floats:

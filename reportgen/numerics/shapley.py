@@ -17,12 +17,12 @@ MAX_EXACT = 12
 
 
 @functools.cache
-def _subsets(count: int) -> tuple[Bools, Ints, Floats]:
-    """All subsets as masks; and for each player, the subsets without it and their Shapley weights."""
+def _subsets(count: int) -> tuple[Ints, Ints, Floats]:
+    """For each player, the subsets without it, as bits; the same with it; and their Shapley weights."""
     masks = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
     without = np.array([np.flatnonzero(~masks[:, player]) for player in range(count)])
     by_size = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)])
-    return masks, without, by_size[masks.sum(axis=1)[without]]
+    return without, without + (1 << np.arange(count))[:, None], by_size[masks.sum(axis=1)[without]]
 
 
 def least_evaluations(variables: int) -> int:
@@ -89,11 +89,12 @@ class Move:
         return np.where(members & self._is_moved, self._b, self._a)
 
     def _costs(self, masks: Bools) -> Floats:
-        full = masks
-        if not self._is_moved.all():
-            full = np.zeros((len(masks), len(self._a)), bool)
-            full[:, self._moved] = masks
-        costs = self._cost(np.where(full, self._b, self._a))
+        full = np.zeros((len(masks), len(self._a)), bool)
+        full[:, self._moved] = masks
+        return self._evaluate(np.where(full, self._b, self._a))
+
+    def _evaluate(self, mixtures: Floats) -> Floats:
+        costs = self._cost(mixtures)
         self.mixtures += len(costs)
         self.failed += int(np.isnan(costs).sum())
         return costs
@@ -103,13 +104,17 @@ class Move:
         return np.where(np.isnan(worth), 0, worth)
 
     def _enumerate(self, count: int) -> None:
-        masks, without, weights = _subsets(count)
-        costs = self._costs(masks)
+        without, joined, weights = _subsets(count)
+        mixtures, bits = np.empty((2**count, len(self._a))), 1 << np.arange(count)
+        mixtures[0] = self._a
+        for bit, variable in zip(bits.tolist(), self._moved.tolist(), strict=True):
+            mixtures[bit : 2 * bit] = mixtures[:bit]
+            mixtures[bit : 2 * bit, variable] = self._b[variable]
+        costs = self._evaluate(mixtures)
         self.start, self.end = float(costs[0]), float(costs[-1])
         table = self._table = self._worth(costs)
-        bits = 1 << np.arange(count)
         # Differences first, so that a variable with no effect gets exactly zero.
-        self.credit[self._moved] = ((table[without + bits[:, None]] - table[without]) * weights).sum(axis=1)
+        self.credit[self._moved] = ((table.take(joined) - table.take(without)) * weights).sum(axis=1)
         self.alone[self._moved] = table[bits]
 
     def _sample(self, count: int, pairs: int, generator: np.random.Generator) -> None:

@@ -1,5 +1,6 @@
 """A run made ready for analysis: without its failed rows, as a minimisation, at the pair's length."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,7 @@ class Timeline:
         cost = -run.fitness[rows] if maximise else run.fitness[rows]
         feasible_cost = cost if run.violation is None else np.where(run.violation[rows] > 0, np.inf, cost)
         generation = run.generation[rows]
-        starts = np.flatnonzero(np.diff(generation, prepend=-1))
+        starts = np.flatnonzero(np.append(True, generation[1:] != generation[:-1]))
         numbers = generation[starts]
         standing = np.maximum(np.searchsorted(numbers, np.arange(length), side="right") - 1, 0)
         sizes = np.diff(starts, append=len(cost))
@@ -54,11 +55,15 @@ class Timeline:
         """The sum over the last axis, which counts the repeats of the last population."""
         return np.asarray(values.sum(axis=-1) + self.repeats * values[..., self.starts[-1] :].sum(axis=-1))
 
+    @functools.cached_property
+    def improvements(self) -> Ints:
+        """The feasible rows that are better than all before them."""
+        record = np.minimum.accumulate(self.feasible_cost)
+        return np.flatnonzero(record < np.concatenate([[np.inf], record[:-1]]))
+
     def best_rows(self) -> Ints:
         """(length,) the row of the best feasible solution so far; -1 before there is one."""
-        record = np.minimum.accumulate(self.feasible_cost)
-        improves = record < np.concatenate([[np.inf], record[:-1]])
-        holder = np.maximum.accumulate(np.where(improves, np.arange(len(record)), -1))
-        rows = holder[self.starts + self.sizes - 1][self.population_at]
+        so_far = np.searchsorted(self.improvements, self.starts + self.sizes)
+        rows = np.append(-1, self.improvements)[so_far[self.population_at]]
         rows[: self.generation[0]] = -1
         return rows

@@ -23,7 +23,7 @@ from reportgen.store.experiments import Shelf
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure, Heading, write_heading
 from reportgen.store.manifest import read_manifests, write_manifest
-from reportgen.store.results import keep, read_pending
+from reportgen.store.results import keep_pending
 from reportgen.warehouse.connection import fetch, open_warehouse
 
 Execute = Callable[[list[Job]], list[Failure]]
@@ -79,9 +79,7 @@ def update_study(
             manifests = read_manifests(folder)
             for job in done:
                 if job.result.exists():
-                    computed.append(
-                        keep(folder, read_pending(job.result), manifests.get(job.pair.names)).names
-                    )
+                    computed.append(keep_pending(folder, job.result, manifests.get(job.pair.names)).names)
                     job.result.unlink()
             in_part, unfinished = keep_unfinished(folder, left) if left else ([], [])
             computed.extend(in_part)

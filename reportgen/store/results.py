@@ -4,7 +4,7 @@ import dataclasses
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from reportgen.store.manifest import FILE_NAME, Manifest, all_manifests, write_m
 from reportgen.store.trajectories import is_intact
 
 Results = Mapping[str, Mapping[str, pa.Table]]  # by topic, then by table
+LEAST_COMPRESSED = 16_384  # bytes; each column is compressed by itself, which in a small table saves nothing
 
 
 @dataclass(frozen=True)
@@ -24,33 +25,40 @@ class Analysed:
     results: Results
 
 
-def _packed(results: Results, manifest: Manifest | None = None) -> bytes:
-    options, buffer = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False), io.BytesIO()
+def _entries(results: Results) -> Iterator[tuple[str, bytes]]:
+    for topic, tables in results.items():
+        for name, table in tables.items():
+            compression = "zstd" if table.nbytes >= LEAST_COMPRESSED else None
+            options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
+            sink = pa.BufferOutputStream()
+            with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+                writer.write_table(table)
+            yield f"{topic}/{name}", sink.getvalue().to_pybytes()
+
+
+def _zipped(entries: Iterable[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        if manifest:
-            archive.writestr(FILE_NAME, manifest.as_bytes())
-        for topic, tables in results.items():
-            for name, table in tables.items():
-                sink = pa.BufferOutputStream()
-                with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
-                    writer.write_table(table)
-                # A bare ZipInfo has no time in it, so equal results give an equal file.
-                archive.writestr(zipfile.ZipInfo(f"{topic}/{name}"), sink.getvalue().to_pybytes())
+        for name, data in entries:
+            # A bare ZipInfo has no time in it, so equal results give an equal file.
+            archive.writestr(zipfile.ZipInfo(name), data)
     return buffer.getvalue()
 
 
 def _unpacked(archive: zipfile.ZipFile) -> Results:
     results: dict[str, dict[str, pa.Table]] = {}
+    options = pa.ipc.IpcReadOptions(use_threads=False)
     for entry in archive.namelist():
         topic, _, name = entry.partition("/")
         if name:
-            results.setdefault(topic, {})[name] = pa.ipc.open_stream(archive.read(entry)).read_all()
+            stream = pa.ipc.open_stream(archive.read(entry), options=options)
+            results.setdefault(topic, {})[name] = stream.read_all()
     return results
 
 
 def write_pending(path: Path, analysed: Analysed) -> None:
     """For a worker, which leaves the store to the process that holds the folder."""
-    write_bytes(path, _packed(analysed.results, analysed.manifest))
+    write_bytes(path, _zipped([(FILE_NAME, analysed.manifest.as_bytes()), *_entries(analysed.results)]))
 
 
 def read_pending(path: Path) -> Analysed:
@@ -79,10 +87,21 @@ def load(folder: Folder, manifest: Manifest) -> Analysed:
 
 
 def keep(folder: Folder, analysed: Analysed, replacing: Manifest | None) -> Manifest:
+    return _keep(folder, analysed.manifest, _zipped(_entries(analysed.results)), replacing)
+
+
+def keep_pending(folder: Folder, path: Path, replacing: Manifest | None) -> Manifest:
+    """Keep what `write_pending` wrote. Its tables need no decoding for that."""
+    with zipfile.ZipFile(path) as archive:
+        manifest = Manifest.from_bytes(archive.read(FILE_NAME), path)
+        data = _zipped((name, archive.read(name)) for name in archive.namelist() if name != FILE_NAME)
+    return _keep(folder, manifest, data, replacing)
+
+
+def _keep(folder: Folder, manifest: Manifest, data: bytes, replacing: Manifest | None) -> Manifest:
     """Writing the manifest is the one step that changes the pair."""
-    data = _packed(analysed.results)
     manifest = dataclasses.replace(
-        analysed.manifest,
+        manifest,
         results=f"results-{zlib.crc32(data):08x}.zip",
         sequence=replacing.sequence + 1 if replacing else 0,
     )

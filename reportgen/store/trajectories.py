@@ -68,7 +68,7 @@ def write_runs(folder: Path, label: str, names: Names, runs: Sequence[Run], abou
             compression="zstd",
             store_schema=False,
             column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
-            write_batch_size=65_536,
+            write_batch_size=1 << 20,
             use_dictionary=names_columns + (["x.list.element"] if runs[0].x.dtype == np.uint8 else []),
             write_statistics=names_columns + counters,
         ) as writer:

@@ -56,7 +56,7 @@ class Summaries:
     def feasible(self) -> list[RunSummary]:
         return [run for run in self.runs if run.best_x is not None]
 
-    @property
+    @functools.cached_property
     def best(self) -> RunSummary:
         return min(self.feasible, key=lambda run: run.best_cost[-1])
 

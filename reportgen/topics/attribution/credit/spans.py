@@ -99,7 +99,7 @@ def spans(runs: Sequence[RunSummary], thresholds: Sequence[float]) -> list[Span]
         if run.milestones is not None
     }
     for ends in ([0, len(levels) - 1], *([i, i + 1] for i in range(len(levels) - 1))):
-        moves = [(x[ends], costs[ends]) for x, costs in distinct.values() if np.ptp(costs[ends]) > 0]
+        moves = [(x[ends], costs[ends]) for x, costs in distinct.values() if costs[ends[0]] != costs[ends[1]]]
         result.append(Span.of(levels[ends[0]], levels[ends[1]], moves))
     return result
 

@@ -195,14 +195,13 @@ def _interplay(moves: Sequence[Move], credit: Floats, gains: Floats) -> list[Int
     singles = np.eye(variables, dtype=bool)[top]
     pairs = singles[one] | singles[other]
     sets = np.vstack([pairs, ~pairs, ~singles])
-    strengths = []
-    for move in moves:
-        both, all_but_both, all_but_one = np.split(move.values(sets), [len(pairs), 2 * len(pairs)])
-        at_start = both - move.alone[top[one]] - move.alone[top[other]]
-        at_end = move.gain - all_but_one[one] - all_but_one[other] + all_but_both
-        strengths.append((np.abs(at_start) + np.abs(at_end)) / 2)
-    named = leaders(np.array(strengths), most=3).members
+    values, alone = np.array([move.values(sets) for move in moves]), np.array([move.alone for move in moves])
+    both, all_but_both, all_but_one = np.split(values, [len(pairs), 2 * len(pairs)], axis=1)
+    at_start = both - alone[:, top[one]] - alone[:, top[other]]
+    at_end = gains[:, None] - all_but_one[:, one] - all_but_one[:, other] + all_but_both
+    strengths = (np.abs(at_start) + np.abs(at_end)) / 2
+    named = leaders(strengths, most=3).members
     return [
         Interplay(int(top[one[n]]), int(top[other[n]]), strength, n in named)
-        for n, strength in enumerate(estimates(np.array(strengths), gains))
+        for n, strength in enumerate(estimates(strengths, gains))
     ]

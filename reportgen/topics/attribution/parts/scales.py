@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.numerics.resampling import Estimate, estimates
+from reportgen.numerics.sampling import batches
 from reportgen.numerics.shapley import Move, least_evaluations
 from reportgen.topics.attribution.credit.verdict import weigh
 from reportgen.topics.attribution.parts.ground import MOST_VARIABLES, Ground
@@ -41,15 +42,16 @@ def _jitters(run: int, count: int, size: int) -> Floats:
 
 
 def _blurred(x: Floats, jitters: Floats, ground: Ground) -> Floats:
-    """From (solutions, variables)."""
-    return np.asarray(
-        ground.costs(ground.placed(x[:, None], ground.shares(x)[:, None] + jitters)).mean(axis=1)
-    )
+    """From (..., variables), and (..., jitters, real variables)."""
+    x = x[..., None, :]
+    return np.asarray(ground.costs(ground.placed(x, ground.shares(x) + jitters)).mean(axis=-1))
 
 
 def _surviving(ends: Floats, blur: float, count: int, ground: Ground) -> Estimate | None:
-    size = int(ground.is_real.sum())
-    costs = np.array([_blurred(own, blur * _jitters(n, count, size), ground) for n, own in enumerate(ends)])
+    size, costs = int(ground.is_real.sum()), np.empty(ends.shape[:2])
+    for runs in batches(len(ends), count * ends[0].size):
+        jitters = np.array([_jitters(run, count, size) for run in range(len(ends))[runs]])
+        costs[runs] = _blurred(ends[runs], blur * jitters[:, None], ground)
     if (is_known := np.isfinite(costs).all(axis=1)).mean() < 0.5:
         return None
     return estimates((costs[:, 0] - costs[:, 1])[is_known, None], ground.gains[: len(ends)][is_known])[0]

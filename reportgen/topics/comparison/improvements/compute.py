@@ -20,18 +20,16 @@ class Improvements(Gatherer):
     def add(self, run: RunView) -> None:
         if self.subject.data in ("final_set", "final_results") or not run.is_feasible:
             return
-        best = np.minimum.accumulate(run.timeline.feasible_cost).astype(np.float64)
-        if self.targets is None:
-            kept = np.flatnonzero(best < np.append(np.inf, best[:-1]))
-        else:
-            hits = first_hits(best, self.targets)
-            kept = np.unique(np.append(hits[hits < len(best)], np.isfinite(best).argmax()))
+        cost, kept = run.timeline.feasible_cost.astype(np.float64, copy=False), run.timeline.improvements
+        if self.targets is not None:
+            hits = first_hits(cost[kept], self.targets)
+            kept = kept[np.unique(np.append(0, hits[hits < len(kept)]))]
         rows, counts = np.flatnonzero(np.isfinite(run.run.fitness))[kept], run.run.evaluations
         self.rows.append(
             {
                 "run": run.number,
                 "evaluations": (rows + 1 if counts is None else counts[rows]).tolist(),
-                "best_fitness": (self.subject.sign * best[kept]).tolist(),
+                "best_fitness": (self.subject.sign * cost[kept]).tolist(),
                 "counted": counts is not None
                 or (self.subject.has_populations and not self.subject.is_unordered),
             }

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.magnitude import units_of
 from reportgen.numerics.sampling import spread_over
+from reportgen.numerics.timeline import Timeline
 from reportgen.topics.ordering import SPREAD_GENERATIONS
 from reportgen.topics.subject import Subject
 from reportgen.topics.summary import Gatherer, RunView
@@ -22,11 +23,18 @@ class Signs:
     typical: Floats  # (generations,) the median cost; of a long run, only the last half
 
 
-def _finite_medians(populations: list[Floats]) -> Floats:
+def _rows(timeline: Timeline, populations: Ints) -> tuple[Ints, Ints]:
+    """The rows of these populations, one after another, and how many each has."""
+    sizes = timeline.sizes[populations]
+    shifts = timeline.starts[populations] - (np.cumsum(sizes) - sizes)
+    return np.arange(sizes.sum()) + np.repeat(shifts, sizes), sizes
+
+
+def _finite_medians(timeline: Timeline, populations: Ints) -> Floats:
     """The lower median of each one's finite costs; infinity if it has none."""
-    sizes = np.array([len(costs) for costs in populations])
+    rows, sizes = _rows(timeline, populations)
     table = np.full((len(sizes), sizes.max()), np.inf)
-    table[np.arange(sizes.max()) < sizes[:, None]] = np.concatenate(populations)
+    table[np.arange(sizes.max()) < sizes[:, None]] = timeline.feasible_cost[rows]
     table.sort()
     return np.asarray(table[np.arange(len(table)), (np.isfinite(table).sum(axis=1) - 1) // 2])
 
@@ -46,15 +54,12 @@ class Vitals(Gatherer):
 
         # A log may end in part of a population, for which the last whole one stands.
         at = whole[np.maximum(0, np.searchsorted(whole, timeline.population_at, side="right") - 1)]
-        starts, ends = timeline.starts[at].tolist(), (timeline.starts[at] + timeline.sizes[at]).tolist()
-
-        def rows(generation: int) -> slice:
-            return slice(starts[generation], ends[generation])
-
         if self.subject.ordering:
             spread = self.subject.ordering.spreads.get(run.number)
         else:
-            spreads = self._spreads([timeline.x[rows(generation)] for generation in self.generations])
+            # A run that stopped early has its last population many times.
+            distinct, each = np.unique(at[self.generations], return_inverse=True)
+            spreads = self._spreads(timeline, distinct)[each]
             varies = spreads[0] > 0
             spread = np.median(spreads[:, varies] / spreads[0, varies], axis=1) if varies.any() else None
         if spread is None:
@@ -62,23 +67,23 @@ class Vitals(Gatherer):
         last = int(timeline.generation[-1])
         typical = np.full(last + 1, np.nan)
         late = np.unique(np.linspace(last // 2 if last > SHORT_RUN else 0, last, 41).round().astype(int))
-        typical[late] = _finite_medians([timeline.feasible_cost[rows(generation)] for generation in late])
+        typical[late] = _finite_medians(timeline, at[late])
         self.signs[run.number] = Signs(spread, typical)
         if len(self.novelty) < NOVELTY_RUNS:
             self._add_novelty(timeline.x[:NOVELTY_ROWS], int(timeline.sizes[0]))
 
-    def _spreads(self, populations: list[Floats]) -> Floats:
+    def _spreads(self, timeline: Timeline, populations: Ints) -> Floats:
         """(populations, variables): the deviation, in any unit; for bits and choices, the variance."""
-        encoding, sizes = self.subject.encoding, np.array([len(x) for x in populations])
-        columns, starts = encoding.columns(np.concatenate(populations)), np.cumsum(sizes) - sizes
-        known = ~np.isnan(columns)
-        columns[~known] = 0
+        encoding, (rows, sizes) = self.subject.encoding, _rows(timeline, populations)
+        columns, starts = encoding.columns(timeline.x.take(rows, axis=0)), np.cumsum(sizes) - sizes
+        blank, counts = np.isnan(columns), sizes
+        if blank.any():
+            counts = np.maximum(1, np.add.reduceat(~blank, starts, axis=1, dtype=np.int32))
+        columns[blank] = 0
         columns /= units_of(columns, axis=1)
-        counts = (
-            sizes if known.all() else np.maximum(1, np.add.reduceat(known, starts, axis=1, dtype=np.int32))
-        )
         columns -= np.repeat(np.add.reduceat(columns, starts, axis=1) / counts, sizes, axis=1)
-        columns *= columns * known
+        columns[blank] = 0
+        columns *= columns
         variances = encoding.total((np.add.reduceat(columns, starts, axis=1) / counts).T)
         return np.where(encoding.is_discrete, variances, np.sqrt(variances))
 

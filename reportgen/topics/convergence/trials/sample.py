@@ -130,7 +130,7 @@ def _drawn(trials: _Trials, most: int, is_steered: bool) -> _Trials:
     if not is_steered:  # one order, however the table was sorted
         rows = np.random.default_rng(0).permutation(by_merit(trials.x, cost))
     best = np.flatnonzero(trials.is_feasible[rows])
-    best = best[np.argsort(cost[rows[best]], kind="stable")[:1]]
+    best = best[[cost[rows[best]].argmin()]] if len(best) else best
     rows = rows[np.union1d(spread_over(len(rows), most), best)]
     return trials.only(
         rows[first_of_each(np.column_stack([trials.x[rows], cost[rows]]))] if len(rows) else rows

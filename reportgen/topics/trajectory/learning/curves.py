@@ -34,7 +34,7 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
     at = timeline.population_at
     discrete = encoding.is_discrete[encoding.owner]
     centroids = projection.centroids[at]
-    references = (np.zeros(len(at), np.intp), np.maximum(np.arange(len(at)) - 1, 0))
+    references = np.stack([np.zeros(len(at), np.intp), np.maximum(np.arange(len(at)) - 1, 0)])
     gains = np.zeros((2, len(at)))
     variances = np.maximum(timeline.means(np.square(projection.z)).T[at] - centroids**2, 0)
     if discrete.any():
@@ -61,15 +61,15 @@ def learning_curves(timeline: Timeline, projection: Projection, encoding: Encodi
         np.median(variances[:, started] / variances[0, started], axis=1) ** 0.5 if started.any() else 0 * at
     )
     overall, local = np.maximum(gains, 0)
-    origin, step = (angles(scores, scores[reference]) for reference in references)
+    origin, step = angles(scores, scores[references])
     return Curves(overall, local, origin, step, np.asarray(spread, np.float64))
 
 
 def angles(first: Floats, second: Floats) -> Floats:
-    """Degrees between the rows of two (rows, 3) arrays."""
-    lengths = np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1)
+    """Degrees between the rows of two (..., 3) arrays, which broadcast."""
+    lengths = np.linalg.norm(first, axis=-1), np.linalg.norm(second, axis=-1)
     degrees = np.degrees(
-        np.arctan2(np.linalg.norm(np.cross(first, second), axis=1), (first * second).sum(axis=1))
+        np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), (first * second).sum(axis=-1))
     )
     return np.where(np.minimum(*lengths) > 1e-12, degrees, np.nan)
 
