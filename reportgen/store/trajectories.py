@@ -256,18 +256,14 @@ def _blocks(path: Path) -> Iterator[tuple[list[dict[str, Any]], Run]]:
     with pq.ParquetFile(path) as file:
         group, listing = 0, json.loads(file.metadata.metadata[_METADATA_KEY])["runs"]
         is_packed = file.metadata.num_row_groups < len(listing) == file.metadata.num_rows
+        names, held = ["generation", "fitness", "x", "violation", "evaluations"], file.schema_arrow.names
+        own = [name for name in ("trial", "trial_name", "seed_code", *LISTS, *_CURVES) if name in held]
         for entries in [listing] if is_packed else ([entry] for entry in listing):
             entry, rows = entries[0], sum(each["rows"] for each in entries)
             groups: list[int] = []  # a long run spills into several
             while sum(file.metadata.row_group(g).num_rows for g in groups) < rows:
                 groups.append(group)
                 group += 1
-            names = ["generation", "fitness", "x", "violation", "evaluations"]
-            own = [
-                name
-                for name in ("trial", "trial_name", "seed_code", *LISTS, *_CURVES)
-                if name in file.schema_arrow.names
-            ]
             table = file.read_row_groups(groups, names + own, use_threads=False)
             generation, fitness, x, violation, evaluations = (table[name].combine_chunks() for name in names)
             run = Run(

@@ -41,17 +41,17 @@ class Standing:
     basis: Basis
 
 
-def _runs(inputs: ProblemInputs) -> dict[str, list[Row]]:
-    runs = ranked_runs(str(basis_of(inputs) == "fresh"))
+def runs_by(basis: Basis, inputs: ProblemInputs) -> dict[str, list[Row]]:
+    runs = ranked_runs(str(basis == "fresh"))
     return inputs.by_algorithm(
         f"SELECT algorithm, best_fitness, least_violation, evaluations FROM {runs} "
         f"WHERE {inputs.where} ORDER BY run"
     )
 
 
-def final_costs(inputs: ProblemInputs) -> tuple[dict[str, Floats], float]:
+def final_costs(inputs: ProblemInputs, runs: Mapping[str, list[Row]]) -> tuple[dict[str, Floats], float]:
     """Each rival's, of which only the order counts; and the precision within which they tie."""
-    sign, runs = -1.0 if inputs.rivals[0]["maximise"] else 1.0, _runs(inputs)
+    sign = -1.0 if inputs.rivals[0]["maximise"] else 1.0
     costs = {
         name: np.array(
             [np.inf if r["best_fitness"] is None else sign * r["best_fitness"] for r in runs[name]]
@@ -67,12 +67,13 @@ def final_costs(inputs: ProblemInputs) -> tuple[dict[str, Floats], float]:
 
 
 def compute(inputs: ProblemInputs) -> Standing:
-    pairs, runs = {pair["algorithm"]: pair for pair in inputs.rivals}, _runs(inputs)
+    pairs, basis = {pair["algorithm"]: pair for pair in inputs.rivals}, basis_of(inputs)
+    runs = runs_by(basis, inputs)
     windows = inputs.by_algorithm(f"FROM windows WHERE {inputs.where} ORDER BY threshold")
-    costs, precision = final_costs(inputs)
+    costs, precision = final_costs(inputs, runs)
     mean_ranks, comparisons = compare(costs, precision)
     entrants = tuple(_entrant(pairs[name], runs[name], costs[name], windows[name]) for name in mean_ranks)
-    return Standing(entrants, mean_ranks, tuple(comparisons), precision, basis_of(inputs))
+    return Standing(entrants, mean_ranks, tuple(comparisons), precision, basis)
 
 
 def _missed_by(run: Row) -> float:

@@ -12,7 +12,7 @@ from reportgen.numerics.factorial import effects
 from reportgen.numerics.rank_tests import holm
 from reportgen.numerics.sampling import ranks
 from reportgen.topics.comparison.ranking.basis import basis_of, ranked_runs
-from reportgen.topics.comparison.ranking.standing import are_unequal, final_costs
+from reportgen.topics.comparison.ranking.standing import are_unequal, final_costs, runs_by
 from reportgen.topics.comparison.settings.findings import GridFinding, SettingEffect
 from reportgen.topics.comparison.settings.removals import removals
 from reportgen.topics.topic import ProblemInputs, Rows, Tables, interval
@@ -36,9 +36,10 @@ def compute(inputs: ProblemInputs) -> list[Weighed]:
             grids[grid["name"]].append(pair)
     if not grids:
         return []
-    costs, precision = final_costs(inputs)
+    basis = basis_of(inputs)
+    costs, precision = final_costs(inputs, runs_by(basis, inputs))
     is_fitness = not inputs.rivals[0]["objectives"] and not inputs.rows(
-        f"FROM {ranked_runs(str(basis_of(inputs) == 'fresh'))} WHERE {inputs.where} AND best_fitness IS NULL"
+        f"FROM {ranked_runs(str(basis == 'fresh'))} WHERE {inputs.where} AND best_fitness IS NULL"
     )
     sign = (-1.0 if inputs.rivals[0]["maximise"] else 1.0) if is_fitness else None
     return [
