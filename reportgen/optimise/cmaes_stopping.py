@@ -42,7 +42,8 @@ class StoppingRules:
             "huge_steps": (deviations > MAX_GROWTH * self.first_sigma).any(axis=1),
             "ill_conditioned": lengths[:, -1] > MAX_AXIS_RATIO * lengths[:, 0],
         }
-        return np.select(list(rules.values()), list(rules), "")
+        first_met = np.argmax([*rules.values(), np.ones(len(mean), bool)], axis=0)
+        return np.asarray(np.array([*rules, ""])[first_met])
 
     def _flat(self, cost: Floats) -> Bools:
         length = int(10 + 30 * self.dimension / self.size)

@@ -3,6 +3,7 @@
 from reportgen.core.objective import Objective
 from reportgen.core.runs import Run
 from reportgen.core.study import Pair
+from reportgen.optimise import compiled
 from reportgen.optimise.batched import BLOCK, run_batched
 from reportgen.optimise.own import run_own
 from reportgen.optimise.variations import with_fixed, with_starts
@@ -36,7 +37,9 @@ def optimise(pair: Pair, objective: Objective, numbers: range) -> list[Run]:
     if pair.algorithm.starts > 1:
         return with_starts(optimise, pair, objective, numbers)
     if pair.engine == "batched":
-        return run_batched(pair, objective, numbers)
+        values = len(numbers) * pair.generations * pair.population * len(pair.problem.variables)
+        with compiled.where_it_pays(values):
+            return run_batched(pair, objective, numbers)
     if pair.engine == "own":
         return [run_own(pair, objective, number) for number in numbers]
     from reportgen.optimise.reference import run_reference

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.arrays import Bools, Floats
+from reportgen.optimise import compiled
 from reportgen.optimise.algorithm import Algorithm, Setup, Trouble
 from reportgen.optimise.operators import (
     best_of,
@@ -20,7 +21,7 @@ from reportgen.optimise.operators import (
 )
 from reportgen.optimise.options import flag, number, rate, word
 from reportgen.optimise.population import Population, for_each_member
-from reportgen.optimise.streams import Streams
+from reportgen.optimise.streams import Generators, Streams
 
 HYPERCUBE_TRIES = 20
 REDRAWS = (2, 18)  # twenty for a particle that leaves the cube, in two lots since most need few
@@ -44,7 +45,17 @@ def _distances(x: Floats) -> Floats:
     np.multiply(right, -2, out=left)
     left[:, -2], left[:, -1] = squares, 1
     squared = left.transpose(0, 2, 1) @ right
-    return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
+    if compiled.is_on():
+        _roots_kernel(squared.reshape(-1))
+    else:
+        np.sqrt(np.abs(squared, out=squared), out=squared)
+    return np.asarray(squared)
+
+
+@compiled.kernel
+def _roots_kernel(values: Floats) -> None:
+    for place in range(len(values)):
+        values[place] = np.sqrt(abs(values[place]))
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,7 @@ class ParticleSwarm(Algorithm[Options]):
         super().__init__(setup, streams)
         weights = self.options.w, self.options.c1, self.options.c2
         self.w, self.c1, self.c2 = (np.full(len(streams), float(weight)) for weight in weights)
-        self.speed_limit = self.options.max_velocity_rate
+        self.speed_limit = float(self.options.max_velocity_rate)
         self.position = self._latin_hypercube()
         self.velocity = self.streams.uniform(self.size, self.dimension) * self.speed_limit
         if self.options.initial_velocity == "zero":
@@ -92,34 +103,11 @@ class ParticleSwarm(Algorithm[Options]):
 
     def ask(self, population: Population) -> Floats:
         x, leader = self.position, best_of(population)
-        forces = np.empty((4, *x.shape))  # inertia, the two pulls, and the position that they act on
-        inertia, own_pull, social_pull, position = forces
-        position[:] = x
-        np.multiply(self.velocity, self.w[:, None, None], out=inertia)
-        np.subtract(population.x, x, out=own_pull)
-        own_pull *= self.c1[:, None, None]
-        np.subtract(for_each_member(leader, self.size), x, out=social_pull)
-        social_pull *= self.c2[:, None, None]
-        velocity = self._velocity(forces, self.streams.uniform(2, self.size, self.dimension))
-        moved = x + velocity
-        escaped = np.flatnonzero(np.bincount(np.flatnonzero(_is_outside(moved)) // self.dimension))
-        for tries in REDRAWS:
-            if not len(escaped):
-                break
-            own = forces.reshape(4, -1, self.dimension).take(np.repeat(escaped, tries), axis=1)
-            own = own.reshape(4, -1, tries, self.dimension)
-            options = self._velocity(own, self.streams.uniform_for(escaped // self.size, 2, *own.shape[2:]))
-            landing = (own[3] + options).reshape(-1, self.dimension)
-            inside = np.ones(len(landing), bool)
-            inside[np.flatnonzero(_is_outside(landing)) // self.dimension] = False
-            chosen = np.arange(0, len(inside), tries) + inside.reshape(-1, tries).argmax(axis=1)
-            for target, values in ((velocity, options), (moved, landing)):
-                target.reshape(-1, self.dimension)[escaped] = values.reshape(landing.shape).take(
-                    chosen, axis=0
-                )
-            escaped = escaped[~inside[chosen]]
-        if len(escaped):
-            repair_towards(moved, x, self.streams)
+        swarm = x, self.velocity, population.x, leader, self.w, self.c1, self.c2, self.speed_limit
+        if compiled.is_on():
+            moved, velocity = _flight_kernel(self.streams.generators, *swarm)
+        else:
+            moved, velocity = _flight(self.streams, *swarm)
         if self.options.pertube_best:
             mutate_polynomially(leader[:, None], self.streams, 0.9, 5 + 25 * self.streams.uniform(1)[:, 0])
             moved[np.arange(len(x)), population.cost.argmin(axis=1)] = leader
@@ -129,15 +117,9 @@ class ParticleSwarm(Algorithm[Options]):
     def tell(self, population: Population, offspring: Population) -> Population:
         survivors = replace_if_better(population, offspring)
         if self.options.adaptive:
-            self._adapt(survivors.x - for_each_member(best_of(population), self.size))
+            leader = for_each_member(best_of(population), self.size)
+            self._adapt(np.subtract(survivors.x, leader, out=leader))
         return survivors
-
-    def _velocity(self, forces: Floats, draws: Floats) -> Floats:
-        velocity = draws[:, 0] * forces[1]
-        velocity += forces[0]
-        velocity += draws[:, 1] * forces[2]
-        np.clip(velocity, -self.speed_limit, self.speed_limit, out=velocity)
-        return np.asarray(velocity)
 
     def _adapt(self, from_leader: Floats) -> None:
         remoteness = (_distances(from_leader) @ np.ones(self.size, np.float32)).astype(np.float64) / (
@@ -168,3 +150,104 @@ class ParticleSwarm(Algorithm[Options]):
             wider = closest > widest
             best[wider], widest[wider] = sample[wider], closest[wider]
         return best
+
+
+def _flight(
+    streams: Streams,
+    x: Floats,
+    last_velocity: Floats,
+    own_best: Floats,
+    leader: Floats,
+    w: Floats,
+    c1: Floats,
+    c2: Floats,
+    speed_limit: float,
+) -> tuple[Floats, Floats]:
+    """The next positions and velocities. A particle that leaves the cube tries again, or is put back."""
+    _, size, dimension = x.shape
+
+    def velocity_of(draws: Floats, inertia: Floats, own_pull: Floats, social_pull: Floats) -> Floats:
+        velocity = draws[:, 0] * own_pull
+        velocity += inertia
+        velocity += draws[:, 1] * social_pull
+        return np.asarray(np.clip(velocity, -speed_limit, speed_limit, out=velocity))
+
+    own_pull, social_pull = own_best - x, for_each_member(leader, size)
+    own_pull *= c1[:, None, None]
+    social_pull -= x
+    social_pull *= c2[:, None, None]
+    forces = last_velocity * w[:, None, None], own_pull, social_pull
+    velocity = velocity_of(streams.uniform(2, size, dimension), *forces)
+    moved = x + velocity
+    escaped = np.flatnonzero(np.bincount(np.flatnonzero(_is_outside(moved)) // dimension))
+    for tries in REDRAWS:
+        if not len(escaped):
+            break
+        rows = np.repeat(escaped, tries).reshape(-1, tries)
+        start, *own = (each.reshape(-1, dimension).take(rows, axis=0) for each in (x, *forces))
+        options = velocity_of(streams.uniform_for(escaped // size, 2, tries, dimension), *own)
+        landing = start + options
+        inside = np.ones(rows.size, bool)
+        inside[np.flatnonzero(_is_outside(landing)) // dimension] = False
+        chosen = np.arange(0, rows.size, tries) + inside.reshape(rows.shape).argmax(axis=1)
+        for target, values in ((velocity, options), (moved, landing)):
+            target.reshape(-1, dimension)[escaped] = values.reshape(-1, dimension).take(chosen, axis=0)
+        escaped = escaped[~inside[chosen]]
+    if len(escaped):
+        repair_towards(moved, x, streams)
+    return moved, velocity
+
+
+@compiled.kernel
+def _flight_kernel(
+    generators: Generators,
+    x: Floats,
+    last_velocity: Floats,
+    own_best: Floats,
+    leader: Floats,
+    w: Floats,
+    c1: Floats,
+    c2: Floats,
+    speed_limit: float,
+) -> tuple[Floats, Floats]:
+    _, size, dimension = x.shape
+    moved, velocity = np.empty_like(x), np.empty_like(x)
+    draws, inside = np.empty((2, max(size, max(REDRAWS)), dimension)), np.empty(size, np.bool_)
+
+    def draw(generator: np.random.Generator, rows: int) -> None:
+        for pull in range(2):
+            for row in range(rows):
+                for column in range(dimension):
+                    draws[pull, row, column] = generator.random()
+
+    def lands_inside(run: int, member: int, row: int) -> bool:
+        is_inside = True
+        for column in range(dimension):
+            start = x[run, member, column]
+            speed = draws[0, row, column] * ((own_best[run, member, column] - start) * c1[run])
+            speed += last_velocity[run, member, column] * w[run]
+            speed += draws[1, row, column] * ((leader[run, column] - start) * c2[run])
+            speed = min(max(speed, -speed_limit), speed_limit)
+            velocity[run, member, column], moved[run, member, column] = speed, start + speed
+            is_inside &= (start + speed >= 0) & (start + speed <= 1)
+        return is_inside
+
+    for run, generator in enumerate(generators):
+        draw(generator, size)
+        for member in range(size):
+            inside[member] = lands_inside(run, member, member)
+        for tries in REDRAWS:
+            for member in range(size):
+                if inside[member]:
+                    continue
+                draw(generator, tries)
+                for attempt in range(tries + 1):  # if all fail, the first stands
+                    if lands_inside(run, member, attempt if attempt < tries else 0):
+                        inside[member] = True
+                        break
+        for member in range(size):
+            for column in range(0 if inside[member] else dimension):
+                if not 0 <= moved[run, member, column] <= 1:
+                    bound = 1.0 if moved[run, member, column] > 1 else 0.0
+                    moved[run, member, column] = bound + generator.random() * (x[run, member, column] - bound)
+    return moved, velocity

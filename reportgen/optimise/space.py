@@ -9,8 +9,23 @@ from reportgen.core.arrays import Floats
 from reportgen.core.objective import Evaluation
 from reportgen.core.study import ProblemSpec
 from reportgen.core.variables import is_permutation
+from reportgen.optimise import compiled
 
 INFEASIBLE = 1e200  # beyond any real fitness, so a feasible solution always wins
+
+
+def _scaled(unit: Floats, low: float, width: float, high: float) -> Floats:
+    x = unit * width
+    x += low
+    return np.asarray(x if x.max() <= high else np.minimum(x, high))
+
+
+@compiled.kernel
+def _scaled_kernel(unit: Floats, low: float, width: float, high: float) -> Floats:
+    x = np.empty(len(unit))
+    for place in range(len(unit)):
+        x[place] = min(unit[place] * width + low, high)
+    return x
 
 
 class Space:
@@ -43,9 +58,8 @@ class Space:
                 np.float64
             )
         if self._is_plain:
-            x = unit * self._width[0]
-            x += self._origin[0]
-            return np.asarray(x if x.max() <= self.high[0] else np.minimum(x, self.high[0]))
+            scaled = _scaled_kernel if compiled.is_on() else _scaled
+            return scaled(unit.reshape(-1), self._origin[0], self._width[0], self.high[0]).reshape(unit.shape)
         x = self._origin + unit * self._width
         x[..., self._log] = np.exp(x[..., self._log])
         x[..., self._whole] = np.round(x[..., self._whole]) + 0.0  # adding zero turns -0.0 into 0.0

@@ -3,14 +3,18 @@
 import math
 import random
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.core.names import digest
+from reportgen.optimise import compiled
+
+Generators = Sequence[np.random.Generator]  # one for each run
 
 STOCK = 8192  # numbers for each run
 
@@ -46,6 +50,12 @@ class _Stock:
         self._values = np.empty((len(generators), size))
         self._used = np.full(len(generators), size)
 
+    @cached_property
+    def listed(self) -> Generators:
+        from reportgen.optimise.generator_lists import listed
+
+        return listed(self.generators)
+
     def rows(self, owners: Ints, width: int) -> Floats:
         """(len(owners), width): the next numbers of each row's run. `owners` is sorted."""
         counts = np.bincount(owners, minlength=len(self._used))
@@ -78,7 +88,15 @@ class Streams:
     @classmethod
     def for_runs(cls, seed: int, kind: str, runs: Iterable[int], ahead: bool = False) -> "Streams":
         generators = [np.random.Generator(np.random.SFC64(run_seed(seed, kind, run))) for run in runs]
-        return cls(_Stock(generators, STOCK if ahead else 0), np.arange(len(generators)))
+        size = STOCK if ahead and not compiled.is_on() else 0  # a kernel's calls are cheap
+        return cls(_Stock(generators, size), np.arange(len(generators)))
+
+    @cached_property
+    def generators(self) -> Generators:
+        """For kernels to draw from."""
+        from reportgen.optimise.generator_lists import picked
+
+        return picked(self.stock.listed, self.runs)  # type: ignore[no-any-return]
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -89,15 +107,38 @@ class Streams:
 
     def uniform(self, *shape: int) -> Floats:
         """(runs, *shape) numbers in [0, 1)."""
-        return self.stock.rows(self.runs, math.prod(shape)).reshape(len(self), *shape)
+        return self.uniform_for(np.arange(len(self)), *shape)
 
     def uniform_for(self, owners: Ints, *shape: int) -> Floats:
         """(len(owners), *shape) numbers, each row from the run that `owners`, which is sorted, names."""
+        if compiled.is_on():
+            return _uniform_kernel(self.generators, owners, math.prod(shape)).reshape(len(owners), *shape)
         return self.stock.rows(self.runs[owners], math.prod(shape)).reshape(len(owners), *shape)
 
     def normal(self, *shape: int) -> Floats:
         assert not self.stock.size, "after drawing ahead, a run's numbers would depend on its batch"
+        if compiled.is_on():
+            return _normal_kernel(self.generators, math.prod(shape)).reshape(len(self), *shape)
         values = np.empty((len(self), *shape))
         for run, row in zip(self.runs.tolist(), values, strict=True):
             self.stock.generators[run].standard_normal(out=row)
         return values
+
+
+@compiled.kernel
+def _uniform_kernel(generators: Generators, owners: Ints, width: int) -> Floats:
+    values = np.empty((len(owners), width))
+    for row, run in enumerate(owners):
+        generator = generators[run]
+        for column in range(width):
+            values[row, column] = generator.random()
+    return values
+
+
+@compiled.kernel
+def _normal_kernel(generators: Generators, width: int) -> Floats:
+    values = np.empty((len(generators), width))
+    for run, generator in enumerate(generators):
+        for column in range(width):
+            values[run, column] = generator.standard_normal()
+    return values
