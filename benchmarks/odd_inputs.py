@@ -93,12 +93,14 @@ def main() -> None:
         result = try_case(seed, with_site=seed % SITE_EVERY == 0)
         outcomes[result.outcome] += 1
         warned += bool(result.warned)
+        if result.warned:
+            print(f"Seed {seed}, NumPy warned at {', '.join(sorted(result.warned))}", flush=True)
         if result.outcome != "report":
             print(f"Seed {seed}, {result.outcome}: {'; '.join(result.traits)}\n{result.detail}\n", flush=True)
     for outcome in ("report", "refusal", *FAULTS):
         print(f"{outcome:15} {outcomes[outcome]:4} of {arguments.count}")
     print(f"NumPy warned in {warned}.")
-    raise SystemExit(any(outcomes[fault] for fault in FAULTS))
+    raise SystemExit(bool(warned) or any(outcomes[fault] for fault in FAULTS))
 
 
 if __name__ == "__main__":

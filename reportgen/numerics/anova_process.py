@@ -61,7 +61,7 @@ def _matern(gaps: Floats, log_length: float) -> tuple[Floats, Floats]:
     return decay, slope
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Process:
     space: Space
     x: Floats  # (rows, columns)

@@ -3,8 +3,12 @@
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import scipy
+from scipy.linalg import cho_factor, cho_solve
+from threadpoolctl import ThreadpoolController
 
 from reportgen.core.arrays import Floats, Ints
 
@@ -12,6 +16,7 @@ MAX_QUADRATIC_TERMS = 900
 RIDGES = (1e-9, 1e-3)
 MAX_PROCESS_FEATURES = 30
 PROCESS_TUNING_ROWS = 150
+PROCESS_TUNING_WORK = 1200  # likelihoods times parameters, which is what tuning costs
 PROCESS_ROWS = 700
 
 Predict = Callable[[Floats], Floats]
@@ -87,11 +92,8 @@ def _ridge_models(data: Data, standardise: Predict, left: Ints, right: Ints) -> 
 def _solved(gram: Floats, penalty: Floats, moment: Floats) -> Floats:
     """Overwrites `gram`."""
     gram[np.diag_indices_from(gram)] += penalty
-    if len(gram) <= MAX_QUADRATIC_TERMS:
-        return np.linalg.solve(gram, moment)
-    from scipy.linalg import cho_factor, cho_solve  # twice as fast, but slow to import
-
-    return np.asarray(cho_solve(cho_factor(gram.T, overwrite_a=True, check_finite=False), moment))
+    factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
+    return np.asarray(cho_solve(factor, moment, check_finite=False))
 
 
 def _cross_validated(name: str, data: Data, fit: Callable[[Ints], Predict]) -> Model:
@@ -110,6 +112,8 @@ def _cross_validated(name: str, data: Data, fit: Callable[[Ints], Predict]) -> M
 def boosted_trees(data: Data) -> Model:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
+    # That import may have loaded OpenMP, which no earlier limit reaches. On so few rows threads only spin.
+    threads = ThreadpoolController()
     centre, scale = data.cost.mean(), data.cost.std() or 1.0
 
     def fit(rows: Ints) -> Predict:
@@ -124,10 +128,23 @@ def boosted_trees(data: Data) -> Model:
         # Given weights, scikit-learn takes far longer to bin than to fit; leave out the lightest rows
         # instead.
         rows = rows[data.weight[rows] >= min(0.01, float(np.median(data.weight[rows])))]
-        trees.fit(data.features[rows], (data.cost[rows] - centre) / scale)
-        return lambda features: np.asarray(trees.predict(features) * scale + centre)
+        with threads.limit(limits=1):
+            trees.fit(data.features[rows], (data.cost[rows] - centre) / scale)
+
+        def predict(features: Floats) -> Floats:
+            with threads.limit(limits=1):
+                return np.asarray(trees.predict(features) * scale + centre)
+
+        return predict
 
     return _cross_validated("gradient boosting", data, fit)
+
+
+def _tune(loss: Callable[[Floats], Any], start: Floats, bounds: Floats) -> tuple[Floats, float]:
+    """scikit-learn's own choice of method, but with an end: among many lengths it can creep for minutes."""
+    options = {"maxfun": PROCESS_TUNING_WORK // len(start)}
+    found = scipy.optimize.minimize(loss, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)
+    return found.x, found.fun
 
 
 def gaussian_process(data: Data) -> Model | None:
@@ -146,7 +163,9 @@ def gaussian_process(data: Data) -> Model | None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         tuning = ranked[:PROCESS_TUNING_ROWS]
-        tuned = GaussianProcessRegressor(kernel + WhiteKernel(1e-2, (1e-6, 1)), normalize_y=True)
+        tuned = GaussianProcessRegressor(
+            kernel + WhiteKernel(1e-2, (1e-6, 1)), optimizer=_tune, normalize_y=True
+        )
         tuned.fit(z[tuning], data.cost[tuning])
 
     def fit(rows: Ints) -> Predict:

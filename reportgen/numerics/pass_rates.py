@@ -5,18 +5,15 @@ Clopper and Pearson (1934) for each count. The model serves as a control variate
 
 import math
 
-from scipy import special
+import scipy
 
 from reportgen.core.arrays import Bools
 from reportgen.numerics.resampling import Estimate
 
-TAIL = 0.025
-
 
 def counted(hits: int, draws: int) -> tuple[float, float, float]:
     """The share, and the ends of its exact interval."""
-    low = special.betaincinv(hits, draws - hits + 1, TAIL) if hits else 0.0
-    high = special.betaincinv(hits + 1, draws - hits, 1 - TAIL) if hits < draws else 1.0
+    low, high = scipy.stats.binomtest(hits, draws).proportion_ci()
     return hits / draws, float(low), float(high)
 
 

@@ -1,6 +1,7 @@
 """Which columns of a table of trials have an effect that the data support."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ NEGLIGIBLE = 2e-3  # a variance, of the standardised target
 OFFSETS = (np.inf, 0.3, 0.03)  # of the range, under the logarithm; infinity is the plain scale
 STRAY = 4.5  # robust deviations
 MOST_STRAYS = 0.1
+
+Drop = Callable[[Process, int], Process]  # refits without a column
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,13 @@ def select(space: Space, x: Floats, cost: Floats, parents: Mapping[int, int], ca
         if trial.evidence + other.log_slope(cost) < process.evidence + warp.log_slope(cost):
             break
         process, warp = trial, other
-    process = _stepwise(fitter, process, parents, SUPPORT + np.log(max(1, candidates / 5)))
-    confirmed = _confirmed(fitter, process, parents)
+
+    @functools.cache  # both tests of a column ask for the same fit
+    def drop(whole: Process, column: int) -> Process:
+        return fitter.fit(whole.y, [j for j in whole.columns if j != column], whole, steps=15)
+
+    process = _stepwise(fitter, drop, process, parents, SUPPORT + np.log(max(1, candidates / 5)))
+    confirmed = _confirmed(drop, process, parents)
     doubtful = {*process.columns, *_hinted_by_ranks(fitter, confirmed, cost, parents)}
     return Selection(confirmed, warp, tuple(sorted(doubtful - set(confirmed.columns))))
 
@@ -120,14 +128,16 @@ def _with_parents(columns: Sequence[int], parents: Mapping[int, int]) -> list[in
     return _with_parents([*columns, *above], parents) if above else sorted(columns)
 
 
-def _stepwise(fitter: Fitter, full: Process, parents: Mapping[int, int], needed: float) -> Process:
+def _stepwise(
+    fitter: Fitter, drop: Drop, full: Process, parents: Mapping[int, int], needed: float
+) -> Process:
     """Drop the columns that add too little, weakest first; then give each of those one more chance."""
     y = full.y
     alive = _with_parents([j for j in full.columns if full.amplitude(j) > NEGLIGIBLE], parents)
     process = fitter.fit(y, alive, full)
     for j in sorted(alive, key=lambda j: (j not in parents, process.amplitude(j))):
         if not any(parents.get(other) == j for other in process.columns):
-            without = fitter.fit(y, [other for other in process.columns if other != j], process, steps=15)
+            without = drop(process, j)
             if process.evidence - without.evidence < needed:
                 process = without
     for j in full.columns:
@@ -138,7 +148,7 @@ def _stepwise(fitter: Fitter, full: Process, parents: Mapping[int, int], needed:
     return process
 
 
-def _confirmed(fitter: Fitter, process: Process, parents: Mapping[int, int]) -> Process:
+def _confirmed(drop: Drop, process: Process, parents: Mapping[int, int]) -> Process:
     """Keep the columns that also improve held-out predictions across the rows.
 
     At a cliff, a smooth model gains much likelihood by using an idle column to tell two close rows apart.
@@ -146,7 +156,7 @@ def _confirmed(fitter: Fitter, process: Process, parents: Mapping[int, int]) -> 
     for j in sorted(process.columns, key=process.amplitude):
         others = [other for other in process.columns if other != j]
         if others and not any(parents.get(other) == j for other in others):
-            without = fitter.fit(process.y, others, process, steps=15)
+            without = drop(process, j)
             gains = np.abs(without.held_out()[0]) - np.abs(process.held_out()[0])
             if gains.mean() <= gains.std() / len(gains) ** 0.5:
                 process = without
@@ -159,17 +169,20 @@ def _hinted_by_ranks(fitter: Fitter, chosen: Process, cost: Floats, parents: Map
     That is ground for doubt only. Ranks magnify slight differences among the best trials, where a search
     has moved its idle columns too.
     """
-    if not chosen.columns:
+    left_out = [
+        j
+        for j in range(chosen.x.shape[1])
+        if j not in chosen.columns and (j not in parents or parents[j] in chosen.columns)
+    ]
+    if not chosen.columns or not left_out:
         return []
     ranks = scipy.stats.rankdata(cost)
     y = (ranks - ranks.mean()) / ranks.std()
     process = fitter.fit(y, chosen.columns, chosen, steps=15)
     hopeful = [
         j
-        for j in range(chosen.x.shape[1])
-        if j not in chosen.columns
-        and (j not in parents or parents[j] in chosen.columns)
-        and fitter.fit(y, [*chosen.columns, j], process, steps=12).evidence > process.evidence + DOUBT
+        for j in left_out
+        if fitter.fit(y, [*chosen.columns, j], process, steps=12).evidence > process.evidence + DOUBT
     ]
     if hopeful:
         process = fitter.fit(y, [*chosen.columns, *hopeful], process, steps=15)

@@ -11,6 +11,7 @@ from reportgen.core.arrays import Floats, Ints
 from reportgen.core.runs import Run
 from reportgen.numerics.design_means import DesignMeans
 from reportgen.numerics.encoding import Encoding
+from reportgen.numerics.magnitude import unit_of
 from reportgen.numerics.rank_tests import mann_whitney
 from reportgen.numerics.resampling import MIN_RUNS
 from reportgen.numerics.sampling import first_of_each, is_grid, ranks, spread_over
@@ -152,6 +153,8 @@ def _shifts(before: Floats, after: Floats, encoding: Encoding) -> tuple[Shift, .
     for j, (old, new) in enumerate(zip(encoding.scaled(before).T, encoding.scaled(after).T, strict=True)):
         raw_old, raw_new = (rows[~np.isnan(rows[:, j]), j] for rows in (before, after))
         old, new = old[~np.isnan(old)], new[~np.isnan(new)]
+        unit = unit_of(np.concatenate([old, new]))
+        old, new = old / unit, new / unit
         both = np.concatenate([old, new])
         if min(len(old), len(new)) < EARLY_TRIALS // 2 or not np.ptp(both):
             continue
@@ -172,7 +175,7 @@ def _shifts(before: Floats, after: Floats, encoding: Encoding) -> tuple[Shift, .
             found.append(Shift(j, way, float(np.median(raw_old)), value, value, float(moved)))
         is_closer = mann_whitney(*(np.abs(part - np.median(both)) for part in (old, new)))[1] < level
         if wide >= NARROWED * narrow > 0 and is_closer:
-            found.append(Shift(j, "narrowed", wide, narrow, value, 1 - narrow / wide))
+            found.append(Shift(j, "narrowed", unit * wide, unit * narrow, value, 1 - narrow / wide))
     return tuple(sorted(found, key=lambda shift: -shift.size))
 
 

@@ -13,7 +13,6 @@ from reportgen.numerics.correlation import correlate
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.projection import project
 from reportgen.numerics.rank_tests import holm, mann_whitney
-from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 from reportgen.topics.comparison.ranking.tests import compare
 from reportgen.topics.trajectory.learning.curves import angles, learning_curves, pace
@@ -74,15 +73,16 @@ def test_the_probe_is_scikit_learns_svr():
     np.testing.assert_allclose(found, np.where(best == 1, -1, 1) * changes, atol=0.01)
 
 
-@given(st.integers(0, 10**6), st.booleans())
-def test_the_regression_is_scikit_learns_on_numbers_and_on_repeated_bits(seed, is_bits):
-    generator = np.random.default_rng(seed)
-    x, at = generator.normal(size=(2, generator.integers(5, 100), generator.integers(1, 9)))
-    x = (x > 0).astype(float) if is_bits else x
-    y = np.sin(x).sum(axis=1) + generator.normal(size=len(x))
-    model = SVR().fit(x, y)
-    # Both stop within 0.001 of the optimum.
-    np.testing.assert_allclose(svr_predictions(x, y, at), model.predict(at) - model.intercept_, atol=0.01)
+def test_the_probe_of_bits_is_moved_neither_by_an_offset_nor_by_the_size_of_a_penalty():
+    x = np.random.default_rng(0).integers(2, size=(60, 5)).astype(float)
+
+    def probed(cost):
+        return probe(Timeline.of(as_run([x], [cost]), False, 1), Encoding(numbered(5, "binary", 0, 1)))
+
+    cost, is_penalised = x @ [5, 1, -3, 0, 2], np.arange(60) % 10 == 0
+    np.testing.assert_allclose(probed(cost + 2.0**50), probed(cost), atol=0.01)
+    huge, large = (probed(np.where(is_penalised, penalty, cost)) for penalty in (1e200, 1e3))
+    np.testing.assert_allclose(huge, large, atol=0.01)
 
 
 @given(st.integers(0, 10**6))

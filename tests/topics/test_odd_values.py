@@ -91,7 +91,8 @@ def test_a_name_keeps_its_own_quotes():
 @pytest.mark.slow
 def test_random_odd_inputs_give_reports():
     """A quick version of benchmarks/odd_inputs.py. The listed seeds once broke, each in another place."""
-    seeds = (*range(3), 8, 17, 49, 84, 87, 126, 10099, 10470, 30051, 41101)
+    seeds = (*range(3), 8, 17, 49, 84, 87, 126, 10099, 10470, 20098, 20113, 20154, 30051, 41101)
     results = {seed: try_case(seed) for seed in seeds}
     assert {seed: result.detail for seed, result in results.items() if result.outcome in FAULTS} == {}
+    assert {seed: result.warned for seed, result in results.items() if result.warned} == {}
     assert sum(result.outcome == "report" for result in results.values()) >= len(results) - 1

@@ -74,7 +74,8 @@ def _importance(inputs: Inputs, trials_in_view: Sample) -> Importance:
     subject, variables, tried = inputs.subject, inputs.subject.variables, inputs.result(trials.TOPIC)
     sample, results = distinct_runs(trials_in_view), computed_columns(subject)
     # What changes only between the sample and the rest of the runs cannot be weighed.
-    changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | np.isnan(sample.x).any(axis=0)
+    is_blank = np.isnan(sample.x)
+    changing = (np.fmax.reduce(sample.x) > np.fmin.reduce(sample.x)) | (is_blank != is_blank[:1]).any(axis=0)
     varying = ordered(
         [j for j in np.flatnonzero(tried.varies & changing).tolist() if j not in results], sample
     )

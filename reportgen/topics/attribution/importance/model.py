@@ -8,7 +8,7 @@ from reportgen.core.arrays import Floats
 from reportgen.numerics.additive import Additive
 from reportgen.numerics.anova_process import Process, Space
 from reportgen.numerics.encoding import Encoding
-from reportgen.numerics.magnitude import deviation
+from reportgen.numerics.magnitude import deviation, rescaled
 from reportgen.numerics.ruling_out import LeftOut
 from reportgen.numerics.sampling import first_of_each, spread_over
 from reportgen.numerics.selection import OFFSETS, SUPPORT, Warp, select
@@ -164,7 +164,7 @@ class TrialModel:
 
 def _screened(features: Floats, cost: Floats) -> list[int]:
     """The columns whose parabolas explain most, chosen one after another."""
-    centred = np.nan_to_num(features - np.nanmean(features, axis=0))
+    centred, cost = np.nan_to_num(features - np.nanmean(features, axis=0)), rescaled(cost)
     terms = np.stack([centred.T, centred.T**2 - (centred**2).mean(axis=0)[:, None]], axis=2)
     inverses, residual, chosen = np.linalg.pinv(terms, rcond=1e-8), cost - cost.mean(), list[int]()
     for _ in range(MOST_COLUMNS):

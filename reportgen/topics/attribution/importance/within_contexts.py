@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.core.arrays import Floats, Ints
 from reportgen.numerics.blocked import block_means, effect_terms
+from reportgen.numerics.magnitude import deviation, unit_of
 from reportgen.topics.convergence.trials.contexts import context_columns, context_of
 from reportgen.topics.convergence.trials.sample import Sample, early_and_good, fences
 from reportgen.topics.subject import Subject
@@ -64,14 +65,14 @@ def _levelled(cost: Floats, terms: Floats, context: Ints) -> Floats:
     """As if every trial had been made in a typical context."""
     level = block_means(cost[:, None], context)[:, 0]
     apart, sizes = cost - level, np.bincount(context)
-    spreads = np.array([apart[context == each].std() for each in range(len(sizes))])
+    spreads = np.array([deviation(apart[context == each]) for each in range(len(sizes))])
     telling = (sizes >= LEAST_FOR_SPREAD) & (spreads > 0)
     if telling.any() and spreads[telling].max() > UNLIKE * spreads[telling].min():
         apart *= np.where(telling, np.median(spreads[telling]) / np.where(telling, spreads, 1), 1)[context]
     # A context that was tried with better settings has a better mean, which is no part of its level.
-    usual = block_means(terms, context)
-    due = (usual - terms.mean(axis=0)) @ _slopes(terms - usual, apart, len(cost) - len(sizes))
-    return np.asarray(apart + due + np.median(level))
+    usual, unit = block_means(terms, context), unit_of(apart)
+    due = (usual - terms.mean(axis=0)) @ _slopes(terms - usual, apart / unit, len(cost) - len(sizes))
+    return np.asarray(apart + unit * due + np.median(level))
 
 
 def _slopes(terms: Floats, cost: Floats, freedom: int) -> Floats:

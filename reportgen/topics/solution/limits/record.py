@@ -56,8 +56,9 @@ def recorded_scales(best: Row, inputs: Inputs) -> Floats:
         return np.zeros(len(best.constraints))
     known = known[np.argsort(distance[known], kind="stable")]
     near = known[: max(NEIGHBOURS, int((distance[known] <= NEIGHBOURHOOD[1]).sum()))]
-    slopes = np.abs(best.run.constraints[near] - best.constraints) / distance[near, None]
-    return np.asarray(np.nan_to_num(np.quantile(slopes, 0.9, axis=0)))
+    with np.errstate(over="ignore"):  # a slope beyond the largest number is held to that
+        slopes = np.abs(best.run.constraints[near] - best.constraints) / distance[near, None]
+    return np.asarray(np.quantile(np.nan_to_num(slopes), 0.9, axis=0))
 
 
 def hurdles(inputs: Inputs) -> list[int]:

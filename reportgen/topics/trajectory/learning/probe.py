@@ -5,11 +5,11 @@ import numpy as np
 from reportgen.core.arrays import Floats
 from reportgen.numerics.encoding import Encoding
 from reportgen.numerics.magnitude import rescaled, unit_of, units_of
-from reportgen.numerics.svr import svr_predictions
 from reportgen.numerics.timeline import Timeline
 
 MIN_POPULATION = 5
 MAX_POPULATION = 1000
+FARTHEST = 1e6  # from the median cost. No row weighs more than 1, so a cost beyond this pulls no harder
 
 
 def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
@@ -36,5 +36,9 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
         cost = cost / unit_of(float(np.ptp(cost)))
         cost = (cost - cost.mean()) / cost.std()
-    predicted = svr_predictions(x, cost, np.vstack([x[best], x[best] + np.diag(direction)]))
+    from sklearn.svm import SVR  # slow to import, and a log of trials has no use for it
+
+    # The solver's tolerance is absolute, and a large offset would swallow it.
+    model = SVR().fit(x, np.clip(cost - np.median(cost), -FARTHEST, FARTHEST))
+    predicted = model.predict(np.vstack([x[best], x[best] + np.diag(direction)]))
     return np.asarray(np.abs(predicted[1:] - predicted[0]) * direction)
