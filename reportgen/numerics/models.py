@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import scipy
 from scipy.linalg import cho_factor, cho_solve
-from threadpoolctl import ThreadpoolController
 
 from reportgen.core.arrays import Floats, Ints
 
@@ -112,8 +111,6 @@ def _cross_validated(name: str, data: Data, fit: Callable[[Ints], Predict]) -> M
 def boosted_trees(data: Data) -> Model:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    # That import may have loaded OpenMP, which no earlier limit reaches. On so few rows threads only spin.
-    threads = ThreadpoolController()
     centre, scale = data.cost.mean(), data.cost.std() or 1.0
 
     def fit(rows: Ints) -> Predict:
@@ -128,14 +125,8 @@ def boosted_trees(data: Data) -> Model:
         # Given weights, scikit-learn takes far longer to bin than to fit; leave out the lightest rows
         # instead.
         rows = rows[data.weight[rows] >= min(0.01, float(np.median(data.weight[rows])))]
-        with threads.limit(limits=1):
-            trees.fit(data.features[rows], (data.cost[rows] - centre) / scale)
-
-        def predict(features: Floats) -> Floats:
-            with threads.limit(limits=1):
-                return np.asarray(trees.predict(features) * scale + centre)
-
-        return predict
+        trees.fit(data.features[rows], (data.cost[rows] - centre) / scale)
+        return lambda features: np.asarray(trees.predict(features) * scale + centre)
 
     return _cross_validated("gradient boosting", data, fit)
 

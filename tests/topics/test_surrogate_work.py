@@ -1,11 +1,9 @@
-"""The work of the slower surrogates has a limit."""
+"""The work of tuning a surrogate has a limit."""
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.gaussian_process import GaussianProcessRegressor
-from threadpoolctl import threadpool_info, threadpool_limits
 
-from reportgen.numerics.models import Data, boosted_trees, gaussian_process
+from reportgen.numerics.models import Data, gaussian_process
 
 
 def rippled_bowl(rows, features):
@@ -26,22 +24,3 @@ def test_a_process_of_thirty_variables_is_tuned_in_few_steps_and_still_predicts(
     errors = gaussian_process(data).held_out - data.cost
     assert 0 < sum(calls) <= 60
     assert errors.std() < 0.15 * data.cost.std()
-
-
-def test_trees_use_one_thread_though_openmp_was_given_more(monkeypatch):
-    threads = set()
-
-    def watch(name):
-        method = getattr(HistGradientBoostingRegressor, name)
-
-        def watched(*arguments):
-            threads.update(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp")
-            return method(*arguments)
-
-        monkeypatch.setattr(HistGradientBoostingRegressor, name, watched)
-
-    watch("fit")
-    watch("predict")
-    with threadpool_limits(2, "openmp"):
-        boosted_trees(rippled_bowl(24, 2))
-    assert threads == {1}

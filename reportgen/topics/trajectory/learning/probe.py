@@ -36,7 +36,7 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         x = (x - x.mean(axis=0)) / np.where(varies, x.std(axis=0), 1)
         cost = cost / unit_of(float(np.ptp(cost)))
         cost = (cost - cost.mean()) / cost.std()
-    from sklearn.svm import SVR  # slow to import, and a log of trials has no use for it
+    from sklearn.svm import SVR  # slow to import, and most commands have no use for it
 
     # The solver's tolerance is absolute, and a large offset would swallow it.
     model = SVR().fit(x, np.clip(cost - np.median(cost), -FARTHEST, FARTHEST))
