@@ -100,6 +100,31 @@ def _do(step: Step) -> None:
         do_step(step.job, step.piece)
 
 
+class Publication:
+    """What the last two tasks work on, in the process that holds the folder's lock."""
+
+    def __init__(self, write_warehouse: WriteWarehouse, build_site: BuildSite) -> None:
+        self.write_warehouse, self.build_site, self.outcome = write_warehouse, build_site, Outcome()
+
+    def __getstate__(self) -> None:
+        """Dask's workers are sent the whole flow, and get none of this."""
+
+
+@task(
+    name="write the warehouse",
+    task_run_name="write the warehouse",
+    cache_policy=NO_CACHE,
+    persist_result=False,
+)
+def write(publication: Publication, failures: list[Failure]) -> None:
+    publication.outcome = publication.write_warehouse(failures)
+
+
+@task(name="build the site", task_run_name="build the site", cache_policy=NO_CACHE, persist_result=False)
+def build(publication: Publication) -> None:
+    publication.outcome = publication.build_site(publication.outcome)
+
+
 class Incomplete(Exception):
     """Fails the flow run, once all that did succeed is published."""
 
@@ -114,17 +139,7 @@ def run_flow(
     build_site: BuildSite,
 ) -> Outcome:
     """Tasks hand their steps to `pool`, or do them where `runner` puts them. The last two run here."""
-    outcome = Outcome()
-
-    @task(task_run_name="write the warehouse", cache_policy=NO_CACHE, persist_result=False)
-    def write(failures: list[Failure]) -> None:
-        nonlocal outcome
-        outcome = write_warehouse(failures)
-
-    @task(task_run_name="build the site", cache_policy=NO_CACHE, persist_result=False)
-    def build() -> None:
-        nonlocal outcome
-        outcome = build_site(outcome)
+    publication = Publication(write_warehouse, build_site)
 
     @flow(
         name="reportgen", task_runner=runner or ThreadPoolTaskRunner(max_workers=size), persist_result=False
@@ -135,14 +150,14 @@ def run_flow(
         finally:
             if pool:
                 pool.close()  # first, so that after Ctrl-C no task thread is left waiting for a worker
-        write(failures)
-        build()
-        if outcome.failures:  # Prefect's server may be shared, so it gets what a page may show
-            raise Incomplete("; ".join(failure.for_publishing().message for failure in outcome.failures))
+        write(publication, failures)
+        build(publication)
+        if failed := publication.outcome.failures:  # a shared server gets only what a page may show
+            raise Incomplete("; ".join(failure.for_publishing().message for failure in failed))
 
     with suppress(Incomplete):
         study_flow(title)
-    return outcome
+    return publication.outcome
 
 
 class _Bests:
