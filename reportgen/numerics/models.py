@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ MAX_QUADRATIC_TERMS = 900
 RIDGES = (1e-9, 1e-3)
 MAX_PROCESS_FEATURES = 30
 PROCESS_TUNING_ROWS = 150
-PROCESS_TUNING_WORK = 1200  # likelihoods times parameters, which is what tuning costs
+PROCESS_TUNING_WORK = 27_000_000  # steps times parameters times rows squared
+FEW_TUNING_ROWS = 75  # with fewer, a step is hardly quicker
 PROCESS_ROWS = 700
 
 Predict = Callable[[Floats], Floats]
@@ -131,9 +133,9 @@ def boosted_trees(data: Data) -> Model:
     return _cross_validated("gradient boosting", data, fit)
 
 
-def _tune(loss: Callable[[Floats], Any], start: Floats, bounds: Floats) -> tuple[Floats, float]:
-    """scikit-learn's own choice of method, but with an end: among many lengths it can creep for minutes."""
-    options = {"maxfun": PROCESS_TUNING_WORK // len(start)}
+def _tune(rows: int, loss: Callable[[Floats], Any], start: Floats, bounds: Floats) -> tuple[Floats, float]:
+    """scikit-learn's own choice of method, but with an end: among many lengths it creeps on and on."""
+    options = {"maxfun": PROCESS_TUNING_WORK // (len(start) * max(rows, FEW_TUNING_ROWS) ** 2)}
     found = scipy.optimize.minimize(loss, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)
     return found.x, found.fun
 
@@ -155,7 +157,7 @@ def gaussian_process(data: Data) -> Model | None:
         warnings.simplefilter("ignore", ConvergenceWarning)
         tuning = ranked[:PROCESS_TUNING_ROWS]
         tuned = GaussianProcessRegressor(
-            kernel + WhiteKernel(1e-2, (1e-6, 1)), optimizer=_tune, normalize_y=True
+            kernel + WhiteKernel(1e-2, (1e-6, 1)), optimizer=partial(_tune, len(tuning)), normalize_y=True
         )
         tuned.fit(z[tuning], data.cost[tuning])
 
