@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 import jinja2
+import yaml  # type: ignore[import-untyped, unused-ignore]
 from markupsafe import Markup
 
 from reportgen.core.containment import Contained
@@ -139,8 +140,8 @@ class Page:
             missing = [] if whole.failed else sorted(self.missing)
             body = f"{heading}\n\n{environment().get_template(_MISSING).render(missing=missing)}\n{rest}"
         # MkDocs writes a front-matter title into the HTML as it is.
-        title = json.dumps(str(text.escape(self.title)), ensure_ascii=False)
-        front = f"---\ntitle: {title}\nincomplete: {json.dumps(is_incomplete)}\n---\n\n"
+        meta = {"title": str(text.escape(self.title)), "incomplete": is_incomplete}
+        front = f"---\n{yaml.safe_dump(meta)}---\n\n"
         shown = ({} if whole.failed else self._figure_data) | {
             "$solutions": _as_json(self._solutions.for_page())
         }

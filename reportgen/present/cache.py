@@ -12,7 +12,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import BytecodeCache, FileSystemBytecodeCache
+from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 from platformdirs import user_cache_path
 
 from reportgen.store.atomic import partial_file
@@ -55,10 +55,16 @@ def cache_folder() -> Path:
     return folder
 
 
+class _OptionalBytecode(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # the folder may be read-only, or deleted at any time
+            super().dump_bytecode(bucket)
+
+
 def bytecode_cache() -> BytecodeCache | None:
     """For Jinja, which takes longer to compile the templates than to write a small report with them."""
     folder = cache_folder()
-    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+    return _OptionalBytecode(str(folder)) if os.path.isdir(folder) else None  # noqa: PTH112
 
 
 def read_kept(path: Path) -> bytes | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import-untyped, unused-ignore]
 from mkdocs.utils.meta import get_data
 
 from reportgen.narrate.reference import glossary_for, methods_for

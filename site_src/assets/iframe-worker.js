@@ -9,10 +9,15 @@ if (location.protocol === "file:") {
       document.body.append(frame);
       this.scope = frame.contentWindow;
       this.scope.postMessage = (data) => this.dispatchEvent(new MessageEvent("message", { data }));
+      this.addEventListener("message", (event) => this.onmessage?.(event));
       const script = this.scope.document.createElement("script");
       script.src = url;
       this.loaded = new Promise((resolve) => script.addEventListener("load", resolve));
       this.scope.document.head.append(script);
+    }
+
+    terminate() {
+      this.scope.frameElement?.remove();
     }
 
     postMessage(data) {

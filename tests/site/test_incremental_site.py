@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from jinja2 import DictLoader, Environment
 from mkdocs.exceptions import Abort
 from site_links import dangling
 from support import page_text
@@ -102,3 +103,10 @@ def test_damage_a_broken_link_and_a_new_edition(tmp_path, rendered, monkeypatch,
     rendered.clear()
     assert built(tmp_path) == before and sorted(rendered) == everything
     assert len(list(Folder(tmp_path).kept_pages.iterdir())) == 4
+
+
+def test_templates_load_after_the_cache_folder_is_deleted(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    environment = Environment(loader=DictLoader({"a": "{{ 6 * 7 }}"}), bytecode_cache=cache.bytecode_cache())
+    tmp_path.rmdir()
+    assert environment.get_template("a").render() == "42"

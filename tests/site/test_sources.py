@@ -78,6 +78,14 @@ def test_charts_and_the_chooser_work_in_zensicals_site(by_zensical, open_address
     assert page.locator("body i").count() == 0
 
 
+def test_zensicals_search_works_from_disk(by_zensical, open_address):
+    page = open_address(by_zensical.as_uri(), "/glossary.html", faults=["error"])
+    page.click(".md-search")
+    expect(page.get_by_text("Loading search")).to_have_count(0)
+    page.get_by_placeholder("Search").fill("F10")
+    page.locator("a[href*='pairs/f10/a.html']").first.wait_for()
+
+
 def test_search_finds_f1_before_f10(out, open_address):
     page = open_address((out / "site").as_uri(), "/index.html")
     page.click(".md-search__input")
