@@ -51,7 +51,7 @@ def write_sources(report: Report, pages: Mapping[str, str], target: Path) -> lis
 
 
 def _as_yaml(settings: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
+    return str(yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
 
 
 def _write(path: Path, text: str) -> None:

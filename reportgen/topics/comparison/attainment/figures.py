@@ -25,7 +25,7 @@ def attainment(context: ProblemContext) -> Drawing:
     sql = f"""SELECT algorithm, surface, objectives[1] AS first, objectives[2] AS second
         FROM attainment, (SELECT any_value(reference) AS reference FROM hypervolumes WHERE {context.where})
         WHERE {context.where} AND first {first} reference[1] AND second {second} reference[2] ORDER BY ALL"""
-    step = "step-before" if context.pair["maximised"][0] else "step-after"
+    step: Any = "step-before" if context.pair["maximised"][0] else "step-after"
     return Drawing(_surfaces_chart(step), sql, objective_slots(context.pair) | context.slots)
 
 
