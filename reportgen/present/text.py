@@ -72,6 +72,27 @@ def pass_rate(share: float, way: Callable[[float], int] = math.floor) -> str:
     return f"{steps / 10**decimals:.{decimals}f}%"
 
 
+def is_nearly_certain(share: float) -> bool:
+    """Then only the lower end of its interval is told."""
+    return share > 0.9999
+
+
+def pass_estimate(share: float, low: float) -> str:
+    if is_nearly_certain(share):
+        return f"at least {pass_rate(low)}"
+    return "under 1%" if share < 0.01 else pass_rate(share)
+
+
+def fail_rate(share: float | None) -> str:
+    if not share:
+        return "0%"
+    return "under 0.1%" if share < 0.001 else f"{number(100 * share, None, 2)}%"
+
+
+def unless_negligible(part: float, whole: float) -> float:
+    return part if part > 0.002 * abs(whole) else 0
+
+
 def pass_interval(low: float, high: float) -> str:
     """Rounded outwards."""
     return f"{pass_rate(low)[:-1]}–{'100%' if high > 0.99999 else pass_rate(high, math.ceil)}"
