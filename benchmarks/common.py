@@ -28,6 +28,12 @@ def describe_machine() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}", flush=True)
 
 
+def users_environment() -> dict[str, str]:
+    """Without limits on threads, which few users set, and with Python's cache of compiled modules."""
+    unwanted = ("_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if not name.endswith(unwanted)}
+
+
 @dataclass(frozen=True)
 class Usage:
     seconds: float
@@ -38,7 +44,10 @@ def timed(*arguments: object) -> Usage:
     """Run a reportgen command, watching the memory of all its processes."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        [*REPORTGEN, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [*REPORTGEN, *map(str, arguments)],
+        env=users_environment(),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     while process.poll() is None:
         with suppress(psutil.Error):

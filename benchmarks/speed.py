@@ -1,6 +1,6 @@
 """How fast is reportgen? Every figure comes from this one run, on an otherwise idle machine.
 
-Parts: engines, bbob, waits, tour, scaling, peer. `bbob` needs `engines`, and `peer` needs evosax.
+Parts: engines, bbob, waits, logs, tour, scaling, peer. `bbob` needs `engines`, and `peer` needs evosax.
 """
 
 import argparse
@@ -10,11 +10,11 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
 
+import real_logs
 import scaling
 import waits
 from common import describe_machine, size_gb, timed
@@ -25,7 +25,7 @@ from reportgen.optimise.engines import optimise
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
 
-PARTS = ("engines", "bbob", "waits", "tour", "scaling", "peer")
+PARTS = ("engines", "bbob", "waits", "logs", "tour", "scaling", "peer")
 
 
 def time_pair(pair) -> tuple[float, float]:
@@ -62,22 +62,11 @@ def whole_study(out: Path, pymoo_seconds: float) -> None:
     print(f"  the rest of paper: {timed('run', 'paper', '--out', out).seconds:.0f} s", flush=True)
 
 
-def tour(release: waits.Release, scratch: Path) -> waits.Wait:
-    with tempfile.TemporaryDirectory(dir=scratch) as place:
-        return waits.waited(release, Path(place), "run", "tour")
-
-
-def print_tour(scratch: Path, baseline: Path | None) -> None:
-    releases = [waits.Release(), *([waits.unpacked(baseline, scratch / "old")] if baseline else [])]
-    medians = waits.in_turn([partial(tour, release, scratch) for release in releases], 3, warm_up=0)
-    waits.print_beside("run tour", medians, waits.REFERENCE_SECONDS["tour"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--keep", type=Path, help="an empty folder in which to leave the reports")
-    parser.add_argument("--baseline", type=Path, help="an older checkout, to time beside this one")
+    parser.add_argument("--baseline", type=Path, help="another checkout, to time in turn")
     arguments = parser.parse_args()
     parts, baseline = arguments.parts, arguments.baseline
     describe_machine()
@@ -88,9 +77,11 @@ def main() -> None:
         if "bbob" in parts:
             whole_study(root / "paper", pymoo_seconds)
         if "waits" in parts:
-            waits.print_waits(Path(scratch), root / "paper" if "bbob" in parts else None, baseline)
+            waits.print_waits(Path(scratch), baseline)
+        if "logs" in parts:
+            real_logs.main()
         if "tour" in parts:
-            print_tour(Path(scratch), baseline)
+            print(f"run tour: {timed('run', 'tour', '--out', root / 'tour').seconds:.0f} s", flush=True)
         if "scaling" in parts:
             scaling.main()
     if "peer" in parts and find_spec("evosax"):  # in a process of its own, since it pins itself to one core

@@ -1,29 +1,27 @@
-"""The waits for a first answer, each beside that of an older checkout if one is given.
+"""The waits for a first answer, as ratios measured in one run.
 
-python benchmarks/waits.py [--report FOLDER] [--baseline FOLDER] [--repeats N]
+python benchmarks/waits.py [--baseline FOLDER] [--repeats N]
 """
 
 import argparse
-import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from common import REPORTGEN, describe_machine
+from common import REPORTGEN, describe_machine, users_environment
 
 ROWS = 300
-OPENING = "The best of"
-REPEATS = 7
-# What commit 06a345a takes on the two cores that the targets were set on.
-REFERENCE_SECONDS = {"small_log": 7.4, "starter": 21, "tour": 96}
+REPEATS = 5
+IMPORTS = "import duckdb, jinja2, pyarrow, sklearn"
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,6 @@ class Release:
     """This checkout, or the one whose package `unpacked` has laid out at `packages`."""
 
     packages: Path | None = None
-
-
-@dataclass(frozen=True)
-class Wait:
-    opening: float | None  # seconds; None if none was printed
-    site: float
 
 
 def unpacked(checkout: Path, scratch: Path) -> Release:
@@ -49,21 +41,13 @@ def unpacked(checkout: Path, scratch: Path) -> Release:
     return Release(package.parent)
 
 
-def waited(release: Release, place: Path, *arguments: object) -> Wait:
-    environment = os.environ | ({"PYTHONPATH": str(release.packages)} if release.packages else {})
-    command, opening = [*REPORTGEN, *map(str, arguments)], None
-    with tempfile.TemporaryFile() as errors:
-        start = time.perf_counter()
-        with subprocess.Popen(
-            command, cwd=place, env=environment, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8"
-        ) as process:
-            for line in process.stdout or ():
-                if opening is None and OPENING in line:
-                    opening = time.perf_counter() - start
-        if process.returncode:
-            errors.seek(0)
-            raise SystemExit(f"reportgen {arguments} failed: {errors.read().decode(errors='replace')}")
-    return Wait(opening, time.perf_counter() - start)
+def waited(release: Release, place: Path, *command: object) -> float:
+    environment = users_environment() | ({"PYTHONPATH": str(release.packages)} if release.packages else {})
+    start = time.perf_counter()
+    ended = subprocess.run(list(map(str, command)), cwd=place, env=environment, capture_output=True)
+    if ended.returncode:
+        raise SystemExit(f"{command} failed: {ended.stderr.decode(errors='replace')}")
+    return time.perf_counter() - start
 
 
 def write_log(path: Path, seed: int = 0) -> Path:
@@ -78,83 +62,49 @@ def write_log(path: Path, seed: int = 0) -> Path:
     return path
 
 
-def small_log(release: Release, scratch: Path) -> Wait:
+def small_log(release: Release, scratch: Path) -> float:
     place = Path(tempfile.mkdtemp(dir=scratch))
-    return waited(release, place, "explain", write_log(place / "log.csv"))
+    return waited(release, place, *REPORTGEN, "explain", write_log(place / "log.csv"))
 
 
-def starter(release: Release, scratch: Path) -> Wait:
+def starter(release: Release, scratch: Path) -> float:
     place = Path(tempfile.mkdtemp(dir=scratch))
-    waited(release, place, "init")
-    return waited(release, place, "run", "study.toml")
+    waited(release, place, *REPORTGEN, "init")
+    return waited(release, place, *REPORTGEN, "run", "study.toml")
 
 
-def copied_report(report: Path, scratch: Path) -> Path:
-    """Brought up to date, so that what is timed on it is no upgrade."""
-
-    def link_or_copy(source: str, target: str) -> None:
-        if source.endswith(".parquet"):  # large, and never changed in place
-            with suppress(OSError):
-                return os.link(source, target)
-        shutil.copy2(source, target)
-
-    copy = Path(tempfile.mkdtemp(dir=scratch), "report")
-    shutil.copytree(report, copy, copy_function=link_or_copy)
-    waited(Release(), copy.parent, "site", "--out", copy)
-    return copy
+def twice_at_once(measure: Callable[[], float]) -> float:
+    with ThreadPoolExecutor(2) as pool:
+        return max(pool.map(lambda _: measure(), range(2)))
 
 
-def added_log(copy: Path) -> Wait:
-    """`copy` comes from `copied_report`. An older release cannot read it, so its baseline is `small_log`."""
-    seed = len(list(copy.parent.glob("*.csv")))
-    log = write_log(copy.parent / f"added-{seed}.csv", seed)
-    return waited(Release(), copy.parent, "explain", log, "--out", copy)
+def in_turn(measures: Sequence[Callable[[], float]], repeats: int) -> list[float]:
+    """Each one's median. They take turns, since a machine's speed drifts. A first round fills the cache."""
+    rounds = [[measure() for measure in measures] for _ in range(1 + repeats)][1:]
+    return [median(seconds) for seconds in zip(*rounds, strict=True)]
 
 
-def in_turn(measures: Sequence[Callable[[], Wait]], repeats: int, warm_up: int = 1) -> list[Wait]:
-    """Each one's median. They take turns, since a machine's speed drifts. Warming up fills the cache."""
-    rounds = [[measure() for measure in measures] for _ in range(warm_up + repeats)][warm_up:]
-    medians = []
-    for waits in zip(*rounds, strict=True):
-        openings = [wait.opening for wait in waits if wait.opening is not None]
-        medians.append(Wait(median(openings) if openings else None, median(wait.site for wait in waits)))
-    return medians
-
-
-def in_words(wait: Wait, scale: float = 1) -> str:
-    opening = "" if wait.opening is None else f"opening {wait.opening * scale:.1f} s, "
-    return f"{opening}site {wait.site * scale:.1f} s"
-
-
-def print_beside(name: str, waits: Sequence[Wait], reference_seconds: float) -> None:
-    """`waits` are ours and, if there is one, the baseline's."""
-    print(f"{name}: {in_words(waits[0])}", flush=True)
-    for old in waits[1:]:
-        scaled = in_words(waits[0], reference_seconds / old.site)
-        print(f"  baseline {old.site:.1f} s; where that takes {reference_seconds:g} s: {scaled}", flush=True)
-
-
-def print_waits(scratch: Path, report: Path | None, baseline: Path | None, repeats: int = REPEATS) -> None:
+def print_waits(scratch: Path, baseline: Path | None, repeats: int = REPEATS) -> None:
     old = [unpacked(baseline, scratch)] if baseline else []
+    importing = partial(waited, Release(), scratch, sys.executable, "-c", IMPORTS)
     for name, measure in ((f"A log of {ROWS} rows", small_log), ("The starter study", starter)):
-        measures = [partial(measure, release, scratch) for release in (Release(), *old)]
-        print_beside(name, in_turn(measures, repeats), REFERENCE_SECONDS[measure.__name__])
-    if report:
-        measures = [partial(added_log, copied_report(report, scratch))]
-        measures += [partial(small_log, release, scratch) for release in old]
-        waits = in_turn(measures, repeats)
-        print_beside(f"One log added to {report.name}", waits, REFERENCE_SECONDS["small_log"])
+        one = partial(measure, Release(), scratch)
+        measures = [one, importing, partial(twice_at_once, one), *(partial(measure, r, scratch) for r in old)]
+        ours, imports, both, *before = in_turn(measures, repeats)
+        print(f"{name}: {ours:.2f} s, {ours / imports:.2f} x the {imports:.2f} s of `{IMPORTS}`")
+        for seconds in before:
+            print(f"  {ours / seconds:.2f} x the baseline's {seconds:.2f} s")
+        print(f"  two at once: {both / ours:.2f} x one", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--report", type=Path, metavar="FOLDER", help="add a log to a copy of this report")
-    parser.add_argument("--baseline", type=Path, metavar="FOLDER", help="an older checkout")
+    parser.add_argument("--baseline", type=Path, metavar="FOLDER", help="another checkout, to time in turn")
     parser.add_argument("--repeats", type=int, default=REPEATS, metavar="N")
     arguments = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:
-        print_waits(Path(scratch), arguments.report, arguments.baseline, arguments.repeats)
+        print_waits(Path(scratch), arguments.baseline, arguments.repeats)
 
 
 if __name__ == "__main__":
