@@ -21,7 +21,7 @@ from common import REPORTGEN, describe_machine, users_environment
 
 ROWS = 300
 REPEATS = 5
-IMPORTS = "import duckdb, jinja2, pyarrow, sklearn"
+IMPORTS = "import duckdb, jinja2, pyarrow, sklearn.svm"
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ def print_waits(scratch: Path, baseline: Path | None, repeats: int = REPEATS) ->
         ours, imports, both, *before = in_turn(measures, repeats)
         print(f"{name}: {ours:.2f} s, {ours / imports:.2f} x the {imports:.2f} s of `{IMPORTS}`")
         for seconds in before:
-            print(f"  {ours / seconds:.2f} x the baseline's {seconds:.2f} s")
+            print(
+                f"  {ours / seconds:.2f} x the baseline's {seconds:.2f} s ({seconds / imports:.2f} x those)"
+            )
         print(f"  two at once: {both / ours:.2f} x one", flush=True)
 
 

@@ -92,19 +92,12 @@ class Children:
     def __init__(self, module: str) -> None:
         self._module = module
         self._all: list[Child] = []
-        self._spare: list[Child] = []
         self._lock, self.is_closed = threading.Lock(), False
-
-    def start_spare(self) -> None:
-        """It does its imports while this process does its own, and a later `start` returns it."""
-        self._spare.append(self.start())
 
     def start(self) -> Child:
         with self._lock:
             if self.is_closed:
                 raise Stopped
-            if self._spare:
-                return self._spare.pop()
             self._all = [*(child for child in self._all if child.is_alive), Child(self._module)]
             return self._all[-1]
 

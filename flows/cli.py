@@ -15,6 +15,7 @@ from reportgen.core.read_options import ReadOptions
 from reportgen.core.threads import one_thread_defaults
 
 from . import interrupts
+from .startup import collect_seldom
 
 STUDY_HELP = "a TOML study file, or a preset: tour, fronts, bbob, bits or paper"
 LAST_STATES_SECONDS = 5
@@ -244,6 +245,7 @@ def main() -> NoReturn:
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     interrupts.listen()
+    collect_seldom()
     os.environ.update(one_thread_defaults())  # before NumPy reads it
     status = run_command(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):

@@ -5,7 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from reportgen.core.runs import Names
@@ -18,26 +18,19 @@ from .outcome import print_answers, report_failures
 from .progress import say, show
 
 if TYPE_CHECKING:
-    from .channel import Children
     from .temporary_server import TemporaryServer
 
 
 def run(args: Namespace) -> int:
-    from .channel import Children
     from .server import starting_early
 
     folder = Folder(args.out.resolve())
     expects_work = not (args.dask or folder.warehouse.exists())
-    with (
-        starting_early() if expects_work else nullcontext() as server,
-        closing(Children("worker")) as workers,
-    ):
-        if expects_work:
-            workers.start_spare()
-        return _run(args, folder, workers, server)
+    with starting_early() if expects_work else nullcontext() as server:
+        return _run(args, folder, server)
 
 
-def _run(args: Namespace, folder: Folder, workers: "Children", server: "TemporaryServer | None") -> int:
+def _run(args: Namespace, folder: Folder, server: "TemporaryServer | None") -> int:
     from reportgen.pipeline.update import update_study
     from reportgen.study.load import load_study
 
@@ -50,9 +43,7 @@ def _run(args: Namespace, folder: Folder, workers: "Children", server: "Temporar
             print_answers(folder, computed, is_titled=True)
             show("")
 
-    execute = Executor(
-        study.title, Resources(args.workers, args.dask), workers, server, reports_unfinished=True
-    )
+    execute = Executor(study.title, Resources(args.workers, args.dask), server, reports_unfinished=True)
     return report_outcome(update_study(study, folder, execute, say, tell=tell), folder)
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 
 from reportgen.core.cores import usable_cores
@@ -13,7 +14,6 @@ from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
 
 from . import interrupts
-from .channel import Children
 from .evaluators import isolated
 from .outcome import report_failures
 from .pool import Pool
@@ -34,7 +34,6 @@ class Executor:
 
     title: str
     resources: Resources
-    workers: Children | None = None
     server: TemporaryServer | None = None
     reports_unfinished: bool = False
 
@@ -61,22 +60,25 @@ class Executor:
                 from .cluster import check_api_reachable, check_cluster, dask_runner
 
                 size = check_cluster(resources.dask, jobs[0].folder)
-                stack.enter_context(prefect_server(meanwhile=_import_flow, started=self.server))
+                stack.enter_context(prefect_server(meanwhile=_get_ready, started=self.server))
                 check_api_reachable(resources.dask)
                 runner, pool = dask_runner(resources.dask), None
             else:
                 cores = resources.workers or usable_cores()
                 size = min(cores, sum(len(pieces) or 1 for pieces in missing))
-                runner, pool = None, stack.enter_context(closing(Pool(size, cores, self.workers)))
-                stack.enter_context(prefect_server(meanwhile=_import_flow, started=self.server))
+                runner, pool = None, stack.enter_context(closing(Pool(size, cores)))
+                stack.enter_context(prefect_server(meanwhile=partial(_get_ready, pool), started=self.server))
 
             from .study import run_flow
 
             return run_flow(self.title, jobs, size, pool, runner, write_warehouse, build_site)
 
 
-def _import_flow() -> None:
+def _get_ready(pool: Pool | None = None) -> None:
+    """One after the other, which leaves a core to the server: it is the last to be ready."""
     import_module(".study", __package__)
+    if pool:
+        pool.start()
 
 
 def _work(jobs: list[Job], missing: list[list[range]]) -> str:

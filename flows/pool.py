@@ -12,21 +12,32 @@ from .evaluators import Evaluators
 class Pool:
     """`size` steps at a time. Together with their evaluations, they keep at most `cores` busy."""
 
-    def __init__(self, size: int, cores: int, workers: Children | None = None) -> None:
+    def __init__(self, size: int, cores: int) -> None:
         self.size = size
         self._cores, self._evaluators = cores, Evaluators(cores)
-        self._children = workers or Children("worker")
-        self._idle: queue.Queue[Child] = queue.Queue()
+        self._children = Children("worker")
+        self._idle: queue.Queue[Child | None] = queue.Queue()  # None has yet to start
         self._crashing: set[str] = set()  # problems whose code may have taken a worker down
         for _ in range(size):
-            self._idle.put(self._children.start())
+            self._idle.put(None)
+
+    def start(self) -> None:
+        """Ahead of the steps, which otherwise start the workers as they need them."""
+        for _ in range(self.size):
+            self._idle.put(self._take())
+
+    def _take(self) -> Child:
+        worker = self._idle.get()
+        try:
+            return worker if worker and worker.is_alive else self._children.start()
+        except BaseException:
+            self._idle.put(None)
+            raise
 
     def do_step(self, job: Job, piece: range | None) -> None:
-        problem, worker = job.pair.problem, self._idle.get()
+        problem, worker = job.pair.problem, self._take()
         isolate = problem.name in self._crashing
         try:
-            if not worker.is_alive:
-                worker = self._children.start()
             with self._evaluators.cores:
                 worker.send((job, piece, self._cores, isolate))
                 while isinstance(answer := worker.receive(), list):

@@ -11,11 +11,15 @@ from reportgen.problems.outcome import Receive
 from reportgen.problems.supervised import Helpers
 
 from .channel import Hangup, parents_channel
+from .startup import collect_seldom
 
 
 def serve() -> None:
     """A step is answered by None or its failure. Before that it may send lists of batches to evaluate."""
     channel = parents_channel()
+    collect_seldom()
+
+    import sklearn.svm  # noqa: F401 (the analysis needs it, and until the server is up there is time to spare)
 
     from reportgen.pipeline.jobs import do_step
 
