@@ -17,6 +17,7 @@ from reportgen.core.goals import Goal
 from reportgen.core.study import AlgorithmSpec, Pair, ProblemSpec
 from reportgen.core.variables import Variable
 from reportgen.optimise.engines import optimise, pieces
+from reportgen.problems.build import build_objective
 from reportgen.problems.own import OwnObjective
 from reportgen.study.algorithms import default_options
 from reportgen.topics.subject import Subject
@@ -56,6 +57,16 @@ def timed(*arguments: object) -> Usage:
     if process.returncode:
         raise SystemExit(f"reportgen {arguments} ended with status {process.returncode}")
     return Usage(time.perf_counter() - start, peak / 1e9)
+
+
+_loaded: set[str] = set()
+
+
+def load_kernels(pair: Pair) -> None:
+    """Runs the first pair of each algorithm once, untimed, which loads its kernels if numba is installed."""
+    if pair.algorithm.kind not in _loaded:
+        _loaded.add(pair.algorithm.kind)
+        optimise(pair, build_objective(pair.problem), range(pair.runs))
 
 
 def size_gb(folder: Path) -> float:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from statistics import geometric_mean
 
 import psutil
-from common import describe_machine
+from common import describe_machine, load_kernels
 from threadpoolctl import threadpool_limits
 
 from reportgen.optimise.engines import optimise
@@ -72,6 +72,7 @@ def evosax_seconds(pair, generator: str) -> tuple[float, float]:
 
 def batched_seconds(pair) -> float:
     """Scaled to the full length, since CMA-ES stops early here and does not in evosax."""
+    load_kernels(pair)
     seconds, runs = seconds_of(optimise, pair, build_objective(pair.problem), range(pair.runs))
     return seconds * pair.runs * pair.generations / sum(run.generations for run in runs)
 

@@ -17,7 +17,7 @@ from statistics import geometric_mean
 import real_logs
 import scaling
 import waits
-from common import describe_machine, size_gb, timed
+from common import describe_machine, load_kernels, size_gb, timed
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.cores import usable_cores
@@ -34,6 +34,7 @@ def time_pair(pair) -> tuple[float, float]:
     seconds = []
     with threadpool_limits(1):
         optimise(dataclasses.replace(reference, generations=2), objective, range(1))  # imports are not timed
+        load_kernels(pair)
         for timed_pair, runs in ((reference, 1), (pair, 100)):
             start = time.process_time()
             optimise(timed_pair, objective, range(runs))
@@ -70,6 +71,7 @@ def main() -> None:
     arguments = parser.parse_args()
     parts, baseline = arguments.parts, arguments.baseline
     describe_machine()
+    print(f"Compiled kernels: {'numba' if find_spec('numba') else 'none'}")
     with tempfile.TemporaryDirectory() as scratch:
         root = (arguments.keep or Path(scratch)).resolve()
         if "engines" in parts:
