@@ -98,12 +98,9 @@ def _preset_behind(folder: Folder) -> str:
 
 
 def explain(args: Namespace) -> int:
-    from reportgen.warehouse.connection import connecting_ahead
+    from .explaining import explain_logs
 
-    with connecting_ahead():
-        from .explaining import explain_logs
-
-        return explain_logs(args)
+    return explain_logs(args)
 
 
 def inspect(args: Namespace) -> int:

@@ -268,10 +268,7 @@ class Page:
         description = text.plain(text.squash(caller()))
         spec = filled(drawing.chart, drawing.slots_for(rows))
         shows_gap = drawing.slots.get("fitness_is_gap", False)
-        cards = None
-        if holds_solutions(rows):
-            _as_json(rows)  # a bad value must not join the solutions, which the whole page shares
-            cards = self._cards(rows, shows_gap)
+        cards = self._cards(rows, shows_gap) if holds_solutions(rows) else None
         figure = Figure(
             text.plain(title), description, tidy_sql(drawing.sql), rows, spec, self.title, shows_gap, cards
         )

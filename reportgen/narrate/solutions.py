@@ -1,5 +1,6 @@
 """The solutions behind a page's dots and table rows, which their queries give in the column `x`."""
 
+import math
 from typing import Any
 
 from reportgen.present import text
@@ -49,11 +50,22 @@ class Solutions:
         self._titles: dict[str, None] = {}
         self._values: dict[tuple[Any, ...], int] = {}
         self._cards: dict[tuple[Any, ...], int] = {}
+        self._seen: dict[tuple[Any, ...], int] = {}  # several figures show the same trials
 
     def card(self, notation: Notation, row: Row, shows_gap: bool = False) -> int | None:
         self._objectives = notation.pair["objectives"] or []
         if row["x"] is None:
             return None
+        trial = (*map(row.get, ("algorithm", "problem", "run", "trial", "fitness")), shows_gap)
+        key = (trial, tuple(row["x"]), tuple(row.get("objectives") or ()))
+        if key not in self._seen:
+            self._seen[key] = self._new_card(notation, row, shows_gap)
+        return self._seen[key]
+
+    def _new_card(self, notation: Notation, row: Row, shows_gap: bool) -> int:
+        # The whole page shares the solutions, so a bad value must not join them.
+        if not all(value is None or math.isfinite(value) for value in row["x"]):
+            raise ValueError("A solution holds a value that is not finite.")
         values = labelled(notation, row["x"])
         self._titles |= dict.fromkeys(values)
         solution = self._values.setdefault(tuple(map(values.get, self._titles)), len(self._values))

@@ -3,7 +3,8 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +51,7 @@ def _publishable(pair: Row) -> Row:
 class Report:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self._fetch: Callable[[str], list[Row]] = functools.partial(fetch, connection)
         (self.meta,) = self.rows("FROM meta")
         self.against: str | None = self.meta.get("against")
         pairs = sorted(
@@ -70,7 +72,17 @@ class Report:
         )
 
     def rows(self, query: str) -> list[Row]:
-        return fetch(self.connection, query)
+        return self._fetch(query)
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Each query is run once. Nothing may write to the warehouse meanwhile."""
+        plain, once = self._fetch, functools.cache(self._fetch)
+        self._fetch = lambda query: [dict(row) for row in once(query)]
+        try:
+            yield
+        finally:
+            self._fetch = plain
 
     @property
     def title(self) -> str:

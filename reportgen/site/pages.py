@@ -21,10 +21,12 @@ _OF_THE_STUDY = (*changes.TABLES, "history", "highlights", "solutions")
 
 def generated_pages(report: Report, kept: Path | None = None) -> dict[str, str]:
     """By path. The folder `kept` holds the pages of problems and pairs from one build to the next."""
-    pages = {page.path: page.markdown for page in overviews(report)}
-    if kept is None or len(report.problems) == 1:  # whatever changes, changes its only problem
-        local = (entry for problem in report.problems for entry in _pages_of(report, problem))
-        return pages | {path: make().markdown for path, make in local}
+    if len(report.problems) == 1:  # whatever changes, changes its only problem
+        with report.remembering():  # the home page repeats that problem's page, or its only pair's
+            return _written_anew(report)
+    if kept is None:
+        return _written_anew(report)
+    pages = _overviews(report)
     kept.mkdir(exist_ok=True)
     unused, rows = set(kept.iterdir()), _fingerprints(report.connection)
     for problem in report.problems:
@@ -37,6 +39,15 @@ def generated_pages(report: Report, kept: Path | None = None) -> dict[str, str]:
     for file in unused:
         file.unlink()
     return pages
+
+
+def _overviews(report: Report) -> dict[str, str]:
+    return {page.path: page.markdown for page in overviews(report)}
+
+
+def _written_anew(report: Report) -> dict[str, str]:
+    local = (entry for problem in report.problems for entry in _pages_of(report, problem))
+    return _overviews(report) | {path: make().markdown for path, make in local}
 
 
 def _pages_of(report: Report, problem: str) -> Iterator[tuple[str, Callable[[], Page]]]:

@@ -4,9 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,6 @@ Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 # Windows gives its reason in the user's language, so only DuckDB's own words can be matched.
 _HELD = ("Could not set lock", "Cannot open file", "already open in")
-_ahead: list[Callable[[], Connection]] = []
 
 
 class DamagedWarehouse(InputError):
@@ -68,33 +65,12 @@ def reporting_damage(path: Path) -> Iterator[None]:
         raise
 
 
-def _new_connection(threads: int | None) -> Connection:
+def connect(threads: int | None = None) -> Connection:
+    """An empty database to attach to. Connecting by path would share any stale instance in this process."""
     config: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
     connection = duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
     connection.execute("SET enable_progress_bar = false")
     return connection
-
-
-def connect(threads: int | None = None) -> Connection:
-    """An empty database to attach to. Connecting by path would share any stale instance in this process."""
-    return _ahead[-1]() if _ahead and threads == 1 else _new_connection(threads)
-
-
-@contextmanager
-def connecting_ahead() -> Iterator[None]:
-    """Makes the next connections on a spare core, since each takes longer than a small report's queries."""
-    with ThreadPoolExecutor(1) as pool:
-        ready = deque(pool.submit(_new_connection, 1) for _ in range(2))
-
-        def take() -> Connection:
-            ready.append(pool.submit(_new_connection, 1))
-            return ready.popleft().result()
-
-        _ahead.append(take)
-        try:
-            yield
-        finally:
-            _ahead.pop()
 
 
 def log_of(path: Path) -> Path:
