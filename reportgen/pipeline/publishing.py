@@ -131,7 +131,6 @@ def write_blank(target: Path) -> None:
             with changed_copy(None, draft) as connection:
                 add_lacking(connection, schema())
                 study.write_published(connection)
-                connection.execute("CHECKPOINT warehouse")
             write_kept(path, blank := draft.read_bytes())
     target.write_bytes(blank)
 

@@ -40,9 +40,12 @@ def changed_copy(source: Path | None, copy: Path) -> Iterator[Connection]:
         copy_database(source, copy)
     with connect(threads=1) as connection, reporting_damage(source or copy):
         connection.execute(f"SET temp_directory = {literal(str(copy.parent))}; SET memory_limit = '700MB'")
-        connection.execute(f"ATTACH {literal(str(copy))} AS warehouse (STORAGE_VERSION 'v1.4.0')")
-        connection.execute("USE warehouse")
+        # An unfinished copy is thrown away, so it needs no log, and each checkpoint compresses tables anew.
+        connection.execute("SET checkpoint_threshold = '256MB'")
+        options = "STORAGE_VERSION 'v1.4.0', RECOVERY_MODE no_wal_writes"
+        connection.execute(f"ATTACH {literal(str(copy))} AS warehouse ({options}); USE warehouse")
         yield connection
+        connection.execute("CHECKPOINT warehouse")
 
 
 @contextmanager
@@ -62,7 +65,6 @@ def drafting(folder: Folder, start: Callable[[Path], object] | None = None) -> I
         is_copy = not start and folder.warehouse.exists()
         with changed_copy(folder.warehouse if is_copy else None, place) as connection:
             yield connection
-            connection.execute("CHECKPOINT warehouse")
         shutil.move(place, draft)
     with without_writers(folder.warehouse):
         check_unchanged(folder.warehouse, before)
