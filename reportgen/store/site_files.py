@@ -18,7 +18,7 @@ NOT_FOUND_WORDS = "The report has no such page."
 # What sites held besides their pages, before they listed their files.
 _FIXTURES = re.compile(
     r"sitemap\.xml(\.gz)?|search/search_index\.js(on)?"
-    r"|assets/(report\.(css|js)|vega\.js|iframe-worker\.js|images/favicon\.png)"
+    r"|assets/(report\.(css|js)|chooser\.js|vega\.js|iframe-worker\.js|images/favicon\.png)"
     r"|assets/(stylesheets/(main|palette)|javascripts/(bundle|workers/search))\.\w{8}\.min\.(css|js)(\.map)?"
     r"|assets/javascripts/lunr/(min/lunr\.\w+(\.support)?\.min|tinyseg|wordcut)\.js"
 )
