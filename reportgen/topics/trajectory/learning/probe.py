@@ -38,7 +38,9 @@ def probe(timeline: Timeline, encoding: Encoding) -> Floats | None:
         cost = (cost - cost.mean()) / cost.std()
     from sklearn.svm import SVR  # slow to import, and most commands have no use for it
 
-    # The solver's tolerance is absolute, and a large offset would swallow it.
-    model = SVR().fit(x, np.clip(cost - np.median(cost), -FARTHEST, FARTHEST))
+    middle = float(np.median(cost))
+    if abs(middle) > FARTHEST:  # the solver's tolerance is absolute, and such an offset would swallow it
+        cost, middle = cost - middle, 0
+    model = SVR().fit(x, np.clip(cost, middle - FARTHEST, middle + FARTHEST))
     predicted = model.predict(np.vstack([x[best], x[best] + np.diag(direction)]))
     return np.asarray(np.abs(predicted[1:] - predicted[0]) * direction)
