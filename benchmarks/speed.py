@@ -1,6 +1,6 @@
 """How fast is reportgen? Every figure comes from this one run, on an otherwise idle machine.
 
-Parts: engines, bbob, waits, logs, tour, scaling, peer. `bbob` needs `engines`, and `peer` needs evosax.
+Parts: engines, bbob, waits, logs, tour, peer, scaling. `bbob` needs `engines`, and `peer` needs evosax.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from reportgen.optimise.engines import optimise
 from reportgen.problems.build import build_objective
 from reportgen.study.load import load_study
 
-PARTS = ("engines", "bbob", "waits", "logs", "tour", "scaling", "peer")
+PARTS = ("engines", "bbob", "waits", "logs", "tour", "peer", "scaling")
 
 
 def time_pair(pair) -> tuple[float, float]:
@@ -84,12 +84,12 @@ def main() -> None:
             real_logs.main()
         if "tour" in parts:
             print(f"run tour: {timed('run', 'tour', '--out', root / 'tour').seconds:.0f} s", flush=True)
-        if "scaling" in parts:
-            scaling.main()
     if "peer" in parts and find_spec("evosax"):  # in a process of its own, since it pins itself to one core
         subprocess.run([sys.executable, Path(__file__).with_name("peer.py")], check=True)
     elif "peer" in parts:
         print("evosax is not installed.")
+    if "scaling" in parts:
+        scaling.main()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import errno
+import gc
 import io
 import os
 import sys
@@ -257,4 +258,5 @@ def main() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the exit would flush it again
     if "prefect" in sys.modules:  # all is saved, but Prefect would wait for minutes on a server that has gone
         interrupts.limit_exit(LAST_STATES_SECONDS)
+    gc.freeze()  # or the exit would search every library for garbage
     sys.exit(status)
