@@ -51,7 +51,7 @@ def check_available(dimension: int, instance: int) -> None:
             f"of its own. Then add the extra with: {INSTALL}"
         )
     elif not (torch and find_spec("bbobtorch")):
-        remedy = f". Install it with: {INSTALL}"
+        remedy = f", which brings torch (on Linux, several gigabytes). Install it with: {INSTALL}"
     else:
         return
     raise InputError(

@@ -165,3 +165,13 @@ def test_fronts_are_compared_by_hypervolume(tmp_path, capsys):
     (row,) = query(tmp_path / "out", "FROM differences")
     assert (row["effect"], row["after"], row["outcome"]) == (0, 0, "worse") and 0.5 < row["before"] <= 1
     assert "hypervolume went from" in said(capsys, "summary", "--out", tmp_path / "out")[1]
+
+
+def test_a_page_with_no_change_on_record_opens_with_its_answer(tmp_path):
+    x = np.random.default_rng(0).uniform(size=(40, 2))
+    log = tmp_path / "log.csv"
+    pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "value": x @ [3, 1]}).to_csv(log, index=False)
+    for direction in ({}, {"maximise": False}):
+        reportgen.explain(log, fitness="value", out=tmp_path / "out", **direction)
+    with open_report(Folder(tmp_path / "out")) as report:
+        assert report.meta["previous_made_at"] and "What changed" not in home_page(report).markdown

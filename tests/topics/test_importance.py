@@ -103,6 +103,17 @@ def test_a_conditional_variable_does_not_take_its_parents_credit():
     assert found.variables == ("kind", "only_a") and found.parents[0].name == "kind"
 
 
+@pytest.mark.parametrize(("count", "idle"), [(8, ()), (30, ("only_c",))])
+def test_only_the_trials_that_set_a_conditional_variable_can_clear_it(count, idle):
+    x = uniform(120, 3)
+    x[:, 0] = np.where(np.arange(120) < count, 2, np.arange(120) % 2)
+    x[x[:, 0] != 2, 1] = np.nan
+    x = np.random.default_rng(0).permutation(x)
+    variables = (Variable("kind", "choice", choices=("a", "b", "c")), Variable("only_c"), Variable("rate"))
+    cost = 3.0 * (x[:, 0] == 0) + x[:, 2] + 0.05 * uniform(120, 1, 5)[:, 0]
+    assert finding(trials(x, cost, variables), "importance").idle == idle
+
+
 def test_two_variables_that_act_through_their_sum_matter_together():
     x = uniform(120, 3)
     assert set(finding(trials(x, (x[:, 0] + x[:, 1] - 1) ** 2), "together").variables) == {"x1", "x2"}

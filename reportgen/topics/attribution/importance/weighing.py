@@ -202,9 +202,10 @@ def _by_model(model: TrialModel, sample: Sample, conditions: Conditions) -> Weig
         reach = model.possible_change(j, sample) / found.gain
         shares[j] = Estimate(0, -reach, reach)
         excess = max(reach, possible) / RULED_OUT
-        is_ruled_out = excess < 1 and j not in model.doubtful and len(sample.x) >= 2 * LEAST_TRIALS
+        shortfall = 2 * LEAST_TRIALS / np.isfinite(sample.x[:, j]).sum()  # only trials that set it can tell
+        is_ruled_out = excess < 1 and j not in model.doubtful and shortfall <= 1
         standings[j] = "idle" if is_ruled_out else "unknown"
         if not is_ruled_out:  # a bound narrows with the root of the trials
-            to_tell[j] = len(sample.x) * max(2, excess**2)
+            to_tell[j] = len(sample.x) * max(2, excess**2, shortfall)
     explained = found.gain / sample.gain
     return Weights(None, "model", shares, standings, model.draw, explained, model.fit, trials_to_tell=to_tell)
