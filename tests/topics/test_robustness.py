@@ -111,6 +111,18 @@ def test_a_rival_basin_wins_once_robust():
     assert found.best.x[0] < 1 and found.robust.x[0] == pytest.approx(7 + Z / 10, abs=0.02)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_variable_that_does_nothing_stays_as_it_was(seed):
+    case = Case(
+        lambda x: x[:, :2] ** 2 @ [1, 3],
+        lambda x: 1.7 - x[:, :1],
+        reals([(-9, 2), (-1, 2), (0, 1)], [0.05, None, None]),
+    )
+    found = analysed(case, runs_of(case, seed, 6, 15), 8000)[0]
+    assert found.robust.x[0] == pytest.approx(1.7 + Z / 20, abs=0.01)
+    assert found.robust.x[2] == pytest.approx(found.best.x[2], abs=1e-3)
+
+
 def test_another_whole_value_or_choice_wins_once_robust():
     variables = (
         Variable("ribs", "integer", 1, 9),

@@ -18,6 +18,7 @@ SETTLED = 0.75  # steps of the model
 MOST_RIVALS, MOST_NEIGHBOURS = 5, 30
 APART = 0.25  # of the range, for another basin
 SAME = 0.03
+ALIKE = 0.01  # of the cost of one step, which is about as exact as the search is
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Candidate:
     shortfall: float  # of its score, in tenths, so that cost decides between like ones
     cost: float
 
-    def __lt__(self, other: "Candidate") -> bool:
-        return (self.shortfall, self.cost) < (other.shortfall, other.cost)
+    def beats(self, other: "Candidate") -> bool:
+        """A rival may differ only in a variable that does nothing, which is then best left as it was."""
+        margin = ALIKE * float(np.abs(other.local.model.linear[:, 0]).max(initial=0))
+        return (self.shortfall, self.cost + margin) < (other.shortfall, other.cost)
 
 
 def judged(x: Floats, local: Reliability, aim: float) -> Candidate:
@@ -91,7 +94,7 @@ def searched(bench: Bench, local: Reliability, starts: Sequence[Floats]) -> Cand
     def challenge(start: Floats) -> bool:
         nonlocal leader
         found = (own := bench.model(start)) and descended(bench, own, space.aim, leader)
-        if found and found < leader:
+        if found and found.beats(leader):
             leader = found
         return found is leader
 
