@@ -25,6 +25,7 @@ class Additive:
         best = int((errors**2).sum(axis=0).argmin())
         self.errors: Floats = errors[:, best]  # of each row, when it is predicted from the others
         self._weights = right.T @ (sizes * along / (sizes**2 + RIDGES[best]))
+        self._axes = right
         self._root = right * (self.errors.std() / np.sqrt(sizes**2 + RIDGES[best]))[:, None]
 
     def _terms(self, x: Floats) -> Floats:
@@ -41,6 +42,7 @@ class Additive:
 
     def draw(self, x: Floats, count: int, generator: np.random.Generator) -> Floats:
         """(count, rows) functions that the data leave possible, in mirrored pairs."""
-        shifts = generator.normal(size=(count // 2, len(self._root))) @ self._root
+        # Through the axes and back, since their signs are arbitrary.
+        shifts = generator.normal(size=(count // 2, len(self._weights))) @ self._axes.T @ self._root
         weights = self._weights + np.vstack([shifts, -shifts])
         return np.asarray(self._mean + weights @ (self._terms(x) - self._centre).T)

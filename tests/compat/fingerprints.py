@@ -11,7 +11,7 @@ PRECISION = 1e-5
 # The SVR stops within 1e-3 of its optimum, at a point that the processor's rounding of the fitness decides.
 # Its correlation with the loadings inherits that.
 LOOSER = {("loadings", "probe"): 1e-3, ("correlations", "pearson"): 1e-3, ("correlations", "pearson_p"): 1e-3}
-# These intervals are drawn from a singular covariance. AVX2 and AVX-512 differ in them by up to 4e-5.
+# These intervals are drawn from a singular covariance, which magnifies the last digits of a library's sums.
 LOOSER |= {(table, end): 1e-3 for table in ("effects", "importance") for end in ("low", "high")}
 # Of the warehouse's own tables, only what topics fill in is a result.
 PARTLY_PINNED = {

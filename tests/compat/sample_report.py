@@ -1,6 +1,10 @@
 """One small seeded report in which every topic has something to say."""
 
+import os
+import platform
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -18,6 +22,8 @@ from reportgen.store.folder import Folder
 SAMPLE = Path(__file__).parent / "sample"
 FIXTURES = ROOT / "tests" / "fixtures" / "logs"
 STUDIES = ("paper", "long_runs", "short_runs")  # the last stays listed, which its grid needs
+# Solvers stop, and budgets run out, where the last digits decide. So every x86-64 processor uses AVX2's.
+SAME_ARITHMETIC = {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR"}
 LOGS = {"plateau_study": False, "best_of_generation": None, "optuna_accuracy": True}
 
 
@@ -89,6 +95,14 @@ def curve_and_final_set():
 
 
 def make_warehouse(out, scratch):
+    """In a process of its own, since NumPy chooses its instructions as it loads."""
+    arithmetic = SAME_ARITHMETIC if platform.machine() in ("x86_64", "AMD64") else {}
+    environment = os.environ | arithmetic | {"PYTHONPATH": str(ROOT / "tests"), "REPORTGEN_STRICT": "1"}
+    subprocess.run([sys.executable, __file__, out, scratch], env=environment, check=True)
+    return Folder(out)
+
+
+def _fill(out, scratch):
     """Without the site, which would otherwise be built again after each study and log."""
     sources = shutil.copytree(SAMPLE, scratch / "sample")
     with mock.patch("reportgen.pipeline.update.build_site"):
@@ -113,4 +127,7 @@ def make_warehouse(out, scratch):
         reportgen.explain(cases / "noisy_repeats.csv", maximise=True, baseline=2, out=out)
         reportgen.explain(cases / "duplicate_trials.csv", out=out)
         Explanation(curve_and_final_set(), Import(AnalysisSettings(), "by hand", "error"), out)
-    return Folder(out)
+
+
+if __name__ == "__main__":
+    _fill(*map(Path, sys.argv[1:]))
