@@ -82,10 +82,13 @@ def own_runs(
     population: int,
     seed: int,
     objectives: int = 1,
+    constraints: Callable[[Floats], Floats] | None = None,
     **options: object,
 ) -> Subject:
     """Runs on a vectorised function, ready to be analysed as a user's own problem."""
-    objective = OwnObjective(function, variables, vectorised=True, objectives=objectives)
+    objective = OwnObjective(
+        function, variables, vectorised=True, objectives=objectives, constraints=constraints
+    )
     goals = tuple(Goal(f"f{n + 1}") for n in range(objectives)) if objectives > 1 else ()
     algorithm = AlgorithmSpec(kind, kind, default_options(kind) | options)
     problem = ProblemSpec("planted", "objective", "", variables, objectives=goals)

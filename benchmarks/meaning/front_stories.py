@@ -72,6 +72,20 @@ def searched(function, seed: int, extra: tuple[Variable, ...] = ()) -> Subject:
     return dataclasses.replace(subject, objective=None)
 
 
+def limited(limit: Callable[[np.ndarray], np.ndarray], seed: int) -> list[tuple[float, float]]:
+    """Where a search of ZDT1 is said to meet or leave its limit: the first objective, and 1 or 0."""
+    variables, generations = numbered(4, "real", 0, 1), 40 + 4 * (seed % 40)
+    subject = own_runs(zdt, variables, "nsga2", 1, generations, 40, seed, 2, lambda x: limit(x)[:, None])
+    found = jumps(dataclasses.replace(subject, objective=None))
+    return [(f.after[0], c.after) for f in found for c in f.changes if c.kind == "limit"]
+
+
+def meets_its_limit(seed: int) -> bool:
+    """The limit binds from a first objective of 0.5 on."""
+    found = limited(lambda x: x[:, 0] - 0.5 - 6 * x[:, 1], seed)
+    return len(found) == 1 and 0.35 < found[0][0] < 0.65 and found[0][1] == 1
+
+
 def two_metals(seed: int, gap: float) -> tuple[Subject, float]:
     """Copper takes over at a random place, and adds `gap` to the first objective."""
     generator = np.random.default_rng(seed)
@@ -139,6 +153,11 @@ FALSE: dict[str, Callable[[int], float]] = {
     "likewise with three objectives": lambda s: bool(jumps(sampled(partial(dtlz2, count=3), s, 2, 0.5))),
     "a jump in a random design on ZDT1 or DTLZ2": lambda s: bool(jumps(scattered((zdt, dtlz2)[s % 2], s))),
     "a jump in a short search of them (slow)": lambda s: bool(jumps(searched((zdt, dtlz2)[s % 2], s))),
+    "a change in a limit that never binds (slow)": lambda s: bool(
+        limited(lambda x: x[:, 0] + x[:, 1] - 1.3, s)
+    ),
+    "in one that binds all along (slow)": lambda s: bool(limited(lambda x: 0.3 - x[:, 1], s)),
+    "in one that only ends the front (slow)": lambda s: bool(limited(lambda x: x[:, 0] - 0.7, s)),
     "a driver of shuffled results": lambda s: bool(tendencies(two_results(s, True))),
     "likewise on a small front": lambda s: bool(tendencies(shuffled_surface(s))),
     "an idle variable in a design": lambda s: names_idle(two_results(s), {"x4", "x5", "x6", "paint"}),
@@ -153,6 +172,7 @@ TRUE: dict[str, Callable[[int], float]] = {
     "ZDT3's gaps, in a short search (slow)": lambda s: zdt3_gaps(searched(partial(zdt, kind=3), s)),
     "a gap where a choice changes": lambda s: finds_copper(s, 1),
     "a change of choice without a gap": lambda s: finds_copper(s, 0),
+    "where a limit starts to bind (slow)": meets_its_limit,
     "the planted drivers, and their directions": lambda s: tendencies(two_results(s)) == PLANTED,
 }
 

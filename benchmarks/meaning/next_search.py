@@ -1,4 +1,4 @@
-"""Is a search ever told to go past an edge where nothing is to be gained, or to narrow on noise?"""
+"""Is a search ever told to go past an edge in vain, to narrow on noise, or to break a limit?"""
 
 import argparse
 
@@ -32,6 +32,26 @@ def advice(shape: str, seed: int, is_grid: bool) -> dict:
     return {found.topic: found for found in answer.findings()}
 
 
+def proposals(seed: int) -> np.ndarray:
+    """Whether each proposed trial meets the limits: a plane that cuts off the optimum, a ball, a window."""
+    generator = np.random.default_rng(seed)
+    size, count = int(generator.integers(2, 7)), int(generator.integers(40, 200))
+    normal, other = generator.dirichlet(np.ones(size), 2)
+
+    def excesses(x: np.ndarray) -> np.ndarray:
+        ball = ((x - 0.5) ** 2).mean(axis=1) - 0.1
+        return np.column_stack([0.45 - x @ normal, ball, np.abs(x @ other - 0.5) - 0.15])[:, : 1 + seed % 3]
+
+    x = generator.uniform(size=(count, size))
+    cost, values = (x - 0.1) ** 2 @ generator.uniform(0.5, 2, size), excesses(x)
+    run = Run(0, np.arange(count) // 10, x, cost, values.clip(0).sum(axis=1), constraints=values)
+    known = {"by_trial": True, "settings_known": True, "data": "design"}
+    subject = Subject([run], 1, run.generations, numbered(size, "real", 0, 1), **known)
+    *_, answer = analyse(subject, [next_search.TOPIC])
+    found = answer.result
+    return (excesses(np.vstack([found.probes, found.batch]) if found else x[:0]) <= 0).all(axis=1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=50, help="of each shape; half are grids")
@@ -42,6 +62,9 @@ def main() -> None:
         found = [advice(shape, seed, seed % 2 == 0) for seed in seeds]
         edges, spaces = (sum(topic in own for own in found) for topic in ("edges", "next_space"))
         print(f"{shape}: of {len(found)} studies, {edges} are sent past an edge, and {spaces} get a space")
+    met = [proposals(seed) for seed in seeds]
+    every, studies = np.concatenate(met), sum(len(own) > 0 for own in met)
+    print(f"with limits: {studies} studies get {len(every)} trials, of which {(~every).sum()} break one")
 
 
 if __name__ == "__main__":

@@ -84,6 +84,11 @@ def test_a_limit_that_binds_from_the_middle_on_is_told_and_one_at_the_end_is_not
     assert 0.4 < found.before[0] < found.after[0] <= 0.5
 
 
+def test_a_limit_that_binds_all_along_or_never_is_no_change():
+    for limit in (lambda x: 0.3 - x[:, 1], lambda x: x[:, 0] + x[:, 1] - 1.3):
+        assert stories.limited(limit, 10) == []
+
+
 def test_three_objectives_have_jumps_and_drivers():
     x = np.random.default_rng(0).uniform(size=(150, 4))
     x[:, 3] = x[:, 1] > 0.5
