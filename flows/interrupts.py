@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 REPEAT_SECONDS = 0.5
-_is_repeat = _has_arrived = False
+PATIENCE_SECONDS = 10  # for a `heed` to come
+_is_repeat = _has_arrived = _is_patient = False
 _heard = _survived = 0
 
 
@@ -66,15 +67,34 @@ def ends_here() -> Iterator[None]:
 
 @contextmanager
 def first_becomes(exception: Callable[[], Exception]) -> Iterator[None]:
-    """The first interrupt leaves the block as that exception, and is over. A second is heard as ever."""
-    global _survived
+    """The first interrupt leaves the block as that exception, and is over. A second is heard as ever.
+
+    The process has work to do afterwards, which a half-imported library would spoil. So the first waits
+    until the block calls `heed`.
+    """
+    global _survived, _is_patient
+    _is_patient = True
     try:
         yield
+        heed()
     except BaseException:
         if _heard != 1:
             raise
         _survived = 1
         raise exception() from None
+    finally:
+        _is_patient = False
+
+
+def heed() -> None:
+    if _is_patient and was_heard():
+        raise _Interrupt
+
+
+def take_back_sigterm() -> None:
+    """From a flow's own handler, which would not wait."""
+    if _is_patient:
+        signal.signal(signal.SIGTERM, _interrupt)
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -84,14 +104,17 @@ def _interrupt(number: int, frame: object) -> None:
         return
     _heard += not is_repeat
     if not is_repeat and _heard == _survived + 1:
+        delay = PATIENCE_SECONDS if _is_patient else REPEAT_SECONDS
         # `threading` would wait on locks.
-        _thread.start_new_thread(_repeat, (signal.Signals(number), _survived))
+        _thread.start_new_thread(_repeat, (signal.Signals(number), _survived, delay))
+        if _is_patient:
+            return
     raise _Interrupt
 
 
-def _repeat(number: signal.Signals, survived: int) -> None:
+def _repeat(number: signal.Signals, survived: int, delay: float) -> None:
     global _is_repeat
-    time.sleep(REPEAT_SECONDS)
+    time.sleep(delay)
     while not _has_arrived and _survived == survived:
         _is_repeat = True
         _thread.interrupt_main(number)

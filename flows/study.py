@@ -25,6 +25,7 @@ from reportgen.present.text import no_better
 from reportgen.problems.supervised import Helpers
 from reportgen.store.heading import Failure
 
+from . import interrupts
 from .channel import Stopped
 from .evaluators import Evaluators
 from .pool import Pool
@@ -145,6 +146,7 @@ def run_flow(
         name="reportgen", task_runner=runner or ThreadPoolTaskRunner(max_workers=size), persist_result=False
     )
     def study_flow(study: str) -> None:
+        interrupts.take_back_sigterm()
         try:
             failures = _submit_all(divide(jobs, size), pool)
         finally:
@@ -234,6 +236,7 @@ def _submit_all(divisions: list[Division], pool: Pool | None) -> list[Failure]:
     failures: dict[tuple[str, str], Failure] = {}
 
     def submit(job: Job, piece: range | None, runs: float) -> float:
+        interrupts.heed()
         step, cost = Step(job, piece, pool), runs * job.pair.generations * job.pair.population
         work.submit(step).add_done_callback(lambda future: finished.put((step, future)))
         tally.open[step] = cost
@@ -260,6 +263,7 @@ def _submit_all(divisions: list[Division], pool: Pool | None) -> list[Failure]:
             advance(work_done, replayed, state, tally.bests.words)
 
         while open_steps.total():
+            interrupts.heed()
             try:
                 step, future = finished.get(timeout=POLL_SECONDS)
             except queue.Empty:

@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 from reportgen.core.processes import kill_tree
 from reportgen.store.sharing import discard
 
+from . import interrupts
 from .lifeline import start_child
 
 HOST = "127.0.0.1"
@@ -89,6 +90,7 @@ class TemporaryServer:
         user, _, password = self.credentials.partition(":")
         with httpx.Client(auth=(user, password), trust_env=False, timeout=ANSWER_SECONDS) as client:
             while not self._answers(client):
+                interrupts.heed()
                 if time.monotonic() > deadline:
                     raise OSError(f"Prefect's server did not start within {START_SECONDS} s.")
                 if self._process.poll() is None:

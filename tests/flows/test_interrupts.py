@@ -218,6 +218,39 @@ def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_car
     assert contents(out) == contents(tmp_path / "alone" / "out")
 
 
+IN_A_LIBRARY = """
+import signal
+from reportgen.flows import cli, server
+
+server.quieten_prefect()
+from reportgen.flows import study
+
+def best_stored(*arguments):  # the real one has Arrow import pandas
+    study.best_stored = real
+    signal.raise_signal({number})
+    print("carried on")
+    return real(*arguments)
+
+real, study.best_stored = study.best_stored, best_stored
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.main()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("shared prefect")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "sigterm"])
+def test_a_study_is_never_stopped_in_the_middle_of_a_library(tmp_path, prefect, number):
+    study = write_study(tmp_path, STUDY, own=OBJECTIVE, command=IN_A_LIBRARY.format(number=int(number)))
+    (tmp_path / "hold").touch()
+    command = [sys.executable, "-m", "command", "run", study, "--workers", "1"]
+    ended = subprocess.run(
+        command, cwd=tmp_path, env=prefect.environment, capture_output=True, text=True, timeout=120
+    )
+    assert ended.returncode == 1 and "carried on" in ended.stdout
+    assert "Writing a report of what was finished" in ended.stderr and "Traceback" not in ended.stderr
+
+
 @pytest.mark.slow
 @pytest.mark.xdist_group("shared prefect")
 def test_ctrl_c_after_sigterm_ends_at_once(tmp_path, prefect):
