@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from reportgen.problems import bbob_instances
 from reportgen.problems.bbob import BbobTorch
 from reportgen.problems.bbob_instances import reference
 
@@ -15,8 +16,9 @@ def in_double(problem, x):
 
 @pytest.mark.parametrize(("dimension", "instance"), [(2, 3), (10, 0), (40, 1)])
 @pytest.mark.parametrize("function", range(1, 25))
-def test_agrees_with_bbobtorch_to_single_precision(function, dimension, instance):
+def test_agrees_with_bbobtorch_to_single_precision(function, dimension, instance, monkeypatch):
     """Rounding alone moves a rugged function, so the yardstick is bbobtorch's own error against doubles."""
+    monkeypatch.setattr(bbob_instances, "SHIPPED", None)  # both take the rotations as this processor rounds
     problem, ours = reference(function, dimension, instance), BbobTorch(function, dimension, instance)
     generator, best = np.random.default_rng(function), problem.x_opt.numpy()
     for centre, radius in ((0, 5), (0, 7), (best, 0.3), (best, 1e-3), (best, 0)):

@@ -46,7 +46,8 @@ def test_torch_is_required_only_by_the_extra_and_where_it_has_a_wheel(system, ma
 def test_another_dimension_says_at_once_what_to_install(without_torch, tmp_path):
     text = '[[problems]]\nsuite = "bbobtorch"\ndimension = 20\n'
     result = without_torch("run", write_study(tmp_path, text))
-    assert result.returncode == 2 and "needs the extra bbobtorch. Install it with: pip" in result.stderr
+    assert result.returncode == 2 and "needs the extra bbobtorch" in result.stderr
+    assert "Install it with: pip" in result.stderr
     assert len(result.stderr.splitlines()) == 1 and not (tmp_path / "report").exists()
 
 
