@@ -22,8 +22,8 @@ def show(result: str) -> None:
 
 
 @contextmanager
-def progress(total: float) -> Iterator[Callable[[float, float, str, str], None]]:
-    """Yields a function that takes the work done, how much of it was replayed, the state and the best."""
+def progress(total: float) -> Iterator[Callable[[float, float, str, str, bool], None]]:
+    """Yields `advance`. `replayed` is the part of the work `done` that took no time."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
@@ -33,10 +33,10 @@ def progress(total: float) -> Iterator[Callable[[float, float, str, str], None]]
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("starting", total=total)
 
-    def advance(done: float, replayed: float, state: str, best: str) -> None:
+    def advance(done: float, replayed: float, state: str, best: str, is_predictable: bool) -> None:
         nonlocal last_line
         elapsed, text = time.monotonic() - started, state
-        if replayed + EARLIEST_ESTIMATE * total < done < total:
+        if is_predictable and replayed + EARLIEST_ESTIMATE * total < done < total:
             text += f", about {duration(elapsed * (total - done) / (done - replayed))} left"
         bar.update(task, completed=done, description="\n".join(filter(None, [text, best])))
         if not sys.stderr.isatty() and done and (done >= total or elapsed - last_line >= LINE_SECONDS):

@@ -204,6 +204,12 @@ class _Tally:
         self._read(step)
         self._finished += self.open.pop(step)
 
+    @property
+    def is_overdue(self) -> bool:
+        """An analysis may spend several times the search's evaluations, and how many is not known before."""
+        last = (step for step in self._statuses if step.piece is None and step in self.open)
+        return any(self._statuses[step].evaluations > self.open[step] for step in last)
+
     def now(self) -> tuple[float, int, int]:
         """The work done, the evaluations of users' objectives, and how many of those were replayed."""
         for place, step in enumerate(self.open):
@@ -260,7 +266,8 @@ def _submit_all(divisions: list[Division], pool: Pool | None) -> list[Failure]:
             state = f"{done} of {count(len(divisions), 'pair')}"
             state += f", {count(evaluations, 'evaluation')}" if evaluations else ""
             state += f" ({replayed:,} kept from before)" if replayed else ""
-            advance(work_done, replayed, state, tally.bests.words)
+            state += ", still analysing" * tally.is_overdue
+            advance(work_done, replayed, state, tally.bests.words, not tally.is_overdue)
 
         while open_steps.total():
             interrupts.heed()

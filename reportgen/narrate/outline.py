@@ -725,6 +725,11 @@ def as_built(outline: Outline) -> Outline:
     )
 
 
+def unfinished(outline: Outline) -> Outline:
+    """Any other advice would rest on part of the runs, or lack its checks."""
+    return replace(outline, next=[(Say("finish"),)])
+
+
 # The algorithms on one problem. `leader` takes a line from the page of the pair with the best solution.
 _LEADER = Say("leader")
 _ALONE = Say("leader", Ranking, lambda f, p: f.kind in ("alone", "no_results") or f.by_violation)

@@ -23,6 +23,7 @@ from reportgen.present.axes import BBOB_SUITES
 from reportgen.present.chart_context import PairContext
 from reportgen.present.notation import Notation
 from reportgen.present.report import Report
+from reportgen.store.manifest import is_unfinished
 from reportgen.topics.attribution.credit.findings import CreditFinding
 from reportgen.topics.attribution.importance.findings import ImportanceFinding, LikelyResults
 from reportgen.topics.convergence.diagnosis.findings import LARGE, DiagnosisFinding
@@ -57,6 +58,7 @@ class PairPage(Page):
         self.is_benchmark = self.pair["suite"] in (*BBOB_SUITES, "bits")
         # A folder that has not been upgraded tells it only in the finding.
         self.is_search = self.pair["data"] not in ("design", "final_set") and self.sampling.kind == "search"
+        self.is_unfinished = is_unfinished(self.pair)
         self.has_only_results = self.pair["data"] == "final_results"
         self.is_directed = self.pair["direction_known"] is not False
         self.contexts: list[str] = self.pair.get("contexts") or []
@@ -75,6 +77,7 @@ class PairPage(Page):
     @property
     def outline(self) -> Outline:
         own = outline.as_built(self._outline) if self.first(AsBuilt) else self._outline
+        own = outline.unfinished(own) if self.is_unfinished else own
         if not self.in_full:
             return own
         whole = self._outline_by_shape or outline.EVERY_CHART

@@ -3,7 +3,7 @@
 import functools
 import json
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import PurePosixPath
 from typing import Any
@@ -144,15 +144,6 @@ def provenance(pair: Pair, settings: AnalysisSettings) -> dict[str, Any]:
         "trajectory_key": trajectory_key(pair),
         "result_key": result_key(pair, settings),
     }
-
-
-def as_unfinished(made: Mapping[str, Any]) -> dict[str, Any]:
-    """The provenance of what an interrupted study shows of a pair. No later run takes it for the whole."""
-    return {**made, "result_key": f"unfinished-{made['result_key']}"}
-
-
-def is_unfinished(made: Mapping[str, Any]) -> bool:
-    return str(made["result_key"]).startswith("unfinished-")
 
 
 def directory(pair: Pair) -> PurePosixPath:

@@ -23,6 +23,7 @@ from reportgen.pipeline.stored import Stored
 from reportgen.problems.build import build_objective
 from reportgen.problems.supervised import Helpers
 from reportgen.store.folder import Folder
+from reportgen.store.manifest import is_unfinished
 from reportgen.store.results import has_results, is_whole
 from reportgen.store.trajectories import is_intact
 from reportgen.study.algorithms import is_for_bits, lacking_in_batched
@@ -77,7 +78,7 @@ def make_plan(
         is_same = old is not None and old.provenance["trajectory_key"] == identity.trajectory_key(pair)
         lost = _set_aside_damage(job, old.paths(folder) if old and is_same else [])
         plan.notices += [f"{path} is damaged or missing. Its runs will be made again." for path in lost]
-        if old and not is_same and not revision.has_changed and not identity.is_unfinished(old.provenance):
+        if old and not is_same and not revision.has_changed and not is_unfinished(old.provenance):
             changed.append(pair.names)
         result_key = identity.result_key(pair, study.analysis)
         job = replace(

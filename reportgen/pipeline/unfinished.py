@@ -11,7 +11,6 @@ from reportgen.core.errors import ObjectiveError, StartOver
 from reportgen.core.runs import Names, pair_label
 from reportgen.core.words import count, listing
 from reportgen.optimise.engines import optimise
-from reportgen.pipeline import identity
 from reportgen.pipeline.jobs import Job, manifest_of, run_label, runs_footer
 from reportgen.pipeline.outputs import with_outputs
 from reportgen.pipeline.renewal import renew
@@ -21,7 +20,7 @@ from reportgen.problems.own import UsersObjective
 from reportgen.problems.supervised import Helpers, Supervised
 from reportgen.store.folder import Folder
 from reportgen.store.heading import Failure
-from reportgen.store.manifest import read_manifests, write_manifest
+from reportgen.store.manifest import as_unfinished, is_unfinished, read_manifests, write_manifest
 from reportgen.store.results import Analysed, is_whole, keep
 from reportgen.store.trajectories import StoredRuns, write_runs
 
@@ -43,7 +42,7 @@ def keep_unfinished(folder: Folder, jobs: Sequence[Job]) -> tuple[list[Names], l
     """
     manifests, deadline = read_manifests(folder), time.monotonic() + MOST_SECONDS
     held = {names: manifest for names, manifest in manifests.items() if manifest.files}
-    whole = {names for names, manifest in held.items() if not identity.is_unfinished(manifest.provenance)}
+    whole = {names for names, manifest in held.items() if not is_unfinished(manifest.provenance)}
     open_jobs = [job for job in jobs if job.pair.names not in whole and not job.unchecked]
     states: dict[Names, str] = {}
 
@@ -86,7 +85,7 @@ def _with(job: Job, **changes: Any) -> Job:
 def _analysed(job: Job, paths: list[Path]) -> Analysed:
     objective = build_objective(job.pair.problem)
     manifest = manifest_of(job, objective, paths)
-    manifest = dataclasses.replace(manifest, provenance=identity.as_unfinished(manifest.provenance))
+    manifest = dataclasses.replace(manifest, provenance=as_unfinished(manifest.provenance))
     return renew(Analysed(manifest, {}), StoredRuns(paths), None if job.pair.problem.code else objective)
 
 

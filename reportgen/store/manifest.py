@@ -153,3 +153,12 @@ def read_manifests(folder: Folder) -> dict[Names, Manifest]:
 
 def write_manifest(folder: Folder, manifest: Manifest) -> None:
     write_bytes(manifest.path(folder), manifest.as_bytes())
+
+
+def as_unfinished(made: Mapping[str, Any]) -> dict[str, Any]:
+    """The provenance of what an interrupted study shows of a pair. No later run takes it for the whole."""
+    return {**made, "result_key": f"unfinished-{made['result_key']}"}
+
+
+def is_unfinished(made: Mapping[str, Any]) -> bool:
+    return str(made.get("result_key")).startswith("unfinished-")

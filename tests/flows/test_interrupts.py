@@ -205,6 +205,7 @@ def test_ctrl_c_leaves_a_report_of_the_finished_generations_and_the_next_run_car
     assert query(out, "SELECT algorithm, best_fitness FROM runs") == [
         {"algorithm": "DE", "best_fitness": min(values[:40])}
     ]
+    assert "Next: Finish the study with the same command" in printed and "Stop" not in printed
     with open_report(Folder(out)) as report:
         summary = summary_of(report)
     for text in (said, summary.replace("**", ""), page_text(out / "site" / "index.html")):

@@ -218,6 +218,13 @@ def test_the_judges_expectation_is_the_mean_over_every_draw():
     assert expected_gain(study, costs, 3) == pytest.approx(np.mean(gains))
 
 
+def test_a_range_is_not_rounded_to_zero_where_the_trials_pile_up_above_it():
+    masses = np.r_[1.01, 1.02, 1.04, 1.08, 1.13, np.linspace(1.4, 14.7, 30)]
+    assert whole(Domain.of(Variable("mass"), masses)).low == 1
+    uniform = (np.random.default_rng(seed).uniform(0, 15, 100) for seed in range(50))
+    assert np.mean([whole(Domain.of(Variable("mass"), each)).low == 0 for each in uniform]) > 0.9
+
+
 def test_a_choice_of_one_of_the_best_trials_stays():
     rate, kind = np.random.default_rng(0).random(60), np.arange(60) % 2
     cost = (rate - 0.3) ** 2 + kind

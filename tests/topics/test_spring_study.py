@@ -74,6 +74,10 @@ def test_the_advice_can_be_followed(tmp_path):
     variables = tomllib.loads(html.unescape(pasted))["problems"]["variables"]
     assert [each["variation"] for each in variables.values()] == [0.02, 0.15, "1%", 12]
 
+    (robust,) = query(tmp_path / "out", "SELECT x FROM robustness WHERE design = 'robust'")
+    for value, variable in zip(robust["x"], variables.values(), strict=True):
+        assert variable["bounds"][0] <= value <= variable["bounds"][1]
+
     model = {}
     exec(MODEL, model)
     x = np.array([row["x"] for row in query(tmp_path / "out", "FROM next_trials")], float).reshape(-1, 4)

@@ -4,12 +4,13 @@ from reportgen.topics.advice.next_search.compute import applies, compute, tables
 from reportgen.topics.advice.next_search.findings import Edges, NextSpace, findings
 from reportgen.topics.attribution import importance
 from reportgen.topics.convergence import trials
+from reportgen.topics.solution import robustness
 from reportgen.topics.topic import PairTopic
 
 TOPIC = PairTopic(
     package=__name__,
-    version=4,
-    needs=(trials.TOPIC, importance.TOPIC),
+    version=5,
+    needs=(trials.TOPIC, importance.TOPIC, robustness.TOPIC),
     applies=applies,
     compute=compute,
     tables=tables,

@@ -22,6 +22,7 @@ from reportgen.topics.attribution.importance.conditions import Conditions
 from reportgen.topics.attribution.importance.effects import rounded_outwards
 from reportgen.topics.convergence import trials
 from reportgen.topics.sampling import is_small
+from reportgen.topics.solution import robustness
 from reportgen.topics.topic import Inputs, Rows, Tables, has_solution
 from reportgen.warehouse.connection import Row
 
@@ -73,15 +74,17 @@ def compute(inputs: Inputs) -> NextSearch:
         return NextSearch({}, {}, x[:0], x[:0])
     optima = prospects.optima if prospects else tried_optima(model, x)
     space, sound = {}, x[np.isfinite(cost) & ~is_pruned]
+    built = inputs.result(robustness.TOPIC)
+    robust = np.array([built.robust.x], np.float64) if built and built.robust else x[:0]
     for j, domain in domains.items():
-        if j not in model.columns:
+        if j not in model.columns or weighed.standings.get(j) == "idle":
             space[j] = extents.whole(domain)
         elif subject.encoding.is_discrete[j]:
-            protected = np.r_[_protected(j, domain, x, model), sound[:HELD_CHOICES, j]]
+            protected = np.r_[_protected(j, domain, x, model), sound[:HELD_CHOICES, j], robust[:, j]]
             space[j] = extents.likely_choices(domain, optima[:, j], protected)
         else:
             held = HELD_CHOICES if domain.is_listed else HELD_TRIALS
-            space[j] = extents.likely_range(domain, optima[:, j], sound[:held, j])
+            space[j] = extents.likely_range(domain, optima[:, j], np.r_[sound[:held, j], robust[:, j]])
     space |= _clear_of_penalty(space, weighed, sound, subject.variables)
     probes = np.repeat(best[None], min(len(edges), BATCH // 2), axis=0)
     for n, (j, (edge, bound)) in enumerate(edges.items()):

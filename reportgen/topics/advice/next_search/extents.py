@@ -16,6 +16,7 @@ Action = Literal["narrow", "raise", "lower", "fix", "keep"]
 
 HELD, HELD_BY_CHOICES = 0.95, 0.85  # of the draws' optima
 UNSEEN = 0.08  # of the range that was tried; an undeclared bound may lie so far beyond it
+NEAREST, UNSEEN_GAPS = 4, 6  # but only so many times the mean gap between the values nearest to that end
 LEAST_DRAWS = 30
 WORTH_CUTTING = 0.08  # of the range, at one end
 
@@ -41,8 +42,10 @@ def whole(domain: Domain) -> Extent:
     if domain.variable.is_continuous and domain.levels is None:
         # The extremes of a sample lie within its bounds, which are mostly round numbers.
         least, most = natural_limits(domain)
-        ends = domain.scaled(np.array([low, high]))
-        below, above = domain.unscaled(ends + np.ptp(ends) * np.array([-UNSEEN, UNSEEN])).tolist()
+        ends, gaps = domain.scaled(np.array([low, high])), np.diff(domain.scaled(domain.tried))
+        near = np.array([gaps[:NEAREST].sum(), gaps[-NEAREST:].sum()]) / NEAREST
+        reach = np.minimum(UNSEEN * np.ptp(ends), UNSEEN_GAPS * near)
+        below, above = domain.unscaled(ends + reach * [-1, 1]).tolist()
         if domain.variable.low is None:
             low = -_roundest(-low, -max(below, least)) + 0.0
         if domain.variable.high is None:
