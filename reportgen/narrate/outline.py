@@ -725,9 +725,8 @@ def as_built(outline: Outline) -> Outline:
     )
 
 
-def unfinished(outline: Outline) -> Outline:
-    """Any other advice would rest on part of the runs, or lack its checks."""
-    return replace(outline, next=[(Say("finish"),)])
+# It replaces an interrupted pair's advice, which would rest on part of the runs, or lack its checks.
+UNFINISHED = Outline(result=(), why=(), sure=(), next=[(Say("finish"),)], chart=(), sections=())
 
 
 # The algorithms on one problem. `leader` takes a line from the page of the pair with the best solution.

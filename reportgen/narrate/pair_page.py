@@ -77,7 +77,7 @@ class PairPage(Page):
     @property
     def outline(self) -> Outline:
         own = outline.as_built(self._outline) if self.first(AsBuilt) else self._outline
-        own = outline.unfinished(own) if self.is_unfinished else own
+        own = replace(own, next=outline.UNFINISHED.next) if self.is_unfinished else own
         if not self.in_full:
             return own
         whole = self._outline_by_shape or outline.EVERY_CHART
