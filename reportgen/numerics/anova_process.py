@@ -102,14 +102,9 @@ class Process:
         cross = self.kernel(x, self.x)
         covariance = self.kernel(x, x) - cross @ self.inverse @ cross.T
         # Mixtures repeat each other's coordinates, so the covariance is singular and needs pivoting.
-        # Equal pivots are set apart, and each pivot keeps its numbers whatever the rank, or a processor's
-        # last digits would decide the draws.
-        tilt = np.linspace(1, 1.1, len(x))[:, None]
-        covariance *= tilt * tilt.T
         factor, order, rank, _ = lapack.dpstrf(covariance, lower=1, tol=1e-7 * covariance.diagonal().max())
-        root = np.tril(factor[:, :rank])[np.argsort(order)] / tilt
-        own = np.random.default_rng(generator.integers(2**63))
-        deviations = (root @ own.normal(size=(rank, count // 2))).T
+        root = np.tril(factor)[np.argsort(order), :rank]
+        deviations = generator.normal(size=(count // 2, rank)) @ root.T
         return np.asarray(cross @ (self.inverse @ self.y) + np.vstack([deviations, -deviations]))
 
     @property
