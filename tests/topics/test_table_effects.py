@@ -128,7 +128,8 @@ def test_a_penalty_is_told_and_the_rest_explained(tmp_path, monkeypatch):
 def test_a_cluster_under_one_end_is_a_penalty_and_that_end_is_no_edge_to_pass():
     frame = scatter(80) + 1
     frame["gain"] = np.where(frame.a < 1.3, -1e5 * (3 - frame.a), frame.b - 2 * frame.a)
-    *_, answer, advice = analyse(subject_of(frame, maximise=True), [next_search.TOPIC])
+    answers = {each.topic: each for each in analyse(subject_of(frame, maximise=True), [next_search.TOPIC])}
+    answer, advice = answers[importance.TOPIC], answers[next_search.TOPIC]
     found, others = answer.findings()[0], advice.findings()
     assert (found.penalised.variable, found.penalised.side, found.penalised.is_constant) == (
         "a",
